@@ -1,0 +1,23 @@
+"""A topic-focused news collector. The public API is `extract` and `open_library`; see docs/python.md."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+    from newsspider.page.model import Page
+
+__version__ = "0.1.0"
+__all__ = ["extract"]
+
+
+def extract(
+    html: bytes | str, url: str, content_type: str | None = None, *, fetched_at: datetime | None = None
+) -> Page:
+    """Read one page. Relative and year-less dates resolve against `fetched_at`."""
+    from newsspider.page.document import parse
+    from newsspider.page.reader import read_page
+
+    return read_page(parse(html, url, content_type), fetched_at)

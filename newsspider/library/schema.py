@@ -1,0 +1,175 @@
+"""The tables that hold what was collected. The crawl's own memory is in `crawl_schema`.
+
+Released libraries must open for ever: a change here needs a step in `migrations`.
+Instants are seconds since 1970. Paths are relative and use `/`, so a library can move.
+"""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+
+# SQLite keeps a table in the order of its key only if that is declared INTEGER.
+Key = BigInteger().with_variant(Integer, "sqlite")
+Json = JSON(none_as_null=True)
+
+properties = Table(
+    "properties",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("command", Text, nullable=False),  # news, boards or reparse
+    Column("crawl_id", Integer),
+    Column("arguments", Json, nullable=False),
+    Column("machine", Text, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("lease_until", Double, nullable=False),  # renewed while the run lives
+    Column("finished_at", Double),
+    Column("outcome", Text),  # finished, limit, stopped, killed or failed; null while running
+    Column("message", Text),
+    Column("queued", Integer),  # pages waiting, at the last renewal
+    Index("runs_by_end", "finished_at"),
+    sqlite_autoincrement=True,
+)
+
+run_counts = Table(
+    "run_counts",
+    metadata,
+    Column("run_id", ForeignKey("runs.id"), primary_key=True),
+    Column("site", Text, primary_key=True),
+    Column("outcome", Text, primary_key=True),  # an `Outcome`
+    Column("reason", Text, primary_key=True),  # a short phrase from a small set; may be empty
+    Column("count", Integer, nullable=False),
+)
+
+stories = Table(
+    "stories",
+    metadata,
+    Column("number", Key, primary_key=True),  # internal; other tables refer to it
+    Column("id", Text, nullable=False, unique=True),
+    Column("url", Text, nullable=False),
+    Column("canonical_url", Text),
+    Column("site", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("published", Text),  # ISO 8601 in the page's own wall-clock time
+    Column("day", Text),  # its first ten characters
+    Column("moment", Double, nullable=False),  # for ordering: publication, or else the fetch
+    Column("source", Text),
+    Column("authors", Json, nullable=False),
+    Column("language", Text),
+    Column("group_id", Text, nullable=False),  # shared with its reprints
+    Column("original", Boolean, nullable=False),  # the earliest of its group
+    Column("twin_key", BigInteger, nullable=False),  # site and headline: finds it at another URL
+    Column("page_urls", Json, nullable=False),
+    Column("complete", Boolean, nullable=False),
+    Column("score", Double, nullable=False),
+    Column("extra", Json, nullable=False),
+    Column("text_path", Text, nullable=False),
+    Column("fetched_at", Double, nullable=False),
+    Column("gone_at", Double),
+    Column("run_id", Integer),
+    Index("stories_by_moment", "moment"),
+    Index("stories_by_day", "day"),
+    Index("stories_by_site", "site", "moment"),
+    Index("stories_by_source", "source"),
+    Index("stories_by_group", "group_id"),
+    Index("stories_by_twin_key", "twin_key"),
+    sqlite_autoincrement=True,
+)
+
+# Apart from `stories`, so that scanning those stays quick.
+story_texts = Table(
+    "story_texts",
+    metadata,
+    Column("story", Key, ForeignKey("stories.number"), primary_key=True, autoincrement=False),
+    Column("text", Text, nullable=False),
+)
+
+# Earlier texts of stories that changed.
+story_versions = Table(
+    "story_versions",
+    metadata,
+    Column("number", Key, primary_key=True),
+    Column("story", Key, ForeignKey("stories.number"), nullable=False, index=True),
+    Column("fetched_at", Double, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+pictures = Table(
+    "pictures",
+    metadata,
+    Column("story", Key, ForeignKey("stories.number"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("caption", Text, nullable=False),
+    Column("line", Integer, nullable=False),  # lines of text above it
+    Column("path", Text),  # under the images store; null if it was not saved
+    Column("checksum", Text),
+    Column("width", Integer),
+    Column("height", Integer),
+    Column("error", Text),
+    sqlite_with_rowid=False,
+)
+
+story_topics = Table(
+    "story_topics",
+    metadata,
+    Column("story", Key, ForeignKey("stories.number"), primary_key=True),
+    Column("topic", Text, primary_key=True),  # its name, or else its text
+    Column("terms", Json, nullable=False),
+    Column("relevance", Double, nullable=False),
+    Index("story_topics_by_topic", "topic", "story"),
+    sqlite_with_rowid=False,
+)
+
+reprint_keys = Table(
+    "reprint_keys",
+    metadata,
+    Column("key", BigInteger, primary_key=True),
+    Column("story", Key, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+board_snapshots = Table(
+    "board_snapshots",
+    metadata,
+    Column("number", Key, primary_key=True),
+    Column("portal", Text, nullable=False),
+    Column("board", Text, nullable=False),
+    Column("day", Text, nullable=False),  # YYYY-MM-DD in the board's time zone
+    Column("period", Text, nullable=False),  # when the period starts, HH:MM
+    Column("fetched_at", Double, nullable=False),
+    Column("run_id", Integer),
+    Index("board_snapshots_by_period", "portal", "board", "day", "period", unique=True),
+)
+
+board_rows = Table(
+    "board_rows",
+    metadata,
+    Column("snapshot", Key, ForeignKey("board_snapshots.number"), primary_key=True),
+    Column("rank", Integer, primary_key=True),
+    Column("title", Text),
+    Column("url", Text),
+    Column("fields", Json, nullable=False),  # the other fields, as text
+    Column("numbers", Json, nullable=False),  # those of them that are counts, as numbers
+    Index("board_rows_by_url", "url"),
+    sqlite_with_rowid=False,
+)
