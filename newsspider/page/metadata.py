@@ -1,0 +1,118 @@
+"""What a page declares about itself: <title>, metas, JSON-LD and the e-paper property comment."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from html import unescape
+from typing import Any
+
+from newsspider.page.document import Document
+
+# Beyond this a block is a data dump, not a description of the page.
+MAX_JSON_LD = 2_000_000
+MAX_ENTITIES = 500
+MAX_VALUE = 2000
+
+_ARTICLE_TYPE = re.compile(r"(?:article|blogposting|report)$")
+_NESTING_KEYS = ("@graph", "mainEntity", "mainEntityOfPage")
+_PAPER_PROPERTY = re.compile(r"<(?:founder-)?(\w{1,20})>([^<]{1,500})</")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff\ud800-\udfff]")
+
+
+@dataclass(slots=True)
+class Metadata:
+    window_title: str = ""
+    # Lower-cased name, property, itemprop or http-equiv to content; the first of a name wins.
+    metas: dict[str, str] = field(default_factory=dict)
+    # The JSON-LD article, and every JSON-LD entity that describes the page as a whole.
+    article: dict[str, Any] = field(default_factory=dict)
+    entities: list[dict[str, Any]] = field(default_factory=list)
+    # The fields of the `enpproperty` comment that Founder's publishing systems write.
+    paper: dict[str, str] = field(default_factory=dict)
+
+    def names(self, value: object) -> list[str]:
+        """The names in a JSON-LD value: a string, an entity, a reference to one, or a list of these."""
+        found = []
+        for item in as_list(value)[:30]:
+            if isinstance(item, dict):
+                item = item.get("name") or self._entity(item.get("@id")).get("name")
+            found += [tidy(name) for name in as_list(item)[:30]]
+        return [name for name in found if name]
+
+    def site_names(self) -> list[str]:
+        declared = [self.metas.get(key, "") for key in ("og:site_name", "sitename", "application-name")]
+        return [name for name in declared if name] + self.names(self.article.get("publisher"))
+
+    def _entity(self, identifier: object) -> dict[str, Any]:
+        return next(
+            (entity for entity in self.entities if identifier and entity.get("@id") == identifier), {}
+        )
+
+
+def read_metadata(document: Document) -> Metadata:
+    metadata = Metadata(paper=_paper_properties(document.html))
+    for node in document.tree.css('meta[content], title, script[type*="ld+json" i]'):
+        if node.tag == "meta":
+            _add_meta(metadata.metas, node.attributes)
+        elif node.tag == "script":
+            if len(metadata.entities) < MAX_ENTITIES:
+                metadata.entities += _entities(node.text())
+        elif not metadata.window_title and node.parent and node.parent.tag not in ("svg", "symbol", "g"):
+            metadata.window_title = tidy(node.text())
+    articles = [entity for entity in metadata.entities if any(map(_ARTICLE_TYPE.search, types_of(entity)))]
+    metadata.article = max(articles, key=_completeness, default={})
+    return metadata
+
+
+def tidy(value: object) -> str:
+    """A declared value as one line of text; sites often escape such values twice."""
+    if not isinstance(value, str):
+        return ""
+    return " ".join(_UNPRINTABLE.sub("", unescape(value[:MAX_VALUE])).split())
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def types_of(entity: dict[str, Any]) -> list[str]:
+    """An entity's schema.org types, lower-cased and without their prefix."""
+    return [name.rpartition("/")[2].lower() for name in as_list(entity.get("@type")) if isinstance(name, str)]
+
+
+def _add_meta(metas: dict[str, str], attributes: dict[str, str | None]) -> None:
+    if content := (attributes["content"] or "").strip():
+        for key in ("name", "property", "itemprop", "http-equiv"):
+            if name := attributes.get(key):
+                metas.setdefault(name.strip().lower(), content)
+
+
+def _entities(script: str) -> Iterator[dict[str, Any]]:
+    start = re.search(r"\{|\[\s*\{", script[:200])
+    if not start or len(script) > MAX_JSON_LD:
+        return
+    try:
+        # raw_decode ignores what follows the value, such as a semicolon or the end of a CDATA section.
+        data, _ = json.JSONDecoder(strict=False).raw_decode(script, start.start())
+    except (ValueError, RecursionError):
+        return
+    queue = as_list(data)[:MAX_ENTITIES]
+    for entity in queue:
+        if isinstance(entity, dict):
+            yield entity
+            for key in _NESTING_KEYS:
+                if key in entity:
+                    queue += as_list(entity[key])[: MAX_ENTITIES - len(queue)]
+
+
+def _completeness(article: dict[str, Any]) -> int:
+    return sum(bool(article.get(key)) for key in ("headline", "datePublished", "author"))
+
+
+def _paper_properties(html: str) -> dict[str, str]:
+    start = html.find("<!--enpproperty")
+    if start < 0:
+        return {}
+    comment = html[start : start + 5000].partition("-->")[0]
+    return {name.lower(): tidy(value) for name, value in _PAPER_PROPERTY.findall(comment)}
