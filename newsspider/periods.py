@@ -1,0 +1,162 @@
+"""`since` and `until`: days and durations as people write them."""
+
+import calendar
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from newsspider.errors import BadInput
+from newsspider.folding import fold
+
+_UNIT_NAMES = {
+    timedelta(seconds=1): "s sec secs second seconds 秒 秒钟",
+    timedelta(minutes=1): "m min mins minute minutes 分 分钟",
+    timedelta(hours=1): "h hr hrs hour hours 小时 个小时",
+    timedelta(days=1): "d day days 天",
+    timedelta(weeks=1): "w week weeks 周 星期 个星期",
+    timedelta(days=30): "mo month months 个月",
+    timedelta(days=365): "y year years",
+}
+_UNITS = {name: unit for unit, names in _UNIT_NAMES.items() for name in names.split()}
+_DURATION = re.compile(r"(?:last |最?近|过去)?(\d{1,9}(?:\.\d{1,9})?) ?(\D+?)(?: ago|前|内)?")
+_DAYS_AGO = {"today": 0, "now": 0, "今天": 0, "今日": 0, "yesterday": 1, "昨天": 1, "昨日": 1, "前天": 2}
+
+_MONTH_NAMES = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_YEAR, _MONTH, _DAY = r"(?P<year>\d{4})", r"(?P<month>\d\d?)", r"(?P<day>\d\d?)"
+_MONTH_NAME, _ORDINAL = r"(?P<month>[a-z]{3,9})\.?", rf"{_DAY}(?:st|nd|rd|th)?"
+_CLOCK = r"(?:[t ]\d\d?:\d\d[\d:.]*(?:z| ?[+-][\d:]+)?)?"
+_DATE_FORMS = (
+    rf"{_YEAR} ?[-/.年 ] ?{_MONTH} ?[-/.月 ] ?{_DAY} ?[日号]?{_CLOCK}",
+    rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
+    rf"{_YEAR} ?[-/.年] ?{_MONTH} ?月?",
+    rf"{_YEAR} ?年?",
+    rf"{_ORDINAL}[ -]{_MONTH_NAME},?[ -]{_YEAR}",
+    rf"{_MONTH_NAME} (?:{_ORDINAL},? )?{_YEAR}",
+)
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
+_EARLIEST_YEAR = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    """Publication days, inclusive. Either end may be open."""
+
+    since: date | None = None
+    until: date | None = None
+    # Set beside the day for an end given in hours or minutes.
+    exact_since: datetime | None = None
+    exact_until: datetime | None = None
+
+    def __bool__(self) -> bool:
+        return self.since is not None or self.until is not None
+
+    def place(self, published: datetime | date) -> int:
+        """-1 before the period, 0 inside it, 1 after it."""
+        if _compare(published, self.since, self.exact_since) < 0:
+            return -1
+        return int(_compare(published, self.until, self.exact_until) > 0)
+
+    def excludes(self, first: date, last: date) -> bool:
+        """Whether these days are clearly outside. A day's slack allows for time zones and late postings."""
+        before = self.since is not None and self.since.toordinal() - last.toordinal() > 1
+        return before or (self.until is not None and first.toordinal() - self.until.toordinal() > 1)
+
+
+def parse_duration(text: str) -> timedelta:
+    duration = _duration(_tidy(text))
+    if duration is None:
+        raise BadInput(f"{text!r} is not a duration; write it like 90m, 24h, 2d or 1w")
+    return duration
+
+
+def parse_period(since: str | None, until: str | None, now: datetime) -> Period:
+    """Days such as `today` are those of `now`'s time zone; a naive `now` is local time."""
+    if now.tzinfo is None:
+        now = now.astimezone()
+    first, _, exact_since = _read_end("since", since, now)
+    _, last, exact_until = _read_end("until", until, now)
+    if (first and last and first > last) or (exact_since and exact_until and exact_since > exact_until):
+        raise BadInput(f"since ({_tidy(since or '')}) is after until ({_tidy(until or '')})")
+    return Period(first, last, exact_since, exact_until)
+
+
+def _compare(published: datetime | date, day: date | None, instant: datetime | None) -> float:
+    if instant and isinstance(published, datetime) and published.tzinfo:
+        return (published - instant).total_seconds()
+    return published.toordinal() - day.toordinal() if day else 0
+
+
+def _tidy(text: str) -> str:
+    return " ".join(fold(text).split())
+
+
+def _duration(text: str) -> timedelta | None:
+    found = _DURATION.fullmatch(text)
+    if not found or found[2] not in _UNITS:
+        return None
+    try:
+        return float(found[1]) * _UNITS[found[2]]
+    except OverflowError:
+        return None
+
+
+def _read_end(
+    name: str, value: str | None, now: datetime
+) -> tuple[date | None, date | None, datetime | None]:
+    """The first and last day that `value` covers, and its instant if it is finer than a day."""
+    text = _tidy(value or "")
+    if not text:
+        return None, None, None
+    try:
+        duration = timedelta(days=_DAYS_AGO[text]) if text in _DAYS_AGO else _duration(text)
+        if duration is None:
+            return *_days(text), None
+        instant = now - duration
+        return instant.date(), instant.date(), instant if _counts_hours(text, duration) else None
+    except BadInput as error:
+        raise BadInput(f"{name}: {value!r} {error}") from None
+    except (ValueError, OverflowError):
+        raise BadInput(f"{name}: {value!r} is not a day of the calendar") from None
+
+
+def _counts_hours(text: str, duration: timedelta) -> bool:
+    day = timedelta(days=1)
+    found = _DURATION.fullmatch(text)
+    return bool(found and (_UNITS[found[2]] < day or duration % day))
+
+
+def _days(text: str) -> tuple[date, date]:
+    if found := _YEAR_LAST.fullmatch(text):
+        day = _year_last(*map(int, found.groups()))
+        return day, day
+    for form in _DATE_FORMS:
+        if found := re.fullmatch(form, text):
+            return _span(**found.groupdict())
+    raise BadInput("is not a date; write it like 2026-12-03, 2026年12月3日, 2026-12, 7d or 24h")
+
+
+def _year_last(one: int, other: int, year: int) -> date:
+    smaller, larger = sorted((one, other))
+    day = date(year, smaller, larger)
+    if smaller != larger <= 12:
+        raise BadInput(f"is ambiguous; write {day} or {date(year, larger, smaller)}")
+    return day
+
+
+def _span(year: str, month: str | None = None, day: str | None = None) -> tuple[date, date]:
+    if int(year) < _EARLIEST_YEAR:
+        raise ValueError(year)
+    if month is None:
+        return date(int(year), 1, 1), date(int(year), 12, 31)
+    first = date(int(year), _month_number(month), int(day or 1))
+    return first, first if day else first.replace(day=calendar.monthrange(first.year, first.month)[1])
+
+
+def _month_number(month: str) -> int:
+    for number, name in enumerate(_MONTH_NAMES, 1):
+        if name.startswith(month):
+            return number
+    return int(month)

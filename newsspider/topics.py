@@ -1,0 +1,206 @@
+"""The topic language, `芯片 出口 -股价, title:半导体`: comma is or, space is and, minus is not."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from newsspider.errors import BadInput
+from newsspider.folding import fold
+from newsspider.topic_files import names_a_file, read_entries
+
+_COMMAS = ",，、;；"
+_MINUSES = "-－−"
+_CLOSING_QUOTES = {'"': '"＂”', "＂": '"＂”', "“": '”"“', "”": '”"', "‘": "’", "「": "」", "『": "』"}
+_TITLE_PREFIX = re.compile(r"(?:title|标题):")
+_BARE_WORD = re.compile(f"[^\\s{_COMMAS}{''.join(_CLOSING_QUOTES)}」』]+")
+_FOREIGN_OPERATORS = {
+    **dict.fromkeys(("OR", "|", "||"), 'write a comma for "or"'),
+    **dict.fromkeys(("AND", "&&"), 'write a space for "and"'),
+    "NOT": 'write a minus for "not"',
+}
+
+# Folded letters and digits of the scripts that put spaces between words: Latin, Greek and Cyrillic.
+_LETTER = "[0-9a-z\u00df-\u00f6\u00f8-\u024f\u0300-\u052f\u1e00-\u1fff]"
+_is_letter = re.compile(_LETTER).match
+_is_unspaced = re.compile("[\u3040-\u30ff\u3400-\u9fff]").match
+
+_TITLE_WEIGHT = 0.5
+# The body earns half of its share of the relevance with this many mentions in 1,000 characters.
+_TYPICAL_MENTIONS = 3
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str  # folded, with single spaces
+    label: str  # as typed, without minus, prefix or quotes
+    negated: bool = False
+    title_only: bool = False
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Finds the term in folded text."""
+        return re.compile(_term_pattern(self.text))
+
+    def occurs(self, title: str, text: str) -> bool:
+        return bool(self.pattern.search(title) or (not self.title_only and self.pattern.search(text)))
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    # A story fits if it satisfies every term of one alternative. All of those terms may be negated.
+    alternatives: tuple[tuple[Term, ...], ...]
+
+    @cached_property
+    def wanted(self) -> tuple[Term, ...]:
+        return _positive_terms(self.alternatives)
+
+
+def parse_topic(text: str, name: str | None = None) -> Topic:
+    """The topic is named by its own text unless `name` is given."""
+    return Topic(name or " ".join(text.split()), tuple(_Parser(text).alternatives()))
+
+
+def load_topics(value: str) -> list[Topic]:
+    """`value` is a topic, or the path of a file of named topics."""
+    if not names_a_file(value):
+        return [parse_topic(value)]
+    topics = []
+    for entry in read_entries(Path(value).expanduser()):
+        try:
+            topics.append(parse_topic(entry.topic, entry.name))
+        except BadInput as error:
+            raise BadInput(f"{entry.where}: {error}") from None
+    return topics
+
+
+def match_topics(topics: Iterable[Topic], title: str, text: str) -> list[dict[str, Any]]:
+    """One entry for each topic that the story fits: name, terms and relevance."""
+    title, text = fold(title), fold(text)
+    matches = []
+    for topic in topics:
+        satisfied = [
+            terms
+            for terms in topic.alternatives
+            if all(term.occurs(title, text) != term.negated for term in terms)
+        ]
+        if satisfied:
+            terms = _positive_terms(satisfied)
+            labels = list(dict.fromkeys(term.label for term in terms))
+            matches.append({"name": topic.name, "terms": labels, "relevance": _relevance(terms, title, text)})
+    return matches
+
+
+def mentions(topics: Iterable[Topic], text: str) -> bool:
+    """Whether a short text, such as a link's, has any term that a topic asks for."""
+    text = fold(text)
+    return any(term.pattern.search(text) for topic in topics for term in topic.wanted)
+
+
+def _positive_terms(alternatives: Iterable[tuple[Term, ...]]) -> tuple[Term, ...]:
+    return tuple(dict.fromkeys(term for terms in alternatives for term in terms if not term.negated))
+
+
+def _relevance(terms: tuple[Term, ...], title: str, text: str) -> float:
+    in_title = any(term.pattern.search(title) for term in terms)
+    count = sum(len(pattern.findall(text)) for pattern in {term.pattern for term in terms})
+    typical = _TYPICAL_MENTIONS * math.sqrt(max(len(text), 1000) / 1000)
+    return round(_TITLE_WEIGHT * in_title + (1 - _TITLE_WEIGHT) * count / (count + typical), 3)
+
+
+def _term_pattern(text: str) -> str:
+    # The check for a word's start follows its first letter, so that `re` can scan for that letter.
+    parts = [re.escape(text[0]), f"(?<!{_LETTER}.)" if _is_letter(text[0]) else ""]
+    previous = text[0]
+    for word_index, word in enumerate(text[1:].split(" ")):
+        for index, character in enumerate(word):
+            parts += _gap(previous, character, spaced=word_index > 0 and index == 0), re.escape(character)
+            previous = character
+    if _is_letter(previous):
+        parts.append(f"(?!{_LETTER})")
+    return "".join(parts)
+
+
+def _gap(left: str, right: str, spaced: bool) -> str:
+    """Editors disagree on the space between Chinese and Latin text, so `AI芯片` is also `AI 芯片`."""
+    if spaced:
+        return r"\s*" if _is_unspaced(left) or _is_unspaced(right) else r"\s+"
+    mixed = (_is_unspaced(left) and _is_letter(right)) or (_is_letter(left) and _is_unspaced(right))
+    return " ?" if mixed else ""
+
+
+class _Parser:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.folded = fold(source)
+        self.at = 0
+
+    def alternatives(self) -> Iterator[tuple[Term, ...]]:
+        if not self._next_mark():
+            raise BadInput("the topic is empty")
+        while self._next_mark():
+            terms = []
+            while (mark := self._next_mark()) and mark not in _COMMAS:
+                terms.append(self._term())
+            if not terms:
+                raise self._error("a word is missing before the comma", self.at)
+            yield tuple(dict.fromkeys(terms))
+            self.at += 1
+
+    def _next_mark(self) -> str:
+        while self.source[self.at : self.at + 1].isspace():
+            self.at += 1
+        return self.source[self.at : self.at + 1]
+
+    def _term(self) -> Term:
+        start = self.at
+        negated = self._take_minus()
+        title_only = self._take_title_prefix()
+        negated = negated or self._take_minus()
+        label = self._phrase() if self.source[self.at : self.at + 1] in _CLOSING_QUOTES else self._word(start)
+        return Term(" ".join(fold(label).split()), label, negated, title_only)
+
+    def _take_minus(self) -> bool:
+        found = self.source.startswith(tuple(_MINUSES), self.at)
+        self.at += found
+        return found
+
+    def _take_title_prefix(self) -> bool:
+        prefix = _TITLE_PREFIX.match(self.folded, self.at)
+        if prefix:
+            self.at = prefix.end()
+            self._next_mark()
+        return bool(prefix)
+
+    def _phrase(self) -> str:
+        start = self.at
+        closing = re.compile(f"[{_CLOSING_QUOTES[self.source[start]]}]").search(self.source, start + 1)
+        if not closing:
+            raise self._error("this quote is never closed", start)
+        phrase = " ".join(self.source[start + 1 : closing.start()].split())
+        if not phrase:
+            raise self._error("there is nothing between these quotes", start)
+        self.at = closing.end()
+        return phrase
+
+    def _word(self, term_start: int) -> str:
+        found = _BARE_WORD.match(self.source, self.at)
+        if not found:
+            prefix = self.source[term_start : self.at].strip()
+            cause = f"a word must follow {prefix!r}" if prefix else "this quote was never opened"
+            raise self._error(cause, term_start)
+        word, folded = found.group(), self.folded[self.at : found.end()]
+        if word in _FOREIGN_OPERATORS:
+            raise self._error(f"{_FOREIGN_OPERATORS[word]}, or put {word} in quotes to find it", self.at)
+        if folded.count("(") != folded.count(")"):
+            raise self._error("brackets do not group; write (a, b) c as a c, b c", self.at)
+        self.at = found.end()
+        return word
+
+    def _error(self, cause: str, place: int) -> BadInput:
+        shown = f"{self.source[max(0, place - 30) : place]}▶{self.source[place : place + 30]}"
+        return BadInput(f"bad topic at character {place + 1}: {cause}: {shown!r}")
