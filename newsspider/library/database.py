@@ -1,0 +1,135 @@
+"""The connection to a library's database, on SQLite or PostgreSQL."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from newsspider.errors import BadInput, LibraryError
+
+SQLITE_FILE = "library.sqlite"
+BUSY_SECONDS = 30
+WRITER_LOCK = 0x6E657773
+
+
+class DatabaseError(LibraryError):
+    """`passing` says that the same work may succeed if it is tried again soon."""
+
+    def __init__(self, message: str, passing: bool) -> None:
+        super().__init__(message)
+        self.passing = passing
+
+
+class Database:
+    """Hands out transactions, and turns the driver's errors into one readable line."""
+
+    def __init__(self, folder: Path, url: str | None = None) -> None:
+        address = _parse_url(url) if url else URL.create("sqlite", database=str(folder / SQLITE_FILE))
+        self.file = Path(address.database or "") if address.get_backend_name() == "sqlite" else None
+        self.name = str(self.file or address.set(query={}).render_as_string(hide_password=True))
+        self.engine = _sqlite_engine(address) if self.file else _postgres_engine(address)
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """Never waits for a writer."""
+        with self._errors(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self, *, alone: bool = True) -> Iterator[Connection]:
+        """One transaction. Writers take turns, so that what one has read stays true while it writes."""
+        with self._errors(), self.engine.begin() as connection:
+            if self.file:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif alone:
+                # A machine that vanishes while it has the turn must not keep it.
+                connection.exec_driver_sql(
+                    f"SELECT set_config('idle_in_transaction_session_timeout', '{BUSY_SECONDS}s', true),"
+                    f" pg_advisory_xact_lock({WRITER_LOCK})"
+                )
+            yield connection
+
+    def allow_readers_while_writing(self) -> None:
+        if self.file:
+            with self.reading() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise DatabaseError(f"database {self.name}: {cause}", self._is_passing(error)) from error
+
+    def _is_passing(self, error: DBAPIError) -> bool:
+        if self.file:
+            return getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+        # No state: no connection. 08, 57: connection lost or server restarting. 40: deadlock.
+        state = getattr(error.orig, "sqlstate", None)
+        return error.connection_invalidated or state is None or state[:2] in ("08", "40", "57")
+
+
+def upsert(connection: Connection, table: Table) -> Any:
+    """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    if connection.dialect.name == "sqlite":
+        from sqlalchemy.dialects import sqlite
+
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table)
+
+
+def clock(connection: Connection) -> float:
+    """The database's time, which is the same for every machine that uses it."""
+    if connection.dialect.name == "sqlite":
+        return time.time()
+    return float(connection.scalar(text("SELECT extract(epoch FROM clock_timestamp())")))
+
+
+def _parse_url(url: str) -> URL:
+    try:
+        address = make_url(url)
+    except (ArgumentError, ValueError):
+        raise BadInput("NEWS_DATABASE is not a URL such as postgresql://user:password@host/name") from None
+    if address.drivername in ("postgres", "postgresql"):
+        return address.set(drivername="postgresql+psycopg")
+    if address.get_backend_name() not in ("postgresql", "sqlite"):
+        raise BadInput(f"NEWS_DATABASE must be PostgreSQL or SQLite, not {address.drivername}")
+    if address.get_backend_name() == "sqlite" and address.database in (None, "", ":memory:"):
+        raise BadInput("NEWS_DATABASE names no SQLite file")
+    return address
+
+
+_engine = partial(create_engine, json_serializer=partial(json.dumps, ensure_ascii=False))
+
+
+def _sqlite_engine(address: URL) -> Engine:
+    engine = _engine(address, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None})
+
+    @event.listens_for(engine, "connect")
+    def tune(connection: Any, _: object) -> None:
+        # With WAL, a power cut can undo the last commits but not damage the file; their pages are redone.
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA cache_size = -32000")
+        connection.execute("PRAGMA journal_size_limit = 67108864")
+
+    return engine
+
+
+def _postgres_engine(address: URL) -> Engine:
+    options = {"connect_timeout": 10, "tcp_user_timeout": 20_000, "keepalives_idle": 10}
+    try:
+        return _engine(address, connect_args=options, pool_pre_ping=True)
+    except ImportError as error:
+        raise BadInput(f'PostgreSQL needs {error.name}: pip install ".[postgres]"') from None

@@ -1,0 +1,98 @@
+"""An open library: its folder, its database and its file stores."""
+
+from __future__ import annotations
+
+import errno
+import tempfile
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import select
+
+from newsspider.errors import BadInput, LibraryError
+from newsspider.library import migrations
+from newsspider.library.database import Database, upsert
+from newsspider.library.files import Store, open_store
+from newsspider.library.schema import properties
+
+STORE_SETTINGS = ("FILES_STORE", "IMAGES_STORE")
+
+
+class Storage:
+    """`settings` is Scrapy's settings, or any mapping with NEWS_DATABASE, the stores and AWS_* in it."""
+
+    def __init__(
+        self, folder: str | Path, settings: Mapping[Any, Any] | None = None, *, create: bool = False
+    ) -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        self.work_folder = self.folder / ".work"
+        self._settings = {} if settings is None else settings
+        self.database = Database(self.folder, self._settings.get("NEWS_DATABASE"))
+        try:
+            if create:
+                self._check_writable()
+            elif self.database.file and not self.database.file.is_file():
+                raise BadInput(f"no library at {self.folder}; `scrapy crawl news` makes one")
+            migrations.prepare(self.database, create=create)
+            self._locations = self._find_stores(remember=create)
+        except BaseException:
+            self.close()
+            raise
+
+    @cached_property
+    def files(self) -> Store:
+        """Holds stories/ and archive/."""
+        return self._store(self._locations.get("FILES_STORE") or str(self.folder))
+
+    @cached_property
+    def images(self) -> Store:
+        return self._store(self._locations.get("IMAGES_STORE") or f"{self.files.location}/images")
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Storage:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _store(self, location: str) -> Store:
+        return open_store(location, self.work_folder, self._settings)
+
+    def _check_writable(self) -> None:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.folder).close()
+        except OSError as error:
+            cause = "it is a file" if self.folder.is_file() else error.strerror
+            kind = LibraryError if error.errno in (errno.ENOSPC, errno.EDQUOT) else BadInput
+            raise kind(f"cannot write to the library {self.folder}: {cause}") from None
+
+    def _find_stores(self, remember: bool) -> dict[str, str]:
+        """Stores elsewhere are remembered, so that later commands need not be told again."""
+        given = {
+            name: self._store(str(value)).location
+            for name in STORE_SETTINGS
+            if (value := self._settings.get(name))
+        }
+        with self.database.reading() as connection:
+            query = select(properties).where(properties.c.name.in_(STORE_SETTINGS))
+            stored = {row.name: row.value for row in connection.execute(query)}
+        if remember and given:
+            with self.database.writing() as connection:
+                insert = upsert(connection, properties)
+                connection.execute(
+                    insert.on_conflict_do_update(["name"], set_={"value": insert.excluded.value}),
+                    [{"name": name, "value": self._relative(value)} for name, value in given.items()],
+                )
+        return {name: self._absolute(value) for name, value in stored.items()} | given
+
+    def _relative(self, location: str) -> str:
+        inside = Path(location).is_relative_to(self.folder)
+        return Path(location).relative_to(self.folder).as_posix() if inside else location
+
+    def _absolute(self, location: str) -> str:
+        return location if "://" in location else str(self.folder / location)

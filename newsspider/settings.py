@@ -1,0 +1,2 @@
+BOT_NAME = "newsspider"
+COMMANDS_MODULE = "newsspider.commands"

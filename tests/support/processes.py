@@ -1,0 +1,58 @@
+"""Running the product as users do."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+GUARD = Path(__file__).parent / "guard"
+
+
+def environment(**extra):
+    """No proxy, no settings from outside, and no host but loopback."""
+    unwanted = ("NEWS_", "SCRAPY_", "AWS_")
+    kept = {
+        k: v for k, v in os.environ.items() if not (k.lower().endswith("_proxy") or k.startswith(unwanted))
+    }
+    return kept | {"PYTHONPATH": str(GUARD), "PYTHONUTF8": "1", "COLUMNS": "200"} | extra
+
+
+def start_scrapy(*arguments, env=None, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": ROOT} | options
+    command = [sys.executable, "-m", "scrapy", *map(str, arguments)]
+    return subprocess.Popen(command, env=environment(**env or {}), encoding="utf-8", **options)
+
+
+def finish(process, timeout=150):
+    try:
+        stdout, stderr = process.communicate(timeout=timeout)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        raise AssertionError(f"still running after {timeout} s:\n{process.communicate()}") from None
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def scrapy(*arguments, **options):
+    return finish(start_scrapy(*arguments, **options))
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"waited {seconds} s in vain"
+        time.sleep(0.02)
+    return result
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
