@@ -1,0 +1,200 @@
+"""Whether two stories are one text printed twice, and index keys that find such pairs."""
+
+import heapq
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from hashlib import blake2b
+from typing import NamedTuple
+
+from newsspider.folding import fold
+
+# Libraries store keys made with everything from here to `_key`. Stories keyed in different ways are
+# less likely to be compared.
+_NOTICE = re.compile(
+    "(?:免责|版权|特别|郑重)声明[]】: ].*|风险提示:.*|disclaimer:.*"
+    "|版权所有|版权归|未经.{0,12}(?:授权|许可).{0,20}转载|[得止绝]转载|转载请|如[有需涉].{0,4}(?:侵权|转载)"
+    "|不代表本[网站报台]|仅代表作者|不构成.{0,6}投资建议|责任编辑|责编:|原标题:|扫码关注|扫描二维码"
+    "|all rights reserved|©"
+)
+_SENTENCE_END = re.compile(r"[。!?\n]|\. |$")
+_MARKS = r"\x00-/:-@\[-`{-\xbf\u2000-\u2bff\u3000-\u303f\ufe10-\ufe6f\ufeff"
+_CLAUSE = re.compile(rf"[^{_MARKS}]+(?:\.[0-9][^{_MARKS}]*)*")
+_has_digit = re.compile(rb"[0-9]").search
+# Sizes are bytes of UTF-8, which carry about as much in any script.
+_SHORTEST_STORY = 60
+_SHORTEST_CLAUSE = 24
+_OPENING_CLAUSES = 8
+_GENERAL_KEYS, _OPENING_KEYS, _FIGURE_KEYS = 8, 3, 2
+_CHARACTERS_READ = 20_000
+
+_DIGITS = r"[0-9]+(?:[.,][0-9]+)*"
+_NUMERALS = "〇零一二三四五六七八九十百千"
+_TOKEN = re.compile(rf"{_DIGITS}|[{_NUMERALS}]+|[a-z\xc0-\u052f\u1e00-\u1fff]+|[^{_MARKS}]")
+# Lengths from here on are in tokens: a Chinese character, a word or a number.
+_RUN = 5
+_CONTEXT = 3
+_DATELINE = 20
+_LONG_STORY = 300
+_DATE_UNITS = frozenset("年月日时点分")
+
+
+def sketch(text: str) -> tuple[int, ...]:
+    """Up to 13 signed 64-bit keys. A story and its reprint almost always share one."""
+    clauses = _CLAUSE.findall(_story_part(text[:_CHARACTERS_READ]).replace(" ", ""))
+    encoded = [clause.encode(errors="replace") for clause in clauses]
+    if sum(map(len, encoded)) < _SHORTEST_STORY:
+        return ()
+    keys = {clause: _key(clause) for clause in encoded if len(clause) >= _SHORTEST_CLAUSE}
+    in_order = list(keys.values())
+    chosen = {
+        *heapq.nsmallest(_GENERAL_KEYS, in_order),
+        # The opening outlasts cuts and long footers; figures tell apart bulletins from one template.
+        *heapq.nsmallest(_OPENING_KEYS, in_order[:_OPENING_CLAUSES]),
+        *heapq.nsmallest(_FIGURE_KEYS, (key for clause, key in keys.items() if _has_digit(clause))),
+    }
+    if len(chosen) < _GENERAL_KEYS:
+        chosen.update(heapq.nsmallest(_GENERAL_KEYS - len(chosen), _window_keys(b"".join(encoded))))
+    return tuple(sorted(chosen))
+
+
+def _story_part(text: str) -> str:
+    """Folded, and without sentences of legal notices and credits, which many stories of a site share."""
+    text = fold(text)
+    kept, at = [], 0
+    while notice := _NOTICE.search(text, at):
+        before = text[at : notice.start()]
+        kept.append(before[: max(map(before.rfind, ("。", "!", "?", "\n", ". "))) + 1])
+        end = _SENTENCE_END.search(text, notice.end())
+        at = end.end() if end else len(text)
+    return "\n".join([*kept, text[at:]])
+
+
+def _window_keys(content: bytes) -> set[int]:
+    """For a text with few clauses: one that is very short, or has no punctuation."""
+    starts = range(min(len(content) - _SHORTEST_CLAUSE, 600))
+    return {_key(content[start : start + _SHORTEST_CLAUSE]) for start in starts if content[start] >> 6 != 2}
+
+
+def _key(content: bytes) -> int:
+    return int.from_bytes(blake2b(content, digest_size=8).digest(), "big", signed=True)
+
+
+class _Overlap(NamedTuple):
+    """How much of one text is also in another."""
+
+    length: int
+    shared: int
+    # What it has of its own before the first shared passage.
+    opening: int
+
+    @property
+    def share(self) -> float:
+        return self.shared / self.length
+
+
+class Wording:
+    """A text prepared for comparison, worth keeping when it is compared with several others."""
+
+    def __init__(self, text: str, limit: int | None = _CHARACTERS_READ) -> None:
+        self.tokens: list[str] = _TOKEN.findall(_story_part(text[:limit]))
+        self.runs = list(zip(*(self.tokens[start:] for start in range(_RUN)), strict=False))
+        self.run_set = set(self.runs)
+
+    def is_reprint_of(self, other: "Wording") -> bool:
+        """The same answer in both directions."""
+        if min(self.size, other.size) < _SHORTEST_STORY or self.run_set.isdisjoint(other.run_set):
+            return False
+        shorter, longer = sorted((self.overlap(other), other.overlap(self)))
+        return _mostly_shared(shorter, longer) and not _figures_differ(self, other)
+
+    @cached_property
+    def size(self) -> int:
+        return len("".join(self.tokens).encode(errors="replace"))
+
+    def overlap(self, other: "Wording") -> _Overlap:
+        found = bytes(map(other.run_set.__contains__, self.runs))
+        shared = end = 0
+        for passage in re.finditer(b"\x01+", found):
+            shared += passage.end() + _RUN - 1 - max(passage.start(), end)
+            end = passage.end() + _RUN - 1
+        # A few shared words, such as a name or a dateline, are not yet a passage.
+        first = found.find(b"\x01" * min(3 * _RUN, len(found) // 3 + 1))
+        return _Overlap(len(self.tokens), shared, first if first >= 0 else len(self.tokens))
+
+    @cached_property
+    def figures(self) -> dict[tuple[str, ...], set[str]]:
+        """Its numbers, by the words that lead up to each."""
+        figures = defaultdict(set)
+        for index, context in _figure_contexts(self.tokens):
+            figures[context].add(self.tokens[index].replace(",", ""))
+        return figures
+
+
+def are_reprints(a_text: str, b_text: str) -> bool:
+    return Wording(a_text).is_reprint_of(Wording(b_text))
+
+
+def same_text(a_text: str, b_text: str) -> bool:
+    """Whether these are versions of one story, such as for print and for phones.
+
+    One of them is then not kept, so this allows only additions on one side, and never a change.
+    """
+    shorter, longer = sorted((Wording(a_text, None), Wording(b_text, None)), key=lambda text: text.size)
+    if shorter.size < _SHORTEST_STORY:
+        return _TOKEN.findall(fold(a_text)) == _TOKEN.findall(fold(b_text))
+    return _only_adds(longer.tokens, shorter.tokens) and len(shorter.tokens) >= 0.7 * len(longer.tokens)
+
+
+def _only_adds(longer: list[str], shorter: list[str]) -> bool:
+    """Whether `longer` is `shorter` with passages added, and not merely a word such as "not"."""
+    position = 0
+    for index, token in enumerate(shorter):
+        if longer[position : position + 1] != [token]:
+            resumption = shorter[index : index + _RUN]
+            position += _RUN if index else 1
+            while longer[position : position + len(resumption)] != resumption:
+                position += 1
+                if position >= len(longer):
+                    return False
+        position += 1
+    return True
+
+
+def _mostly_shared(shorter: _Overlap, longer: _Overlap) -> bool:
+    own_opening = min(shorter.opening, longer.opening)
+    if own_opening > min(_DATELINE, shorter.length // 4):
+        # Each starts with news of its own, so what they share may be a footer or a quoted statement.
+        long_enough = shorter.shared >= max(_LONG_STORY, 5 * own_opening)
+        return long_enough and shorter.share >= 0.7 and longer.share >= 0.5
+    # A story that is a small part of a digest must not tie the digest's other stories together.
+    is_continued = longer.opening <= 3 * _DATELINE and shorter.share >= 0.8
+    return shorter.share >= 0.6 and longer.share >= (0.2 if is_continued else 0.5)
+
+
+def _figure_contexts(tokens: list[str]) -> Iterator[tuple[int, tuple[str, ...]]]:
+    masked = [_mask(token) for token in tokens]
+    for index, token in enumerate(masked):
+        if token in "#@":
+            yield index, tuple(masked[max(0, index - _CONTEXT) : index + 2])
+
+
+def _mask(token: str) -> str:
+    # Apart, so that an editor's 3 for 三 is not a changed figure.
+    return "#" if "0" <= token[0] <= "9" else "@" if token[0] in _NUMERALS else token
+
+
+def _figures_differ(one: Wording, other: Wording) -> bool:
+    """Reprints keep the figures, bar a dateline or a correction. A template is filled with new ones."""
+    contexts = one.figures.keys() & other.figures.keys()
+    changed = [context for context in contexts if _is_changed(one.figures[context], other.figures[context])]
+    return _weight(changed) >= max(1, 0.15 * _weight(contexts))
+
+
+def _is_changed(values: set[str], others: set[str]) -> bool:
+    return not (values <= others or others <= values)
+
+
+def _weight(contexts: Iterable[tuple[str, ...]]) -> float:
+    return sum(0.4 if context[-1] in _DATE_UNITS else 1 for context in contexts)
