@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
-from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborNode
 
+from newsspider.page.container import Layout, find_container
 from newsspider.page.document import Document, parse
-from newsspider.page.lines import Block, Lines, read_lines
+from newsspider.page.lines import Lines, read_lines
 from newsspider.page.model import Picture
+from newsspider.page.pictures import address_of, is_decoration
+from newsspider.page.pruning import Pruner
+from newsspider.page.roles import Role, describe
 
 if TYPE_CHECKING:
     from newsspider.page.headline import Headline
@@ -30,40 +33,39 @@ class Body:
 
 
 def find_body(document: Document, lines: Lines, metadata: Metadata, headline: Headline) -> Body:
-    scores: dict[Block, float] = defaultdict(float)
-    for line in lines:
-        block: Block | None = line.block
-        for share in (1, 1, 0.5):
-            if block:
-                scores[block] += share * max(len(line.text.encode()) - 4 * line.link_length - 30, 0)
-                block = block.parent
-    if not scores:
+    if not lines:
         return Body()
-    best = max(scores, key=scores.__getitem__)
-    kept = [
-        index
-        for index in range(best.start, best.end)
-        if index != headline.line and 2 * lines[index].link_length < len(lines[index].text)
-    ]
+    layout = Layout(lines, headline.line)
+    container = find_container(layout)
+    if container is None:
+        return Body()
+    pruner = Pruner(layout, container)
+    kept = pruner.story_lines()
     if not kept:
         return Body()
-    pictures = _pictures(lines, best, document.base_url)
-    return Body([lines[i].text for i in kept], pictures, kept[0], kept[-1] + 1, best.node, best.tag)
+    pictures = []
+    for image in lines.images:
+        if container.start <= image.line <= container.end and pruner.part(image.block) in (
+            Role.PLAIN,
+            Role.CAPTION,
+        ):
+            url = address_of(image.node, document.base_url)
+            if url and not is_decoration(image.node, url):
+                pictures.append(Picture(url, line=bisect_left(kept, image.line)))
+    return Body(
+        [lines[i].text for i in kept],
+        pictures,
+        kept[0],
+        kept[-1] + 1,
+        container.node,
+        describe(container.node),
+    )
 
 
 def read_fragment(html: str, base_url: str) -> Body:
     """Every line and picture of a piece of HTML."""
     lines = read_lines(parse(html, base_url))
-    pictures = _pictures(lines, lines.blocks[-1], base_url) if lines.blocks else []
+    pictures = [
+        Picture(url, line=image.line) for image in lines.images if (url := address_of(image.node, base_url))
+    ]
     return Body([line.text for line in lines], pictures)
-
-
-def _pictures(lines: Lines, block: Block, base_url: str) -> list[Picture]:
-    pictures = []
-    for image in lines.images:
-        if block.start <= image.line <= block.end and (source := image.node.attributes.get("src")):
-            try:
-                pictures.append(Picture(urljoin(base_url, source), line=image.line - block.start))
-            except ValueError:
-                continue
-    return pictures

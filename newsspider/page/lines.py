@@ -14,18 +14,20 @@ _TAGS = {
     _TEXT: "-text",
     _LINK: "a",
     _BREAK: "br hr",
-    _IMAGE: "img amp-img mip-img",
+    _IMAGE: "img amp-img mip-img noscript",
     _BLOCK: """address article aside blockquote caption center dd details dialog dir div dl dt fieldset
         figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main marquee menu nav ol p
         pre section summary table tbody td tfoot th thead tr ul""",
     _SKIP: """-comment audio button canvas datalist embed head iframe input link map meta noembed noframes
-        noscript object rp rt script select source style svg template textarea title video""",
+        object rp rt script select source style svg template textarea title video""",
 }
 _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
+_MAYBE_HIDDEN = '[hidden], [style*="none" i], [style*="hidden" i]'
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 
 _CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
-_WRAP_IN_CJK = re.compile(rf"(?<=[{_CJK}])[ \t]*+\n[ \t\n]*+(?=[{_CJK}])")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff]")
+_WRAP_IN_CJK = re.compile(rf"(?<=[{_CJK}“”‘’…—])[ \t]*+\n[ \t\n]*+(?=[{_CJK}“”‘’…—])")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 
 
 @dataclass(slots=True, eq=False)
@@ -45,19 +47,17 @@ class Line:
     # How many of its characters are inside links.
     link_length: int
     block: Block
-
-    @property
-    def tag(self) -> str:
-        return self.block.tag
-
-    @property
-    def node(self) -> LexborNode:
-        """Compare nodes by `mem_id`: `==` serialises both."""
-        return self.block.node
+    # The block's tag and node. Compare nodes by `mem_id`: `==` serialises both.
+    tag: str
+    node: LexborNode
+    # The text node that it starts with.
+    opening: LexborNode
 
 
 @dataclass(slots=True, eq=False)
 class Image:
+    """An <img>, or a <noscript> that may hold one."""
+
     node: LexborNode
     block: Block
     # How many lines stand above it.
@@ -69,34 +69,41 @@ class Lines(list[Line]):
 
     def __init__(self) -> None:
         super().__init__()
-        # Those that hold text, children before their parent.
+        # Those that hold text, children before their parent; the last is the root.
         self.blocks: list[Block] = []
         self.images: list[Image] = []
 
 
 def read_lines(document: Document) -> Lines:
+    """Every visible line. This is the hottest loop of reading a page, so it is kept flat."""
     lines = Lines()
     root = document.tree.body
     if root is None:
         return lines
-    hidden = {
-        node.mem_id for node in root.css('[hidden],[style*="display:none" i],[style*="display: none" i]')
-    }
+    hidden = {node.mem_id for node in root.css(_MAYBE_HIDDEN) if _is_hidden(node)}
+    anchors = {node.mem_id for node in root.css("a:not([href])")}
     block = Block(root, "body", None, 0)
+    opening = root
     pieces: list[str] = []
     link_length = open_links = 0
     stack: list[tuple[LexborNode, int | None]] = []
 
     def end_line() -> None:
         nonlocal link_length
-        if text := tidy("".join(pieces)):
-            lines.append(Line(text, min(link_length, len(text)), block))
+        joined = "".join(pieces)
+        for raw in joined.split("\n") if block.tag == "pre" else (joined,):
+            if text := tidy(raw):
+                linked = link_length if link_length < len(text) else len(text)
+                lines.append(Line(text, linked, block, block.tag, block.node, opening))
         pieces.clear()
         link_length = 0
 
+    kind_of = _KINDS.get
     node = root.first_child
-    while node is not None or stack:
+    while True:
         if node is None:
+            if not stack:
+                break
             node, kind = stack.pop()
             if kind == _BLOCK:
                 if pieces:
@@ -107,28 +114,31 @@ def read_lines(document: Document) -> Lines:
                 block = block.parent or block
             elif kind == _LINK:
                 open_links -= 1
-        elif (kind := _KINDS.get(tag := node.tag or "")) == _TEXT:
-            text = node.text_content or ""
+        elif (text := node.text_content) is not None:
             if pieces or not text.isspace():
+                if not pieces:
+                    opening = node
                 pieces.append(text)
                 if open_links:
                     link_length += len(text.strip())
-        elif kind == _SKIP or node.mem_id in hidden:
+        elif (kind := kind_of(tag := node.tag or "")) == _SKIP or node.mem_id in hidden:
             pass
-        elif kind == _BREAK:
-            end_line()
         elif kind == _IMAGE:
             lines.images.append(Image(node, block, len(lines) + bool(pieces)))
         else:
-            if kind == _BLOCK:
-                if pieces:
-                    end_line()
-                block = Block(node, tag, block, len(lines))
-            elif kind == _LINK:
-                open_links += 1
-            stack.append((node, kind))
-            node = node.first_child
-            continue
+            if pieces and (kind == _BLOCK or kind == _BREAK):
+                end_line()
+            if (child := node.first_child) is not None:
+                if kind == _BLOCK:
+                    block = Block(node, tag, block, len(lines))
+                elif kind == _LINK:
+                    if node.mem_id in anchors:
+                        kind = None
+                    else:
+                        open_links += 1
+                stack.append((node, kind))
+                node = child
+                continue
         node = node.next
     end_line()
     block.end = len(lines)
@@ -144,3 +154,12 @@ def tidy(text: str) -> str:
     elif "  " not in text:
         return text
     return " ".join(text.split())
+
+
+def _is_hidden(node: LexborNode) -> bool:
+    attributes = node.attributes
+    if "hidden" not in attributes and not _HIDING_STYLE.search(attributes.get("style") or ""):
+        return False
+    # A script shows these later: a part that React streams, and the text behind "read more".
+    streamed = (attributes.get("id") or "").startswith("S:")
+    return not streamed and sum(child.tag == "p" and len(child.text()) > 60 for child in node.iter()) < 3

@@ -1,0 +1,106 @@
+"""What a line's own words say that it is: prose, or the furniture that surrounds a story."""
+
+import re
+
+# Furniture is short; no pattern here looks further into a line.
+MAX_FURNITURE = 400
+
+_SENTENCE_MARK = re.compile(r"[。，！？；、।॥۔،؟።]|[.,!?;](?:[\s\"'”’»)]|$)|[\u0e01-\u0e5b]{30}")
+_SENTENCE_END = re.compile(r"[。！？；.!?…।۔؟።][\s\"'”’“»«」』)）]{0,3}$")
+
+_DISCLAIMER = re.compile(
+    r"^\W{0,2}(?:免[责責]|版[权權]|特[别別]|[郑鄭]重|重要|本[网網站]|法律|[转轉][载載])?[声聲]明\s?[:：】\]]"
+    r"|^\W{0,2}(?:免[责責](?:[声聲]明|[条條]款)|版[权權](?:[声聲]明|所有|与免责)|[风風][险險]提示及免|凡本[网網站])"
+    r"|(?:不代表|并不意味着|並不意味著)[^，。]{0,16}(?:[观觀][点點]|立[场場])|[仅僅]代表(?:该|原)?作者"
+    r"|未[经經][^。]{0,24}(?:授[权權]|[许許]可|允[许許]|同意)[^。]{0,24}(?:[转轉][载載]|[复複][制製])"
+    r"|[转轉][载載][请請]?(?:[注註]明|[联聯][系繫])|如(?:有|涉及?)侵[权權]|不[构構]成[^，。]{0,8}投[资資]建[议議]"
+    r"|ICP[备備证證]|版[权權]所有\s?(?:[©(（\dA-Z]|$)|[请請]勿[转轉][载載]"
+)
+_WESTERN_DISCLAIMER = re.compile(
+    r"all rights reserved|^\W?(?:copyright\s?(?:©|\(c\)|\d{4})|disclaimer\s?:)|^©|alle rechte vorbehalten"
+    r"|this (?:web)?site (?:uses|is protected)|we use cookies|may not be (?:published|reproduced)"
+    r"|(?:may|we) (?:earn|receive) (?:an? )?(?:affiliate |small )?commission"
+)
+_EDITOR = re.compile(
+    r"\W{0,3}(?:(?:[责責]任|本文|值班|[执執]行|[网網][站络]|[实實][习習]|本期|流程)?[编編]\s?[辑輯]|[责責]\s?[编編]"
+    r"|校\s?[对對]|[审審]\s?[核校]|[监監][制製]|[终初复一二三]审|主[编編]|[编編][审審]|[签簽][发發]|排版)\s?[:：|｜丨/\s]"
+)
+_MORE = re.compile(
+    r"\W{0,4}(?:(?:相[关關]|延伸|推[荐薦]|[热熱][门門点點]|更多|精彩|往期|[扩擴]展|最新)"
+    r"(?:[阅閱][读讀]|新[闻聞]|[报報][道導]|文章|[链鏈連][接結]|推[荐薦]|[资資][讯訊]|[内內]容|[专專][题題]|[视視]频|回顾"
+    r"|稿件|[评評][论論]|搜索)|猜你喜[欢歡]|[网網]友[评評][论論]|[你您](?:可能|也许|还)[^，。]{0,8}"
+    r"|related(?: \w+)?|(?:read|see) (?:more|also|next)|also read|more (?:on this\b.{0,10}|stories|news|from .{1,30})"
+    r"|recommended(?: \w+){0,2}|you (?:may|might) (?:also )?like|most (?:read|popular)|trending(?: \w+)?|don.t miss"
+    r"|(?:\d+ )?comments?|leave a (?:reply|comment)|about the author|share this(?: \w+)?|like this"
+    r"|lesen sie auch|mehr zum thema|auch interessant|[àa] lire aussi|lire aussi|lee también|leggi anche"
+    r"|leia (?:também|mais)|lees ook|читайте также|関連記事|관련\s?기사)\W{0,4}$"
+)
+_TOOL = re.compile(
+    r"\W{0,3}(?:(?:上|下|前|后)一[篇条條则則页頁张]|分享(?:到|至|本文|\W*$)|[扫掃](?:一[扫掃]|描?二[维維][码碼]|[码碼])"
+    r"|(?:[关關][键鍵][词詞字]|[标標][签簽籤]|本文标签|tags?|topics|filed under|categories|posted in)\s?[:：]"
+    r"|(?:[点點][击擊]|[请請][点點][击擊])(?:[进進]入|查看|[这這]里|此[处處]|[图圖]片|下[载載]|[关關]注|[阅閱][读讀])"
+    r"|(?:[欢歡]迎|敬请|请|長按|长按)?(?:[关關]注|下[载載]|识别)[^，。]{0,16}(?:微信|公[众眾][号號]|客[户戶]端|二维码|app)"
+    r"|(?:[当當]前|您的|您?所在的?|您?[现現]在的)位置|字[号號体體]\s?[:：]|返回[^，。]{0,6}(?:查看更多|首[页頁]|[顶頂]部|列表)"
+    r"|(?:打印|列印|[关關][闭閉]|收藏)(?:本[页頁文]|此[页頁]|窗口|\W)|第\s?\d+\s?[页頁]|共\s?\d+\s?[页頁]"
+    r"|(?:[广廣]告|advertisement|advertising|ad|anzeige|werbung|publicit[éà]|publicidade?|реклама|sponsored"
+    r"|share|print|tweet|loading|正文|打印|[纠糾][错錯]|我要[评評][论論]|[图圖]集|[视視]频加载中.{0,6}"
+    r"|(?:story|article) continues.{0,40}|continue reading.{0,20}|advertisement.{0,40}continue.{0,20})\W*$"
+    r"|(?:sign up|subscribe) (?:for|to|now|here|today)\b|follow (?:us|@?\w+(?: \w+){0,3}) on (?:twitter|x|facebook|insta)"
+    r"|click here\b|(?:read more|read also|also read|read|related|see also|watch|more|lesen sie auch)\s?[:|])"
+)
+_DETAIL = re.compile(
+    r"(?:[来來]源于?|作者|[时時][间間]|日期|[发發][布佈表稿]\w{0,2}|[浏瀏][览覽]\w{0,2}|[点點][击擊]\w{0,2}|[阅閱][读讀]\w?"
+    r"|出[处處]|稿源|字[号號体體])\s?[:：]|^(?:by|von|par|por|written by|posted|published|(?:last )?updated)\b"
+    r"|\d+ min(?:ute)?s? read"
+)
+_DATE = re.compile(
+    r"(?:19|20)\d\d\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d|\d[./]\s?\d\d?[./]\s?(?:19|20)\d\d|\d:\d\d"
+    r"|\d(?:st|nd|rd|th)?,? (?:\w{3,10}\.?,? )?(?:19|20)\d\d|\d ?(?:小时前|分钟前|天前|\w{3,7} ago)"
+)
+_PAGER = re.compile(r"(?:[\d\W]|[首尾末上下一第共页頁]|next|prev(?:ious)?|pages?|of)++")
+
+
+def size_of(text: str) -> int:
+    """How much a text says, in Latin letters; a Chinese character says about three."""
+    return len(text) if text.isascii() else len(text.encode())
+
+
+def has_sentence_marks(text: str) -> bool:
+    return _SENTENCE_MARK.search(text) is not None
+
+
+def ends_sentence(text: str) -> bool:
+    return _SENTENCE_END.search(text[-5:]) is not None
+
+
+def is_disclaimer(text: str) -> bool:
+    if len(text) > MAX_FURNITURE:
+        return False
+    if size_of(text) > 1.5 * len(text) and _DISCLAIMER.search(text):
+        return True
+    return _WESTERN_DISCLAIMER.search(text.lower()) is not None
+
+
+def is_editor_line(text: str) -> bool:
+    return len(text) < 60 and _EDITOR.match(text) is not None and "。" not in text
+
+
+def announces_other_stories(text: str) -> bool:
+    """A heading such as 相关阅读 or "Related", or the one above the comments."""
+    return len(text) < 45 and _MORE.match(text.lower()) is not None
+
+
+def is_tool(text: str) -> bool:
+    """Sharing, tags, the way to other pages, an advert's label."""
+    return size_of(text) < 200 and _TOOL.match(text.lower()) is not None
+
+
+def is_pager(text: str) -> bool:
+    return len(text) < 80 and _PAGER.fullmatch(text.lower()) is not None
+
+
+def is_detail(text: str) -> bool:
+    """A byline, or a line with the date or source."""
+    if len(text) > 140 or "。" in text or (ends_sentence(text) and len(text) > 40):
+        return False
+    return bool(_DETAIL.search(text.lower()) or (len(text) < 80 and "，" not in text and _DATE.search(text)))
