@@ -1,0 +1,212 @@
+"""Dates in short texts. A time has an offset only where the text gives one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, timezone
+
+from newsspider.page.months import MONTHS
+
+CHINA = timezone(timedelta(hours=8))
+MAX_TEXT = 400
+
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９：／－．", "0123456789:/-.")
+_NUMERALS = "〇一二三四五六七八九"
+_IN_NUMERALS = re.compile(
+    r"([一二][〇○零OＯ0一二三四五六七八九]{3})年([一二三四五六七八九十]{1,2})月([一二三四五六七八九十]{1,3})日"
+)
+_WORD = r"[^\W\d_\u2e80-\uffff]"
+_FORMS = tuple(
+    re.compile(form, re.I)
+    for form in (
+        r"(?<!\d)(?P<year>(?:19|20)\d\d) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?"
+        r"(?P<day>\d\d?)(?:(?=\d\d:\d\d)|(?!\d))(?: ?[日号일])?",
+        # Year, month and day in elements of their own.
+        r"(?<!\d)(?P<year>20\d\d) ?(?P<month>\d\d) ?/ ?(?P<day>\d\d)(?:(?=\d\d:\d\d)|(?!\d))",
+        r"(?<!\d)(?P<republic>1[0-4]\d)年(?P<month>\d\d?)月(?P<day>\d\d?)日",
+        r"(?<![\d.])(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>(?:19|20)\d\d)(?!\d)",
+        rf"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[ -]?(?:de |of )?(?P<name>{_WORD}{{3,12}}+)\.?"
+        r"(?:,?[ -]?(?:de )?(?P<year>(?:19|20)\d\d)(?!\d))?",
+        rf"\b(?P<name>{_WORD}{{3,12}}+)\.? (?P<day>\d\d?)(?:st|nd|rd|th)?(?![\d:])"
+        r"(?:,? ?(?P<year>(?:19|20)\d\d)(?!\d))?",
+        r"(?<![\d/.-])(?P<short>[0-3]\d)[-年](?P<month>\d\d?)[-月](?P<day>\d\d?)(?:日|(?= \d\d?:\d\d))",
+        r"(?<![\d年])(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]",
+        r"(?<![\d/.:-])(?P<month>\d\d?)[-/](?P<day>\d\d?)(?= \d\d?:\d\d)",
+        r"(?:^|(?<=[\[(（【 ]))(?P<month>[01]\d)[-/](?P<day>[0-3]\d)(?=$|[\])）】])",
+    )
+)
+_CLOCK = (
+    r"(?P<half>[上下中]午|凌晨|早上|晚上|오전|오후)? ?(?P<hour>\d\d?)(?: ?[:时時点]|h|\.(?=\d\d ?(?:[ap]m|uhr)))"
+    r"(?P<minute>\d\d)(?:[:分](?P<second>\d\d)(?:[.,]\d{1,9})?)?(?!\d)(?: ?(?P<noon>[ap])\.?m\b\.?)?"
+    r"(?: ?(?:GMT|UTC)? ?(?P<sign>[+-])(?P<hours>[01]\d|(?<=[TC].)\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:])"
+    r"| ?(?P<zone>[A-Z]{1,4})\b)?"
+)
+_CLOCK_AFTER = re.compile(
+    r"[ ,|·•/@T.–-]{0,4}(?:[(（]?(?:星期|周|週)[一二三四五六日天][)）]? ?)?(?:(?:at|um|à|a las|às|om|kl\.?|ore|в) )?"
+    + _CLOCK,
+    re.I,
+)
+_CLOCK_BEFORE = re.compile(r"(?<![\d:])" + _CLOCK + r"[ ,|·-]{1,3}(?:on )?(?:[a-z]{3,9},? )?$", re.I)
+# CST, IST and BST each name several zones, so they give no offset.
+_ZONE_HOURS = {
+    **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "HKT": 8, "SGT": 8},
+    **{"JST": 9, "KST": 9, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+}
+_C_TIME = re.compile(r"^\w{3} (\w{3} \d\d?) (\d\d:\d\d:\d\d(?: [A-Z]{3,4}| [+-]\d{4})?) (\d{4})$")
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)?(Z|[+-]\d{4})?)?")
+_EPOCH = re.compile(r"[1-3]\d{9}(?:\d{3})?")
+_ELAPSED = re.compile(
+    r"(?<!\d)(?P<count>\d{1,3}|半|\ban?) ?个?"
+    r"(?:(?P<chinese>秒|分|小时|小時|天|周|週)[钟鐘]?之?前|(?P<english>sec|min|h|day|week)[a-z]{0,5} ago\b)",
+    re.I,
+)
+_UNIT_SECONDS = {
+    **{"秒": 1, "分": 60, "小时": 3600, "小時": 3600, "天": 86400, "周": 604800, "週": 604800},
+    **{"sec": 1, "min": 60, "h": 3600, "day": 86400, "week": 604800},
+}
+_DAYS_AGO = {"今天": 0, "今日": 0, "today": 0, "昨天": 1, "昨日": 1, "yesterday": 1, "前天": 2}
+_NAMED_DAY = re.compile(rf"(?:^|(?<=[\s:|·\[(（【]))({'|'.join(_DAYS_AGO)}|刚刚|剛剛|just now)", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A date in a text. Its value is None where it depends on a fetch time that is unknown."""
+
+    value: datetime | date | None
+    start: int
+    end: int
+    # Whether the text gives the year itself.
+    complete: bool = False
+    relative: bool = False
+
+
+def parse_date(text: str, fetched_at: datetime | None) -> datetime | date | None:
+    """The first date in a short text. Relative and year-less dates resolve against `fetched_at`."""
+    text = " ".join(text[:MAX_TEXT].split())
+    if _EPOCH.fullmatch(text):
+        return datetime.fromtimestamp(int(text[:10]), fetched_at.tzinfo or UTC if fetched_at else UTC)
+    if compact := _COMPACT.fullmatch(text):
+        text = compact.expand(r"\1-\2-\3 \4:\5:\6\7" if compact[6] else r"\1-\2-\3 \4:\5\7")
+    text = _C_TIME.sub(r"\1 \3 \2", text)
+    return next((found.value for found in mentions(text, fetched_at) if found.value), None)
+
+
+def mentions(text: str, now: datetime | None, day_first: bool = False) -> list[Mention]:
+    """The dates in a line, in order. `day_first` decides what 03/04/2020 means."""
+    text = text[:MAX_TEXT]
+    if not text.isascii():
+        text = _IN_NUMERALS.sub(_in_digits, text.translate(_FULL_WIDTH))
+    found = [*_calendar_dates(text, now, day_first), *_relative_dates(text, now)]
+    # "3 hours ago" or "13 May" gives way to a full date that overlaps it.
+    kept: list[Mention] = []
+    for mention in sorted(found, key=lambda mention: (not mention.complete, mention.start)):
+        if all(mention.end <= other.start or mention.start >= other.end for other in kept):
+            kept.append(mention)
+    return sorted(kept, key=lambda mention: mention.start)
+
+
+def day_of(moment: datetime | date) -> date:
+    return moment.date() if isinstance(moment, datetime) else moment
+
+
+def _calendar_dates(text: str, now: datetime | None, day_first: bool) -> Iterator[Mention]:
+    for form in _FORMS:
+        for match in form.finditer(text):
+            year, month, day = _numbers(match.groupdict(), day_first)
+            try:
+                date(year or 2000, month, day)
+            except ValueError:
+                continue
+            found = date(year, month, day) if year else _latest(month, day, now)
+            after = _CLOCK_AFTER.match(text, match.end())
+            clock = after or _CLOCK_BEFORE.search(text, max(match.start() - 40, 0), match.start())
+            yield Mention(found and _at(found, clock), match.start(), (after or match).end(), bool(year))
+
+
+def _numbers(parts: dict[str, str], day_first: bool) -> tuple[int | None, int, int]:
+    year = int(parts["year"]) if parts.get("year") else None
+    if "republic" in parts:
+        year = int(parts["republic"]) + 1911
+    elif "short" in parts:
+        year = int(parts["short"]) + 2000
+    if "name" in parts:
+        return year, MONTHS.get(parts["name"].lower(), 0), int(parts["day"])
+    if "first" not in parts:
+        return year, int(parts["month"]), int(parts["day"])
+    first, second = int(parts["first"]), int(parts["second"])
+    if first > 12 or (second <= 12 and (day_first or parts["mark"] != "/")):
+        return year, second, first
+    return year, first, second
+
+
+def _latest(month: int, day: int, now: datetime | None) -> date | None:
+    """The last such day that has begun anywhere on earth."""
+    if now is None:
+        return None
+    limit = now.date() + timedelta(days=1)
+    for year in range(limit.year, limit.year - 9, -1):
+        try:
+            if date(year, month, day) <= limit:
+                return date(year, month, day)
+        except ValueError:
+            continue
+    return None
+
+
+def _at(day: date, clock: re.Match[str] | None) -> datetime | date:
+    if clock is None:
+        return day
+    hour, minute, second = int(clock["hour"]), int(clock["minute"]), int(clock["second"] or 0)
+    half = (clock["noon"] or clock["half"] or "").lower()
+    if (half in ("p", "下午", "晚上", "오후") and hour < 12) or (half == "中午" and hour < 3):
+        hour += 12
+    elif half in ("a", "凌晨", "오전") and hour == 12:
+        hour = 0
+    if hour > 23 or minute > 59:
+        return day
+    return datetime.combine(day, time(hour, minute, min(second, 59)), _zone(clock))
+
+
+def _zone(clock: re.Match[str]) -> timezone | None:
+    if clock["sign"] and int(clock["hours"]) <= 14:
+        offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
+        return timezone(offset if clock["sign"] == "+" else -offset)
+    hours = _ZONE_HOURS.get((clock["zone"] or "").upper())
+    return None if hours is None else timezone(timedelta(hours=hours))
+
+
+def _relative_dates(text: str, now: datetime | None) -> Iterator[Mention]:
+    for match in _ELAPSED.finditer(text):
+        count = int(match["count"]) if match["count"].isdecimal() else 0.5 if match["count"] == "半" else 1
+        unit = _UNIT_SECONDS.get((match["chinese"] or match["english"]).lower())
+        if unit:
+            moment = now and _wall_clock(now, bool(match["chinese"])) - timedelta(seconds=count * unit)
+            yield Mention(
+                moment and (moment if unit < 86400 else moment.date()), *match.span(), relative=True
+            )
+    for match in _NAMED_DAY.finditer(text):
+        word, clock = match[1].lower(), _CLOCK_AFTER.match(text, match.end())
+        # In 今日头条 or "Today's paper" the word is no date.
+        if clock or text[match.end() : match.end() + 1] in ("", " ", "|", "·", "]", ")", "）", "】"):
+            moment = now and _wall_clock(now, not word.isascii())
+            value: datetime | date | None = moment
+            if moment and word in _DAYS_AGO:
+                value = _at(moment.date() - timedelta(days=_DAYS_AGO[word]), clock)
+            yield Mention(value, match.start(), (clock or match).end(), relative=True)
+
+
+def _wall_clock(now: datetime, chinese: bool) -> datetime:
+    """A fetch time in UTC says nothing of the site's zone, but Chinese wording does."""
+    if chinese and now.utcoffset() == timedelta():
+        now = now.astimezone(CHINA)
+    return now.replace(tzinfo=None, microsecond=0)
+
+
+def _in_digits(match: re.Match[str]) -> str:
+    year = "".join(str(max(_NUMERALS.find(numeral), 0)) for numeral in match[1])
+    return f"{year}年{_number(match[2])}月{_number(match[3])}日"
+
+
+def _number(numerals: str) -> int:
+    tens, ten, ones = numerals.rpartition("十")
+    return (10 * max(_NUMERALS.find(tens), 1) if ten else 0) + _NUMERALS.find(ones)
