@@ -1,0 +1,64 @@
+"""Site rules and boards from TOML files. What reads and applies them is imported only if there are any."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from newsspider.urls import host_of
+
+if TYPE_CHECKING:
+    from newsspider.rules.boards import BoardRow, BoardRule
+    from newsspider.rules.patterns import SitePattern
+    from newsspider.rules.sites import SiteRule
+
+__all__ = ["BoardRow", "BoardRule", "Rules", "SiteRule", "load_rules"]
+
+
+class Rules:
+    def __init__(
+        self, sites: Sequence[SiteRule] = (), boards: Sequence[BoardRule] = (), digest: str = ""
+    ) -> None:
+        self.sites = list(sites)
+        self.boards = list(boards)
+        # Changes when the rules do, but not with their comments or layout.
+        self.digest = digest
+        self._by_host: dict[str, list[tuple[SitePattern, SiteRule]]] = defaultdict(list)
+        for site in sites:
+            for pattern in site.patterns():
+                self._by_host[pattern.host].append((pattern, site))
+
+    def site_for(self, url: str) -> SiteRule | None:
+        """The one rule that fits most closely. Rules are not combined."""
+        if not self.sites:
+            return None
+        candidates = (entry for host in _host_and_parents(url) for entry in self._by_host.get(host, ()))
+        fitting = [(pattern, site) for pattern, site in candidates if pattern.fits(url)]
+        return max(fitting, key=lambda entry: entry[0].closeness)[1] if fitting else None
+
+
+def load_rules(path: str | Path | None) -> Rules:
+    """Read and check a TOML file, or a folder of them."""
+    if not path:
+        return Rules()
+    from newsspider.rules.loading import read_rules
+
+    return Rules(*read_rules(Path(path).expanduser()))
+
+
+def _host_and_parents(url: str) -> Iterator[str]:
+    host = host_of(url)
+    while host:
+        yield host
+        host = host.partition(".")[2]
+    yield ""
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(name)
+    from newsspider.rules import boards, sites
+
+    return getattr(sites if name == "SiteRule" else boards, name)

@@ -1,0 +1,145 @@
+"""Reading rules files, with errors that name the file, the key and the cause."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from newsspider.errors import BadInput
+from newsspider.hashing import id_of
+from newsspider.rules.boards import BoardRule
+from newsspider.rules.paging import Paging
+from newsspider.rules.sites import SiteRule
+from newsspider.rules.values import Table
+from newsspider.textfiles import read_text_file
+
+Rule = TypeVar("Rule", bound=Table)
+
+_TABLES = ("site", "board")
+# Names that people try, and that are not close in spelling to the right one.
+_OTHER_NAMES = {
+    **dict.fromkeys(("body", "content"), "text"),
+    **dict.fromkeys(("date", "time"), "published"),
+    **dict.fromkeys(("host", "domain", "url"), "match"),
+    **dict.fromkeys(("deny", "skip", "exclude"), "never"),
+    "headline": "title",
+    "charset": "encoding",
+    "extra": "fields",
+    "story": "stories",
+}
+_CAUSES = {
+    "missing": "is missing",
+    "too_short": "is empty",
+    **dict.fromkeys(("dict_type", "model_type"), "must be a table"),
+}
+
+
+def read_rules(path: Path) -> tuple[list[SiteRule], list[BoardRule], str]:
+    """The sites, the boards, and a digest of both."""
+    documents = {file: _read_toml(file) for file in _files(path)}
+    sites = _validate_all(SiteRule, "site", documents)
+    boards = _validate_all(BoardRule, "board", documents)
+    _refuse_repeats((where, f"match {pattern.text!r}") for where, site in sites for pattern in site.match)
+    _refuse_repeats((where, f"name {board.name!r} for {board.portal}") for where, board in boards)
+    digest = id_of(json.dumps(list(documents.values()), sort_keys=True, default=str))
+    return [site for _, site in sites], [board for _, board in boards], digest
+
+
+def _files(path: Path) -> list[Path]:
+    try:
+        if not path.is_dir():
+            return [path]
+        # Editors and macOS leave hidden files beside the real ones.
+        files = [
+            file for file in path.iterdir() if file.suffix.lower() == ".toml" and file.name[0] not in ".~"
+        ]
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+    if not files:
+        raise BadInput(f"{path} holds no .toml file")
+    return sorted(files)
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    text = read_text_file(file)
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{file}: {error}{_syntax_hint(text, str(error))}") from None
+    except RecursionError:
+        raise BadInput(f"{file}: nested too deeply") from None
+    for key in document:
+        if key not in _TABLES:
+            raise BadInput(f"{file}: {key!r} is unknown here; a rule starts with [[site]] or [[board]]")
+    return document
+
+
+def _syntax_hint(text: str, message: str) -> str:
+    place = re.search(r"at line (\d+)", message)
+    line = text.split("\n")[int(place[1]) - 1 if place else -1]
+    if re.search(r"=\s*[\[{]?\s*[“”‘’]|^[^\"']*[＝\u3000]", line):
+        return "; outside quotes, use plain ASCII quotes, signs and spaces"
+    if "\\" in line and '"' in line:
+        return "; put text that has a backslash in 'single quotes'"
+    return ""
+
+
+def _validate_all(
+    model: type[Rule], kind: str, documents: dict[Path, dict[str, Any]]
+) -> list[tuple[str, Rule]]:
+    """Each rule of one kind, after where it stands."""
+    rules = []
+    for file, document in documents.items():
+        tables = document.get(kind, [])
+        for number, table in enumerate(tables if isinstance(tables, list) else [tables], 1):
+            where = f"{file}: [[{kind}]] {number}{_label(table)}"
+            try:
+                rules.append((where, model.model_validate(table)))
+            except ValidationError as error:
+                raise BadInput(f"{where}: {_describe(error, model, table)}") from None
+    return rules
+
+
+def _label(table: Any) -> str:
+    label = isinstance(table, dict) and (table.get("name") or table.get("match"))
+    return f" ({label})" if isinstance(label, str) and label.isprintable() else ""
+
+
+def _describe(error: ValidationError, model: type[Table], table: Any) -> str:
+    # A misspelt key explains a missing one, so it comes first.
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    key = _key_path(fault["loc"], table)
+    cause = " ".join(_cause(fault, Paging if len(fault["loc"]) > 1 else model).split())
+    return f"{key}: {cause}" if key else cause
+
+
+def _key_path(location: tuple[int | str, ...], table: Any) -> str:
+    names = [part for part in location if isinstance(part, str) and part != "[key]"]
+    path = ".".join(name if name.isprintable() else repr(name) for name in names)
+    is_listed = (
+        len(location) > 1 and isinstance(location[1], int) and isinstance(table.get(location[0]), list)
+    )
+    return f"{path} (entry {int(location[1]) + 1})" if is_listed else path
+
+
+def _cause(fault: ErrorDetails, model: type[Table]) -> str:
+    if fault["type"] != "extra_forbidden":
+        message = fault["msg"].removeprefix("Value error, ").replace("Input should", "must")
+        return _CAUSES.get(fault["type"], message)
+    keys = [field.alias or name for name, field in model.model_fields.items()]
+    key = str(fault["loc"][-1]).lower()
+    guesses = [_OTHER_NAMES[key]] if _OTHER_NAMES.get(key) in keys else get_close_matches(key, keys, n=1)
+    return f"unknown key; did you mean {guesses[0]}?" if guesses else f"unknown key; use {', '.join(keys)}"
+
+
+def _refuse_repeats(claims: Iterable[tuple[str, str]]) -> None:
+    first_places: dict[str, str] = {}
+    for where, claim in claims:
+        if (first := first_places.setdefault(claim, where)) != where:
+            raise BadInput(f"{where}: {claim} is already used in {first}")

@@ -1,0 +1,149 @@
+"""A `[[site]]`: what a user knows about a site that the automatic reading gets wrong."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator, model_validator
+
+from newsspider.page.dates import day_of, parse_date
+from newsspider.page.links import Link
+from newsspider.page.model import Page
+from newsspider.rules import values
+from newsspider.rules.content import Content, Element
+from newsspider.rules.paging import PLACEHOLDER, Paging
+from newsspider.rules.patterns import SitePattern
+from newsspider.rules.selectors import RegexSelector, Selector, find_fields, parse_selector, without
+from newsspider.rules.story_fields import STORY_FIELDS, FieldWriter
+from newsspider.rules.values import AnySelector, OneOrMore
+from newsspider.urls import resolve
+
+Kind = Literal["story", "list", "never"]
+
+
+class SiteRule(values.Table):
+    match: Annotated[OneOrMore[values.Match], Field(min_length=1)]
+    # For messages; the first `match` unless given.
+    name: values.Text = ""
+
+    title: AnySelector | None = None
+    text: AnySelector | None = None
+    published: AnySelector | None = None
+    source: AnySelector | None = None
+    authors: AnySelector | None = None
+    language: AnySelector | None = None
+    images: AnySelector | None = None
+    fields: dict[str, AnySelector] = {}
+    remove: OneOrMore[values.Removal] = []
+
+    stories: OneOrMore[values.UrlStart] = []
+    lists: OneOrMore[values.WholeUrl] = []
+    never: OneOrMore[values.UrlStart] = []
+    links: AnySelector | None = None
+    paging: OneOrMore[Paging] = []
+
+    encoding: values.Encoding | None = None
+    timezone: values.TimeZone | None = None
+    headers: values.Headers = {}
+    proxy: values.Proxy | None = None
+    timeout: Annotated[values.Seconds, Field(gt=0)] | None = None
+    delay: values.Seconds | None = None
+    concurrency: values.Count | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_by_match(cls, table: Any) -> Any:
+        match = table.get("match") if isinstance(table, dict) else None
+        first = match[0] if match and isinstance(match, list) else match
+        return {"name": first, **table} if isinstance(first, str) else table
+
+    @field_validator("fields", mode="before")
+    @classmethod
+    def _from_named_groups(cls, fields: Any) -> Any:
+        if not isinstance(fields, str):
+            return fields
+        names = parse_selector(fields).group_names
+        if not names:
+            raise ValueError('must be a table like { editor = "css:.editor" }, or a regex: with named groups')
+        return {names[0]: fields}
+
+    def patterns(self) -> Iterator[SitePattern]:
+        """What it matches, with its paged lists, which may be on another host."""
+        yield from self.match
+        for paging in self.paging:
+            first_part = PLACEHOLDER.split(paging.url)[0]
+            if not first_part.startswith("/") and not any(own.fits(first_part) for own in self.match):
+                yield SitePattern(first_part)
+
+    def kind_of(self, url: str) -> Kind | None:
+        if any(pattern.fits(url) for pattern in self.never):
+            return "never"
+        if any(paging.recognises(url) for paging in self.paging):
+            return "list"
+        as_story = max((pattern.detail for pattern in self.stories if pattern.fits(url)), default=-1)
+        as_list = max((pattern.detail for pattern in self.lists if pattern.fits(url)), default=-1)
+        if as_story > as_list:
+            return "story"
+        return "list" if as_list >= 0 else None
+
+    def is_list_page(self, url: str) -> bool:
+        return self.kind_of(url) == "list"
+
+    def next_list_page(self, url: str) -> str | None:
+        return next(filter(None, (paging.page_after(url) for paging in self.paging)), None)
+
+    def list_links(self, text: str, url: str, fetched_at: datetime | None = None) -> list[Link] | None:
+        """None if the rule has no `links`; empty if they are not there."""
+        if not self.links:
+            return None
+        content = Content(text)
+        has_bare_groups = isinstance(self.links, RegexSelector) and "url" not in self.links.group_names
+        rows = (
+            self.links.values(content, "url").get("url", []) if has_bare_groups else self.links.find(content)
+        )
+        links: dict[str, Link] = {}
+        base_url = content.base_url(url)
+        for row in rows:
+            link = self._link(row, base_url, fetched_at)
+            if link and not (link.url in links and links[link.url].text):
+                links[link.url] = link
+        return list(links.values())
+
+    def clean(self, html: str) -> str:
+        return without(self.remove, html)
+
+    def apply(self, page: Page, html: str, base_url: str, fetched_at: datetime | None) -> list[str]:
+        """Overwrite the fields that the selectors find, and return the names of those that they do not."""
+        writer = FieldWriter(page, base_url, self._local(fetched_at))
+        found = find_fields(self._selectors(), Content(html))
+        missing = []
+        for field in dict.fromkeys(name for name in (*STORY_FIELDS, *found) if name in found):
+            selector, matches = found[field]
+            if writer.write(field, matches):
+                page.origins[field] = selector.text
+            else:
+                missing.append(field)
+        if self.timezone and isinstance(page.published, datetime) and not page.published.tzinfo:
+            page.published = page.published.replace(tzinfo=self.timezone)
+        return missing
+
+    def _selectors(self) -> dict[str, Selector]:
+        return self.fields | {field: selector for field in STORY_FIELDS if (selector := getattr(self, field))}
+
+    def _local(self, moment: datetime | None) -> datetime | None:
+        """So that 昨天 is yesterday where the site is."""
+        if moment and self.timezone:
+            return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(self.timezone)
+        return moment
+
+    def _link(self, row: Content, base_url: str, fetched_at: datetime | None) -> Link | None:
+        if isinstance(row, Element):
+            address, title, published = row.link or row.text, row.text, ""
+        elif parts := row.parts:
+            address = parts["url"].address if "url" in parts else ""
+            title, published = (parts[name].text if name in parts else "" for name in ("title", "published"))
+        else:
+            address, title, published = row.address, "", ""
+        url = address and resolve(base_url, address, self.encoding or "utf-8")
+        moment = parse_date(published, self._local(fetched_at)) if published else None
+        return Link(url, title, moment and day_of(moment)) if url else None
