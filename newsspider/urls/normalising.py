@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from newsspider.urls.resolving import split, without_dot_segments
+from newsspider.urls.resolving import MAX_URL_LENGTH, resolve, split, without_dot_segments
 
 _TRACKING = """
     utm_* spm spm_id_from scm hmsr hmpl hmcu hmkw hmci bd_vid wfr tt_from isappinstalled share_token
@@ -37,6 +37,31 @@ def normalise(url: str, extra_parameters: tuple[str, ...] = ()) -> str:
     if query and (query := _plain_query(query, path, extra_parameters)):
         return f"{address}?{query}"
     return address
+
+
+def address_of(
+    base: str, href: str, encoding: str = "utf-8", extra_parameters: tuple[str, ...] = ()
+) -> str | None:
+    """`href` resolved and normalised. Most links repeat from page to page, so the answers are remembered."""
+    if len(href) > MAX_URL_LENGTH:
+        href = href.partition("#")[0].strip()[: MAX_URL_LENGTH + 1]
+    if href.startswith(("http://", "https://")):
+        base = ""
+    elif href.startswith("/"):
+        base = _root_of(base)
+    return _remembered_address(base, href, encoding, extra_parameters)
+
+
+@lru_cache(maxsize=16384)
+def _remembered_address(base: str, href: str, encoding: str, extra_parameters: tuple[str, ...]) -> str | None:
+    url = resolve(base, href.partition("#")[0], encoding)
+    return url and normalise(url, extra_parameters)
+
+
+@lru_cache(maxsize=64)
+def _root_of(url: str) -> str:
+    scheme, authority, _, _ = split(url)
+    return f"{scheme}://{authority}/"
 
 
 @lru_cache(maxsize=4096)

@@ -22,7 +22,7 @@ _DOT_SEGMENT = re.compile(r"/(?:\.|%2[eE]){1,2}(?:/|$)")
 
 
 def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
-    """The ASCII address that `href` leads to from `base`, or None if it is malformed, too long or not http(s).
+    """The ASCII address that `href` leads to, or None if it is malformed, too long or not http(s).
 
     As in a browser, the query is sent in the page's `encoding` and the path in UTF-8.
     """
@@ -68,7 +68,7 @@ def without_dot_segments(path: str) -> str:
 
 
 def _locate(base: str, reference: str) -> str | None:
-    """Joins all that precedes the query. Unlike urljoin, it keeps empty segments and checks each host once."""
+    """All that precedes the query. Unlike urljoin, this keeps empty segments and checks each host once."""
     scheme, authority, base_path = _split_base(base)
     if written := _SCHEME.match(reference):
         reference = reference[written.end() :]

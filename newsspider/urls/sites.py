@@ -28,6 +28,10 @@ def server_of(url: str) -> str:
     return _server(split(url)[1])
 
 
+def has_public_suffix(host: str) -> bool:
+    return bool(_suffix_list()(host).suffix)
+
+
 class Scope:
     """Says which addresses a crawl may visit, in a time that does not grow with the number of seeds."""
 

@@ -1,0 +1,55 @@
+"""RSS and Atom."""
+
+import html
+import io
+import re
+from typing import Any
+
+from newsspider.listings.markup import root_of
+from newsspider.listings.model import Entry, Listing, Selector
+from newsspider.listings.source import Source
+from newsspider.page.stamps import stamped_day
+
+MAX_FEED_BYTES = 10_000_000
+_TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
+
+
+def read_feed(source: Source, selector: Selector) -> Listing:
+    text = source.text(MAX_FEED_BYTES)
+    root = root_of(text)
+    # Declarations are cut off, and disarmed where they are out of place: feedparser would expand entities.
+    parsed = root and _parse(text[root.start :].replace("<!ENTITY", "&lt;!ENTITY"), selector.url)
+    if parsed is None:
+        return Listing("feed", problem="the XML is broken")
+    links, outside, problem = selector.select(map(_entry, parsed["entries"]))
+    related = {link.get("rel"): link.get("href") for link in parsed["feed"].get("links", ())}
+    return Listing(
+        "feed",
+        links,
+        next=selector.address(related.get("next") or related.get("prev-archive")),
+        home=selector.address(parsed["feed"].get("link")),
+        outside=outside,
+        problem=source.problem or problem or ("the XML is broken" if parsed["bozo"] else None),
+    )
+
+
+def _parse(text: str, url: str) -> Any:
+    import feedparser
+
+    try:
+        # A stream, because feedparser would open a string or bytes as a URL or a path.
+        return feedparser.parse(
+            io.BytesIO(text.encode("utf-8", "replace")),
+            response_headers={"content-type": "application/xml; charset=utf-8", "content-location": url},
+            resolve_relative_uris=False,
+            sanitize_html=False,
+        )
+    except Exception:  # On broken input its lenient reader fails in many ways.
+        return None
+
+
+def _entry(item: Any) -> Entry:
+    fields = dict(item)  # Without the aliases that pass one date off as another.
+    href = fields.get("feedburner_origlink") or fields.get("link") or ""
+    title = html.unescape(_TAG.sub("", fields.get("title", "")[:2000]))
+    return Entry(href, title, stamped_day(fields.get("published")), stamped_day(fields.get("updated")))

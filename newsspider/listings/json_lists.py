@@ -1,0 +1,111 @@
+"""JSON Feed, and the JSON or JSONP lists from which sites draw their own pages."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from newsspider.listings.jsonp import load_json
+from newsspider.listings.model import Entry, Listing, Selector
+from newsspider.listings.source import Source
+from newsspider.page.document import parse
+from newsspider.page.json_keys import meaning_of
+from newsspider.page.links import read_links
+from newsspider.page.stamps import stamped_day
+from newsspider.urls import MAX_URL_LENGTH, looks_like_story
+
+MAX_JSON_BYTES = 10_000_000
+_MAX_KEY = 40
+_ADDRESS = re.compile(
+    r"(?:https?:|\.{0,2})/[^\s<>\"]+|[\w/-]+\.(?:s?html?|php|aspx?|jsp)(?:\?\S*)?", re.ASCII
+)
+_NEXT_KEYS = ("next_url", "nextUrl", "next", "next_page", "nextPage", "next_page_url", "nextPageUrl")
+_WRAPPER_KEYS = ("data", "result", "links", "paging", "pagination", "meta")
+
+
+def read_json_list(source: Source, selector: Selector) -> Listing | None:
+    """None if it is no JSON, or names no story."""
+    data = load_json(source.text(MAX_JSON_BYTES))
+    if data is None:
+        return Listing("json", problem=source.problem) if source.problem else None
+    if isinstance(data, dict) and "jsonfeed.org" in str(data.get("version")):
+        return _read_json_feed(data, selector)
+    links, outside, problem = selector.select(_entries(data, selector.url))
+    if not links and not outside:
+        return None
+    return Listing("json", links, next=selector.address(_next_href(data)), outside=outside, problem=problem)
+
+
+def _read_json_feed(feed: dict[str, Any], selector: Selector) -> Listing:
+    items = feed["items"] if isinstance(feed.get("items"), list) else []
+    links, outside, problem = selector.select(_feed_entry(item) for item in items if isinstance(item, dict))
+    next_page, home = selector.address(feed.get("next_url")), selector.address(feed.get("home_page_url"))
+    return Listing("feed", links, next=next_page, home=home, outside=outside, problem=problem)
+
+
+def _feed_entry(item: dict[str, Any]) -> Entry:
+    hrefs = filter(_is_address, map(item.get, ("url", "external_url", "id")))
+    title = item["title"] if isinstance(item.get("title"), str) else ""
+    published, modified = stamped_day(item.get("date_published")), stamped_day(item.get("date_modified"))
+    return Entry(next(hrefs, None) or "", title, published, modified)
+
+
+def _entries(data: object, url: str) -> Iterator[Entry]:
+    pending = [data]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict):
+            entry = _record_entry(value)
+            if entry:
+                yield entry
+            # Markup beside a story's address is its body; elsewhere it is the rows of a list.
+            pending += (
+                part
+                for part in reversed(value.values())
+                if not isinstance(part, str) or (not entry and "<a " in part)
+            )
+        elif isinstance(value, list):
+            pending += reversed(value)
+        elif isinstance(value, str):
+            yield from _string_entries(value, url)
+
+
+def _string_entries(value: str, url: str) -> Iterator[Entry]:
+    if "<a " in value:
+        links = read_links(parse(value, url)).links
+        yield from (Entry(link.url, link.text) for link in links if looks_like_story(link.url))
+    elif _is_address(value) and looks_like_story(value):
+        yield Entry(value)
+
+
+def _record_entry(record: dict[str, Any]) -> Entry | None:
+    hrefs, titles, days = [], {}, []
+    for key, value in record.items():
+        meaning = meaning_of(key[:_MAX_KEY])
+        if meaning == "address" and _is_address(value):
+            hrefs.append((key.lower() != "url", value))
+        elif meaning == "title":
+            title = value.get("rendered") if isinstance(value, dict) else value  # As WordPress nests it.
+            if isinstance(title, str):
+                titles[key] = title
+        elif meaning == "published":
+            days.append(stamped_day(value))
+    is_titled = bool(titles.keys() - {"name"})
+    addresses = [href for _, href in sorted(hrefs, key=lambda pair: pair[0])]
+    href = next(filter(looks_like_story, addresses), addresses[0] if addresses and is_titled else None)
+    if href is None:
+        return None
+    title = max(titles.values(), key=len, default="")
+    return Entry(href, html.unescape(title[:2000]), next(filter(None, days), None))
+
+
+def _is_address(value: object) -> bool:
+    return isinstance(value, str) and len(value) <= MAX_URL_LENGTH and bool(_ADDRESS.fullmatch(value))
+
+
+def _next_href(data: object) -> str | None:
+    if not isinstance(data, dict):
+        return None
+    holders = [holder for holder in (data, *map(data.get, _WRAPPER_KEYS)) if isinstance(holder, dict)]
+    values = (holder.get(key) for holder in holders for key in _NEXT_KEYS)
+    return next((value for value in values if isinstance(value, str) and re.search(r"[/?]", value)), None)

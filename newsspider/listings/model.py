@@ -1,0 +1,110 @@
+"""What a feed, a sitemap or a JSON list holds, and the choice of its entries."""
+
+import heapq
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal, NamedTuple
+
+from newsspider.page.link import Link, link_text
+from newsspider.urls import address_of, day_range_in, is_download
+
+MAX_ENTRIES = 50_000
+# A listing and its stories may tell the time in different zones.
+_SLACK_DAYS = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    kind: Literal["feed", "sitemap", "json"]
+    # Newest first. Those that are clearly outside the period are gone already.
+    entries: list[Link] = field(default_factory=list)
+    # The sitemaps of an index, newest first, or the feeds of an OPML file.
+    children: list[str] = field(default_factory=list)
+    next: str | None = None
+    # The site that a feed speaks for.
+    home: str | None = None
+    # How many entries or children were clearly outside the period.
+    outside: int = 0
+    # Why some of it may be missing.
+    problem: str | None = None
+
+
+class Entry(NamedTuple):
+    """An entry as it was written."""
+
+    href: str
+    title: str = ""
+    published: date | None = None
+    # Only an upper bound of the publication.
+    modified: date | None = None
+
+
+class Selection(NamedTuple):
+    links: list[Link]
+    outside: int
+    problem: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Selector:
+    """Turns the entries of the listing at `url` into the links that a crawl wants."""
+
+    url: str
+    extra_parameters: tuple[str, ...] = ()
+    since: date | None = None
+    until: date | None = None
+
+    def address(self, href: object) -> str | None:
+        if not isinstance(href, str) or not href.strip():
+            return None
+        return address_of(self.url, href, extra_parameters=self.extra_parameters)
+
+    def select(self, entries: Iterable[Entry]) -> Selection:
+        """The newest entries that may be in the period, in memory that does not grow with their number."""
+        newest: list[tuple[date, int, Entry]] = []
+        inside = outside = 0
+        for entry in entries:
+            earliest, latest = _bounds(entry)
+            if self._is_outside(earliest, latest):
+                outside += 1
+                continue
+            inside += 1
+            push = heapq.heappush if inside <= MAX_ENTRIES else heapq.heappushpop
+            push(newest, (latest or date.min, -inside, entry))
+        problem = (
+            f"only the newest {MAX_ENTRIES:,} of {inside:,} entries were kept"
+            if inside > MAX_ENTRIES
+            else None
+        )
+        return Selection(self._links(entry for *_, entry in sorted(newest, reverse=True)), outside, problem)
+
+    def _is_outside(self, earliest: date | None, latest: date | None) -> bool:
+        too_old = self.since and latest and (self.since - latest).days > _SLACK_DAYS
+        too_new = self.until and earliest and (earliest - self.until).days > _SLACK_DAYS
+        return bool(too_old or too_new)
+
+    def _links(self, entries: Iterable[Entry]) -> list[Link]:
+        links: dict[str, Link] = {}
+        for entry in entries:
+            url = self.address(entry.href)
+            if url and url not in links and not is_download(url):
+                links[url] = Link(url, link_text(entry.title), self._day(entry))
+        return list(links.values())
+
+    def _day(self, entry: Entry) -> date | None:
+        """A change after the period is not passed off as the day: the story may well be from within it."""
+        earliest, latest = _bounds(entry)
+        if earliest and earliest == latest:
+            return earliest
+        return None if self.until and entry.modified and entry.modified > self.until else entry.modified
+
+
+def _bounds(entry: Entry) -> tuple[date | None, date | None]:
+    """The earliest and the latest day on which it can have been published."""
+    if entry.published:
+        return entry.published, entry.published
+    if in_url := day_range_in(entry.href):
+        first, last = in_url
+        return first, entry.modified if entry.modified and first <= entry.modified < last else last
+    return None, entry.modified

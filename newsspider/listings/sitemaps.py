@@ -1,0 +1,73 @@
+"""Sitemaps: XML, indexes, news sitemaps and plain text, read as a stream.
+
+They are scanned rather than parsed: an XML parser stops at the first bare `&`, which many sitemaps hold.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from newsspider.listings.markup import Root, text_of
+from newsspider.listings.model import Entry, Listing, Selector
+from newsspider.listings.source import Source
+from newsspider.page.stamps import stamped_day
+
+_MAX_RECORD = 1_000_000
+_CONTENT = r"\s*+(<!\[CDATA\[(?:[^\]<]++|\](?!\]>)|<(?!!\[))*+\]\]>|[^<]*+)"
+_MODIFIED = re.compile(rf"lastmod>{_CONTENT}")
+_PUBLISHED = re.compile(rf"publication_date>{_CONTENT}")
+_TITLE = re.compile(rf"<(?!image:|video:)(?:\w{{1,20}}:)?title>{_CONTENT}")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_ENTITY = re.compile(r"&(?!amp;|lt;|gt;|quot;|apos;)[A-Za-z_][\w.-]{0,40};")
+_URL_LINE = re.compile(r"https?://\S+", re.IGNORECASE)
+
+
+def read_xml_sitemap(source: Source, root: Root, selector: Selector) -> Listing:
+    is_index = root.name == "sitemapindex"
+    entries = _entries(source, root, "sitemap" if is_index else "url")
+    links, outside, problem = selector.select(entries)
+    problem = source.problem or problem
+    if is_index:
+        return Listing("sitemap", children=[link.url for link in links], outside=outside, problem=problem)
+    return Listing("sitemap", links, outside=outside, problem=problem)
+
+
+def is_text_sitemap(head: str) -> bool:
+    lines = [line.strip() for line in head.strip().splitlines()[:3]]
+    return bool(lines) and all(_URL_LINE.fullmatch(line) for line in lines if line)
+
+
+def read_text_sitemap(source: Source, selector: Selector) -> Listing:
+    words = chain.from_iterable(line.split() for line in _pieces(source, "\n"))
+    links, outside, problem = selector.select(Entry(word) for word in words if _URL_LINE.fullmatch(word))
+    return Listing("sitemap", links, outside=outside, problem=source.problem or problem)
+
+
+def _entries(source: Source, root: Root, tag: str) -> Iterator[Entry]:
+    location = re.compile(rf"<{re.escape(root.prefix)}loc>{_CONTENT}\s*+</")
+    record = ""
+    for record in _pieces(source, f"</{root.prefix}{tag}>"):
+        found = location.search(_COMMENT.sub("", record) if "<!--" in record else record)
+        if found and not _ENTITY.search(found[1]):
+            published, modified = _field(_PUBLISHED, record), _field(_MODIFIED, record)
+            yield Entry(
+                text_of(found[1]), _field(_TITLE, record), stamped_day(published), stamped_day(modified)
+            )
+    if f"</{root.prefix}{root.name}" not in record.lower() and not record.rstrip().endswith("/>"):
+        source.problem = source.problem or "the XML ends early"
+
+
+def _field(pattern: re.Pattern[str], record: str) -> str:
+    found = pattern.search(record)
+    return text_of(found[1][:2000]) if found else ""
+
+
+def _pieces(source: Source, separator: str) -> Iterator[str]:
+    """What str.split would give, except that an overlong piece loses its middle."""
+    rest = ""
+    for chunk in source.chunks():
+        *pieces, rest = (rest + chunk).split(separator)
+        yield from pieces
+        if len(rest) > _MAX_RECORD:
+            rest = f"{rest[: _MAX_RECORD // 2]} {rest[-len(separator) :]}"
+    yield rest

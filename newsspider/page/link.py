@@ -1,0 +1,17 @@
+"""A link, as pages, feeds and sitemaps give it."""
+
+from datetime import date
+from typing import NamedTuple
+
+MAX_LINK_TEXT = 200
+
+
+class Link(NamedTuple):
+    url: str
+    text: str = ""
+    # The day shown beside it in a list.
+    day: date | None = None
+
+
+def link_text(text: str) -> str:
+    return " ".join(text.lstrip()[: 4 * MAX_LINK_TEXT].split())[:MAX_LINK_TEXT]

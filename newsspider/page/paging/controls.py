@@ -1,0 +1,114 @@
+"""The buttons of a page's pagers, whether they are links, handlers or options."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from newsspider.page.document import Document
+from newsspider.page.links import target_of
+from newsspider.page.paging.scripted import Handlers
+from newsspider.urls import address_of, site_of
+
+
+class Role(Enum):
+    NUMBER = auto()
+    NEXT_PAGE = auto()
+    ONWARD = auto()  # "Next", an arrow or rel=next: to a page, a story or a month.
+    BACK = auto()
+    END = auto()  # The first or the last page.
+    OTHER = auto()  # Says that it leads to something other than a page.
+
+
+class Control(NamedTuple):
+    role: Role
+    url: str
+    # What a NUMBER shows.
+    number: int
+    node: LexborNode
+
+
+_MAX_CONTROLS = 1000
+_MAX_LABEL = 60
+_SURROUNDING_LEVELS = 3
+_DECORATION = re.compile(r"[\s<>«»‹›←→\[\]()【】（）|.…]+")
+_NUMBER = re.compile(r"(?:第|page)?([0-9]{1,5})(?:/[0-9]{1,5})?[页頁]?")
+_LABELS = {
+    Role.NEXT_PAGE: r"[下后後]一?[页頁]|下一[张張]|nextpage|older(?:posts|entries|stories|articles|news)?"
+    r"|次のページ|다음페이지|nächsteseite|pagesuivante|páginasiguiente",
+    Role.ONWARD: r"next|(?:load|show)?more(?:stories|articles|news|posts)|loadmore|(?:点击)?加载更多|次へ|다음"
+    r"|weiter|suivante?|siguiente|próxima|successiva",
+    Role.BACK: r"[上前]一?[页頁]|上一[张張]|prev(?:ious)?(?:page)?|newer(?:posts|entries|stories|articles|news)?",
+    Role.END: r"[首尾末][页頁]|最[后後]一?[页頁]|第一[页頁]|(?:first|last)(?:page)?",
+    Role.OTHER: r"(?:[上下前后後]一?[个個]?[篇条條则則月天日周年期版]|(?:next|prev(?:ious)?)"
+    r"(?:month|day|week|year|story|post|article)).*|.*(?:全文|全部|viewall|singlepage|comments)",
+}
+_LABEL = re.compile("|".join(f"(?P<{role.name}>{pattern})" for role, pattern in _LABELS.items()))
+_ARROWS = {Role.ONWARD: (">", ">>", "»", "›", "→"), Role.BACK: ("<", "<<", "«", "‹", "←")}
+_RELATIONS = {"next": Role.ONWARD, "prev": Role.BACK, "previous": Role.BACK}
+_NEXT_CLASS = re.compile(r"(?:^|[\s_-])next(?:page)?(?:$|[\s_-])", re.IGNORECASE)
+
+
+def read_controls(document: Document, extra_parameters: tuple[str, ...]) -> list[Control]:
+    """Those that lead somewhere on the page's own site."""
+    controls: list[Control] = []
+    handlers = Handlers(document)
+    for node in document.tree.css("a, link[rel], option, [onclick]"):
+        role, number = _role_of(node)
+        if role is None or role is Role.OTHER:
+            continue
+        href = target_of(node) or handlers.target_of(node)
+        url = href and address_of(document.base_url, href, document.encoding, extra_parameters)
+        if url and site_of(url) == site_of(document.url):
+            controls.append(Control(role, url, number, node))
+            if len(controls) == _MAX_CONTROLS:
+                break
+    return controls
+
+
+def surroundings(control: Control) -> str:
+    """The href, and the classes and ids of the control and of the elements close around it."""
+    names = [control.node.attrs.get("href") or ""]
+    node: LexborNode | None = control.node
+    for _ in range(_SURROUNDING_LEVELS + 1):
+        if node is None or node.tag in ("body", "html", "article", "main"):
+            break
+        names += (node.attrs.get("class") or "", node.attrs.get("id") or "")
+        node = node.parent
+    return " ".join(names).lower()
+
+
+def _role_of(node: LexborNode) -> tuple[Role | None, int]:
+    text = node.text(strip=True)
+    role, number = _read_label(text[:_MAX_LABEL])
+    if role not in (None, Role.ONWARD):
+        return role, number
+    attributes = node.attributes
+    if role or len(text) <= 1:
+        label = (
+            attributes.get("title") or attributes.get("aria-label") or attributes.get("value") or _alt(node)
+        )
+        role = _read_label(label[:_MAX_LABEL])[0] or role
+        if role is None and _NEXT_CLASS.search(attributes.get("class") or ""):
+            role = Role.ONWARD
+    if role is None or role is Role.NUMBER:
+        return _RELATIONS.get((attributes.get("rel") or "").strip().lower()), 0
+    return role, 0
+
+
+def _alt(node: LexborNode) -> str:
+    child = node.first_child
+    return (child.attrs.get("alt") or "") if child is not None and child.tag == "img" else ""
+
+
+@lru_cache(maxsize=4096)
+def _read_label(text: str) -> tuple[Role | None, int]:
+    label = _DECORATION.sub("", text).lower()
+    if not label:
+        return next((role for role, arrows in _ARROWS.items() if text in arrows), None), 0
+    if found := _NUMBER.fullmatch(label):
+        return Role.NUMBER, int(found[1])
+    found = _LABEL.fullmatch(label)
+    return (Role[found.lastgroup] if found and found.lastgroup else None), 0
