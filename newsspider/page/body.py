@@ -1,24 +1,37 @@
-"""The story's own text among the page's lines."""
+"""The story's own text and pictures."""
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
+from heapq import nlargest
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborNode
 
-from newsspider.page.container import Layout, find_container
+from newsspider.page import wording
+from newsspider.page.container import find_container
 from newsspider.page.document import Document, parse
+from newsspider.page.embedded import Embedded, declared_body, embedded_bodies
+from newsspider.page.layout import Layout
+from newsspider.page.lead import lead_lines
 from newsspider.page.lines import Lines, read_lines
 from newsspider.page.model import Picture
-from newsspider.page.pictures import address_of, is_decoration
-from newsspider.page.pruning import Pruner
-from newsspider.page.roles import Role, describe
+from newsspider.page.pictures import bare_pictures, every_picture, story_pictures
+from newsspider.page.pruning import Pruner, is_cell, row_of
+from newsspider.page.roles import describe
 
 if TYPE_CHECKING:
     from newsspider.page.headline import Headline
     from newsspider.page.metadata import Metadata
+
+# With this much prose in the markup, the page's scripts are not searched for a body.
+AMPLE = 600
+MAX_EMBEDDED_TRIES = 3
+CELL_SEPARATOR = " | "
+
+_NOT_LETTERS = re.compile(r"\W+")
 
 
 @dataclass(slots=True)
@@ -33,39 +46,101 @@ class Body:
 
 
 def find_body(document: Document, lines: Lines, metadata: Metadata, headline: Headline) -> Body:
-    if not lines:
-        return Body()
-    layout = Layout(lines, headline.line)
-    container = find_container(layout)
-    if container is None:
-        return Body()
-    pruner = Pruner(layout, container)
-    kept = pruner.story_lines()
-    if not kept:
-        return Body()
-    pictures = []
-    for image in lines.images:
-        if container.start <= image.line <= container.end and pruner.part(image.block) in (
-            Role.PLAIN,
-            Role.CAPTION,
-        ):
-            url = address_of(image.node, document.base_url)
-            if url and not is_decoration(image.node, url):
-                pictures.append(Picture(url, line=bisect_left(kept, image.line)))
-    return Body(
-        [lines[i].text for i in kept],
-        pictures,
-        kept[0],
-        kept[-1] + 1,
-        container.node,
-        describe(container.node),
-    )
+    body, weight = _shown_body(document, lines, metadata, headline) if lines else (Body(), 0.0)
+    is_doubtful = weight < AMPLE or headline.line is None
+    candidates = [declared] if (declared := declared_body(metadata.article)) else []
+    if is_doubtful:
+        candidates += [each for each in embedded_bodies(document) if _agree(each.title, headline.text)]
+    # Markup keeps paragraphs and pictures best, so data must offer clearly more.
+    needed = weight * (1.5 if is_doubtful else 3)
+    for embedded in nlargest(
+        MAX_EMBEDDED_TRIES, candidates, key=lambda each: (bool(each.title), len(each.html))
+    ):
+        if wording.size_of(embedded.html) > needed:
+            other, other_weight = _embedded_body(embedded, document.base_url, headline)
+            if other_weight > needed and _may_replace(embedded, other, body, headline):
+                body, needed = other, 1.2 * other_weight
+    return body
 
 
 def read_fragment(html: str, base_url: str) -> Body:
     """Every line and picture of a piece of HTML."""
     lines = read_lines(parse(html, base_url))
-    pictures = [
-        Picture(url, line=image.line) for image in lines.images if (url := address_of(image.node, base_url))
+    kept = list(range(len(lines)))
+    return _assemble(lines, kept, every_picture(lines, kept, base_url))
+
+
+def _shown_body(
+    document: Document, lines: Lines, metadata: Metadata, headline: Headline
+) -> tuple[Body, float]:
+    """The body in the markup, and the weight of its prose."""
+    layout = Layout(lines, headline.line)
+    container = find_container(layout)
+    pruner = container and Pruner(layout, container)
+    kept = pruner.story_lines() if pruner else []
+    if len(kept) > 1 and lines[kept[0]].text == headline.text:
+        del kept[0]
+    if not pruner or not kept:
+        return Body(pictures=bare_pictures(layout, document.base_url)), 0.0
+    descriptions = [metadata.metas.get(key, "") for key in ("description", "og:description")]
+    lead = lead_lines(layout, kept, descriptions)
+    pictures = story_pictures(pruner, kept, document.base_url)
+    if lead:
+        pictures = [replace(picture, line=picture.line + len(lead)) for picture in pictures]
+    body = _assemble(lines, lead + kept, pictures)
+    body.start, body.end = (lead or kept)[0], kept[-1] + 1
+    body.node = pruner.container.node
+    body.origin = describe(body.node)
+    return body, sum(layout.weights[index] for index in kept)
+
+
+def _embedded_body(embedded: Embedded, base_url: str, headline: Headline) -> tuple[Body, float]:
+    lines = read_lines(parse(embedded.html, base_url))
+    kept = [
+        index
+        for index, line in enumerate(lines)
+        if line.text != headline.text
+        and not wording.is_editor_line(line.text)
+        and not wording.is_disclaimer(line.text)
     ]
-    return Body([line.text for line in lines], pictures)
+    if not kept:
+        return Body(), 0.0
+    body = _assemble(lines, kept, every_picture(lines, kept, base_url))
+    body.origin = embedded.origin
+    layout = Layout(lines, None)
+    return body, layout.weight(0, len(lines)) * (1 - layout.link_share(lines.blocks[-1]))
+
+
+def _may_replace(embedded: Embedded, other: Body, shown: Body, headline: Headline) -> bool:
+    """A brief right below its headline gives way only to data that is plainly the same story."""
+    if embedded.title or embedded.origin.startswith("JSON-LD") or not shown.paragraphs:
+        return True
+    is_brief = headline.line is not None and shown.start is not None and 0 < shown.start - headline.line < 6
+    if not is_brief or not any(map(wording.ends_sentence, shown.paragraphs)):
+        return True
+    return max(shown.paragraphs, key=len)[:20] in "".join(other.paragraphs) or "textarea" in embedded.origin
+
+
+def _agree(title: str, headline: str) -> bool:
+    """An unknown title agrees with any."""
+    one, other = (_NOT_LETTERS.sub("", text[:300]).lower() for text in (title, headline))
+    return one[:20] in other or other[:20] in one
+
+
+def _assemble(lines: Lines, kept: list[int], pictures: list[Picture]) -> Body:
+    """Put the cells of each table row on one line."""
+    rows: list[list[str]] = []
+    starts_a_line = []
+    previous = None
+    for index in kept:
+        line = lines[index]
+        row = row_of(line) if is_cell(line) else None
+        starts_a_line.append(row is None or row is not previous)
+        if starts_a_line[-1]:
+            rows.append([])
+        rows[-1].append(line.text)
+        previous = row
+    if len(rows) < len(kept):
+        lines_above = [0, *accumulate(starts_a_line)]
+        pictures = [replace(picture, line=int(lines_above[picture.line])) for picture in pictures]
+    return Body([CELL_SEPARATOR.join(cells) for cells in rows], pictures)

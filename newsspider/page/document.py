@@ -17,7 +17,9 @@ class Document:
     tree: LexborHTMLParser
 
 
-def parse(content: bytes | str, url: str, content_type: str | None = None, encoding: str | None = None) -> Document:
+def parse(
+    content: bytes | str, url: str, content_type: str | None = None, encoding: str | None = None
+) -> Document:
     """`encoding` overrules whatever the page claims."""
     html, used = (content, "utf-8") if isinstance(content, str) else decode(content, content_type, encoding)
     return Document(url, url, html, used, LexborHTMLParser(html))

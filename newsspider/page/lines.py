@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.document import Document
+from newsspider.page.roles import Role, role_of
 
 _TEXT, _BLOCK, _LINK, _BREAK, _IMAGE, _SKIP = range(6)
 _TAGS = {
@@ -22,8 +23,7 @@ _TAGS = {
         object rp rt script select source style svg template textarea title video""",
 }
 _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
-_MAYBE_HIDDEN = '[hidden], [style*="none" i], [style*="hidden" i]'
-_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+_HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i]'
 
 _CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 _WRAP_IN_CJK = re.compile(rf"(?<=[{_CJK}“”‘’…—])[ \t]*+\n[ \t\n]*+(?=[{_CJK}“”‘’…—])")
@@ -75,12 +75,18 @@ class Lines(list[Line]):
 
 
 def read_lines(document: Document) -> Lines:
-    """Every visible line. This is the hottest loop of reading a page, so it is kept flat."""
-    lines = Lines()
+    """Every visible line, or the hidden ones of a page that shows nothing until a script has run."""
     root = document.tree.body
     if root is None:
-        return lines
-    hidden = {node.mem_id for node in root.css(_MAYBE_HIDDEN) if _is_hidden(node)}
+        return Lines()
+    hidden = {node.mem_id for node in root.css(_HIDDEN) if not _is_shown_later(node)}
+    lines = _walk(root, hidden)
+    return _walk(root, set()) if hidden and not lines else lines
+
+
+def _walk(root: LexborNode, hidden: set[int]) -> Lines:
+    """The hottest loop of reading a page, so it is kept flat."""
+    lines = Lines()
     anchors = {node.mem_id for node in root.css("a:not([href])")}
     block = Block(root, "body", None, 0)
     opening = root
@@ -156,10 +162,9 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
-def _is_hidden(node: LexborNode) -> bool:
-    attributes = node.attributes
-    if "hidden" not in attributes and not _HIDING_STYLE.search(attributes.get("style") or ""):
-        return False
-    # A script shows these later: a part that React streams, and the text behind "read more".
-    streamed = (attributes.get("id") or "").startswith("S:")
-    return not streamed and sum(child.tag == "p" and len(child.text()) > 60 for child in node.iter()) < 3
+def _is_shown_later(node: LexborNode) -> bool:
+    """A part that React streams, or the story's text behind "read more"."""
+    if (node.id or "").startswith("S:") or role_of(node, node.tag or "") is Role.BODY:
+        return True
+    paragraphs = [child for child in node.iter() if child.tag == "p"]
+    return len(paragraphs) > 2 and sum(len(child.text(deep=False)) > 60 for child in paragraphs) > 2

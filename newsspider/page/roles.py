@@ -54,8 +54,8 @@ def _names(parts: str, words: str) -> re.Pattern[str]:
 # Tried in this order on one name whose words are separated by spaces. A dot stands for that space.
 _NAMES = {
     Role.FOREIGN: _names(
-        """comment(?!ar[yi]) kommentar disqus pinglun relate[d\\b] recommend recirc tuijian xiangguan
-        newsletter subscribe signup sign.up advert sponsor outbrain taboola footer cookie consent breadcrumb
+        """comment(?!ar[yi]) kommentar disqus pinglun related recommend recirc tuijian xiangguan
+        newsletter subscribe signup sign.up advert sponsor affiliate outbrain taboola footer cookie consent breadcrumb
         popular trending most.?(?:read|viewed) read.?(?:more|also|next) also.?read see.?also
         more.?(?:stories|news|articles|from|on\\b) disclaimer mianze shengming qr.?code erweima
         author.?(?:bio|box|desc|card|profile) about.?(?:the.)?author login pagination pagenav""",
@@ -68,18 +68,18 @@ _NAMES = {
         "credits? legende legend tushuo attribution",
     ),
     Role.DETAIL: _names(
-        """byline dateline timestamp share sharing social toolbar copyright keywords fenxiang bianji
+        """byline dateline timestamp share(?!d) sharing social(?!.*embed) toolbar copyright keywords fenxiang bianji
         screen.?reader visually.?hidden sr.only no.?print print.?(?:only|hide)""",
         """authors? meta metadata date time pubtime published updated tags taglist topics tools? actions
-        zrbj source laiyuan vote likes rating follow toc breadcrumbs audio player listen""",
+        autor zrbj source laiyuan vote likes rating follow toc breadcrumbs audio player jwplayer listen""",
     ),
     Role.LEAD: _names(
         "standfirst subheadline sub.?title abstract chapo perex vorspann ingress entradilla zhaiyao daodu",
-        "lead lede dek deck intro introduction summary excerpt description subhead",
+        "lead lede dek deck intro introduction summary excerpt description subhead preface teaser",
     ),
     Role.MARGIN: _names(
-        "sidebar side.bar navbar navigation carousel slideshow gallery pull.?quote",
-        "side aside rail widget nav menu banner teaser hot header btn button slider overlay tooltip",
+        "sidebar side.bar navbar navigation carousel slideshow gallery lightbox pull.?quote",
+        "side aside rail widget nav menu banner hot header btn button slider overlay tooltip",
     ),
     Role.BODY: _names(
         """(?:article|story|entry|post|news|art|arti|blog|detail|main|rich.media).?(?:body|content|text|txt)
@@ -93,6 +93,8 @@ _NO_PURPOSE = re.compile(
     r"(?:has|with|without|is|not?|show|hide|enable|category|tag|topic|format|status|type)[-_](?!print)"
     r"|author-(?!bio|box|desc|card|profile|info|name|details|meta|wrap|cont)|[^:\[]*[:\[]"
 )
+_HIDING = frozenset({"hidden", "hide", "d-none", "is-hidden"})
+_SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline)")
 _MODIFIER = re.compile(r"--|[-_](?:has|with|without|no)[-_]")
 
 
@@ -119,7 +121,10 @@ def describe(node: LexborNode) -> str:
 
 @lru_cache(maxsize=4096)
 def _role_of_names(names: str) -> Role:
-    roles = set(map(_role_of_name, names.split()))
+    each = names.split()
+    roles = set(map(_role_of_name, each))
+    if not _HIDING.isdisjoint(each) and not _SHOWN_WHEN_WIDE.search(names):
+        roles.add(Role.DETAIL)
     return Role.BODY if Role.BODY in roles and Role.FOREIGN not in roles else max(roles, default=Role.PLAIN)
 
 

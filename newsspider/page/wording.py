@@ -5,6 +5,7 @@ import re
 # Furniture is short; no pattern here looks further into a line.
 MAX_FURNITURE = 400
 
+_IDEOGRAPHS = re.compile(r"[\u3400-\u9fff]{2}")
 _SENTENCE_MARK = re.compile(r"[。，！？；、।॥۔،؟።]|[.,!?;](?:[\s\"'”’»)]|$)|[\u0e01-\u0e5b]{30}")
 _SENTENCE_END = re.compile(r"[。！？；.!?…।۔؟።][\s\"'”’“»«」』)）]{0,3}$")
 
@@ -12,9 +13,10 @@ _DISCLAIMER = re.compile(
     r"^\W{0,2}(?:免[责責]|版[权權]|特[别別]|[郑鄭]重|重要|本[网網站]|法律|[转轉][载載])?[声聲]明\s?[:：】\]]"
     r"|^\W{0,2}(?:免[责責](?:[声聲]明|[条條]款)|版[权權](?:[声聲]明|所有|与免责)|[风風][险險]提示及免|凡本[网網站])"
     r"|(?:不代表|并不意味着|並不意味著)[^，。]{0,16}(?:[观觀][点點]|立[场場])|[仅僅]代表(?:该|原)?作者"
-    r"|未[经經][^。]{0,24}(?:授[权權]|[许許]可|允[许許]|同意)[^。]{0,24}(?:[转轉][载載]|[复複][制製])"
-    r"|[转轉][载載][请請]?(?:[注註]明|[联聯][系繫])|如(?:有|涉及?)侵[权權]|不[构構]成[^，。]{0,8}投[资資]建[议議]"
+    r"|[未非][经經][^。]{0,24}(?:授[权權]|[许許]可|允[许許]|同意)[^。]{0,24}(?:[转轉][载載]|[复複][制製])"
+    r"|[转轉][载載][时時]?[务務]?[请請必]?(?:[注註]明|[联聯][系繫])|如(?:有|涉及?)侵[权權]|不[构構]成[^，。]{0,8}投[资資]建[议議]"
     r"|ICP[备備证證]|版[权權]所有\s?(?:[©(（\dA-Z]|$)|[请請]勿[转轉][载載]"
+    r"|网站标识码|公网安备|^(?:主办|承办|技术支持)(?:单位)?[:：].{2,40}\s(?:承办|协办|地址|技术支持|版权)"
 )
 _WESTERN_DISCLAIMER = re.compile(
     r"all rights reserved|^\W?(?:copyright\s?(?:©|\(c\)|\d{4})|disclaimer\s?:)|^©|alle rechte vorbehalten"
@@ -36,17 +38,23 @@ _MORE = re.compile(
     r"|leia (?:também|mais)|lees ook|читайте также|関連記事|관련\s?기사)\W{0,4}$"
 )
 _TOOL = re.compile(
-    r"\W{0,3}(?:(?:上|下|前|后)一[篇条條则則页頁张]|分享(?:到|至|本文|\W*$)|[扫掃](?:一[扫掃]|描?二[维維][码碼]|[码碼])"
+    r"\W{0,3}(?:(?:上|下|前|后)一[篇条條则則页頁张]|分享(?:到|至|工具|本文|\W*$)|[扫掃](?:一[扫掃]|描?二[维維][码碼]|[码碼])"
     r"|(?:[关關][键鍵][词詞字]|[标標][签簽籤]|本文标签|tags?|topics|filed under|categories|posted in)\s?[:：]"
     r"|(?:[点點][击擊]|[请請][点點][击擊])(?:[进進]入|查看|[这這]里|此[处處]|[图圖]片|下[载載]|[关關]注|[阅閱][读讀])"
     r"|(?:[欢歡]迎|敬请|请|長按|长按)?(?:[关關]注|下[载載]|识别)[^，。]{0,16}(?:微信|公[众眾][号號]|客[户戶]端|二维码|app)"
     r"|(?:[当當]前|您的|您?所在的?|您?[现現]在的)位置|字[号號体體]\s?[:：]|返回[^，。]{0,6}(?:查看更多|首[页頁]|[顶頂]部|列表)"
     r"|(?:打印|列印|[关關][闭閉]|收藏)(?:本[页頁文]|此[页頁]|窗口|\W)|第\s?\d+\s?[页頁]|共\s?\d+\s?[页頁]"
-    r"|(?:[广廣]告|advertisement|advertising|ad|anzeige|werbung|publicit[éà]|publicidade?|реклама|sponsored"
+    r"|(?:[广廣]告|advert(?:isement|ising)?|ad|anzeige|werbung|publicit[éà]|publicidade?|реклама|sponsored"
     r"|share|print|tweet|loading|正文|打印|[纠糾][错錯]|我要[评評][论論]|[图圖]集|[视視]频加载中.{0,6}"
     r"|(?:story|article) continues.{0,40}|continue reading.{0,20}|advertisement.{0,40}continue.{0,20})\W*$"
     r"|(?:sign up|subscribe) (?:for|to|now|here|today)\b|follow (?:us|@?\w+(?: \w+){0,3}) on (?:twitter|x|facebook|insta)"
     r"|click here\b|(?:read more|read also|also read|read|related|see also|watch|more|lesen sie auch)\s?[:|])"
+)
+_INVITATION = re.compile(
+    r"newsletter|subscri|sign up|\bfollow\b|e-?mail us|contact (?:us|the)|reached at|\w@\w|click here|our app"
+    r"|whatsapp|telegram|abonn|folgen sie|suscr[ií]b|[扫掃][码碼描]|二[维維][码碼]|公[众眾][号號]"
+    r"|下[载載].{0,12}(?:app|客[户戶]端)|更多.{0,20}(?:[请請]|[点點][击擊]|[关關]注|[尽盡]在)"
+    r"|(?:追蹤|了解|获取)更多|[订訂][阅閱]"
 )
 _DETAIL = re.compile(
     r"(?:[来來]源于?|作者|[时時][间間]|日期|[发發][布佈表稿]\w{0,2}|[浏瀏][览覽]\w{0,2}|[点點][击擊]\w{0,2}|[阅閱][读讀]\w?"
@@ -65,6 +73,10 @@ def size_of(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode())
 
 
+def is_east_asian(text: str) -> bool:
+    return not text.isascii() and _IDEOGRAPHS.search(text) is not None
+
+
 def has_sentence_marks(text: str) -> bool:
     return _SENTENCE_MARK.search(text) is not None
 
@@ -76,7 +88,7 @@ def ends_sentence(text: str) -> bool:
 def is_disclaimer(text: str) -> bool:
     if len(text) > MAX_FURNITURE:
         return False
-    if size_of(text) > 1.5 * len(text) and _DISCLAIMER.search(text):
+    if is_east_asian(text) and _DISCLAIMER.search(text):
         return True
     return _WESTERN_DISCLAIMER.search(text.lower()) is not None
 
@@ -93,6 +105,11 @@ def announces_other_stories(text: str) -> bool:
 def is_tool(text: str) -> bool:
     """Sharing, tags, the way to other pages, an advert's label."""
     return size_of(text) < 200 and _TOOL.match(text.lower()) is not None
+
+
+def is_invitation(text: str) -> bool:
+    """Asks the reader to follow, subscribe or write. Stories use these words too, so it is weak evidence."""
+    return size_of(text) < 260 and _INVITATION.search(text.lower()) is not None
 
 
 def is_pager(text: str) -> bool:

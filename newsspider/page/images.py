@@ -1,0 +1,114 @@
+"""The address of a picture, and whether it can be a story's own."""
+
+import re
+from urllib.parse import urljoin, urlsplit
+
+from selectolax.lexbor import LexborNode
+
+MAX_ADDRESS = 2000
+# Pictures that declare a smaller side are icons, spacers and rules.
+MIN_SIDE = 100
+# Wider than this for its height, a picture is a banner.
+MAX_ASPECT = 5
+
+Attributes = dict[str, str | None]
+
+_LAZY = """data-original data-src data-lazy-src data-actualsrc data-original-src data-lazyload data-lazy
+    data-echo data-url data-img data-image data-hi-res-src data-full-src data-ks-lazyload lazy-src lazy_src
+    lazysrc original real_src realsrc zoomfile file _src""".split()  # noqa: SIM905
+_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+([\d.]{1,8}(?=[wx]))?[^,]*+)")
+_PLACEHOLDER = re.compile(
+    r"(?<![a-z])(?:blank|spacer|loading|lazy(?:load)?|placeholder|transparent|pixel|gr[ae]y|empty|1x1|nopic"
+    r"|default)[\w-]{0,12}\.(?:gif|png|svg|jpe?g)$"
+)
+_DECORATION = re.compile(
+    r"(?<![a-z])(?:icons?|ico|avatars?|gravatar|qr|ewm|btn|button|emoji|emoticons?|smilies|sprites?|badge"
+    r"|ads?|adimg|adv|advert\w*|banner|share|weixin|wechat|headshot)(?![a-z])|logo(?![a-z]{2})|qr_?code|erweima"
+)
+_DECORATION_FOLDER = re.compile(
+    r"/(?:icons?|avatars?|emoji|emoticons?|smilies|ads?|logos?|themes?|skins?|templ[ae]te?s?|tplimg)/"
+)
+_DECORATION_ALT = re.compile(
+    r"二[维維][码碼]|[扫掃][码碼]|[头頭]像|^[广廣]告$|(?:logo|avatar|icon|qr code)$|^advert"
+)
+_PIXELS = re.compile(r"\s*(\d{1,5})(?:\.\d+)?(?:px)?\s*")
+_STYLED_SIDE = re.compile(r"(?<![\w-])(?:width|height)\s*:\s*(\d{1,5})(?:\.\d+)?px")
+
+
+def address_of(node: LexborNode, base_url: str) -> str | None:
+    """The absolute address of what an <img> shows once it has loaded."""
+    attributes = node.attributes
+    for candidate in _candidates(node, attributes):
+        if (url := absolute(candidate, base_url)) and not _PLACEHOLDER.search(_file_name(url)):
+            return url
+    return None
+
+
+def absolute(address: str | None, base_url: str) -> str | None:
+    address = (address or "").strip()
+    if not address or len(address) > MAX_ADDRESS or address.startswith("#") or "{{" in address:
+        return None
+    try:
+        url = urljoin(base_url, address)
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return None
+    return url if usable and url.isprintable() else None
+
+
+def is_decoration(node: LexborNode, url: str) -> bool:
+    """A logo, QR code, avatar, icon or advert, by its size, its names or where it links."""
+    attributes = node.attributes
+    # A placeholder's size of 0 or 1 says nothing of the picture that replaces it.
+    is_lazy = any(key in attributes for key in _LAZY)
+    sides = [side for side in _sides(attributes) if side > 1 or not is_lazy]
+    if sides and (min(sides) < MIN_SIDE or (sides[0] > MAX_ASPECT * sides[1] if len(sides) == 2 else False)):
+        return True
+    name = _file_name(url)
+    # A long file name is a description of the scene, where these words are innocent.
+    names = f"{attributes.get('class') or ''} {attributes.get('id') or ''} {name if len(name) < 36 else ''}"
+    alt = (attributes.get("alt") or "").lower()
+    return bool(
+        name.endswith((".svg", ".ico"))
+        or _DECORATION.search(names[:300].lower())
+        or _DECORATION_FOLDER.search(url.lower())
+        or (len(alt) < 30 and _DECORATION_ALT.search(alt))
+    )
+
+
+def _candidates(node: LexborNode, attributes: Attributes) -> list[str | None]:
+    found = [attributes[key] for key in _LAZY if _is_address(attributes.get(key))]
+    found.append(attributes.get("src"))
+    found += [_largest(value) for key in _SETS if (value := attributes.get(key))]
+    if (
+        (parent := node.parent) is not None
+        and parent.tag == "picture"
+        and (first := parent.css_first("source"))
+    ):
+        found += [_largest(value) for key in _SETS if (value := first.attributes.get(key))]
+    found += [
+        value for key, value in attributes.items() if "src" in key and "set" not in key and _is_address(value)
+    ]
+    return found
+
+
+def _is_address(value: str | None) -> bool:
+    return value is not None and ("/" in value or "." in value) and not value.startswith(("{", "["))
+
+
+def _largest(srcset: str) -> str | None:
+    candidates = _CANDIDATE.findall(srcset[: 10 * MAX_ADDRESS])
+    best = max(candidates, key=lambda found: int(found[1].partition(".")[0] or 0), default=None)
+    return best and best[0].rstrip(",")
+
+
+def _sides(attributes: Attributes) -> list[int]:
+    declared = [_PIXELS.fullmatch(attributes.get(key) or "") for key in ("width", "height")]
+    sides = [int(match[1]) for match in declared if match]
+    return sides + [int(side) for side in _STYLED_SIDE.findall(attributes.get("style") or "")]
+
+
+def _file_name(url: str) -> str:
+    return urlsplit(url).path.rpartition("/")[2].lower()

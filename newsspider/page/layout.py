@@ -1,0 +1,127 @@
+"""A page's lines, weighed: how much prose each is, and how well the elements around it suit a story."""
+
+from collections.abc import Callable
+from itertools import accumulate
+from typing import TypeVar
+
+from newsspider.page.lines import Block, Line, Lines
+from newsspider.page.roles import Role, role_of
+from newsspider.page.wording import ends_sentence, has_sentence_marks, is_disclaimer, size_of
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+# The size from which a line is prose beyond doubt.
+SOLID = 40
+
+_TRUST = {Role.LEAD: 0.5, Role.CAPTION: 0.4, Role.DETAIL: 0.5, Role.MARGIN: 0.5, Role.FOREIGN: 0.1}
+
+T = TypeVar("T")
+
+
+def inherit(block: Block, known: dict[Block | None, T], derive: Callable[[T, Block], T]) -> T:
+    """A value that each block derives from its parent's, worked out once. `known[None]` is the root's."""
+    unknown = []
+    above: Block | None = block
+    while above is not None and above not in known:
+        unknown.append(above)
+        above = above.parent
+    value = known[above]
+    for inner in reversed(unknown):
+        value = known[inner] = derive(value, inner)
+    return value
+
+
+class Layout:
+    def __init__(self, lines: Lines, headline: int | None) -> None:
+        self.lines = lines
+        self.headline = headline
+        self._roles: dict[Block, Role] = {lines.blocks[-1]: Role.PLAIN}
+        self._trust: dict[Block | None, float] = {None: 1.0}
+        self._classes: dict[Block, str] = {}
+        self.prose = [_prose(line) if len(line.text) > line.link_length else 0.0 for line in lines]
+        if headline is not None:
+            self.prose[headline] = 0.0
+        self.weights = [prose and self._weigh(index) for index, prose in enumerate(self.prose)]
+        self._weight_above = [0.0, *accumulate(self.weights)]
+        self._length_above = [0, *accumulate([len(line.text) for line in lines])]
+        self._links_above = [0, *accumulate([line.link_length for line in lines])]
+
+    def weight(self, start: int, end: int) -> float:
+        return self._weight_above[end] - self._weight_above[start]
+
+    def length(self, block: Block) -> int:
+        return self._length_above[block.end] - self._length_above[block.start]
+
+    def link_share(self, block: Block) -> float:
+        return (self._links_above[block.end] - self._links_above[block.start]) / (self.length(block) or 1)
+
+    def role(self, block: Block) -> Role:
+        role = self._roles.get(block)
+        if role is None:
+            role = self._roles[block] = role_of(block.node, block.tag)
+        return role
+
+    def trust(self, block: Block) -> float:
+        """From 0 to 1, by the names of a block and its ancestors."""
+        return inherit(block, self._trust, self._trust_within)
+
+    def holds_headline(self, block: Block) -> bool:
+        return self.headline is not None and block.start <= self.headline < block.end
+
+    def shape(self, block: Block) -> tuple[str, ...]:
+        """The tags and classes of a paragraph and its parent, which the paragraphs of one story share."""
+        parent = block.parent or block
+        named = parent if self._class(parent) else parent.parent or parent
+        return block.tag, self._class(block), parent.tag, self._class(named)
+
+    def is_card(self, block: Block) -> bool:
+        """A few lines that start with the linked headline of another story."""
+        if not 2 <= block.end - block.start <= 6 or block.tag in ("p", "blockquote", "tr", "ul", "ol"):
+            return False
+        lines = self.lines[block.start : block.end]
+        return (
+            any(
+                line.link_length > 0.9 * len(line.text) and size_of(line.text) > 24 for line in lines[:-1][:3]
+            )
+            and sum(prose > 2 * SOLID for prose in self.prose[block.start : block.end]) < 2
+            and lines[0].block is not lines[-1].block
+            and not self.holds_headline(block)
+        )
+
+    def _weigh(self, index: int) -> float:
+        prose = self.prose[index]
+        block = self.lines[index].block
+        if prose < 3 and block.tag != "p":
+            return 0.0
+        weight = prose * self.trust(block)
+        if index and self.lines[index - 1].link_length and block.parent and self.is_card(block.parent):
+            weight *= 0.3
+        return weight
+
+    def _trust_within(self, trust: float, block: Block) -> float:
+        # A wrapper of the whole page may be called anything.
+        if trust <= _TRUST[Role.FOREIGN] or self.holds_headline(block):
+            return trust
+        return min(trust, _TRUST.get(self.role(block), 1.0))
+
+    def _class(self, block: Block) -> str:
+        name = self._classes.get(block)
+        if name is None:
+            name = self._classes[block] = block.node.attributes.get("class") or ""
+        return name
+
+
+def _prose(line: Line) -> float:
+    text = line.text
+    unlinked = 1 - line.link_length / len(text)
+    size = size_of(text) * unlinked
+    if unlinked < 0.4 and size < 2 * SOLID:
+        return 0.0
+    if not ends_sentence(text):
+        if size < SOLID:
+            return size * 0.07
+        size *= 0.7 if has_sentence_marks(text) else 0.2
+    elif text.endswith(("...", "…")):
+        size *= 0.4
+    if line.tag in HEADINGS:
+        size *= 0.3
+    return size * 0.02 if is_disclaimer(text) else size
