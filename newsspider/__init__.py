@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from datetime import datetime
+    from pathlib import Path
 
+    from newsspider.library.public import Library
     from newsspider.page.model import Page
 
 __version__ = "0.1.0"
-__all__ = ["extract"]
+__all__ = ["extract", "open_library"]
 
 
 def extract(
@@ -21,3 +23,10 @@ def extract(
     from newsspider.page.reader import read_page
 
     return read_page(parse(html, url, content_type), fetched_at)
+
+
+def open_library(path: str | Path, database: str | None = None) -> Library:
+    """Open a library for reading. `database` defaults to the environment's NEWS_DATABASE."""
+    from newsspider.library.public import Library
+
+    return Library(path, database)

@@ -1,0 +1,49 @@
+"""Filling a library without a crawl."""
+
+import hashlib
+
+from newsspider.library import story_writer
+from newsspider.library.schema import board_rows, board_snapshots
+from newsspider.story import Story
+
+
+def make_story(title, text="", **fields):
+    site = fields.setdefault("site", "a.example")
+    story_id = fields.pop("id", None) or hashlib.sha1(f"{site} {title} {text}".encode()).hexdigest()[:12]
+    defaults = {"url": f"http://{site}/{story_id}.html", "fetched_at": "2026-12-20T00:00:00+00:00"}
+    return Story(id=story_id, title=title, text=text, **defaults | fields)
+
+
+def stock(database, *stories):
+    with database.writing() as connection:
+        for story in stories:
+            story_writer.save(connection, story_writer.Draft(story))
+    return stories
+
+
+def tags(*names):
+    return [{"name": name, "terms": [name], "relevance": 0.5} for name in names]
+
+
+def stock_board(database, day, period, rows, portal="a.example", board="hot"):
+    """`rows` are (title, url, clicks), the first ranked highest."""
+    snapshot = {"portal": portal, "board": board, "day": day, "period": period, "fetched_at": 1_797_000_000}
+    with database.writing() as connection:
+        number = connection.execute(board_snapshots.insert(), snapshot).inserted_primary_key[0]
+        for rank, (title, url, clicks) in enumerate(rows, 1):
+            counts = {"fields": {"clicks": f"{clicks:,}"}, "numbers": {"clicks": clicks}}
+            row = {"snapshot": number, "rank": rank, "title": title, "url": url}
+            connection.execute(board_rows.insert(), row | counts)
+
+
+def library_options(storage, database_url):
+    return ["--library", storage.folder, *(["-s", f"NEWS_DATABASE={database_url}"] if database_url else [])]
+
+
+# Long enough to be recognised when it is reprinted.
+REPORT = (
+    "青澜港的三号泊位本周完成改造，可同时停靠两艘万吨级货轮，年通过能力提高了四成。\n"
+    "港务部门介绍，改造工程历时十一个月，新装的岸桥全部用电驱动，夜间作业的噪声明显下降。\n"
+    "码头后方的堆场也重新划分了区域，冷藏箱插座由两百个增加到五百个，方便水产和水果出口。\n"
+    "附近几家食品企业表示，货物不必再绕道外地装船，每个集装箱的运费能省下约六百元。"
+)
