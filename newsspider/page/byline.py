@@ -13,8 +13,8 @@ _HAN = "\u3400-\u9fff"
 _HAS_HAN = re.compile(f"[{_HAN}]")
 # Where a credit ends: the label of another field, or a date.
 NEXT_FIELD = re.compile(
-    r"(?:责任|責任|值班|执行|本文|网站|网络)?(?:编辑|編輯)|责编|責編|[审審][核校稿]|[初复终一二三]审|校对|签发|监制|主编|录入"
-    r"|(?:文章|信息|稿件|新闻|本文|内容|资料|图片)?[来來]源|(?:发布|發布|發佈|发表|更新|添加)?(?:时间|時間|日期)\s?[:：]"
+    r"(?:责任|責任|值班|执行|本文|网站|网络|见习|实习)?(?:编辑|編輯)|责编|責編|[审審][核校稿]|[初复终一二三]审|校对|签发|监制|主编|录入"
+    r"|(?:文章|信息|稿件|新闻|本文|内容|资料|图片)?[来來]源|稿源|出处|手机[版看]|(?:发布|發布|發佈|发表|更新|添加)?(?:时间|時間|日期)\s?[:：]"
     r"|发[布表](?:时间|日期|于|者|人|机构)|(?:浏览|瀏覽|点击|點擊|阅读|閱讀|访问|人气|评论|热度)(?:[量数數率]|次数|人数)?\s?[:：(（\d]"
     r"|(?:浏览|点击|阅读|访问)(?:次数|[量数])|字[号號体體]|分享|打印|收藏|我要|我有话说|[摄攝]影\s?[:：/]|原标题|关键[词字]|栏目[:：]|分类[:：]"
     r"|(?:19|20)\d\d\s?[-/.年]|\d\d?[-月]\d\d?|\d\d?:\d\d|\d+\s?(?:小时|分钟|天)前|[昨今前]天"
@@ -29,23 +29,24 @@ _LABELLED = re.compile(
 )
 _IN_BRACKETS = re.compile(r"[（(【〔\[]([^（()）【】〔〕\[\]]{2,80})[）)】〕\]]")
 _REPORTER = re.compile(r"(?<![摄攝]影)(?:记者|記者|通讯员|通訊員|作者[:：\s]|^文[/／])")
+_PHOTO_CREDIT = re.compile(r"[摄攝](?![影像])|[摄攝]影\W?$")
 _WIRE_OPENING = re.compile(rf"[电電讯訊]\s?(?:记者|記者)\s?([{_HAN}、 ]{{2,20}}?)\s?(?:报道|報導)")
 _FILED_FROM = re.compile(
     rf"(?:[/／][{_HAN}]{{0,8}}|(?<=[{_HAN}]{{3}})[{_HAN}]{{2,4}}(?=\d)|\s[{_HAN}]{{0,4}})?(?:\d{{1,2}}日[专專]?[电電]|报道|報導|報道).*"
 )
 _CHINESE_MARKS = re.compile(r"[\s、，,；;/／|｜丨:：&]+")
 _NOT_A_NAME = re.compile(
-    r"^(?:佚名|未知|不详|匿名|本站|原创|管理员|无|等|文|图|摄|完|整理|综合|admin\w*|unknown|null|none|author|staff)$|[会會]$",
+    r"^(?:佚名|未知|不详|匿名|本站|原创|管理员|无|等|文|图|摄|完|整理|综合|admin\w*|no author|about the author|unknown|null|none|author|staff)$|[会會]$",
     re.I,
 )
 
 _BY = re.compile(
-    r"^(?:(?:written|posted|reported|story|words|reporting|published) )?(?:by|von|par|por|door|av|af|di|autor(?:in)?|authors?)\b:? ",
+    r"^(?:(?:written|posted|reported|story|words|reporting|published) )?(?:by|von|par|por|door|av|af|di|текст|автор|autor(?:in)?|authors?)\b:? ",
     re.I,
 )
 _WESTERN_MARKS = re.compile(r"\s?[,;/&、]\s?| (?:and|und|et|y|e|en|og|och|with) ")
 _WESTERN_END = re.compile(
-    r"\s?[|•·(\d]| [-–—] |\s(?:on|in|for|at|am|updated|published|posted|source|date)\b|\s@"
+    r"\s?[|•·(\d]| [-–—] |\s(?:on|in|for|at|am|updated|published|publiziert|posted|source|date)\b|\s@"
     r"|\s(?:Updated|Published|Posted|Source|Date)\b"
     r"|\s(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.? \d"
 )
@@ -71,11 +72,11 @@ def find_authors(
         found = [
             _labelled(around),
             _signed(paragraphs),
-            _in_json_ld(metadata, people_only=True),
+            _in_json_ld(metadata, language),
             _by_line(around),
         ]
     else:
-        found = [_in_json_ld(metadata), _in_metas(metadata), _by_line(around), _marked_up(around)]
+        found = [_in_json_ld(metadata, language), _in_metas(metadata), _by_line(around), _marked_up(around)]
     for finder in found:
         for names, origin in finder:
             if names:
@@ -121,11 +122,15 @@ def _western_names(text: str) -> list[str]:
     return [name for name in names if 1 < len(name) < 50 and name.count(" ") < 6 and not _JOB.search(name)]
 
 
-def _in_json_ld(metadata: Metadata, people_only: bool = False) -> Iterator[tuple[list[str], str]]:
+def _in_json_ld(metadata: Metadata, language: str | None) -> Iterator[tuple[list[str], str]]:
     names = metadata.names(metadata.article.get("author") or metadata.article.get("creator"))
-    names = _unique([part for name in names for part in split_authors(name)])
-    if people_only:
-        names = [name for name in names if len(name) <= 3 and name not in metadata.site_names()]
+    # A Japanese name has a space between its two parts.
+    split = _western_names if language == "ja" else split_authors
+    names = _unique([part for name in names for part in split(name)])
+    if language == "zh":
+        names = [
+            name for name in names if len(name) <= 3 and not name.endswith(("社", "网", "报", "網", "報"))
+        ]
     yield names, "JSON-LD author"
 
 
@@ -137,7 +142,7 @@ def _in_metas(metadata: Metadata) -> Iterator[tuple[list[str], str]]:
 
 def _labelled(around: Surroundings) -> Iterator[tuple[list[str], str]]:
     for line in around.head + around.foot + around.above[:2]:
-        if (match := _LABELLED.search(line.text)) and not re.search(r"[摄攝]\W?$", line.text):
+        if (match := _LABELLED.search(line.text)) and not _PHOTO_CREDIT.search(match[0]):
             names = split_authors(match["after"] or match["named"] or "")
             yield [name for name in names if match["after"] or _is_personal(name)], "byline"
 
@@ -146,7 +151,7 @@ def _signed(paragraphs: list[str]) -> Iterator[tuple[list[str], str]]:
     """（记者 甲 乙） at the start or the end of the text."""
     for text in [text[:120] for text in paragraphs[:4]] + [text[-90:] for text in paragraphs[-3:]]:
         for inside in _IN_BRACKETS.findall(text):
-            if _REPORTER.search(inside) and not inside.endswith(("摄", "攝")):
+            if _REPORTER.search(inside) and not _PHOTO_CREDIT.search(inside):
                 yield [name for name in split_authors(inside) if _is_personal(name)], "signature in the text"
         if match := _WIRE_OPENING.search(text):
             yield [name for name in split_authors(match[1]) if _is_personal(name)], "signature in the text"

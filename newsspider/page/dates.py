@@ -25,10 +25,11 @@ _FORMS = tuple(
         r"(?<!\d)(?P<year>20\d\d) ?(?P<month>\d\d) ?/ ?(?P<day>\d\d)(?:(?=\d\d:\d\d)|(?!\d))",
         r"(?<!\d)(?P<republic>1[0-4]\d)年(?P<month>\d\d?)月(?P<day>\d\d?)日",
         r"(?<![\d.])(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>(?:19|20)\d\d)(?!\d)",
+        r"(?<![\w./])(?P<first>\d\d?)(?P<mark>[/.])(?P<second>\d\d?)(?P=mark)(?P<short>[0-3]\d)(?=$|,? \d\d?:)",
         rf"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[ -]?(?:de |of )?(?P<name>{_WORD}{{3,12}}+)\.?"
         r"(?:,?[ -]?(?:de )?(?P<year>(?:19|20)\d\d)(?!\d))?",
         rf"\b(?P<name>{_WORD}{{3,12}}+)\.? (?P<day>\d\d?)(?:st|nd|rd|th)?(?![\d:])"
-        r"(?:,? ?(?P<year>(?:19|20)\d\d)(?!\d))?",
+        r"(?:,? ?(?P<year>(?:19|20)\d\d)(?:(?=\d\d?:\d\d)|(?!\d)))?",
         r"(?<![\d/.-])(?P<short>[0-3]\d)[-年](?P<month>\d\d?)[-月](?P<day>\d\d?)(?:日|(?= \d\d?:\d\d))",
         r"(?<![\d年])(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]",
         r"(?<![\d/.:-])(?P<month>\d\d?)[-/](?P<day>\d\d?)(?= \d\d?:\d\d)",
@@ -37,16 +38,16 @@ _FORMS = tuple(
 )
 _CLOCK = (
     r"(?P<half>[上下中]午|凌晨|早上|晚上|오전|오후)? ?(?P<hour>\d\d?)(?: ?[:时時点]|h|\.(?=\d\d ?(?:[ap]m|uhr)))"
-    r"(?P<minute>\d\d)(?:[:分](?P<second>\d\d)(?:[.,]\d{1,9})?)?(?!\d)(?: ?(?P<noon>[ap])\.?m\b\.?)?"
+    r"(?P<minute>\d\d|\d(?=分))(?:[:分](?P<second>\d\d)(?:[.,]\d{1,9})?)?(?!\d)(?: ?(?P<noon>[ap])\.?m\b\.?)?"
     r"(?: ?(?:GMT|UTC)? ?(?P<sign>[+-])(?P<hours>[01]\d|(?<=[TC].)\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:])"
     r"| ?(?P<zone>[A-Z]{1,4})\b)?"
 )
 _CLOCK_AFTER = re.compile(
-    r"[ ,|·•/@T.–-]{0,4}(?:[(（]?(?:星期|周|週)[一二三四五六日天][)）]? ?)?(?:(?:at|um|à|a las|às|om|kl\.?|ore|в) )?"
+    r"[ ,|·•/@T.–-]{0,4}(?:[(（]?(?:星期|周|週)[一二三四五六日天][)）]? ?)?(?:(?:at|um|à|a las|às|om|kl\.?|ore|alle|в|HKT) )?"
     + _CLOCK,
     re.I,
 )
-_CLOCK_BEFORE = re.compile(r"(?<![\d:])" + _CLOCK + r"[ ,|·-]{1,3}(?:on )?(?:[a-z]{3,9},? )?$", re.I)
+_CLOCK_BEFORE = re.compile(r"(?<![\d:])" + _CLOCK + r"[ ,|·•-]{1,3}(?:on )?(?:[a-z]{3,9},? )?$", re.I)
 # CST, IST and BST each name several zones, so they give no offset.
 _ZONE_HOURS = {
     **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "HKT": 8, "SGT": 8},

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from newsspider.page.titles import DeclaredTitle, declared_titles, is_site_name, letters, width
@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from newsspider.page.metadata import Metadata
 
 MAX_LENGTH = 300
-MAX_CANDIDATES = 60
 # A line needs this many points to be preferred to a title that is only declared.
 ENOUGH = 3.0
+ENOUGH_ALONE = 1.2
 
 _TAG_POINTS = {"h1": 3.0, "h2": 1.5, "h3": 1.0, "h4": 0.7, "h5": 0.3}
 _TITLE_NAME = re.compile(r"tit|headline|biaoti|heading|\bbt\b|\bh1\b", re.I)
@@ -41,7 +41,9 @@ class Headline:
 def find_headline(document: Document, lines: list[Line], metadata: Metadata) -> Headline:
     titles = declared_titles(document, metadata)
     site_names = {letters(name) for name in metadata.site_names()}
-    best, most = None, ENOUGH
+    # Where only the site's name is declared, a weak candidate is still the best there is.
+    title = next((title for title in titles if not is_site_name(title.core, site_names)), None)
+    best, most = None, ENOUGH if title else ENOUGH_ALONE
     for index in _candidates(lines, titles):
         last = _last_line(lines, index)
         text = _shown_text(lines[index : last + 1], titles)
@@ -50,14 +52,13 @@ def find_headline(document: Document, lines: list[Line], metadata: Metadata) -> 
         if points > most:
             best, most = Headline(text, last, f"<{lines[index].tag}>"), points
     if best:
-        return best
-    title = next((title for title in titles if not is_site_name(title.core, site_names)), None)
+        return _with_kicker(best, lines, titles)
     title = title or next(iter(titles), None)
     return Headline(title.core, None, title.origin) if title else Headline()
 
 
 def _candidates(lines: list[Line], titles: list[DeclaredTitle]) -> list[int]:
-    """Lines that echo a declared title, top headings, lines above a date or source, and lesser headings."""
+    """Headings, lines that echo a declared title, and lines above a date, a source or the first paragraph."""
     declared = " ".join(title.text for title in titles)
     echoes, top, dated, lesser = [], [], [], []
     for index, line in enumerate(lines):
@@ -77,7 +78,8 @@ def _candidates(lines: list[Line], titles: list[DeclaredTitle]) -> list[int]:
             lesser.append(index)
         elif size < 120 and len(dated) < 9 and _INFO_LINE.search(text):
             dated += [above for above in range(max(index - 2, 0), index) if not lines[above].link_length]
-    chosen = (top[:8] + echoes[:30] + dated + lesser[:8])[:MAX_CANDIDATES]
+    lead = next((index for index, line in enumerate(lines) if _is_paragraph(line)), 0)
+    chosen = top[:8] + echoes[:30] + dated + lesser[:8] + [lead - 1] * (lead > 0)
     return sorted({index for index in chosen if len(lines[index].text) <= MAX_LENGTH})
 
 
@@ -96,16 +98,31 @@ def _shown_text(parts: list[Line], titles: list[DeclaredTitle]) -> str:
     """The lines' text, without a badge, kicker or date that shares the headline's element."""
     text = _FIELD_LABEL.sub("", " ".join(line.text for line in parts))
     key = letters(text)
-    if any(key in title.key for title in titles):
-        return text
     for title in titles:
-        if title.core in text and len(title.core) * 3 > len(text):
+        if key in title.key and title.origin != "JSON-LD headline":
+            break
+        if (
+            title.core in text
+            and len(text) > len(title.core) > len(text) / 3
+            and (title.text == title.core or title.origin == "<title>")
+        ):
             elements = parts[0].node.css("*")[:20]
             pieces = [line.text for line in parts]
             pieces += [node.text() for node in elements] + [node.text(deep=False) for node in elements]
             if letters(title.core) in map(letters, pieces):
                 return title.core
     return text
+
+
+def _with_kicker(headline: Headline, lines: list[Line], titles: list[DeclaredTitle]) -> Headline:
+    """The line above belongs to the headline if the page's first declared title is the two together."""
+    if (
+        headline.line
+        and titles
+        and titles[0].core_key == letters(lines[headline.line - 1].text + headline.text)
+    ):
+        return replace(headline, text=titles[0].core)
+    return headline
 
 
 def _agreement(text: str, titles: list[DeclaredTitle]) -> float:
@@ -159,10 +176,14 @@ def _layout_points(lines: list[Line], first: int, last: int) -> float:
             points += (1.5 if info[0][0].isdigit() else 2.2) - 0.3 * distance
             break
     for distance, other in enumerate(below):
-        if len(other.text) > 30 and not other.link_length and width(other.text) > 80:
+        if _is_paragraph(other):
             points += 1.5 - 0.07 * distance
             break
     return points
+
+
+def _is_paragraph(line: Line) -> bool:
+    return len(line.text) > 40 and not line.link_length and width(line.text) > 80
 
 
 def _names(line: Line) -> str:

@@ -34,9 +34,9 @@ class Metadata:
     def names(self, value: object) -> list[str]:
         """The names in a JSON-LD value: a string, an entity, a reference to one, or a list of these."""
         found = []
-        for item in as_list(value)[:30]:
+        for item in [inner for outer in as_list(value)[:30] for inner in as_list(outer)[:30]]:
             if isinstance(item, dict):
-                item = item.get("name") or self._entity(item.get("@id")).get("name")
+                item = _name_of(item) or _name_of(self._entity(item.get("@id")))
             found += [tidy(name) for name in as_list(item)[:30]]
         return [name for name in found if name]
 
@@ -79,6 +79,10 @@ def as_list(value: object) -> list[Any]:
 def types_of(entity: dict[str, Any]) -> list[str]:
     """An entity's schema.org types, lower-cased and without their prefix."""
     return [name.rpartition("/")[2].lower() for name in as_list(entity.get("@type")) if isinstance(name, str)]
+
+
+def _name_of(entity: dict[str, Any]) -> object:
+    return entity.get("name") or f"{tidy(entity.get('givenName'))} {tidy(entity.get('familyName'))}".strip()
 
 
 def _add_meta(metas: dict[str, str], attributes: dict[str, str | None]) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, timezone
+from itertools import takewhile
 
 from newsspider.page.body import Body
 from newsspider.page.dates import CHINA, Mention, day_of, mentions, parse_date
@@ -38,7 +39,8 @@ _OTHER_DAY = re.compile(
 )
 _CREDIT = re.compile(r"来源|來源|作者|时间|時間|日期|编辑|編輯|点击|浏览|阅读|\b(?:by|date|source)\b", re.I)
 _MAY_HOLD_DATE = re.compile(r"\d|[昨今前][天日]|刚刚|剛剛|[年前]|day|ago|now", re.I)
-_DATE_PIECE = re.compile(r"[\d/.:年月日 -]{1,14}|[A-Z][a-zA-Z]{2,8}")
+_DATE_PIECE = re.compile(r"[\d/.:年月日 -]{1,14}(?:Uhr|[AP]M)?|[A-Z][a-zA-Z]{2,8}")
+_ADDRESS = re.compile(r"(?:https?://|www\.)[a-z.-]+")
 _URL_DAY = re.compile(
     r"(?<![\da-su-z])(20[0-3]\d|199\d)([-/_]?)(0[1-9]|1[0-2])[-/_]?(0[1-9]|[12]\d|3[01])(?![\da-z])"
 )
@@ -51,6 +53,8 @@ class Published:
     origin: str = ""
     # Whether a date is printed by the headline, even one such as 昨天 that could not be resolved.
     shown: bool = False
+    # Whether the markup names a publication date.
+    declared: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +85,7 @@ def find_published(
         chosen = Published(best.value, best.origin)
     else:
         chosen = declared or _last_resort(document, metadata, around, body, best, chinese)
-    return Published(chosen.value, chosen.origin, shown)
+    return Published(chosen.value, chosen.origin, shown, declared is not None)
 
 
 def _declared(document: Document, metadata: Metadata) -> Iterator[Published]:
@@ -137,14 +141,11 @@ def _printed(
 
 
 def _joined_pieces(lines: list[Line]) -> Iterator[tuple[Line, str]]:
-    """Each line's text; a bare year, day or time is joined with the pieces of the date that follow it."""
+    """Each line's text; a bare label, year or day is joined with the pieces of the date that follow it."""
     for index, line in enumerate(lines):
         pieces = [line.text]
-        if _DATE_PIECE.fullmatch(line.text):
-            for other in lines[index + 1 : index + 4]:
-                if not _DATE_PIECE.fullmatch(other.text):
-                    break
-                pieces.append(other.text)
+        if _DATE_PIECE.fullmatch(line.text) or line.text.endswith(("时间", "日期", ":", "：")):
+            pieces += takewhile(_DATE_PIECE.fullmatch, (other.text for other in lines[index + 1 : index + 4]))
         yield line, " ".join(pieces)
 
 
@@ -157,7 +158,7 @@ def _trust(line: Line, text: str, mention: Mention, trust: int) -> int:
         return trust - 1
     if _PUBLISHED.search(before):
         return min(trust + 1, 3)
-    rest = len(text) - (mention.end - mention.start)
+    rest = len(_ADDRESS.sub("", text)) - (mention.end - mention.start)
     if _CREDIT.search(text):
         return max(trust, 2) if mention.complete else trust
     timed = isinstance(mention.value, datetime)
@@ -204,7 +205,7 @@ def _merged(declared: datetime | date, printed: datetime | date) -> datetime | d
     if declared.tzinfo:
         shift = printed.replace(second=0, tzinfo=UTC) - declared.replace(second=0)
         if abs(shift) <= timedelta(hours=14) and not shift % timedelta(minutes=30):
-            return declared.astimezone(timezone(shift))
+            return printed.replace(second=declared.second, tzinfo=printed.tzinfo or timezone(shift))
     return declared
 
 

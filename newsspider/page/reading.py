@@ -12,7 +12,7 @@ from newsspider.page.lines import Line, read_lines
 from newsspider.page.metadata import Metadata, read_metadata
 from newsspider.page.published import Published, find_published
 from newsspider.page.source import find_source
-from newsspider.page.surroundings import find_surroundings
+from newsspider.page.surroundings import Surroundings, find_surroundings
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +22,7 @@ class Reading:
     metadata: Metadata
     headline: Headline
     body: Body
+    around: Surroundings
     language: str | None
     published: Published
     source: str | None
@@ -48,4 +49,6 @@ def read_fields(document: Document, fetched_at: datetime | None) -> Reading:
         "images": body.origin if body.pictures else "",
     }
     origins = {field: origin for field, origin in origins.items() if origin}
-    return Reading(document, lines, metadata, headline, body, language, published, source, authors, origins)
+    return Reading(
+        document, lines, metadata, headline, body, around, language, published, source, authors, origins
+    )

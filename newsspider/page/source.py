@@ -11,9 +11,9 @@ from newsspider.page.surroundings import Surroundings
 
 _LABEL = re.compile(
     # The source of a picture or of figures is not the story's.
-    r"(?<![图圖][片表])(?<!数据|视频|封面|题图|资金|经费)(?:[来來]\s?源[于於]?\s?[:：/|丨｜]|(?:稿源|出处|出處|来自|转自|转载自|供稿单位|供稿|发布机构)\s?[:：])"
+    r"(?<![图圖][片表])(?<!数据|视频|封面|题图|资金|经费)(?:[来來]\s?源[于於]?\s?[:：/|丨｜]|(?:稿源|出处|出處|来自|转自|转载自|供稿单位|供稿|发布机构|出所)\s?[:：]|^摘自[:：]?)"
     r"|(?:^|(?<=[\s\d(（\[【]))(?:文章|信息|稿件|新闻|本文)?[来來]源[于於]?(?!.*[，。])"
-    r"|(?:^|(?<=[\s|(]))(?i:source|quelle|fuente|fonte) ?:"
+    r"|(?:^|(?<=[\s|(]))(?i:source|quelle|fuente|fonte) ?[:：]"
 )
 _END = re.compile(
     r"[|｜丨\[\]【】。，；;]|作\s?者|记者|記者|通讯员|\S{1,4}[:：]|\s[·•/-]\s|\s(?:By|Editor)\b|(?<![\x00-\x7f]) | (?![\x00-\x7f])"
@@ -22,9 +22,9 @@ _METAS = ("contentsource", "source", "mediaid", "article:source", "og:source")
 _OUTLET = re.compile(
     r"[\w·.-]{1,14}(?:[网網报報社台刊]|在线|新闻|新聞|财经|科技|娱乐|体育|客户端|杂志|频道|发布|之声|观察|视频|传媒)(?:[(（]\w{2,6}[)）])?"
 )
-_NOT_A_NAME = re.compile(r"未知|不详|暂无|无|null|none|unknown|https?://.*|[\d\W]*", re.I)
+_NOT_A_NAME = re.compile(r"未知|不详|暂无|无|资料图片?|null|none|unknown|https?://.*|[\d\W]*", re.I)
 _FURNITURE = re.compile(
-    r"手机看|扫码|分享|评论|字号|打印|收藏|关注|举报|下载|原创|正文|首页|返回|相关|更多|阅读|浏览|点击|时间|日期|编辑|作者|记者|^[大中小]$"
+    r"看|扫码|分享|评论|評論|字[号體体]|佚名|打印|收藏|关注|举报|下载|原创|正文|首页|返回|相关|更多|阅读|浏览|点击|时间|日期|编辑|作者|记者|^[大中小]$"
 )
 _SOURCE_NODES = (
     '[class*="source" i], [id*="source" i], [id*="media_name"], [class*="laiyuan"], [class*="origin"]'
@@ -51,7 +51,9 @@ def _candidates(
     for name in _METAS:
         yield tidy(metadata.metas.get(name)), f"meta {name}"
     yield metadata.paper.get("source") or metadata.paper.get("sourcename", ""), "enpproperty source"
-    yield from ((name, "label below the text") for name in _labelled(around.foot))
+    # Below a Western text, "Source:" mostly belongs to a chart or a footnote.
+    foot = [line for line in around.foot if language == "zh" or re.match(r"\(?Source: \D{2,30}$", line.text)]
+    yield from ((name, "label below the text") for name in _labelled(foot))
     if paragraphs and (
         match := re.search(r"[(（【][^(（【]{0,4}[来來]源[:：].{2,30}$", paragraphs[-1][-40:])
     ):
@@ -94,7 +96,7 @@ def _unlabelled(lines: list[Line], sure: bool) -> Iterator[str]:
                         yield name
             texts += [near.text for near in beside if len(near.text) < 16]
         for text in texts:
-            for word in re.split(r"[\s|｜·]+", text.strip(" |｜·"))[:3]:
+            for word in re.split(r"[\s|｜·╱]+", text.strip(" |｜·"))[:3]:
                 if re.search("[:：]$", word):
                     break
                 if not _FURNITURE.search(word) and (

@@ -1,5 +1,6 @@
 """The short lines around a story, where its date, source and authors are printed."""
 
+import re
 from dataclasses import dataclass
 
 from newsspider.page.body import Body
@@ -8,6 +9,8 @@ from newsspider.page.lines import Line
 from newsspider.page.titles import width
 
 MAX_BELOW_HEADLINE = 14
+_DAY = re.compile(r"[\[(]?\d{1,4}[-/.月年]\d\d?|\d,? 20\d\d|[a-z] 20\d\d")
+_CREDIT = re.compile(r"来源|來源|作者|\b[Bb]y ")
 _SENTENCE_ENDS = ("。", "！", "？", "。”", "…")
 
 
@@ -38,10 +41,27 @@ def find_surroundings(lines: list[Line], headline: Headline, body: Body) -> Surr
     if start is not None and end is not None:
         foot = lines[max(end - 4, start) : end + 8]
     head, above, foot = (
-        [line for line in part if _is_credit_like(line.text) and line.text not in headline.text]
+        [
+            line
+            for line in _without_list_rows(part)
+            if _is_credit_like(line.text) and line.text != headline.text
+        ]
         for part in (head, above, foot)
     )
     return Surroundings(head, above, foot)
+
+
+def _without_list_rows(lines: list[Line]) -> list[Line]:
+    """Links with a date each are other stories, as are the bare dates that follow such links."""
+    rows = []
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        if line.link_length > 4 and not _CREDIT.search(line.text):
+            if _DAY.search(line.text) and width(line.text) > 24:
+                rows.append([line])
+            elif following and line.link_length == len(line.text) and _DAY.match(following.text, 0, 12):
+                rows.append([line, following])
+    listed = {line for row in rows for line in row} if len(rows) > 1 else set()
+    return [line for line in lines if line not in listed]
 
 
 def _is_credit_like(text: str) -> bool:

@@ -1,36 +1,41 @@
-"""Is the page a news story?"""
+"""Whether a page is a news story: its signs, weighed by `verdict.json` (see benchmarks/fit_verdict.py)."""
 
+import json
 import math
-import re
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 
-from newsspider.page.titles import width
+from newsspider.page.evidence import AGAINST, FOR, weigh_signs
+from newsspider.page.reading import Reading
 
-_UTILITY = re.compile(r"关于我们|联系我们|简介|404|不存在|not found|about us|contact", re.I)
+MAX_REASONS = 6
+# A sign that moves the sum by less is not worth a mention.
+NOTABLE = 0.25
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
     is_news: bool
     score: float
+    # Those that support the verdict, the weightiest first.
     reasons: list[str]
 
 
-def judge(reading) -> Verdict:  # type: ignore[no-untyped-def]
-    prose = [
-        text for text in reading.body.paragraphs if re.search(r"[。！？.!?]\W?$", text) and width(text) > 20
-    ]
-    size = sum(map(width, prose))
-    links = sum(line.link_length for line in reading.lines)
-    weighed = [
-        (2.5, reading.published.shown, "a date stands by the headline"),
-        (2, bool(reading.metadata.article), "it is declared an article"),
-        (1, bool(reading.source or reading.authors), "it credits a source or an author"),
-        (1.5, len(prose) > 1 and size > links, "it is mostly prose"),
-        (-4, not prose, "it has no prose"),
-        (-2, reading.headline.line is None, "it shows no headline"),
-        (-4, bool(_UTILITY.search(reading.headline.text[:12])), "its title names a service page"),
-    ]
-    found = sorted(((weight, reason) for weight, holds, reason in weighed if holds), key=lambda x: -abs(x[0]))
-    score = 1 / (1 + math.exp(1.2 - sum(weight for weight, _ in found)))
-    return Verdict(score >= 0.5, score, [reason for _, reason in found])
+def judge(reading: Reading) -> Verdict:
+    weights = _weights()
+    points = {name: weights[name] * strength for name, strength in weigh_signs(reading).items()}
+    total = weights["bias"] + sum(points.values())
+    is_news = total >= 0
+    wordings = FOR if is_news else AGAINST
+    ranked = sorted(points, key=lambda name: -abs(points[name]))
+    reasons = [wordings[name] for name in ranked if name in wordings and abs(points[name]) >= NOTABLE]
+    if not is_news and "dated" not in points:
+        reasons.append("it has no publication date")
+    score = round(1 / (1 + math.exp(-total)), 3)
+    return Verdict(is_news, score, reasons[:MAX_REASONS] or ["too little speaks for a story"])
+
+
+@cache
+def _weights() -> dict[str, float]:
+    return dict(json.loads(files("newsspider.page").joinpath("verdict.json").read_text("utf-8")))
