@@ -1,0 +1,62 @@
+"""`scrapy export -O FILE`"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from newsspider.command_base import LibraryCommand
+from newsspider.commands._filters import add_filter_options, read_filters
+from newsspider.errors import BadInput
+from newsspider.terminal import printable
+
+
+class Command(LibraryCommand):
+    def syntax(self) -> str:
+        return "-O FILE [options]"
+
+    def short_desc(self) -> str:
+        return "Export a library's stories, rankings or daily counts"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "-O", dest="output", metavar="FILE", help="a .jsonl, .json, .csv, .xlsx or .xml file to replace"
+        )
+        parser.add_argument("--topic", help="the name of a stored topic, or else a query")
+        add_filter_options(parser)
+        kind = parser.add_mutually_exclusive_group()
+        kind.add_argument("--boards", action="store_true", help="export ranking rows")
+        kind.add_argument("--daily", action="store_true", help="export counts per site, day and topic")
+        parser.add_argument("--xslt", metavar="FILE", help="pass the XML through this stylesheet")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.exports import records
+        from newsspider.exports.cells import Cells
+        from newsspider.exports.output import replacing, writer_for
+        from newsspider.exports.stylesheets import stylesheet_writer
+        from newsspider.library.query import choose
+
+        _check(args, opts)
+        path, cells = Path(opts.output).expanduser(), Cells()
+        write = stylesheet_writer(Path(opts.xslt).expanduser()) if opts.xslt else writer_for(path)
+        read = records.daily_records if opts.daily else records.story_records
+        read = records.board_records if opts.boards else read
+        with self.open_storage(opts) as storage:
+            selection = choose(storage.database, topic=opts.topic, **read_filters(opts))
+            with replacing(path) as file:
+                count = write(read(storage.database, selection), file, cells)
+        one, many = ("row", "rows") if opts.boards or opts.daily else ("story", "stories")
+        print(f"{count} {one if count == 1 else many} written to {printable(str(path))}", file=sys.stderr)
+        for change, times in cells.changes.items():
+            print(f"{times} {'value' if times == 1 else 'values'}: {change}", file=sys.stderr)
+
+
+def _check(args: list[str], opts: argparse.Namespace) -> None:
+    if args:
+        raise BadInput(f"unexpected argument {args[0]}; write it like: scrapy export -O stories.csv")
+    if not opts.output:
+        raise BadInput("name the file to write, like: scrapy export -O stories.csv")
+    if opts.boards and opts.originals:
+        raise BadInput("--originals chooses stories, so it cannot go with --boards")
+    if opts.xslt and opts.output.lower().endswith(".xlsx"):
+        raise BadInput("a stylesheet writes text, so --xslt cannot make an .xlsx file")

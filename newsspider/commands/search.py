@@ -1,0 +1,107 @@
+"""`scrapy search QUERY`"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from typing import TYPE_CHECKING
+
+from newsspider.command_base import LibraryCommand
+from newsspider.commands._filters import add_filter_options, read_filters
+from newsspider.errors import BadInput
+from newsspider.terminal import printable
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from newsspider.story import Story
+    from newsspider.topics import Term
+
+
+class Command(LibraryCommand):
+    def syntax(self) -> str:
+        return "[options] QUERY"
+
+    def short_desc(self) -> str:
+        return "Search a library"
+
+    def long_desc(self) -> str:
+        return (
+            "Search a library. In QUERY a comma is or, a space is and, a minus is not, quotes make a phrase "
+            "and title: looks in headlines only."
+        )
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        add_filter_options(parser)
+        parser.add_argument(
+            "--limit", type=int, default=20, metavar="N", help="show at most N (default: 20; 0 is all)"
+        )
+        parser.add_argument("--json", action="store_true", help="print one story a line, as JSON")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.library import query
+
+        words = _query_of(args)
+        if opts.limit < 0:
+            raise BadInput("--limit cannot be negative")
+        with self.open_storage(opts) as storage:
+            selection = query.choose(storage.database, query=words, **read_filters(opts))
+            with storage.database.reading() as connection:
+                numbers = query.best(connection, selection, min(opts.limit, 2**31) or None)
+                total = query.count(connection, selection) if len(numbers) == opts.limit else len(numbers)
+            stories = query.load_lazily(storage.database, numbers)
+            if opts.json:
+                _print_json(stories)
+            else:
+                assert selection.query
+                _print_results(stories, selection.query.wanted)
+        print(_summary(len(numbers), total), file=sys.stderr)
+
+
+def _query_of(args: list[str]) -> str:
+    if unknown := [arg for arg in args if arg.startswith("--") and arg != "--"]:
+        raise BadInput(f"unknown option {unknown[0]}")
+    words = " ".join(arg for arg in args if arg != "--")
+    if not words.strip():
+        raise BadInput("give words to search for, like: scrapy search 芯片")
+    return words
+
+
+def _summary(shown: int, total: int) -> str:
+    if shown < total:
+        return f"{shown} of {total} stories; --limit shows more"
+    return {0: "No story matches", 1: "1 story"}.get(total, f"{total} stories")
+
+
+def _print_json(stories: Iterable[Story]) -> None:
+    for story in stories:
+        line = json.dumps(vars(story), ensure_ascii=False)
+        if not line.isprintable():  # JSON allows some characters that end lines or steer terminals.
+            line = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in line)
+        sys.stdout.buffer.write(f"{line}\n".encode())
+    sys.stdout.flush()
+
+
+def _print_results(stories: Iterable[Story], terms: Sequence[Term]) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    from newsspider.snippets import Marked, mark, snippet
+
+    console = Console(soft_wrap=True)
+
+    def highlighted(parts: Marked, style: str = "") -> Text:
+        # Where there is no colour, as in a pipe, brackets show the matches.
+        shape = "{}" if console.color_system or style else "[{}]"
+        stretches = [(shape.format(printable(t)), "bold red") if hit else printable(t) for t, hit in parts]
+        return Text.assemble(*stretches, style=style)
+
+    in_body = [term for term in terms if not term.title_only]
+    for story in stories:
+        day = story.published[:16].replace("T", " ") if story.published else "undated"
+        facts = (day, story.site, story.source, None if story.original else "reprint", story.url)
+        console.print(highlighted(mark(story.title, terms), "bold"))
+        console.print(Text(printable("  " + " · ".join(filter(None, facts))), "dim"))
+        console.print(Text("  ") + highlighted(snippet(story.text, in_body)), end="\n\n")

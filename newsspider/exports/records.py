@@ -1,0 +1,67 @@
+"""What an export holds: stories, ranking rows or daily counts."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from typing import Any
+
+from sqlalchemy import Row, func
+
+from newsspider.library import board_history, query
+from newsspider.library.database import Database
+from newsspider.library.query import Selection
+from newsspider.library.schema import stories, story_topics
+from newsspider.library.stories import utc_text
+from newsspider.story import Story
+
+Record = dict[str, Any]
+
+_BOARD_COLUMNS = ("portal", "board", "day", "period", "rank", "title", "url", "fetched_at")
+
+
+@dataclass(frozen=True)
+class Records:
+    name: str
+    columns: list[str]
+    rows: Iterable[Record]  # can be read once
+
+
+def story_records(database: Database, selection: Selection) -> Records:
+    columns = [field.name for field in fields(Story)]
+    return Records("stories", columns, map(vars, query.stream(database, selection)))
+
+
+def board_records(database: Database, selection: Selection) -> Records:
+    def rows() -> Iterator[Record]:
+        return map(_board_record, board_history.stream_rows(database, selection))
+
+    # Each board has fields of its own, and a table must name them all before its first row.
+    columns = dict.fromkeys(_BOARD_COLUMNS) | {name: None for row in rows() for name in row}
+    return Records("boards", list(columns), rows())
+
+
+def daily_records(database: Database, selection: Selection) -> Records:
+    return Records("daily", ["site", "day", "topic", "count", "originals"], _daily_rows(database, selection))
+
+
+def _board_record(row: Row[Any]) -> Record:
+    record = {name: getattr(row, name) for name in _BOARD_COLUMNS} | {"fetched_at": utc_text(row.fetched_at)}
+    numbers = {f"{name}_number": value for name, value in row.numbers.items()}
+    for name, value in (*row.fields.items(), *numbers.items()):
+        while name in record:
+            name += "_"
+        record[name] = value
+    return record
+
+
+def _daily_rows(database: Database, selection: Selection) -> Iterator[Record]:
+    """A story counts once for each topic it has; with a topic chosen, for that one alone."""
+    chosen = selection.query.name if selection.query else selection.tag
+    keys = [stories.c.site, stories.c.day, *([] if chosen else [story_topics.c.topic])]
+    counts = (func.count().label("count"), func.count().filter(stories.c.original).label("originals"))
+    with database.reading() as connection:
+        statement = query.selected(connection, selection, *keys, *counts)
+        if not chosen:
+            statement = statement.outerjoin(story_topics, story_topics.c.story == stories.c.number)
+        statement = statement.group_by(*keys).order_by(*(key.nulls_last() for key in keys))
+        for row in connection.execute(statement.execution_options(yield_per=1000)).mappings():
+            yield {"site": None, "day": None, "topic": chosen, **row}
