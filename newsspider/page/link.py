@@ -14,4 +14,4 @@ class Link(NamedTuple):
 
 
 def link_text(text: str) -> str:
-    return " ".join(text.lstrip()[: 4 * MAX_LINK_TEXT].split())[:MAX_LINK_TEXT]
+    return " ".join(text.split(maxsplit=MAX_LINK_TEXT))[:MAX_LINK_TEXT]

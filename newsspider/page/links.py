@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -13,23 +14,35 @@ from newsspider.page.forwarding import forwarding_href
 from newsspider.page.link import Link, link_text
 from newsspider.page.row_days import row_days
 from newsspider.page.script_links import cdata_rows, handler_target, quoted_addresses, record_link, unescaped
-from newsspider.urls import address_of, is_download, looks_like_story, normalise, site_of
+from newsspider.urls import (
+    MAX_URL_LENGTH,
+    address_of,
+    is_download,
+    looks_like_story,
+    normalise,
+    resolve,
+    site_of,
+)
 
 __all__ = ["MAX_LINKS", "Link", "Links", "read_links"]
 
 MAX_LINKS = 10_000
+# With room for padding and a fragment.
+_MAX_HREF = 2 * MAX_URL_LENGTH
 _MAX_FEEDS = _MAX_FRAMES = 50
-# A longer text is a summary, which says less about a link than its headline.
-_MAX_HEADLINE = 100
-_PLACEHOLDER = re.compile(r"""\{[{$%#=\w]|<%|<\?|["']\s*\+""")
+# A longer text is a summary, which is worth less than a headline and more than "详细" or "More".
+_MAX_HEADLINE = 120
+_SUMMARY_WORTH = 6
+_PLACEHOLDER = re.compile(r"""\{[{$%#=]|\$\{|\{\w++\}|@@|<%|<\?|["']\s*+\+""")
 _ADDRESS_VALUE = re.compile(r"https?://|\.{0,2}/\w|\?\w+=|[\w/-]+\.(?:s?html?|php|aspx?|jsp)\b")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/rdf+xml")
 _COMMENT_FEED = re.compile(
     r"\bcomments\b|评论 ?feed|的评论|的留言|kommentar|comentarios|commentaires", re.IGNORECASE
 )
 _WRITTEN_LINK = re.compile(r"<a\s[^<>]{1,2000}+>[^<]{0,200}+")
+_MARKUP_START = re.compile(r"\s*+<(?!!--)")
 _TEMPLATE_TAG = re.compile(r"</?template\b[^<>]*+>")
-_ASSET = re.compile(r"\.(?:js|mjs|json|xml|map|wasm)(?:\?|$)|/api/")
+_ASSET = re.compile(r"\.(?:js|mjs|json|xml|map|wasm)(?:\?|$)|\.(?:jpe?g|png)|/(?:api|img|images?|assets|static)/")
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,37 +108,37 @@ class _Collector:
         self._extra_parameters = extra_parameters
         self._fetched_at = fetched_at
         self._with_days = with_days
-        self._addresses: dict[str, str | None] = {}
+        self._root = resolve(document.base_url, "/") or ""
         self.links: dict[str, Link] = {}
 
     def address(self, href: str | None) -> str | None:
-        if not href:
+        if not href or len(href) > _MAX_HREF:
             return None
-        if href not in self._addresses:
-            document = self._document
-            url = address_of(document.base_url, href, document.encoding, self._extra_parameters)
-            is_junk = (
-                url is None or is_download(url) or (("%" in url or "+" in url) and _PLACEHOLDER.search(href))
-            )
-            self._addresses[href] = None if is_junk else url
-        return self._addresses[href]
+        # The less of the base an href needs, the more pages share its answer.
+        base = self._root if href.startswith(("/", "http://", "https://")) else self._document.base_url
+        return _page_address(base, href, self._document.encoding, self._extra_parameters)
 
     def addresses(self, hrefs: Iterable[str | None]) -> list[str]:
         return list(dict.fromkeys(filter(None, map(self.address, hrefs))))
 
     def add_elements(self, tree: LexborHTMLParser, stories_only: bool = False) -> None:
-        anchors = []
+        links, anchors = self.links, []
         for node in tree.css("a, area, option, [onclick], [data-href]"):
             href = node.attrs.get("href")
             url = self.address(href if href and href[0] in "h/." else target_of(node))
-            if url and (not stories_only or looks_like_story(url)):
-                anchors.append((url, node))
-                self._add(url, _text_of(node))
-                if len(self.links) > MAX_LINKS:
+            if url is None or (stories_only and not looks_like_story(url)):
+                continue
+            text, known = _text_of(node), links.get(url)
+            anchors.append((url, text, node))
+            if known is None:
+                links[url] = Link(url, text)
+                if len(links) > MAX_LINKS:
                     break
+            elif text != known.text and _worth(text) > _worth(known.text):
+                links[url] = Link(url, text, known.day)
         if self._with_days:
             for url, day in row_days(anchors, self._fetched_at).items():
-                self.links[url] = self.links[url]._replace(day=day)
+                links[url] = links[url]._replace(day=day)
 
     def add_hidden(self) -> None:
         """Rows kept in CDATA and templates, links that scripts write, and addresses in their data."""
@@ -133,16 +146,14 @@ class _Collector:
         rows = list(cdata_rows(self._document.html))
         rows += (node.text() for node in tree.tags("textarea"))
         rows += (node.html or "" for node in tree.tags("template"))
-        written = []
+        programs: list[str] = []
         for node in tree.tags("script"):
             script = node.text()
-            if script.lstrip().startswith("<") and "!--" not in script[:40]:
-                rows.append(script)
-            elif script:
-                self._add_data(script)
-                written += (f"{unescaped(link)}</a>" for link in _WRITTEN_LINK.findall(script))
+            (rows if _MARKUP_START.match(script) else programs).append(script)
+        code = "\n".join(programs)
         self._add_markup(rows)
-        self._add_markup(written, stories_only=True)
+        self._add_markup([f"{unescaped(tag)}</a>" for tag in _WRITTEN_LINK.findall(code)], stories_only=True)
+        self._add_data(code)
 
     def _add_markup(self, pieces: list[str], stories_only: bool = False) -> None:
         markup = "".join(f"<div>{_TEMPLATE_TAG.sub('', piece)}</div>" for piece in pieces if "href" in piece)
@@ -159,12 +170,14 @@ class _Collector:
                 if link.text or site_of(url) == site_of(self._document.url):
                     self.links[url] = link if self._with_days else link._replace(day=None)
 
-    def _add(self, url: str, text: str) -> None:
-        known = self.links.get(url)
-        if known is None:
-            self.links[url] = Link(url, text)
-        elif _worth(text) > _worth(known.text):
-            self.links[url] = known._replace(text=text)
+
+@lru_cache(maxsize=16384)
+def _page_address(base: str, href: str, encoding: str, extra_parameters: tuple[str, ...]) -> str | None:
+    """Remembered, since most of a page's links are on the site's other pages too."""
+    url = address_of(base, href, encoding, extra_parameters)
+    if url is None or is_download(url) or (_PLACEHOLDER.search(href)):
+        return None
+    return url
 
 
 def _text_of(node: LexborNode) -> str:
@@ -176,8 +189,8 @@ def _text_of(node: LexborNode) -> str:
     return link_text(described) if described else text
 
 
-def _worth(text: str) -> float:
-    return len(text) if len(text) <= _MAX_HEADLINE else 7.5  # Above "详细" and "More", below any headline.
+def _worth(text: str) -> int:
+    return len(text) if len(text) <= _MAX_HEADLINE else _SUMMARY_WORTH
 
 
 def _rels(link: dict[str, str | None]) -> list[str]:

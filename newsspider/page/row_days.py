@@ -1,5 +1,6 @@
 """The day that a list shows in each link's own row."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, datetime
 
@@ -15,30 +16,40 @@ _MAX_ROW_TEXT = 1500
 _MAX_DATE_TEXT = 40
 _HEADLINE_LENGTH = 8
 _SIBLINGS = 4
+_DIGIT = re.compile(r"\d")
+_ONLY_A_DATE = re.compile(r"[\d\s./:年月日-]+")
+_DATE_SIGN = re.compile(r"\d\D|[昨今前][天日]|刚刚|day|ago", re.IGNORECASE)
+_PROSE = re.compile(r"[，。！？…]|[日天][\u4e00-\u9fff]{4}")
 _NO_ROW = frozenset({"body", "html", "main"})
 
 
-def row_days(anchors: list[tuple[str, LexborNode]], fetched_at: datetime | None) -> dict[str, date]:
-    """By URL. A row is the largest element around a story's link that holds no other story's."""
-    stories = [(url, node) for url, node in anchors if _is_story_link(url, node)]
+def row_days(anchors: list[tuple[str, str, LexborNode]], fetched_at: datetime | None) -> dict[str, date]:
+    """By URL, from each link's URL, text and element. A row is what holds a story's links and no other's."""
+    stories = [
+        (url, node, list(_ancestors(node)))
+        for url, text, node in anchors
+        if looks_like_story(url) or _is_headline(text)
+    ]
     owners: dict[int, str | None] = {}
-    for url, node in stories:
-        for ancestor in _ancestors(node):
+    for url, _, ancestors in stories:
+        for ancestor in ancestors:
             owners[ancestor.mem_id] = url if owners.get(ancestor.mem_id, url) == url else None
+    headlines = {_headline(node) for _, node, _ in stories}
     days: dict[str, date] = {}
     tried: set[int] = set()
-    for url, node in stories:
-        rows = [ancestor for ancestor in _ancestors(node) if owners[ancestor.mem_id] == url]
-        for row in [node, *rows] if rows else [node, *_rest_of_line(node)]:
+    for url, node, ancestors in stories:
+        rows = [ancestor for ancestor in ancestors if owners[ancestor.mem_id] == url]
+        for row in rows[-1:] or [node, *_rest_of_line(node)]:
             if url not in days and row.mem_id not in tried:
                 tried.add(row.mem_id)
-                if day := _day_in(row, _headline(node), fetched_at):
+                if day := _day_in(row, headlines, fetched_at):
                     days[url] = day
     return days
 
 
-def _is_story_link(url: str, node: LexborNode) -> bool:
-    return len(node.text(strip=True)) >= _HEADLINE_LENGTH or looks_like_story(url)
+def _is_headline(text: str) -> bool:
+    """Longer than the name of a section or an author."""
+    return text.count(" ") >= 3 if text.isascii() else len(text) >= _HEADLINE_LENGTH
 
 
 def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
@@ -52,7 +63,7 @@ def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
 
 def _rest_of_line(node: LexborNode) -> Iterator[LexborNode]:
     """For lists without rows: what follows the link, if a <br> ends the line before the next link."""
-    line = []
+    line: list[LexborNode] = []
     sibling = node.next
     while sibling is not None and sibling.tag != "br":
         if sibling.tag == "a" or len(line) == _SIBLINGS:
@@ -63,12 +74,17 @@ def _rest_of_line(node: LexborNode) -> Iterator[LexborNode]:
 
 
 def _headline(node: LexborNode) -> str:
-    return max(
-        node.text(separator="\n", strip=True).split("\n"), key=lambda text: sum(map(str.isalpha, text[:200]))
+    """The link's own words, whose dates are those of the events."""
+    pieces = node.text(separator="\n", strip=True).split("\n")
+    headline = (
+        max(pieces, key=lambda piece: len(piece) - 2 * len(_DIGIT.findall(piece)))
+        if pieces[1:]
+        else pieces[0]
     )
+    return "" if _ONLY_A_DATE.fullmatch(headline) else headline
 
 
-def _day_in(row: LexborNode, headline: str, fetched_at: datetime | None) -> date | None:
+def _day_in(row: LexborNode, headlines: set[str], fetched_at: datetime | None) -> date | None:
     text = row.text(separator="\n", strip=True)
     if len(text) > _MAX_ROW_TEXT:
         return None
@@ -76,11 +92,10 @@ def _day_in(row: LexborNode, headline: str, fetched_at: datetime | None) -> date
     if time and (day := stamped_day(time.attrs.get("datetime"))):
         return day
     for piece in text.split("\n"):
-        if (
-            piece
-            and piece != headline
-            and len(piece) <= _MAX_DATE_TEXT
-            and (when := parse_date(piece, fetched_at))
-        ):
+        if piece not in headlines and _may_be_date(piece) and (when := parse_date(piece, fetched_at)):
             return when.date() if isinstance(when, datetime) else when
     return None
+
+
+def _may_be_date(text: str) -> bool:
+    return len(text) <= _MAX_DATE_TEXT and bool(_DATE_SIGN.search(text)) and not _PROSE.search(text)

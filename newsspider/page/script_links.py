@@ -1,8 +1,9 @@
-"""Links that only a script would show: in handlers, in templates and in embedded JSON. Nothing is ever run."""
+"""Links that only a script would show: in handlers, templates and embedded JSON. Nothing is ever run."""
 
 import html
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from newsspider.page.json_keys import meaning_of
 from newsspider.page.link import Link, link_text
@@ -18,10 +19,15 @@ NAVIGATION = re.compile(
 _PAGE_ARGUMENT = re.compile(
     r"""[(,]\s*+["']([^"'\s]{1,500}?\.(?:s?html?|jhtml|php|aspx?|jsp)(?:\?[^"'\s]*+)?)["']\s*+[,)]"""
 )
-_QUOTED_ADDRESS = re.compile(
-    r"""["']((?:https?:|\.\.?)?(?:\\{0,3}/|\\u002[fF])[^"'\s<>{}]{4,2000}+)["'](?!\s*+\+)"""
-)
-_KEY_BEFORE = re.compile(r"""([\w$-]++)\\*+["']?\s*+:\s*+\\*+$""")
+# One pattern for each quote: a search for a fixed character is several times faster than for either.
+_QUOTED_ADDRESSES = [
+    re.compile(
+        rf"""{quote}(?=[h/.\\])((?:https?:|\.\.?)?(?:\\{{0,3}}/|\\u002[fF])[^"'\s<>{{}}]{{4,2000}}+)"""
+        rf"""(?<!\.jpg)(?<!\.png)(?<!\.js){quote}(?!\s*+\+)"""
+    )
+    for quote in "\"'"
+]
+_KEY_BACKWARDS = re.compile(r"""[\\\s]*+(?:([\[,])|:\s*+["']?\\*+([\w$-]++))""")
 _FIELD = re.compile(r"""\b(\w{2,30}+)["']?\s*+:\s*+(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|(\d++))""")
 _ESCAPE = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.|$))", re.DOTALL)
 _RECORD_REACH = 600
@@ -45,13 +51,17 @@ def cdata_rows(page: str) -> Iterator[str]:
 
 def quoted_addresses(script: str) -> Iterator[re.Match[str]]:
     """The addresses that a script holds as data: under a key such as "url", or in an array."""
-    for found in _QUOTED_ADDRESS.finditer(script):
-        before = script[max(0, found.start() - 40) : found.start()].rstrip(" \t\r\n\\")
-        if before.endswith(":"):
-            key = _KEY_BEFORE.search(before)
-            if key and meaning_of(key[1]) == "address":
-                yield found
-        elif before.endswith(("[", ",")) and found[1].rstrip("\\").endswith(("htm", "html")):
+    for found in chain.from_iterable(pattern.finditer(script) for pattern in _QUOTED_ADDRESSES):
+        start = found.start()
+        before = _KEY_BACKWARDS.match(script[max(0, start - 40) : start][::-1])
+        if not before:
+            continue
+        in_array, key = before.groups()
+        if (
+            found[1].rstrip("\\").endswith(("htm", "html"))
+            if in_array
+            else meaning_of(key[::-1]) == "address"
+        ):
             yield found
 
 
@@ -73,6 +83,7 @@ def record_link(url: str, address: re.Match[str]) -> Link:
 
 def unescaped(literal: str) -> str:
     """The text of a string literal, also one that was quoted twice."""
+    literal = literal.replace("\\/", "/").replace("\\u002F", "/")
     if "\\" not in literal:
         return literal
     text = _ESCAPE.sub(_unescape, literal)

@@ -16,7 +16,7 @@ _DOWNLOAD_EXTENSIONS = """
 _DOWNLOADS = frozenset(_DOWNLOAD_EXTENSIONS.split())
 
 _LIST_PATH = re.compile(
-    r"/(?:tags?|category|categories|authors?|search|users?|topics?)/|/page/\d+/?$"
+    r"/(?:tags?|category|categories|authors?|search|users?|topics?)/[^/]*/?$|/page/\d+/?$"
     r"|/(?:list|node|col|channel|forum|class|category)[_-]?[\d_-]*(?:\.\w+|/index[\d_]*\.\w+|/)?$"
     r"|/(?:index|default)_\d{1,4}\.\w+$",
     re.IGNORECASE,
@@ -31,6 +31,7 @@ _STORY_PARAMETER = re.compile(
     re.IGNORECASE,
 )
 _LIST_SCRIPT = re.compile(r"list|categor|channel|column|search|tag|user", re.IGNORECASE)
+_NUMBERED_FILE = re.compile(r"(?:^|[_-])\d{3,}$")
 _LONG_NUMBER = re.compile(r"\d{5}")
 _TOKEN = re.compile(r"[A-Za-z0-9]{8,}")
 
@@ -52,8 +53,10 @@ _ID_FOLDER = re.compile(r"/(?:articles?|story|posts?|id|item|detail|view|show|in
 
 def is_download(url: str) -> bool:
     """Whether the extension shows that this is no page, feed or list."""
+    if url.partition("?")[0].partition("#")[0].rpartition(".")[2].lower() not in _DOWNLOADS:
+        return False
     path = split(url)[2]
-    return path[path.rfind(".") + 1 :].lower() in _DOWNLOADS and ":" not in path  # Not /wiki/File:a.jpg.
+    return "." in path and ":" not in path.rpartition("/")[2]  # Neither a host a.zip nor /wiki/File:a.jpg.
 
 
 def looks_like_story(url: str) -> bool:
@@ -71,9 +74,10 @@ def looks_like_story(url: str) -> bool:
         _LONG_NUMBER.search(name)
         or is_slug(name)
         or _NUMBERED_STORY.search(stem)
-        or (extension and name.isdigit() and len(name) >= 3)
+        or (extension and _NUMBERED_FILE.search(name))
         or any(map(is_random_id, _TOKEN.findall(name)))
-        or ("-" in name and _LONG_NUMBER.search(folder))
+        or (_LONG_NUMBER.search(folder) and ("-" in stem or "%" in name))
+        or (name.count("-") >= 2 and (extension or _ID_FOLDER.search(folder)))
         or day_range_in(f"{folder}/{name}")
     )
 

@@ -23,6 +23,9 @@ _OWN_ID = re.compile(r"(?:id|aid|tid|newsid|[tfp])=\d+", re.IGNORECASE)
 _NUMBERED_FILE = re.compile(r"\d\.s?html?$")
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)(?=/)", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+# Most hrefs need nothing but their host checked: no query, no escape, no dot segment, and far from too long.
+_PLAIN_HREF = re.compile(r"(https?://[\w.:-]++)?((?=/(?!/))(?:/(?!\.)[\w.,~-]{0,150}+){1,12}+)", re.ASCII)
+_MAX_PLAIN_ORIGIN = MAX_URL_LENGTH - 12 * 151
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
@@ -42,26 +45,18 @@ def normalise(url: str, extra_parameters: tuple[str, ...] = ()) -> str:
 def address_of(
     base: str, href: str, encoding: str = "utf-8", extra_parameters: tuple[str, ...] = ()
 ) -> str | None:
-    """`href` resolved and normalised. Most links repeat from page to page, so the answers are remembered."""
-    if len(href) > MAX_URL_LENGTH:
-        href = href.partition("#")[0].strip()[: MAX_URL_LENGTH + 1]
-    if href.startswith(("http://", "https://")):
-        base = ""
-    elif href.startswith("/"):
-        base = _root_of(base)
-    return _remembered_address(base, href, encoding, extra_parameters)
-
-
-@lru_cache(maxsize=16384)
-def _remembered_address(base: str, href: str, encoding: str, extra_parameters: tuple[str, ...]) -> str | None:
+    """`href` resolved and normalised."""
+    plain = _PLAIN_HREF.fullmatch(href)
+    if plain and (origin := _origin_of(plain[1] or base)):
+        return origin + plain[2]
     url = resolve(base, href.partition("#")[0], encoding)
     return url and normalise(url, extra_parameters)
 
 
-@lru_cache(maxsize=64)
-def _root_of(url: str) -> str:
-    scheme, authority, _, _ = split(url)
-    return f"{scheme}://{authority}/"
+@lru_cache(maxsize=4096)
+def _origin_of(url: str) -> str | None:
+    root = resolve(url, "/")
+    return normalise(root).removesuffix("/") if root and len(root) < _MAX_PLAIN_ORIGIN else None
 
 
 @lru_cache(maxsize=4096)

@@ -12,7 +12,7 @@ _TOKEN = re.compile(r"[A-Za-z0-9]{6,}")
 _WORD_BREAK = re.compile(r"[-_+]|%20")
 _ESCAPES = re.compile(r"(?:%[0-9A-Fa-f]{2})+")
 _CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])")
-_HEX = re.compile(r"[0-9a-f]{12,}", re.IGNORECASE)
+_ID = re.compile(r"(?i:(?!\d+$)[0-9a-f]{12,})|[a-z]{8,}+\d{6,}|(?=.*\d[A-Za-z])(?=.*[A-Z])(?=.*[a-z]).{8,}")
 _MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec")
 # WebPlus spreads its stories over folders named by bytes of their id.
 _HASHED_FOLDERS = re.compile(r"/[0-9a-f]{2}/[0-9a-f]{2}(?=/c\d+a\d+/)")
@@ -49,7 +49,7 @@ def is_slug(name: str) -> bool:
 
 
 def is_random_id(token: str) -> bool:
-    return len(_CHANGE_OF_KIND.findall(token)) >= 4 or bool(_HEX.fullmatch(token) and not token.isdigit())
+    return len(_CHANGE_OF_KIND.findall(token)) >= 4 or bool(_ID.fullmatch(token))
 
 
 def split_extension(name: str) -> tuple[str, str]:

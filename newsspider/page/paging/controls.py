@@ -38,9 +38,10 @@ _NUMBER = re.compile(r"(?:第|page)?([0-9]{1,5})(?:/[0-9]{1,5})?[页頁]?")
 _LABELS = {
     Role.NEXT_PAGE: r"[下后後]一?[页頁]|下一[张張]|nextpage|older(?:posts|entries|stories|articles|news)?"
     r"|次のページ|다음페이지|nächsteseite|pagesuivante|páginasiguiente",
-    Role.ONWARD: r"next|(?:load|show)?more(?:stories|articles|news|posts)|loadmore|(?:点击)?加载更多|次へ|다음"
-    r"|weiter|suivante?|siguiente|próxima|successiva",
-    Role.BACK: r"[上前]一?[页頁]|上一[张張]|prev(?:ious)?(?:page)?|newer(?:posts|entries|stories|articles|news)?",
+    Role.ONWARD: r"next|(?:load|show)?more(?:stories|articles|news|posts)|loadmore|(?:点击)?加载更多"
+    r"|次へ|다음|weiter|suivante?|siguiente|próxima|successiva",
+    Role.BACK: r"[上前]一?[页頁]|上一[张張]|prev(?:ious)?(?:page|posts|entries)?"
+    r"|newer(?:posts|entries|stories|articles|news)?",
     Role.END: r"[首尾末][页頁]|最[后後]一?[页頁]|第一[页頁]|(?:first|last)(?:page)?",
     Role.OTHER: r"(?:[上下前后後]一?[个個]?[篇条條则則月天日周年期版]|(?:next|prev(?:ious)?)"
     r"(?:month|day|week|year|story|post|article)).*|.*(?:全文|全部|viewall|singlepage|comments)",
@@ -83,18 +84,17 @@ def surroundings(control: Control) -> str:
 def _role_of(node: LexborNode) -> tuple[Role | None, int]:
     text = node.text(strip=True)
     role, number = _read_label(text[:_MAX_LABEL])
-    if role not in (None, Role.ONWARD):
+    if role is None and (rel := node.attrs.get("rel")):
+        role = _RELATIONS.get(rel.strip().lower())
+    if role not in (None, Role.ONWARD) or (role is None and len(text) > 1):
         return role, number
     attributes = node.attributes
-    if role or len(text) <= 1:
-        label = (
-            attributes.get("title") or attributes.get("aria-label") or attributes.get("value") or _alt(node)
-        )
-        role = _read_label(label[:_MAX_LABEL])[0] or role
-        if role is None and _NEXT_CLASS.search(attributes.get("class") or ""):
-            role = Role.ONWARD
-    if role is None or role is Role.NUMBER:
-        return _RELATIONS.get((attributes.get("rel") or "").strip().lower()), 0
+    label = attributes.get("title") or attributes.get("aria-label") or attributes.get("value") or _alt(node)
+    named = _read_label(label[:_MAX_LABEL])[0]
+    if named not in (None, Role.NUMBER):
+        return named, 0
+    if _NEXT_CLASS.search(attributes.get("class") or ""):
+        return Role.ONWARD, 0
     return role, 0
 
 

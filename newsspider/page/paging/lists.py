@@ -100,16 +100,18 @@ def _numbered_pages(controls: list[Control], url: str, following: str | None) ->
 
 def _is_numbered_page(control: Control, url: str) -> bool:
     own = _own_series(url)
-    if split(control.url)[2] == split(url)[2] or (control.number == 1 and series_of(control.url) in own):
+    if control.number == 1 and series_of(control.url) in own:
         return True
     for marker in markers_in(control.url):
         agrees = control.number - marker.number in (0, 1)
-        is_own = marker.series in own
-        if (agrees and (is_own or not looks_like_story(marker.unmarked))) or (
-            is_own and not looks_like_story(control.url)
-        ):
+        if marker.series in own and (agrees or not looks_like_story(control.url)):
             return True
-    return False
+        if agrees and marker.form is not Form.BARE and not looks_like_story(control.url):
+            return True
+    # A page parameter of any other name.
+    return split(control.url)[2] == split(url)[2] and bool(
+        re.search(rf"={control.number}(?:&|$)", control.url)
+    )
 
 
 def _own_number(numbered: dict[int, str], url: str) -> int:

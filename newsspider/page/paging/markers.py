@@ -58,7 +58,7 @@ def markers_in(url: str) -> list[Marker]:
 
 
 def series_of(url: str) -> str:
-    """Alike for the spellings of one address: by scheme, www, index.html, extension and order of the query."""
+    """Alike for the spellings of one address: scheme, www, index.html, extension, order of the query."""
     _, authority, path, query = split(url)
     name = _FILE_ENDING.sub("", path, count=1)
     return f"{authority.removeprefix('www.')}{name}?{'&'.join(sorted(query.split('&')))}"
