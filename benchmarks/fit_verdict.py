@@ -43,7 +43,7 @@ STRONG_PRIORS = {
 STORY_WEIGHT = 1.3
 # The few Chinese pages of known kind count for more; sets that also hold blogs and essays count for less.
 SET_WEIGHTS = {"zh": 2.5, "fundus": 1.5, "zh-daniel": 0.7, "aeb": 0.7, "zh-magic": 0.4, "magic": 0.2}
-VIEW_WEIGHTS = {"as stored": 0.5, "neutral URL": 0.35, "no metadata": 0.15, "generated": 0.5}
+VIEW_WEIGHTS = {"as stored": 0.5, "neutral URL": 0.35, "no metadata": 0.15, "generated": 0.6}
 
 _METADATA = re.compile(r"<meta\b[^>]*>|ld\+json|\bitemtype=|enpproperty", re.I)
 

@@ -131,10 +131,15 @@ def _credits(reading: Reading) -> Signs:
     )
 
 
+def _headline_size(reading: Reading) -> float:
+    """In letters of English; a Chinese character says as much as three of them."""
+    return width(reading.headline.text) * (1.6 if reading.language in ("zh", "ja", "ko") else 1)
+
+
 def _title(reading: Reading) -> Signs:
     headline, metadata = reading.headline, reading.metadata
     text = headline.text
-    size = width(text) * (1.6 if reading.language in ("zh", "ja", "ko") else 1)
+    size = _headline_size(reading)
     yield "no_headline", headline.line is None and reading.body.start is not None
     yield "sentence_headline", (size - 20) / 30
     yield "label_headline", (24 - size) / 12
@@ -142,7 +147,9 @@ def _title(reading: Reading) -> Signs:
     yield "service_title", size < 60 and (bool(telltales.SERVICE_TITLE.fullmatch(text)) or _is_date(text))
     yield "forum_title", bool(telltales.FORUM_TITLE.search(metadata.window_title.replace(text, "")))
     paragraphs = reading.body.paragraphs
-    notices = [text[:80], *paragraphs[:3]] if sum(map(len, paragraphs)) < 300 else [text] * (size < 40)
+    notices = [text] if size < 60 else []
+    if not reading.published.shown and sum(map(len, paragraphs)) < 300:
+        notices += [metadata.window_title[:80], *paragraphs[:3]]
     yield "missing_page", any(map(telltales.MISSING_PAGE.search, notices))
 
 
@@ -207,7 +214,7 @@ def _layout(reading: Reading) -> Signs:
     all_links = sum(line.link_length for line in lines)
     loose = sum(len(line.text) for line in lines if len(line.text) > 50 and not line.link_length)
     yield "links_in_text", links > 1 and _link_runs(inside) / (len(prose) + 1) * 1.5
-    yield "mostly_links", (all_links / (all_links + size + 1) - 0.6) / 0.4
+    yield "mostly_links", all_links > 100 and (all_links / (all_links + size) - 0.6) / 0.4
     yield "scattered", 1 - size / (loose or 1) if loose else 0
     yield (
         "many_headings",
@@ -227,6 +234,9 @@ def _layout(reading: Reading) -> Signs:
     yield "one_of_many", _peers(reading.lines, headline) / 2
     yield "links_below_headline", listed / 3
     yield "text_follows", follows
+    listed_after = sum(map(_is_headline_link, reading.lines[end : end + 3]))
+    # A list under a label, with a sentence to introduce it.
+    unbroken &= not (len(prose) == 1 and listed_after > 1 and _headline_size(reading) < 20)
     yield "dated_story", unbroken and reading.published.shown and dates < 4
     yield (
         "plain_story",
@@ -241,13 +251,14 @@ def _layout(reading: Reading) -> Signs:
 def _controls(reading: Reading) -> Signs:
     short = [line.text for line in reading.lines[:MAX_LINES] if len(line.text) < 32]
     labels = Counter(text.lower().partition(":")[0].partition("：")[0].strip(_TRIMMED) for text in short)
-    for name, controls, enough in (
-        ("forum_controls", telltales.FORUM_CONTROLS, 8),
-        ("shop_controls", telltales.SHOP_CONTROLS, 6),
-        ("sales_controls", telltales.SALES_CONTROLS, 6),
-        ("manual_controls", telltales.MANUAL_CONTROLS, 6),
+    for name, controls in (
+        ("forum_controls", telltales.FORUM_CONTROLS),
+        ("shop_controls", telltales.SHOP_CONTROLS),
+        ("sales_controls", telltales.SALES_CONTROLS),
+        ("manual_controls", telltales.MANUAL_CONTROLS),
     ):
-        yield name, sum(min(labels[label], 2) for label in labels.keys() & controls) / enough
+        # Any site may have one such label.
+        yield name, (sum(min(labels[label], 2) for label in labels.keys() & controls) - 1) / 5
     yield "repeats", sum(count > 3 for label, count in labels.items() if label) / 8
     yield "prices", len(_PRICE.findall("\n".join(short))) / 4
 

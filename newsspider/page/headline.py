@@ -25,8 +25,9 @@ _OTHER_NAME = re.compile(
 )
 _INFO_LINE = re.compile(
     r"(?:来源|來源|时间|時間|日期|作者)\s?[:：]|(?:19|20)\d\d\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d"
+    r"|^By [A-Z]|^Source:|\d, 20\d\d|\d [A-Z][a-z]{2,8} 20\d\d"
 )
-_BREADCRUMB = re.compile(r"(?:当前|您的|所在|现在的)位置|^首页|\s[>»›]\s|>>")
+_BREADCRUMB = re.compile(r"(?:当前|您的|所在|现在的)位置|^首页|©|版权所有|\s[>»›]\s|>>")
 _FIELD_LABEL = re.compile(r"^(?:标\s*题|標\s*題|名\s*称)\s*[:：]\s*")
 
 
@@ -41,9 +42,9 @@ class Headline:
 def find_headline(document: Document, lines: list[Line], metadata: Metadata) -> Headline:
     titles = declared_titles(document, metadata)
     site_names = {letters(name) for name in metadata.site_names()}
-    # Where only the site's name is declared, a weak candidate is still the best there is.
+    # Where no more than a name or a label is declared, a weak candidate is still the best there is.
     title = next((title for title in titles if not is_site_name(title.core, site_names)), None)
-    best, most = None, ENOUGH if title else ENOUGH_ALONE
+    best, most = None, ENOUGH if title and width(title.core) >= 24 else ENOUGH_ALONE
     for index in _candidates(lines, titles):
         last = _last_line(lines, index)
         text = _shown_text(lines[index : last + 1], titles)
@@ -140,13 +141,14 @@ def _agreement(text: str, titles: list[DeclaredTitle]) -> float:
             pieces = [key[start : start + 3] for start in range(0, len(key) - 2, 2)]
             shared = sum(piece in core for piece in pieces) / len(pieces)
             best = max(best, 0.7 * shared * min(2 * len(key) / len(core), 1.0))
-    return 5 * best
+    # A short title may well be the site's name, echoed by its logo.
+    return best * min(2 + width(text) / 6, 5)
 
 
 def _wording_points(text: str, site_names: set[str]) -> float:
     points = 0.0
     if width(text) < 14:
-        points -= 2
+        points -= 1.5
     if is_site_name(text, site_names):
         points -= 2
     if text.endswith(("。", "：", ":", "，", "；")) or width(text) > 220:
@@ -183,7 +185,10 @@ def _layout_points(lines: list[Line], first: int, last: int) -> float:
 
 
 def _is_paragraph(line: Line) -> bool:
-    return len(line.text) > 40 and not line.link_length and width(line.text) > 80
+    text = line.text
+    if len(text) < 12 or line.link_length * 4 > len(text):
+        return False
+    return text[-1] == "。" or (len(text) > 30 and text[-1] == ".") or (len(text) > 40 and width(text) > 100)
 
 
 def _names(line: Line) -> str:

@@ -4,20 +4,20 @@ import re
 
 # A whole headline that names a page every site has.
 SERVICE_TITLE = re.compile(
-    r"(?:关于|關於|走进|了解)(?:我[们們]|本[站网網]|.{2,8}(?<![的知告函见复定])$)|(?:联系|聯[繫絡系]|加入)(?:我[们們]|方式)"
-    r"|.{0,12}(?:简介|簡介|概况|概況|章程|沿革|隐私政策|隱私權政策|服务条款|服務條款|[用户务]协议|招聘信息|诚聘英才|使用帮助)"
+    r"(?:关于|關於)(?:我[们們]|本[站网網]|[^的]{2,8}$)|(?:联系|聯[繫絡系]|加入)(?:我[们們]|方式)"
+    r"|.{0,12}(?:简介|簡介|概况|概況|章程|沿革|隐私政策|隱私權政策|服务条款|服務條款|用户协议|招聘信息|诚聘英才|使用帮助)"
     r"|(?:版权|版權|免责|免責|法律|隐私|网站)(?:声明|聲明|保护|地图|导航)|(?:公司|企业|学校|单位|本站|网站|[产商]品)(?:介绍|文化|详情)"
     r"|广告(?:服务|合作|刊例)|(?:组织|内设)机构|机构(?:设置|职能)|领导(?:班子|分工)|现任领导|常见问题|帮助中心|友情链接|投稿(?:须知|指南)"
-    r"|(?:用户|会员)?(?:登录|登入|注册|註冊)|意见反馈|留言板|购物车|办事指南|.{0,12}(?:日历|日曆|校历|搜索结果|归档).{0,12}|关于|首页|欢迎(?:访问|光临|来到).*"
-    r"|about(?: us| me| (?:the|this|our) \w+(?: \w+)?| (?-i:[A-Z])\w+(?: (?-i:[A-Z])\w+){0,2})?|contact(?: \w+){0,3}|get in touch|who we are"
+    r"|(?:用户|会员)?(?:登录|登入|注册|註冊)|意见反馈|留言板|购物车|办事指南|.{0,12}(?:日历|日曆|校历|归档|存档)[\d\W年月日]*|.{0,12}搜索结果.{0,12}|服务协议|关于|首页|欢迎(?:访问|光临|来到).*"
+    r"|about(?: us| me| (?:the|this|our) \w+(?: \w+)?| (?-i:[A-Z])\w+(?: (?-i:[A-Z])\w+){0,2})?|contact(?: us| me| details| information| (?:the|our) \w+| (?-i:[A-Z])\w+)?|get in touch|who we are"
     r"|our (?:story|team|mission|history|services)|(?:privacy|cookies?|refund|shipping)(?: policy| notice| statement)?"
     r"|terms(?: of \w+| (?:and|&) conditions)?|(?:log|sign) ?(?:in|up)|register|subscribe|careers|jobs|advertise(?: with us)?"
-    r"|faqs?|frequently asked questions|help|site ?map|search(?: results.*)?|(?:\w+ )?calendar\b.{0,24}|archives?(?:\W.{0,20})?"
+    r"|faqs?|frequently asked questions|help|site ?map|search(?: results.*)?|(?:\w+ )?calendar(?:\W+(?:for )?(?:\w+ )?[\d\W]+)?|archives?(?:\W.{0,20})?"
     r"|home(?: ?page)?|welcome(?: to(?: \S+){1,4})?|index of .*|(?:tag|category): .*|impressum|kontakt|datenschutz\w*|über uns",
     re.I,
 )
 MISSING_PAGE = re.compile(
-    r"^(?:error |http )?(?:40[34]|50[023])\b(?!\s?[\u4e00-\u9fff]*[名人个家亿万元项件条户])(?! [a-df-mo-z])"
+    r"^(?:error |http )?(?:40[34]|50[023])\W*(?:$|not |error|forbidden|page |file |错误|页面)"
     r"|(?:页面|网页|文章|内容|稿件|信息|新闻|頁面|網頁)(?:可能)?(?:不存在|未找到|没有?找到|找不到|已?经?被?删除|已?过期|已下线|走丢|不见了)"
     r"|(?:找不到|未找到|没有找到|无法找到).{0,8}(?:页面|网页|文章|頁面|網頁)|^出错[了啦]|访问(?:受限|被拒绝|过于频繁)|^(?:系统|错误)提示|^提示信息"
     r"|^(?:(?:page|file|article|story) )?not found|\bpage (?:was |is )?not (?:found|available)|^access denied|^just a moment"
@@ -80,7 +80,8 @@ FORUM_SOFTWARE = re.compile(
     r"discourse|discuz|phpbb|phpwind|vbulletin|xenforo|mybb|invision|flarum|nodebb|vanilla", re.I
 )
 FORUM_TITLE = re.compile(
-    r"forum|communit|discussion|stack (?:exchange|overflow)|论坛|論壇|社区|贴吧|小组|bbs", re.I
+    r"(?:forums?|community|discussions?|stack (?:exchange|overflow)|论坛|論壇|社区|贴吧|小组)(?! ?[^\W_])|bbs",
+    re.I,
 )
 FORUM_ADDRESS = re.compile(
     r"[/.](?:forums?|bbs|community|discuss\w*|(?:show|view)?threads?|(?:view|show)topic|questions?|t|boards?|tieba|club)[/.-]"

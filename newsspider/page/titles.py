@@ -14,8 +14,12 @@ _SEPARATOR = re.compile(
 )
 _SITE_ENDING = re.compile(
     r"(?:[网網](?:站)?|在线|在線|门户|频道|頻道|政府|大学|大學|学院|中心|[日晚时時商早周]报|[日晚時]報|新闻|新聞|资讯|财经"
-    r"|首页|正文|客户端|委员会|公司|[厅局]|动态|要闻|\.(?:com|cn|net|org))$",
+    r"|首页|正文|客户端|委员会|公司|[厅局站]|集团|协会|医院|[中小]学|学校|办公室|研究[院所]|动态|要闻|\.(?:com|cn|net|org))$",
     re.I,
+)
+_WESTERN_SITE = re.compile(
+    r"(?:[A-Z]\S* (?:of |& )?){0,3}(?:News|Post|Times|Daily|Herald|Journal|Gazette|Tribune|Online|Blog|Site|College|University"
+    r"|School|Council|Ltd|Inc)\.?"
 )
 _TITLE_METAS = ("articletitle", "og:title", "twitter:title", "headline", "dc.title", "title")
 _SCRIPT_KEYS = ("headline", "articleTitle", "msg_title", "title")
@@ -60,7 +64,10 @@ def width(text: str) -> int:
 
 def is_site_name(text: str, site_names: set[str]) -> bool:
     """Whether the text names a site or a channel rather than a story."""
-    return letters(text) in site_names or (len(text) <= 16 and bool(_SITE_ENDING.search(text)))
+    if len(text) > 60:
+        return False
+    sounds_like_one = (len(text) <= 16 and _SITE_ENDING.search(text[-6:])) or _WESTERN_SITE.fullmatch(text)
+    return bool(sounds_like_one) or (bool(site_names) and letters(text) in site_names)
 
 
 def _declared(text: str, origin: str, site_names: set[str]) -> DeclaredTitle:
