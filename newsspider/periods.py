@@ -4,9 +4,11 @@ import calendar
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from newsspider.errors import BadInput
 from newsspider.folding import fold
+from newsspider.page.months import MONTHS
 
 _UNIT_NAMES = {
     timedelta(seconds=1): "s sec secs second seconds 秒 秒钟",
@@ -19,17 +21,18 @@ _UNIT_NAMES = {
 }
 _UNITS = {name: unit for unit, names in _UNIT_NAMES.items() for name in names.split()}
 _DURATION = re.compile(r"(?:last |最?近|过去)?(\d{1,9}(?:\.\d{1,9})?) ?(\D+?)(?: ago|前|内)?")
-_DAYS_AGO = {"today": 0, "now": 0, "今天": 0, "今日": 0, "yesterday": 1, "昨天": 1, "昨日": 1, "前天": 2}
+_DAY_NAMES = {
+    **dict.fromkeys(("today", "now", "今天", "今日"), "0d"),
+    **dict.fromkeys(("yesterday", "昨天", "昨日"), "1d"),
+    "前天": "2d",
+}
+_ONE_DAY = timedelta(days=1)
+_LONGEST = timedelta(days=365_000)
 
-_MONTH_NAMES = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
 _YEAR, _MONTH, _DAY = r"(?P<year>\d{4})", r"(?P<month>\d\d?)", r"(?P<day>\d\d?)"
 _MONTH_NAME, _ORDINAL = r"(?P<month>[a-z]{3,9})\.?", rf"{_DAY}(?:st|nd|rd|th)?"
-_CLOCK = r"(?:[t ]\d\d?:\d\d[\d:.]*(?:z| ?[+-][\d:]+)?)?"
 _DATE_FORMS = (
-    rf"{_YEAR} ?[-/.年 ] ?{_MONTH} ?[-/.月 ] ?{_DAY} ?[日号]?{_CLOCK}",
+    rf"{_YEAR} ?[-/.年 ] ?{_MONTH} ?[-/.月 ] ?{_DAY} ?[日号]?",
     rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
     rf"{_YEAR} ?[-/.年] ?{_MONTH} ?月?",
     rf"{_YEAR} ?年?",
@@ -37,6 +40,8 @@ _DATE_FORMS = (
     rf"{_MONTH_NAME} (?:{_ORDINAL},? )?{_YEAR}",
 )
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
+_MIDNIGHT = re.compile(r"[t ]0?0:00(?::00)?z?$")
+_CLOCK = re.compile(r"\d:\d\d")
 _EARLIEST_YEAR = 1000
 
 
@@ -65,11 +70,19 @@ class Period:
         return before or (self.until is not None and first.toordinal() - self.until.toordinal() > 1)
 
 
+class _End(NamedTuple):
+    """The days that `since` or `until` covers, and its instant if it is finer than a day."""
+
+    first: date | None = None
+    last: date | None = None
+    instant: datetime | None = None
+
+
 def parse_duration(text: str) -> timedelta:
     duration = _duration(_tidy(text))
     if duration is None:
         raise BadInput(f"{text!r} is not a duration; write it like 90m, 24h, 2d or 1w")
-    return duration
+    return duration[0]
 
 
 def parse_period(since: str | None, until: str | None, now: datetime) -> Period:
@@ -93,39 +106,30 @@ def _tidy(text: str) -> str:
     return " ".join(fold(text).split())
 
 
-def _duration(text: str) -> timedelta | None:
+def _duration(text: str) -> tuple[timedelta, timedelta] | None:
+    """Its length, and the unit that it is given in."""
     found = _DURATION.fullmatch(text)
     if not found or found[2] not in _UNITS:
         return None
-    try:
-        return float(found[1]) * _UNITS[found[2]]
-    except OverflowError:
-        return None
+    unit = _UNITS[found[2]]
+    return min(float(found[1]), _LONGEST / unit) * unit, unit
 
 
-def _read_end(
-    name: str, value: str | None, now: datetime
-) -> tuple[date | None, date | None, datetime | None]:
-    """The first and last day that `value` covers, and its instant if it is finer than a day."""
+def _read_end(name: str, value: str | None, now: datetime) -> _End:
     text = _tidy(value or "")
     if not text:
-        return None, None, None
+        return _End()
+    if duration := _duration(_DAY_NAMES.get(text, text)):
+        length, unit = duration
+        instant = now - length
+        is_finer_than_days = unit < _ONE_DAY or length % _ONE_DAY
+        return _End(instant.date(), instant.date(), instant if is_finer_than_days else None)
     try:
-        duration = timedelta(days=_DAYS_AGO[text]) if text in _DAYS_AGO else _duration(text)
-        if duration is None:
-            return *_days(text), None
-        instant = now - duration
-        return instant.date(), instant.date(), instant if _counts_hours(text, duration) else None
+        return _End(*_days(_MIDNIGHT.sub("", text)))
     except BadInput as error:
         raise BadInput(f"{name}: {value!r} {error}") from None
-    except (ValueError, OverflowError):
+    except ValueError:
         raise BadInput(f"{name}: {value!r} is not a day of the calendar") from None
-
-
-def _counts_hours(text: str, duration: timedelta) -> bool:
-    day = timedelta(days=1)
-    found = _DURATION.fullmatch(text)
-    return bool(found and (_UNITS[found[2]] < day or duration % day))
 
 
 def _days(text: str) -> tuple[date, date]:
@@ -135,6 +139,8 @@ def _days(text: str) -> tuple[date, date]:
     for form in _DATE_FORMS:
         if found := re.fullmatch(form, text):
             return _span(**found.groupdict())
+    if _CLOCK.search(text):
+        raise BadInput("has a time of day; give the day alone, or hours such as 6h")
     raise BadInput("is not a date; write it like 2026-12-03, 2026年12月3日, 2026-12, 7d or 24h")
 
 
@@ -151,12 +157,5 @@ def _span(year: str, month: str | None = None, day: str | None = None) -> tuple[
         raise ValueError(year)
     if month is None:
         return date(int(year), 1, 1), date(int(year), 12, 31)
-    first = date(int(year), _month_number(month), int(day or 1))
+    first = date(int(year), MONTHS.get(month) or int(month), int(day or 1))
     return first, first if day else first.replace(day=calendar.monthrange(first.year, first.month)[1])
-
-
-def _month_number(month: str) -> int:
-    for number, name in enumerate(_MONTH_NAMES, 1):
-        if name.startswith(month):
-            return number
-    return int(month)

@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from hashlib import blake2b
 from typing import NamedTuple
@@ -19,40 +19,46 @@ _NOTICE = re.compile(
     "|all rights reserved|©"
 )
 _SENTENCE_END = re.compile(r"[。!?\n]|\. |$")
-_MARKS = r"\x00-/:-@\[-`{-\xbf\u2000-\u2bff\u3000-\u303f\ufe10-\ufe6f\ufeff"
+_MARKS = r"\x00-/:-@\[-`{-\xbf\u060c\u061f\u06d4\u0964\u2000-\u2bff\u3000-\u303f\ufe10-\ufe6f\ufeff"
 _CLAUSE = re.compile(rf"[^{_MARKS}]+(?:\.[0-9][^{_MARKS}]*)*")
 _has_digit = re.compile(rb"[0-9]").search
 # Sizes are bytes of UTF-8, which carry about as much in any script.
 _SHORTEST_STORY = 60
 _SHORTEST_CLAUSE = 24
+_KEYED_PART = 48
+_WINDOWED_PART = 600
 _OPENING_CLAUSES = 8
 _GENERAL_KEYS, _OPENING_KEYS, _FIGURE_KEYS = 8, 3, 2
 _CHARACTERS_READ = 20_000
 
 _DIGITS = r"[0-9]+(?:[.,][0-9]+)*"
 _NUMERALS = "〇零一二三四五六七八九十百千"
-_TOKEN = re.compile(rf"{_DIGITS}|[{_NUMERALS}]+|[a-z\xc0-\u052f\u1e00-\u1fff]+|[^{_MARKS}]")
-# Lengths from here on are in tokens: a Chinese character, a word or a number.
+# Thai, Lao, Burmese, Khmer, and the scripts of East Asia.
+_UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\U0010ffff"
+_TOKEN = re.compile(rf"{_DIGITS}|[{_NUMERALS}]+|[^{_MARKS}{_UNSPACED}0-9]+|[^{_MARKS}]")
+# In tokens: a Chinese character, a word or a number.
 _RUN = 5
 _CONTEXT = 3
-_DATELINE = 20
-_LONG_STORY = 300
-_DATE_UNITS = frozenset("年月日时点分")
+# In bytes: what an outlet may put in place of another's dateline, and more than any footer holds.
+_DATELINE = 50
+_LONG_STORY = 1800
+_MOST_CHANGED_FIGURES = 6
 
 
 def sketch(text: str) -> tuple[int, ...]:
     """Up to 13 signed 64-bit keys. A story and its reprint almost always share one."""
-    clauses = _CLAUSE.findall(_story_part(text[:_CHARACTERS_READ]).replace(" ", ""))
+    clauses = _CLAUSE.findall("".join(_story_part(text[:_CHARACTERS_READ]).split()))
     encoded = [clause.encode(errors="replace") for clause in clauses]
     if sum(map(len, encoded)) < _SHORTEST_STORY:
         return ()
-    keys = {clause: _key(clause) for clause in encoded if len(clause) >= _SHORTEST_CLAUSE}
+    starts = (clause[:_KEYED_PART] for clause in encoded if len(clause) >= _SHORTEST_CLAUSE)
+    keys = {start: _key(start) for start in starts}
     in_order = list(keys.values())
     chosen = {
         *heapq.nsmallest(_GENERAL_KEYS, in_order),
         # The opening outlasts cuts and long footers; figures tell apart bulletins from one template.
         *heapq.nsmallest(_OPENING_KEYS, in_order[:_OPENING_CLAUSES]),
-        *heapq.nsmallest(_FIGURE_KEYS, (key for clause, key in keys.items() if _has_digit(clause))),
+        *heapq.nsmallest(_FIGURE_KEYS, (key for start, key in keys.items() if _has_digit(start))),
     }
     if len(chosen) < _GENERAL_KEYS:
         chosen.update(heapq.nsmallest(_GENERAL_KEYS - len(chosen), _window_keys(b"".join(encoded))))
@@ -73,8 +79,9 @@ def _story_part(text: str) -> str:
 
 def _window_keys(content: bytes) -> set[int]:
     """For a text with few clauses: one that is very short, or has no punctuation."""
-    starts = range(min(len(content) - _SHORTEST_CLAUSE, 600))
-    return {_key(content[start : start + _SHORTEST_CLAUSE]) for start in starts if content[start] >> 6 != 2}
+    offsets = range(min(len(content) - _SHORTEST_CLAUSE, _WINDOWED_PART))
+    character_starts = (offset for offset in offsets if not 0x80 <= content[offset] < 0xC0)
+    return {_key(content[start : start + _SHORTEST_CLAUSE]) for start in character_starts}
 
 
 def _key(content: bytes) -> int:
@@ -82,16 +89,12 @@ def _key(content: bytes) -> int:
 
 
 class _Overlap(NamedTuple):
-    """How much of one text is also in another."""
+    """How much of one text is also in another. Sizes are bytes."""
 
-    length: int
-    shared: int
+    size: int
+    share: float
     # What it has of its own before the first shared passage.
-    opening: int
-
-    @property
-    def share(self) -> float:
-        return self.shared / self.length
+    opening: float
 
 
 class Wording:
@@ -115,13 +118,17 @@ class Wording:
 
     def overlap(self, other: "Wording") -> _Overlap:
         found = bytes(map(other.run_set.__contains__, self.runs))
-        shared = end = 0
-        for passage in re.finditer(b"\x01+", found):
-            shared += passage.end() + _RUN - 1 - max(passage.start(), end)
-            end = passage.end() + _RUN - 1
         # A few shared words, such as a name or a dateline, are not yet a passage.
-        first = found.find(b"\x01" * min(3 * _RUN, len(found) // 3 + 1))
-        return _Overlap(len(self.tokens), shared, first if first >= 0 else len(self.tokens))
+        passage = min(3 * _RUN, len(found) // 3 + 1)
+        shared = end = 0
+        opening = len(self.tokens)
+        for stretch in re.finditer(b"\x01+", found):
+            start = max(stretch.start(), end)
+            if len(stretch[0]) >= passage:
+                opening = min(opening, start - shared)
+            end = stretch.end() + _RUN - 1
+            shared += end - start
+        return _Overlap(self.size, shared / len(self.tokens), self.size * opening / len(self.tokens))
 
     @cached_property
     def figures(self) -> dict[tuple[str, ...], set[str]]:
@@ -144,7 +151,7 @@ def same_text(a_text: str, b_text: str) -> bool:
     shorter, longer = sorted((Wording(a_text, None), Wording(b_text, None)), key=lambda text: text.size)
     if shorter.size < _SHORTEST_STORY:
         return _TOKEN.findall(fold(a_text)) == _TOKEN.findall(fold(b_text))
-    return _only_adds(longer.tokens, shorter.tokens) and len(shorter.tokens) >= 0.7 * len(longer.tokens)
+    return _only_adds(longer.tokens, shorter.tokens) and len(shorter.tokens) >= 0.8 * len(longer.tokens)
 
 
 def _only_adds(longer: list[str], shorter: list[str]) -> bool:
@@ -164,12 +171,12 @@ def _only_adds(longer: list[str], shorter: list[str]) -> bool:
 
 def _mostly_shared(shorter: _Overlap, longer: _Overlap) -> bool:
     own_opening = min(shorter.opening, longer.opening)
-    if own_opening > min(_DATELINE, shorter.length // 4):
+    if own_opening > min(_DATELINE, shorter.size / 4):
         # Each starts with news of its own, so what they share may be a footer or a quoted statement.
-        long_enough = shorter.shared >= max(_LONG_STORY, 5 * own_opening)
+        long_enough = shorter.size * shorter.share >= max(_LONG_STORY, 5 * own_opening)
         return long_enough and shorter.share >= 0.7 and longer.share >= 0.5
     # A story that is a small part of a digest must not tie the digest's other stories together.
-    is_continued = longer.opening <= 3 * _DATELINE and shorter.share >= 0.8
+    is_continued = longer.opening <= 4 * _DATELINE and shorter.share >= 0.8
     return shorter.share >= 0.6 and longer.share >= (0.2 if is_continued else 0.5)
 
 
@@ -186,15 +193,11 @@ def _mask(token: str) -> str:
 
 
 def _figures_differ(one: Wording, other: Wording) -> bool:
-    """Reprints keep the figures, bar a dateline or a correction. A template is filled with new ones."""
+    """Reprints keep the figures, bar a correction. A template is filled with new ones."""
     contexts = one.figures.keys() & other.figures.keys()
-    changed = [context for context in contexts if _is_changed(one.figures[context], other.figures[context])]
-    return _weight(changed) >= max(1, 0.15 * _weight(contexts))
+    changed = sum(_is_changed(one.figures[context], other.figures[context]) for context in contexts)
+    return changed > min(len(contexts) // 8, _MOST_CHANGED_FIGURES)
 
 
 def _is_changed(values: set[str], others: set[str]) -> bool:
     return not (values <= others or others <= values)
-
-
-def _weight(contexts: Iterable[tuple[str, ...]]) -> float:
-    return sum(0.4 if context[-1] in _DATE_UNITS else 1 for context in contexts)

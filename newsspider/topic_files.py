@@ -13,6 +13,9 @@ from newsspider.textfiles import read_text_file
 _FILE_NAME = re.compile(
     r"(?:\.{0,2}[/\\]|~/|[a-z]:[/\\]).*|[^,，\"“]*\.(?:toml|txt|topics|ya?ml|json|csv|ini)", re.I
 )
+# TOML wants quotes around a Chinese name, which nobody expects.
+_BARE_NAME = re.compile(r"^[ \t]*(\w[\w .-]{0,99}?) *=(?= *[\"'\[])", re.MULTILINE)
+_QUOTED_VALUE = re.compile(r"""[^:：=]*=\s*(["'])((?:(?!\1).)*)\1""")
 _NAMED_LINE = re.compile(r"([^:：=＝]*)[:：=＝](.*)")
 # A line that starts with one of these has no name of its own.
 _TITLE_PREFIXES = ("title", "标题", "標題")
@@ -33,7 +36,7 @@ def names_a_file(value: str) -> bool:
 def read_entries(path: Path) -> list[Entry]:
     text = read_text_file(path)
     try:
-        entries = list(_toml_entries(tomllib.loads(text), path))
+        entries = list(_toml_entries(tomllib.loads(_BARE_NAME.sub(r'"\1" =', text)), path))
     except tomllib.TOMLDecodeError as error:
         if path.suffix.lower() == ".toml":
             raise BadInput(f"{path}: {error}") from None
@@ -70,6 +73,8 @@ def _name_and_topic(line: str) -> tuple[str, str]:
     if not named or _is_prefixed_term(named[1]):
         return line, line
     name, topic = named[1].strip(), named[2].strip()
+    if quoted := _QUOTED_VALUE.fullmatch(line):  # The same as it would mean in TOML, so not a phrase.
+        topic = quoted[2]
     return name or topic, topic
 
 

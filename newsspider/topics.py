@@ -15,10 +15,15 @@ from newsspider.topic_files import names_a_file, read_entries
 _COMMAS = ",，、;；"
 _MINUSES = "-－−"
 _CLOSING_QUOTES = {'"': '"＂”', "＂": '"＂”', "“": '”"“', "”": '”"', "‘": "’", "「": "」", "『": "』"}
+# An apostrophe is a quote only where another one ends a word.
+_SINGLE_QUOTED = re.compile(f"'([^']+)'(?![^\\s{_COMMAS}])")
+# What comes along when text is pasted, and what a terminal in another encoding leaves.
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
+_UNREADABLE = re.compile("[\0\ud800-\udfff]")
 _TITLE_PREFIX = re.compile(r"(?:title|标题):")
 _BARE_WORD = re.compile(f"[^\\s{_COMMAS}{''.join(_CLOSING_QUOTES)}」』]+")
 _FOREIGN_OPERATORS = {
-    **dict.fromkeys(("OR", "|", "||"), 'write a comma for "or"'),
+    **dict.fromkeys(("OR", "|"), 'write a comma for "or"'),
     **dict.fromkeys(("AND", "&&"), 'write a space for "and"'),
     "NOT": 'write a minus for "not"',
 }
@@ -62,6 +67,7 @@ class Topic:
 
 def parse_topic(text: str, name: str | None = None) -> Topic:
     """The topic is named by its own text unless `name` is given."""
+    text = _INVISIBLE.sub("", text)
     return Topic(name or " ".join(text.split()), tuple(_Parser(text).alternatives()))
 
 
@@ -70,7 +76,7 @@ def load_topics(value: str) -> list[Topic]:
     if not names_a_file(value):
         return [parse_topic(value)]
     topics = []
-    for entry in read_entries(Path(value).expanduser()):
+    for entry in read_entries(Path(value)):
         try:
             topics.append(parse_topic(entry.topic, entry.name))
         except BadInput as error:
@@ -142,6 +148,8 @@ class _Parser:
     def alternatives(self) -> Iterator[tuple[Term, ...]]:
         if not self._next_mark():
             raise BadInput("the topic is empty")
+        if unreadable := _UNREADABLE.search(self.source):
+            raise self._error("this is not text; is the terminal set to UTF-8?", unreadable.start())
         while self._next_mark():
             terms = []
             while (mark := self._next_mark()) and mark not in _COMMAS:
@@ -161,7 +169,7 @@ class _Parser:
         negated = self._take_minus()
         title_only = self._take_title_prefix()
         negated = negated or self._take_minus()
-        label = self._phrase() if self.source[self.at : self.at + 1] in _CLOSING_QUOTES else self._word(start)
+        label = self._phrase() or self._word(start)
         return Term(" ".join(fold(label).split()), label, negated, title_only)
 
     def _take_minus(self) -> bool:
@@ -176,16 +184,19 @@ class _Parser:
             self._next_mark()
         return bool(prefix)
 
-    def _phrase(self) -> str:
-        start = self.at
-        closing = re.compile(f"[{_CLOSING_QUOTES[self.source[start]]}]").search(self.source, start + 1)
-        if not closing:
-            raise self._error("this quote is never closed", start)
-        phrase = " ".join(self.source[start + 1 : closing.start()].split())
-        if not phrase:
+    def _phrase(self) -> str | None:
+        start, opening = self.at, self.source[self.at : self.at + 1]
+        if opening in _CLOSING_QUOTES:
+            closing = _CLOSING_QUOTES[opening]
+            quoted = re.compile(f".([^{closing}]*)[{closing}]").match(self.source, start)
+            if not quoted:
+                raise self._error("this quote is never closed", start)
+        elif not (quoted := _SINGLE_QUOTED.match(self.source, start)):
+            return None
+        if not quoted[1].strip():
             raise self._error("there is nothing between these quotes", start)
-        self.at = closing.end()
-        return phrase
+        self.at = quoted.end()
+        return " ".join(quoted[1].split())
 
     def _word(self, term_start: int) -> str:
         found = _BARE_WORD.match(self.source, self.at)
@@ -194,8 +205,8 @@ class _Parser:
             cause = f"a word must follow {prefix!r}" if prefix else "this quote was never opened"
             raise self._error(cause, term_start)
         word, folded = found.group(), self.folded[self.at : found.end()]
-        if word in _FOREIGN_OPERATORS:
-            raise self._error(f"{_FOREIGN_OPERATORS[word]}, or put {word} in quotes to find it", self.at)
+        if advice := _FOREIGN_OPERATORS.get("|" if "|" in word else word):
+            raise self._error(f"{advice}, or put this in quotes to find it as it is", self.at)
         if folded.count("(") != folded.count(")"):
             raise self._error("brackets do not group; write (a, b) c as a c, b c", self.at)
         self.at = found.end()

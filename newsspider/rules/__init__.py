@@ -45,7 +45,7 @@ def load_rules(path: str | Path | None) -> Rules:
         return Rules()
     from newsspider.rules.loading import read_rules
 
-    return Rules(*read_rules(Path(path).expanduser()))
+    return Rules(*read_rules(Path(path)))
 
 
 def _host_and_parents(url: str) -> Iterator[str]:

@@ -3,15 +3,16 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from html import escape, unescape
+from itertools import islice
 from typing import Any
 
 import parsel
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
+from newsspider.listings.jsonp import load_json
 from newsspider.urls import resolve
 
 _XML_START = re.compile(r"\s*<(?:\?xml|rss|feed)\b")
@@ -19,8 +20,8 @@ _BASE = re.compile(r"""<base\s[^<>]{0,200}?href\s?=\s?["']?([^"'\s>]+)""", re.IG
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _ENTITY = re.compile(r"&#?\w{1,31};")
 _SCRIPT_ESCAPES = re.compile(r"""(?:\\u[0-9a-fA-F]{4}|\\[/"nt])+""")
-_JSON_START = re.compile(r"(?:\A|[=(])\s*+(?=\{\s*+\"|\[\s*+[\[{\"])")
-_MOST_JSON_TRIES = 200
+_JSON_START = re.compile(r"[=(]\s*+(?=\{\s*+[\w$\"']++|\[\s*+[\[{\"'])")
+_MOST_JSON_TRIES = 30
 _VISIBLE_TEXT = etree.XPath("descendant::text()[not(parent::script or parent::style)] | descendant::br")
 
 
@@ -68,13 +69,16 @@ class Content:
             yield self._browser_tree
             yield self._written_tree
 
-    @cached_property
-    def json_values(self) -> list[Any]:
+    def json_values(self) -> Iterator[Any]:
         """The text itself if it is JSON or JSONP; otherwise the JSON in its scripts."""
-        if not self.source.lstrip().startswith("<"):
-            return list(_json_in(self.source))
-        holders = LexborHTMLParser(self.source).css("script, textarea")
-        return [value for holder in holders for value in _json_in(holder.text())]
+        for script in self._scripts:
+            yield from _json_in(script)
+
+    @cached_property
+    def _scripts(self) -> list[str]:
+        if not self.source.lstrip("\ufeff \t\r\n").startswith("<"):
+            return [self.source]
+        return [holder.text() for holder in LexborHTMLParser(self.source).css("script, textarea")]
 
     @cached_property
     def _browser_tree(self) -> parsel.Selector:
@@ -122,9 +126,8 @@ class Element(Content):
     def trees(self) -> Iterator[parsel.Selector]:
         yield self.node
 
-    @cached_property
-    def json_values(self) -> list[Any]:
-        return list(_json_in("".join(self.node.root.itertext())))
+    def json_values(self) -> Iterator[Any]:
+        return _json_in("".join(self.node.root.itertext()))
 
 
 class JsonValue(Content):
@@ -145,9 +148,8 @@ class JsonValue(Content):
             if isinstance(value, str | int | float)
         }
 
-    @cached_property
-    def json_values(self) -> list[Any]:
-        return [self.value]
+    def json_values(self) -> Iterator[Any]:
+        yield self.value
 
 
 class Excerpt(Content):
@@ -194,12 +196,8 @@ def _unescape_entities(text: str) -> str:
 
 
 def _json_in(script: str) -> Iterator[Any]:
-    decoder = json.JSONDecoder(strict=False)
-    position = 0
-    for _ in range(_MOST_JSON_TRIES):
-        if not (start := _JSON_START.search(script, position)):
-            return
-        position = start.end() + 1
-        with suppress(ValueError, RecursionError):
-            value, position = decoder.raw_decode(script, start.end())
+    """The whole script if it is data, and what it assigns or passes to functions."""
+    starts = (found.end() for found in islice(_JSON_START.finditer(script), _MOST_JSON_TRIES))
+    for start in (0, *starts):
+        if (value := load_json(script[start:])) is not None:
             yield value

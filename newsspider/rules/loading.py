@@ -53,14 +53,15 @@ def read_rules(path: Path) -> tuple[list[SiteRule], list[BoardRule], str]:
 
 def _files(path: Path) -> list[Path]:
     try:
+        path = path.expanduser()
         if not path.is_dir():
             return [path]
         # Editors and macOS leave hidden files beside the real ones.
         files = [
             file for file in path.iterdir() if file.suffix.lower() == ".toml" and file.name[0] not in ".~"
         ]
-    except OSError as error:
-        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+    except (OSError, RuntimeError) as error:
+        raise BadInput(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
     if not files:
         raise BadInput(f"{path} holds no .toml file")
     return sorted(files)
@@ -85,6 +86,8 @@ def _syntax_hint(text: str, message: str) -> str:
     line = text.split("\n")[int(place[1]) - 1 if place else -1]
     if re.search(r"=\s*[\[{]?\s*[“”‘’]|^[^\"']*[＝\u3000]", line):
         return "; outside quotes, use plain ASCII quotes, signs and spaces"
+    if re.search(r"(?:^|[{,])\s*[^\x00-\x7f]\w*\s*=", line):
+        return '; put a Chinese key in "quotes"'
     if "\\" in line and '"' in line:
         return "; put text that has a backslash in 'single quotes'"
     return ""

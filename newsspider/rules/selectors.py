@@ -80,7 +80,7 @@ class JsonSelector(Selector):
             ) from None
 
     def find(self, content: Content) -> list[Content]:
-        for document in content.json_values:
+        for document in content.json_values():
             try:
                 result = jmespath.search(self.expression, document)
             except (ValueError, TypeError, RecursionError):  # The data has another shape than expected.

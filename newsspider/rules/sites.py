@@ -1,14 +1,13 @@
 """A `[[site]]`: what a user knows about a site that the automatic reading gets wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
 from newsspider.page.dates import day_of, parse_date
+from newsspider.page.links import Link
 from newsspider.page.model import Page
 from newsspider.rules import values
 from newsspider.rules.content import Content, Element
@@ -18,9 +17,6 @@ from newsspider.rules.selectors import RegexSelector, Selector, find_fields, par
 from newsspider.rules.story_fields import STORY_FIELDS, FieldWriter
 from newsspider.rules.values import AnySelector, OneOrMore
 from newsspider.urls import resolve
-
-if TYPE_CHECKING:
-    from newsspider.page.links import Link
 
 Kind = Literal["story", "list", "never"]
 
@@ -141,8 +137,6 @@ class SiteRule(values.Table):
         return moment
 
     def _link(self, row: Content, base_url: str, fetched_at: datetime | None) -> Link | None:
-        from newsspider.page.links import Link
-
         if isinstance(row, Element):
             address, title, published = row.link or row.text, row.text, ""
         elif parts := row.parts:
