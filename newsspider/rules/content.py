@@ -112,11 +112,10 @@ class Element(Content):
 
     @property
     def address(self) -> str:
-        return self.link or self.text
-
-    @property
-    def link(self) -> str | None:
-        return self.node.xpath("descendant-or-self::*/@href | self::meta/@content").get()
+        if link := self.node.xpath("descendant-or-self::*/@href").get():
+            return link
+        is_written_out = self.node.root.tag == "link" or self.text.startswith(("http://", "https://", "/"))
+        return self.text if is_written_out else ""
 
     @property
     def is_heading_row(self) -> bool:

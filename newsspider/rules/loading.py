@@ -105,26 +105,25 @@ def _validate_all(
             try:
                 rules.append((where, model.model_validate(table)))
             except ValidationError as error:
-                raise BadInput(f"{where}: {_describe(error, model, table)}") from None
+                raise BadInput(_on_one_line(f"{where}: {_describe(error, model, table)}")) from None
     return rules
 
 
 def _label(table: Any) -> str:
     label = isinstance(table, dict) and (table.get("name") or table.get("match"))
-    return f" ({label})" if isinstance(label, str) and label.isprintable() else ""
+    return f" ({label})" if isinstance(label, str) else ""
 
 
 def _describe(error: ValidationError, model: type[Table], table: Any) -> str:
     # A misspelt key explains a missing one, so it comes first.
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     key = _key_path(fault["loc"], table)
-    cause = " ".join(_cause(fault, Paging if len(fault["loc"]) > 1 else model).split())
+    cause = _cause(fault, Paging if len(fault["loc"]) > 1 else model)
     return f"{key}: {cause}" if key else cause
 
 
 def _key_path(location: tuple[int | str, ...], table: Any) -> str:
-    names = [part for part in location if isinstance(part, str) and part != "[key]"]
-    path = ".".join(name if name.isprintable() else repr(name) for name in names)
+    path = ".".join(part for part in location if isinstance(part, str) and part != "[key]")
     is_listed = (
         len(location) > 1 and isinstance(location[1], int) and isinstance(table.get(location[0]), list)
     )
@@ -145,4 +144,8 @@ def _refuse_repeats(claims: Iterable[tuple[str, str]]) -> None:
     first_places: dict[str, str] = {}
     for where, claim in claims:
         if (first := first_places.setdefault(claim, where)) != where:
-            raise BadInput(f"{where}: {claim} is already used in {first}")
+            raise BadInput(_on_one_line(f"{where}: {claim} is already used in {first}"))
+
+
+def _on_one_line(message: str) -> str:
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in message)

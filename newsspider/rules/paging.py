@@ -17,7 +17,9 @@ PLACEHOLDER = re.compile(r"\{page(?::0(\d)d?)?\}")
 _NUMBER = "9081726354"
 _ANY_ORIGIN = "http://any.invalid"
 # What the address of a list's first page usually lacks.
-_NUMBER_PART = re.compile(rf"(?<=\?)[\w.-]+={_NUMBER}&|[?&][\w.-]+={_NUMBER}|page/{_NUMBER}/?|[_-]?{_NUMBER}")
+_NUMBER_PART = re.compile(
+    rf"(?<=\?)[\w.-]+={_NUMBER}&|(?:&|\?(?!.*&))[\w.-]+={_NUMBER}|page/{_NUMBER}/?|[_-]?{_NUMBER}"
+)
 _INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.\w+$")
 
 
@@ -61,7 +63,9 @@ class Paging(Table):
         return self
 
     def recognises(self, url: str) -> bool:
-        return self._locate(url) is not None
+        """Whether this is surely a list. What fits `/*/` may as well be a story as a section's first page."""
+        place = self._locate(url)
+        return place is not None and (place[0] != 1 or not place[1])
 
     def page_after(self, url: str) -> str | None:
         place = self._locate(url)

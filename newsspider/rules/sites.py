@@ -138,7 +138,7 @@ class SiteRule(values.Table):
 
     def _link(self, row: Content, base_url: str, fetched_at: datetime | None) -> Link | None:
         if isinstance(row, Element):
-            address, title, published = row.link or row.text, row.text, ""
+            address, title, published = row.address, row.text, ""
         elif parts := row.parts:
             address = parts["url"].address if "url" in parts else ""
             title, published = (parts[name].text if name in parts else "" for name in ("title", "published"))

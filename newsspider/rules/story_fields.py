@@ -80,8 +80,7 @@ class FieldWriter:
     def _pictures_in(self, content: Content) -> list[Picture]:
         if "<img" in content.markup.lower():
             return [replace(picture, line=0) for picture in self._body([content]).pictures]
-        address = content.link if isinstance(content, Element) else content.address
-        url = address and resolve(self.base_url, address)
+        url = content.address and resolve(self.base_url, content.address)
         return [Picture(url)] if url else []
 
 
