@@ -1,10 +1,15 @@
 """A page decoded and parsed once, for every reader of it. Readers never change the tree."""
 
 from dataclasses import dataclass
+from urllib.parse import urljoin, urlsplit
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from newsspider.page.decoding import decode
+from newsspider.page.nesting import tamed
+
+# What follows this many bytes, or characters of a text, is not read.
+MAX_SIZE = 32 * 1024 * 1024
 
 
 @dataclass(slots=True)
@@ -21,5 +26,25 @@ def parse(
     content: bytes | str, url: str, content_type: str | None = None, encoding: str | None = None
 ) -> Document:
     """`encoding` overrules whatever the page claims."""
+    content = content[:MAX_SIZE]
     html, used = (content, "utf-8") if isinstance(content, str) else decode(content, content_type, encoding)
-    return Document(url, url, html, used, LexborHTMLParser(html))
+    html = html.replace("\0", "").removeprefix("\ufeff")
+    try:
+        markup = html.encode()
+    except UnicodeEncodeError:
+        markup = html.encode(errors="ignore")
+        html = markup.decode()
+    tree = LexborHTMLParser(tamed(markup), options=LexborDocumentOptions.WO_EVENTS)
+    return Document(url, _base_url(tree, url), html, used, tree)
+
+
+def _base_url(tree: LexborHTMLParser, url: str) -> str:
+    for base in tree.tags("base"):
+        if "href" in base.attributes:
+            try:
+                declared = urljoin(url, (base.attributes["href"] or "").strip())
+                parts = urlsplit(declared)
+            except ValueError:
+                break
+            return declared if parts.scheme in ("http", "https") and parts.hostname else url
+    return url

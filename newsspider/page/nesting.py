@@ -1,0 +1,260 @@
+"""Keeps the HTML5 tree builder linear.
+
+For each tag the builder may scan every open element, copy every unclosed formatting element and compare
+every pair of attributes. Ordinary pages are shown to be harmless by three quick scans. The others are
+rewritten: all their text stays, but the tags beyond the limits below go.
+"""
+
+import re
+from collections import Counter, defaultdict
+
+MAX_DEPTH = 400
+MAX_ATTRIBUTES = 100
+# Distinct tag and attribute names in a page.
+MAX_NAMES = 5000
+# A page ends after this many elements.
+MAX_ELEMENTS = 500_000
+# Bytes that the builder may spend on copies of unclosed formatting elements.
+MAX_COPIED = 50_000_000
+# Up to these sizes even the worst nesting takes only a moment.
+HARMLESS_TAGS = 10_000
+HARMLESS_BYTES = 2_000_000
+
+_NODE_BYTES = 200
+
+
+def _tags(names: str) -> frozenset[bytes]:
+    return frozenset(names.encode().split())
+
+
+_VOID = _tags(
+    "area base basefont bgsound br col embed frame hr image img input keygen link meta param source track wbr"
+)
+_RAW_TEXT = _tags("iframe noembed noframes script style textarea title xmp")
+_FORMATTING = _tags("a b big code em font i nobr s small strike strong tt u")
+_FOREIGN = _tags("math svg")
+_ROOTS = _tags("body head html")
+_TABLE_PARTS = _tags("caption colgroup table tbody td tfoot th thead tr")
+# An end tag does not reach past these.
+_BARRIERS = _tags("applet caption foreignobject marquee object select table td template th")
+_BLOCKS = (
+    _TABLE_PARTS
+    | _BARRIERS
+    | _tags("""address article aside blockquote button center dd details dir div dl dt fieldset figcaption
+        figure footer form h1 h2 h3 h4 h5 h6 header hgroup li listing main menu nav noscript ol p pre section
+        summary ul""")
+)
+# A start tag, and the open elements that it ends.
+_ENDS = {
+    name: _tags(ended)
+    for names, ended in {
+        "a": "a",
+        "li": "li",
+        "p": "p",
+        "option": "option",
+        "dd dt": "dd dt",
+        "td th": "td th",
+        "tr": "td th tr",
+    }.items()
+    for name in _tags(names)
+}
+
+_VALUE = rb"""(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+"""
+_ATTRIBUTE = re.compile(rb"[\s/]*+([^\s/>][^\s/>=]*+)" + _VALUE)
+_TOKEN = re.compile(
+    rb"<!--(?:-?>|.*?(?:--!?>|\Z))|<(?:[!?]|/(?![a-zA-Z]))[^>]*+>?"
+    rb"|<(/?)([a-zA-Z][^\s/>]*+)((?:[\s/]*+[^\s/>][^\s/>=]*+" + _VALUE + rb")*+)[\s/]*+>?",
+    re.S,
+)
+_RAW_TEXT_END = {name: re.compile(rb"</" + name + rb"[\s/>]|\Z", re.I) for name in _RAW_TEXT}
+# A page whose tags all have a modest number of attributes. Short tags take the quick third branch.
+_MODEST_TAGS = re.compile(
+    rb"(?:[^<]*+<(?:(?![a-zA-Z])|script\b[^<>]{0,2000}+>(?:[^<]*+<(?!/[sS][cC]))*+"
+    rb"""|[^>"']{0,50}+(?:"[^"]*+"[^>"']{0,50}+){0,12}+>"""
+    rb"|[^\s/>]++(?:[\s/]*+[^\s/>][^\s/>=]*+%b){0,%d}+[\s/]*+>))*+[^<]*+" % (_VALUE, MAX_ATTRIBUTES)
+)
+# Start tags that the builder may copy or merge again and again.
+_REPEATABLE = re.compile(
+    rb"<(?=[abcefhinstuABCEFHINSTU])(?:[aA]\s[^<>]{2000}[^<>]*+"
+    rb"|(?i:([bius]|em|font|strong|big|small|code|nobr|strike|tt|body|html)\s[^<>]*+>(?![^<]*+</\1)))"
+)
+
+
+def tamed(html: bytes) -> bytes:
+    """UTF-8 markup that parses in time and memory linear in its size."""
+    return html if _is_harmless(html) else _Rewriter().rewrite(html)
+
+
+def _is_harmless(html: bytes) -> bool:
+    tags = html.count(b"<")
+    if tags > HARMLESS_TAGS or len(html) > HARMLESS_BYTES or not _MODEST_TAGS.fullmatch(html):
+        return False
+    repeatable = [match[0] for match in _REPEATABLE.finditer(html)]
+    roots = sum(tag[1:5].lower() in _ROOTS for tag in repeatable)
+    return roots < 10 and tags * sum(_NODE_BYTES + len(tag) for tag in repeatable) < MAX_COPIED
+
+
+class _OpenElements:
+    """A cautious model of the builder's stack: where in doubt, an element stays open."""
+
+    def __init__(self) -> None:
+        self.names: list[bytes] = []
+        self._places: dict[bytes, list[int]] = defaultdict(list)
+        self._blocks: list[int] = []
+        self._barriers: list[int] = []
+
+    def has(self, name: bytes) -> bool:
+        return bool(self._places.get(name))
+
+    def push(self, name: bytes) -> None:
+        place = len(self.names)
+        self.names.append(name)
+        self._places[name].append(place)
+        if name in _BLOCKS:
+            self._blocks.append(place)
+            if name in _BARRIERS:
+                self._barriers.append(place)
+
+    def close(self, name: bytes) -> None:
+        if not (places := self._places.get(name)):
+            return
+        place = places[-1]
+        if name in _TABLE_PARTS:
+            obstacles = self._places[b"table"]
+        elif name == b"form":
+            obstacles = [len(self.names) - 1]
+        else:
+            obstacles = (
+                self._barriers if name in _BLOCKS and name not in (b"li", b"noscript") else self._blocks
+            )
+        if not obstacles or obstacles[-1] <= place:
+            self._pop_to(place)
+
+    def end_sibling(self, names: frozenset[bytes]) -> None:
+        """What an omitted end tag implies: <li> ends the <li> before it."""
+        for _ in range(2):
+            if self.names and self.names[-1] in names:
+                self._pop_to(len(self.names) - 1)
+            elif self._blocks and self.names[self._blocks[-1]] in names:
+                self._pop_to(self._blocks[-1])
+
+    def _pop_to(self, place: int) -> None:
+        while len(self.names) > place:
+            self._places[self.names.pop()].pop()
+        for places in (self._blocks, self._barriers):
+            while places and places[-1] >= place:
+                places.pop()
+
+
+class _Rewriter:
+    def __init__(self) -> None:
+        self._open = _OpenElements()
+        self._dropped: Counter[bytes] = Counter()
+        self._roots: set[bytes] = set()
+        self._names = set(_VOID | _RAW_TEXT | _FORMATTING | _BLOCKS)
+        self._elements = 0
+        # The size of each unclosed formatting element, their sum, and what copying them may have cost.
+        self._unclosed: dict[bytes, list[int]] = defaultdict(list)
+        self._carried = self._copied = 0
+
+    def rewrite(self, html: bytes) -> bytes:
+        output = bytearray()
+        done = position = 0
+        while match := _TOKEN.search(html, position):
+            if self._elements > MAX_ELEMENTS:
+                return bytes(output + html[done : match.start()])
+            position = match.end()
+            tag, name = match[0], (match[2] or b"").lower()
+            if not name:
+                self._elements += 1
+                continue
+            new = self._end_tag(tag, name) if match[1] else self._start_tag(tag, name, match[3])
+            if new is not tag:
+                output += html[done : match.start()]
+                done = position
+                if new != b"<br>" or not output.endswith(new):
+                    output += new
+                    self._elements += new == b"<br>"
+            if name in _RAW_TEXT and new and not match[1] and not self._is_foreign():
+                end = _RAW_TEXT_END[name].search(html, position)
+                position = end.start() if end else len(html)
+        return bytes(output + html[done:]) if done else html
+
+    def _is_foreign(self) -> bool:
+        return self._open.has(b"svg") or self._open.has(b"math")
+
+    def _start_tag(self, tag: bytes, name: bytes, attributes: bytes) -> bytes:
+        if name in _ROOTS:
+            is_first = name not in self._roots
+            self._roots.add(name)
+            return self._with_modest_attributes(tag, name, attributes) if is_first else b""
+        if name in _ENDS and not self._is_foreign():
+            self._open.end_sibling(_ENDS[name])
+        is_empty = name in _VOID and (name in (b"br", b"img") or not self._is_foreign())
+        if tag.endswith(b"/>") and name not in _BLOCKS and name not in _FORMATTING:
+            is_empty = is_empty or name in _FOREIGN or (name != b"span" and self._is_foreign())
+        if not self._is_known(name) or not (is_empty or self._has_room_for(name)):
+            self._dropped[name] += 1
+            return b"<br>" if name in _BLOCKS else b""
+        if not is_empty:
+            self._open.push(name)
+        self._elements += 1
+        tag = self._with_modest_attributes(tag, name, attributes)
+        closers = self._count_copies()
+        if name in _FORMATTING:
+            self._unclosed[name].append(_NODE_BYTES + len(tag))
+            self._carried += _NODE_BYTES + len(tag)
+        return closers + tag if closers else tag
+
+    def _end_tag(self, tag: bytes, name: bytes) -> bytes:
+        if self._dropped.get(name):
+            self._dropped[name] -= 1
+            return b"<br>" if name in _BLOCKS else b""
+        if not self._is_known(name):
+            return b""
+        depth = len(self._open.names)
+        self._open.close(name)
+        if len(self._open.names) == depth:
+            # A stray </p> or </br> makes an element.
+            self._elements += 1
+        elif name in _BLOCKS and self._dropped:
+            self._dropped.clear()
+        if sizes := self._unclosed.get(name):
+            self._carried -= sizes.pop()
+        return tag if len(tag) < 100 else b"</" + name + b">"
+
+    def _has_room_for(self, name: bytes) -> bool:
+        """Links and scripts keep their meaning at any depth."""
+        spare = 8 if name == b"a" or name in _RAW_TEXT else 0
+        return len(self._open.names) < MAX_DEPTH + spare
+
+    def _is_known(self, name: bytes) -> bool:
+        if len(self._names) < MAX_NAMES:
+            self._names.add(name)
+        return name in self._names
+
+    def _with_modest_attributes(self, tag: bytes, name: bytes, attributes: bytes) -> bytes:
+        if not attributes:
+            return tag
+        if len(attributes) < 2 * MAX_ATTRIBUTES and self._names.issuperset(_ATTRIBUTE.findall(attributes)):
+            return tag
+        kept = []
+        for count, match in enumerate(_ATTRIBUTE.finditer(attributes), 1):
+            if count > MAX_ATTRIBUTES:
+                break
+            if self._is_known(match[1]):
+                kept.append(b" " + match[0])
+        return tag if len(kept) == count else b"<" + name + b"".join(kept) + b">"
+
+    def _count_copies(self) -> bytes:
+        """End tags for the unclosed formatting elements, once copying them has cost too much."""
+        self._copied += self._carried
+        if self._copied < MAX_COPIED or self._carried < 5 * _NODE_BYTES:
+            return b""
+        closers = b"".join(b"</%s>" % name * len(sizes) for name, sizes in self._unclosed.items())
+        for name, sizes in self._unclosed.items():
+            for _ in sizes:
+                self._open.close(name)
+        self._unclosed.clear()
+        self._carried = 0
+        return closers
