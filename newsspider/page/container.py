@@ -1,7 +1,6 @@
 """Which element holds the story: the one where prose gathers, below the headline."""
 
 from collections import defaultdict
-from heapq import nlargest
 
 from newsspider.page.layout import HEADINGS, SOLID, Layout
 from newsspider.page.lines import Block
@@ -10,7 +9,9 @@ from newsspider.page.roles import Role
 # The share of its score that a group of lines hands to its parent. The parent wins only where it adds
 # the rest, so the container is the tightest element around the prose.
 HANDED_UP = 0.65
-FINALISTS = 25
+# The advantage of an element whose name says that it is the body.
+NAMED_BODY = 1.4
+FINALISTS = 40
 
 # Parts of a text rather than of a layout.
 _TEXT_TAGS = HEADINGS | {
@@ -30,10 +31,14 @@ _TEXT_TAGS = HEADINGS | {
 
 def find_container(layout: Layout) -> Block | None:
     scores = _scores(layout)
-    finalists = nlargest(FINALISTS, scores, key=scores.__getitem__)
-    if not finalists:
+    best, most = None, 0.0
+    for block in sorted(scores, key=scores.__getitem__, reverse=True)[:FINALISTS]:
+        if scores[block] * NAMED_BODY <= most:
+            break
+        if (points := scores[block] * _prior(layout, block)) > most:
+            best, most = block, points
+    if best is None:
         return None
-    best = max(finalists, key=lambda block: scores[block] * _prior(layout, block))
     while best.tag in _TEXT_TAGS and best.parent and best.end - best.start < 4:
         best = best.parent
     return _widen(layout, best)
@@ -64,16 +69,14 @@ def _scores(layout: Layout) -> dict[Block, float]:
 
 def _prior(layout: Layout, block: Block) -> float:
     """How likely a block is to be the story, apart from its amount of prose."""
-    prior = (1 - layout.link_share(block)) * (1.4 if layout.role(block) is Role.BODY else 1.0)
+    prior = (1 - layout.link_share(block)) * (NAMED_BODY if layout.role(block) is Role.BODY else 1.0)
     headline = layout.headline
     if headline is None:
         return prior
     if block.end <= headline:
         return prior * 0.25
     # Where the bulk of its prose starts: a wrapper gains nothing by holding the headline.
-    start, enough = max(block.start, headline), 0.15 * layout.weight(block.start, block.end)
-    while start < block.end - 1 and layout.weight(block.start, start + 1) < enough:
-        start += 1
+    start = max(headline, layout.reach(block.start, 0.15 * layout.weight(block.start, block.end)))
     between = layout.weight(headline, max(block.start, headline)) + 8 * (start - headline)
     return prior * (0.2 + 0.8 / (1 + (between / 800) ** 2))
 

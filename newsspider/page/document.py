@@ -28,14 +28,21 @@ def parse(
     """`encoding` overrules whatever the page claims."""
     content = content[:MAX_SIZE]
     html, used = (content, "utf-8") if isinstance(content, str) else decode(content, content_type, encoding)
-    html = html.replace("\0", "").removeprefix("\ufeff")
-    try:
-        markup = html.encode()
-    except UnicodeEncodeError:
-        markup = html.encode(errors="ignore")
-        html = markup.decode()
+    html, markup = _cleaned(html.removeprefix("\ufeff"))
     tree = LexborHTMLParser(tamed(markup), options=LexborDocumentOptions.WO_EVENTS)
     return Document(url, _base_url(tree, url), html, used, tree)
+
+
+def _cleaned(html: str) -> tuple[str, bytes]:
+    """Without NULs and lone surrogates, as text and as UTF-8."""
+    try:
+        markup = html.encode()
+        if b"\0" not in markup:
+            return html, markup
+    except UnicodeEncodeError:
+        markup = html.encode(errors="ignore")
+    markup = markup.replace(b"\0", b"")
+    return markup.decode(), markup
 
 
 def _base_url(tree: LexborHTMLParser, url: str) -> str:

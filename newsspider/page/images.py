@@ -1,6 +1,8 @@
 """The address of a picture, and whether it can be a story's own."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import urljoin, urlsplit
 
 from selectolax.lexbor import LexborNode
@@ -16,6 +18,7 @@ Attributes = dict[str, str | None]
 _LAZY = """data-original data-src data-lazy-src data-actualsrc data-original-src data-lazyload data-lazy
     data-echo data-url data-img data-image data-hi-res-src data-full-src data-ks-lazyload lazy-src lazy_src
     lazysrc original real_src realsrc zoomfile file _src""".split()  # noqa: SIM905
+_PLAIN_URL = re.compile(r"https?://[a-z0-9][a-z0-9.-]*+/[!-~]*+")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+([\d.]{1,8}(?=[wx]))?[^,]*+)")
 _PLACEHOLDER = re.compile(
@@ -49,6 +52,8 @@ def absolute(address: str | None, base_url: str) -> str | None:
     address = (address or "").strip()
     if not address or len(address) > MAX_ADDRESS or address.startswith("#") or "{{" in address:
         return None
+    if _PLAIN_URL.fullmatch(address):
+        return address
     try:
         url = urljoin(base_url, address)
         parts = urlsplit(url)
@@ -78,20 +83,17 @@ def is_decoration(node: LexborNode, url: str) -> bool:
     )
 
 
-def _candidates(node: LexborNode, attributes: Attributes) -> list[str | None]:
-    found = [attributes[key] for key in _LAZY if _is_address(attributes.get(key))]
-    found.append(attributes.get("src"))
-    found += [_largest(value) for key in _SETS if (value := attributes.get(key))]
-    if (
-        (parent := node.parent) is not None
-        and parent.tag == "picture"
-        and (first := parent.css_first("source"))
-    ):
-        found += [_largest(value) for key in _SETS if (value := first.attributes.get(key))]
-    found += [
-        value for key, value in attributes.items() if "src" in key and "set" not in key and _is_address(value)
-    ]
-    return found
+def _candidates(node: LexborNode, attributes: Attributes) -> Iterator[str | None]:
+    yield from (attributes[key] for key in _LAZY if key in attributes and _is_address(attributes[key]))
+    yield attributes.get("src")
+    yield from (_largest(value) for key in _SETS if (value := attributes.get(key)))
+    parent = node.parent
+    if parent is not None and parent.tag == "picture":
+        for source in islice(parent.iter(), 8):
+            yield from (_largest(value) for key in _SETS if (value := source.attributes.get(key)))
+    for key, value in attributes.items():
+        if "src" in key and "set" not in key and _is_address(value):
+            yield value
 
 
 def _is_address(value: str | None) -> bool:
@@ -111,4 +113,4 @@ def _sides(attributes: Attributes) -> list[int]:
 
 
 def _file_name(url: str) -> str:
-    return urlsplit(url).path.rpartition("/")[2].lower()
+    return url.partition("?")[0].partition("#")[0].rpartition("/")[2].lower()

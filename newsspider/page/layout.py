@@ -1,5 +1,6 @@
 """A page's lines, weighed: how much prose each is, and how well the elements around it suit a story."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from itertools import accumulate
 from typing import TypeVar
@@ -19,8 +20,10 @@ T = TypeVar("T")
 
 def inherit(block: Block, known: dict[Block | None, T], derive: Callable[[T, Block], T]) -> T:
     """A value that each block derives from its parent's, worked out once. `known[None]` is the root's."""
-    unknown = []
-    above: Block | None = block
+    if block in known:
+        return known[block]
+    unknown = [block]
+    above = block.parent
     while above is not None and above not in known:
         unknown.append(above)
         above = above.parent
@@ -37,6 +40,7 @@ class Layout:
         self._roles: dict[Block, Role] = {lines.blocks[-1]: Role.PLAIN}
         self._trust: dict[Block | None, float] = {None: 1.0}
         self._classes: dict[Block, str] = {}
+        self._shapes: dict[Block, tuple[str, ...]] = {}
         self.prose = [_prose(line) if len(line.text) > line.link_length else 0.0 for line in lines]
         if headline is not None:
             self.prose[headline] = 0.0
@@ -47,6 +51,10 @@ class Layout:
 
     def weight(self, start: int, end: int) -> float:
         return self._weight_above[end] - self._weight_above[start]
+
+    def reach(self, start: int, weight: float) -> int:
+        """The line by which so much weight has gathered, counting from `start`."""
+        return bisect_left(self._weight_above, self._weight_above[start] + weight, start + 1) - 1
 
     def length(self, block: Block) -> int:
         return self._length_above[block.end] - self._length_above[block.start]
@@ -69,9 +77,12 @@ class Layout:
 
     def shape(self, block: Block) -> tuple[str, ...]:
         """The tags and classes of a paragraph and its parent, which the paragraphs of one story share."""
-        parent = block.parent or block
-        named = parent if self._class(parent) else parent.parent or parent
-        return block.tag, self._class(block), parent.tag, self._class(named)
+        shape = self._shapes.get(block)
+        if shape is None:
+            parent = block.parent or block
+            named = parent if self._class(parent) else parent.parent or parent
+            shape = self._shapes[block] = block.tag, self._class(block), parent.tag, self._class(named)
+        return shape
 
     def is_card(self, block: Block) -> bool:
         """A few lines that start with the linked headline of another story."""

@@ -10,9 +10,8 @@ from selectolax.lexbor import LexborNode
 from newsspider.page.document import Document
 from newsspider.page.roles import Role, role_of
 
-_TEXT, _BLOCK, _LINK, _BREAK, _IMAGE, _SKIP = range(6)
+_BLOCK, _LINK, _BREAK, _IMAGE, _SKIP = range(5)
 _TAGS = {
-    _TEXT: "-text",
     _LINK: "a",
     _BREAK: "br hr",
     _IMAGE: "img amp-img mip-img noscript",
@@ -23,6 +22,7 @@ _TAGS = {
         object rp rt script select source style svg template textarea title video""",
 }
 _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
+_LINE_ENDERS = (_BLOCK, _BREAK)
 _HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i]'
 
 _CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
@@ -120,19 +120,19 @@ def _walk(root: LexborNode, hidden: set[int]) -> Lines:
                 block = block.parent or block
             elif kind == _LINK:
                 open_links -= 1
-        elif (text := node.text_content) is not None:
-            if pieces or not text.isspace():
+        elif node.is_text_node:
+            if pieces or not node.is_empty_text_node:
                 if not pieces:
                     opening = node
-                pieces.append(text)
+                pieces.append(text := node.text_content or "")
                 if open_links:
                     link_length += len(text.strip())
         elif (kind := kind_of(tag := node.tag or "")) == _SKIP or node.mem_id in hidden:
             pass
         elif kind == _IMAGE:
-            lines.images.append(Image(node, block, len(lines) + bool(pieces)))
+            lines.images.append(Image(node, block, len(lines) + _has_text(pieces)))
         else:
-            if pieces and (kind == _BLOCK or kind == _BREAK):
+            if pieces and kind in _LINE_ENDERS:
                 end_line()
             if (child := node.first_child) is not None:
                 if kind == _BLOCK:
@@ -150,6 +150,11 @@ def _walk(root: LexborNode, hidden: set[int]) -> Lines:
     block.end = len(lines)
     lines.blocks.append(block)
     return lines
+
+
+def _has_text(pieces: list[str]) -> bool:
+    """As opposed to the indent before a picture."""
+    return bool(pieces) and (len(pieces) > 4 or not "".join(pieces).isspace())
 
 
 def tidy(text: str) -> str:

@@ -1,7 +1,7 @@
 """Keeps the HTML5 tree builder linear.
 
 For each tag the builder may scan every open element, copy every unclosed formatting element and compare
-every pair of attributes. Ordinary pages are shown to be harmless by three quick scans. The others are
+every pair of attributes. Ordinary pages are shown to be harmless by a few quick scans. The others are
 rewritten: all their text stays, but the tags beyond the limits below go.
 """
 
@@ -19,8 +19,12 @@ MAX_COPIED = 50_000_000
 # Up to these sizes even the worst nesting takes only a moment.
 HARMLESS_TAGS = 10_000
 HARMLESS_BYTES = 2_000_000
+# Up to this size a page's tags are sampled; beyond it each is looked at.
+SAMPLED_BYTES = 500_000
 
 _NODE_BYTES = 200
+_STRETCH = 2048
+_TOO_FEW_TO_REPEAT = 1200
 
 
 def _tags(names: str) -> frozenset[bytes]:
@@ -67,16 +71,15 @@ _TOKEN = re.compile(
     re.S,
 )
 _RAW_TEXT_END = {name: re.compile(rb"</" + name + rb"[\s/>]|\Z", re.I) for name in _RAW_TEXT}
-# A page whose tags all have a modest number of attributes. Short tags take the quick third branch.
-_MODEST_TAGS = re.compile(
-    rb"(?:[^<]*+<(?:(?![a-zA-Z])|script\b[^<>]{0,2000}+>(?:[^<]*+<(?!/[sS][cC]))*+"
-    rb"""|[^>"']{0,50}+(?:"[^"]*+"[^>"']{0,50}+){0,12}+>"""
-    rb"|[^\s/>]++(?:[\s/]*+[^\s/>][^\s/>=]*+%b){0,%d}+[\s/]*+>))*+[^<]*+" % (_VALUE, MAX_ATTRIBUTES)
+_MODEST_TAG = rb"[^\s/>]++(?:[\s/]*+[^\s/>][^\s/>=]*+%b){0,%d}+[\s/]*+>" % (_VALUE, MAX_ATTRIBUTES)
+_ONE_MODEST_TAG = re.compile(_MODEST_TAG)
+_ONLY_MODEST_TAGS = re.compile(
+    rb"(?:[^<]*+<(?:(?![a-zA-Z])|script\b[^<>]{0,2000}+>(?:[^<]*+<(?!/[sS][cC]))*+|%b))*+[^<]*+" % _MODEST_TAG
 )
 # Start tags that the builder may copy or merge again and again.
 _REPEATABLE = re.compile(
-    rb"<(?=[abcefhinstuABCEFHINSTU])(?:[aA]\s[^<>]{2000}[^<>]*+"
-    rb"|(?i:([bius]|em|font|strong|big|small|code|nobr|strike|tt|body|html)\s[^<>]*+>(?![^<]*+</\1)))"
+    rb"<(?=[bcefhinstuBCEFHINSTU])"
+    rb"(?i:([bius]|em|font|strong|big|small|code|nobr|strike|tt|body|html)\s[^<>]*+>(?![^<]*+</\1))"
 )
 
 
@@ -87,11 +90,31 @@ def tamed(html: bytes) -> bytes:
 
 def _is_harmless(html: bytes) -> bool:
     tags = html.count(b"<")
-    if tags > HARMLESS_TAGS or len(html) > HARMLESS_BYTES or not _MODEST_TAGS.fullmatch(html):
+    if tags > HARMLESS_TAGS or len(html) > HARMLESS_BYTES or _has_huge_tag(html, tags):
         return False
+    if len(html) > SAMPLED_BYTES and not _ONLY_MODEST_TAGS.fullmatch(html):
+        return False
+    if tags < _TOO_FEW_TO_REPEAT:
+        return True
     repeatable = [match[0] for match in _REPEATABLE.finditer(html)]
     roots = sum(tag[1:5].lower() in _ROOTS for tag in repeatable)
     return roots < 10 and tags * sum(_NODE_BYTES + len(tag) for tag in repeatable) < MAX_COPIED
+
+
+def _has_huge_tag(html: bytes, tags: int) -> bool:
+    """Looks only where no tag has started for a long stretch, which costs next to nothing."""
+    start = -1
+    for place in range(0, len(html), _STRETCH):
+        last = html.rfind(b"<", place, place + _STRETCH)
+        if last < 0 <= start and html[start + 1 : start + 2].isalpha():
+            tag = _ONE_MODEST_TAG.match(html, start + 1)
+            if tag is None:
+                if html.rfind(b"<script", 0, start) <= html.rfind(b"</script", 0, start):
+                    return True
+            elif tags * len(tag[0]) > MAX_COPIED and tag[0].split(None, 1)[0].lower() in _FORMATTING:
+                return True
+        start = last
+    return False
 
 
 class _OpenElements:

@@ -3,6 +3,7 @@
 import re
 from enum import IntEnum
 from functools import lru_cache
+from operator import add
 
 from selectolax.lexbor import LexborNode
 
@@ -46,47 +47,49 @@ _ARIA = {
 }
 
 
-def _names(parts: str, words: str) -> re.Pattern[str]:
-    """Matches `parts` anywhere in a name, and `words` only whole."""
-    return re.compile("|".join([*parts.split(), rf"\b(?:{'|'.join(words.split())})\b"]))
-
-
-# Tried in this order on one name whose words are separated by spaces. A dot stands for that space.
-_NAMES = {
-    Role.FOREIGN: _names(
-        """comment(?!ar[yi]) kommentar disqus pinglun related recommend recirc tuijian xiangguan
-        newsletter subscribe signup sign.up advert sponsor affiliate outbrain taboola footer cookie consent breadcrumb
-        popular trending most.?(?:read|viewed) read.?(?:more|also|next) also.?read see.?also
-        more.?(?:stories|news|articles|from|on\\b) disclaimer mianze shengming qr.?code erweima
-        author.?(?:bio|box|desc|card|profile) about.?(?:the.)?author login pagination pagenav""",
-        """ads? adv adbox dfp gg guanggao promos? promotion cta foot cmt reply replies respond modal popup
-        ewm bio donate donation pager crumbs? rank ranking relate relation relevant teasers upsell regwall""",
+# Words of class names and ids. "read-more", "read_more", "readMore" and "readmore" all count as `readmore`.
+_WORDS = {
+    Role.FOREIGN: """ad ads adv adbox dfp gg promo promos promotion cta foot cmt reply replies respond modal
+        popup ewm bio donate donation pager crumb crumbs rank ranking relate relation relevant teasers upsell
+        regwall signup mostread mostviewed readmore readalso readnext alsoread seealso morestories morenews
+        morearticles morefrom moreon qrcode authorbio authorbox authordesc authordescription authorcard
+        authorprofile aboutauthor theauthor pagenav pagelink pagelinks prevnext postnavigation backtop""",
+    Role.CAPTION: """credit credits legende legend tushuo attribution cutline pictext piccontent """
+    + " ".join(
+        picture + text
+        for picture in ("img", "image", "pic", "photo", "media", "figure")
+        for text in ("desc", "descr", "description", "source", "info", "meta", "txt", "title", "note", "alt")
     ),
-    Role.CAPTION: _names(
-        """caption img.?desc image.?desc pic.?desc photo.?desc pictext pic.text bildunterschrift cutline
-        (?:image|img|photo|media|figure).?(?:source|info|meta|text|credit|title)""",
-        "credits? legende legend tushuo attribution",
-    ),
-    Role.DETAIL: _names(
-        """byline dateline timestamp share(?!d) sharing social(?!.*embed) toolbar copyright keywords fenxiang bianji
-        screen.?reader visually.?hidden sr.only no.?print print.?(?:only|hide)""",
-        """authors? meta metadata date time pubtime published updated tags taglist topics tools? actions
-        autor zrbj source laiyuan vote likes rating follow toc breadcrumbs audio player jwplayer listen""",
-    ),
-    Role.LEAD: _names(
-        "standfirst subheadline sub.?title abstract chapo perex vorspann ingress entradilla zhaiyao daodu",
-        "lead lede dek deck intro introduction summary excerpt description subhead preface teaser",
-    ),
-    Role.MARGIN: _names(
-        "sidebar side.bar navbar navigation carousel slideshow gallery lightbox pull.?quote",
-        "side aside rail widget nav menu banner hot header btn button slider overlay tooltip",
-    ),
-    Role.BODY: _names(
-        """(?:article|story|entry|post|news|art|arti|blog|detail|main|rich.media).?(?:body|content|text|txt)
-        (?:body|content).?(?:text|copy|body) trs.?u?editor trs.editor.view vsb.content rich.?text zhengwen""",
-        "zoom ozoom artibody endtext prose wysiwyg",
+    Role.DETAIL: """author authors autor meta metadata date time pubtime pubdate published updated tags taglist
+        topics tool tools actions zrbj source laiyuan vote likes rating follow toc audio player jwplayer listen
+        screenreader visuallyhidden sronly noprint printonly printhide social socials""",
+    Role.LEAD: """lead lede dek deck intro introduction summary excerpt description subhead subheadline subtitle
+        preface teaser standfirst abstract chapo perex vorspann ingress entradilla zhaiyao daodu""",
+    Role.MARGIN: """side aside rail widget nav menu banner hot header btn button slider overlay tooltip
+        pullquote""",
+    Role.BODY: """zoom ozoom artibody endtext prose wysiwyg trseditor trsueditor vsbcontent richtext zhengwen
+        bodytext bodycopy contentbody contenttext bodycontent mediacontent """
+    + " ".join(
+        story + text
+        for story in ("article", "story", "entry", "post", "news", "art", "arti", "blog", "detail", "main")
+        for text in ("body", "content", "text", "txt", "con", "cont")
     ),
 }
+# These count inside a longer word too.
+_STEMS = {
+    Role.FOREIGN: """comment(?!ar[yi]) kommentar disqus pinglun related recommend recirc tuijian xiangguan
+        newsletter subscribe advert sponsor affiliate outbrain taboola footer cookie consent breadcrumb popular
+        trending disclaimer mianze shengming erweima login pagination guanggao""",
+    Role.CAPTION: "caption bildunterschrift",
+    Role.DETAIL: "byline dateline timestamp share(?!d$|h) sharing toolbar copyright keyword fenxiang bianji",
+    Role.MARGIN: "sidebar navbar navigation carousel slideshow gallery lightbox",
+}
+_ROLE_OF_WORD = {word: role for role, words in _WORDS.items() for word in words.split()}
+_STEM = re.compile("|".join(stem for stems in _STEMS.values() for stem in stems.split()))
+_ROLE_OF_STEM = {stem.partition("(")[0]: role for role, stems in _STEMS.items() for stem in stems.split()}
+# Where the words of one name disagree, the first of these wins.
+_PRECEDENCE = (Role.FOREIGN, Role.CAPTION, Role.DETAIL, Role.LEAD, Role.MARGIN, Role.BODY)
+
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Names that tell a state, a style or the story's own categories, not a purpose.
 _NO_PURPOSE = re.compile(
@@ -103,11 +106,12 @@ def role_of(node: LexborNode, tag: str) -> Role:
     if not attributes:
         return _TAGS.get(tag, Role.PLAIN)
     get = attributes.get
-    if get("itemprop") == "articleBody":
-        return Role.BODY
     names = f"{get('class') or ''} {get('id') or ''} {get('data-testid') or get('data-component') or ''}"
     named = _role_of_names(names[:MAX_NAMES])
-    return max(named, _TAGS.get(tag) or _ARIA.get(get("role") or "", Role.PLAIN))
+    if get("itemprop") == "articleBody":
+        return Role.BODY
+    marked = _TAGS.get(tag) or _ARIA.get(get("role") or "")
+    return marked if marked and marked > named else named
 
 
 def describe(node: LexborNode) -> str:
@@ -132,5 +136,18 @@ def _role_of_names(names: str) -> Role:
 def _role_of_name(name: str) -> Role:
     if _NO_PURPOSE.match(name):
         return Role.PLAIN
-    words = " ".join(_WORD.findall(_MODIFIER.split(name, 1)[0])).lower()
-    return next((role for role, pattern in _NAMES.items() if pattern.search(words)), Role.PLAIN)
+    words = " ".join(_WORD.findall(_MODIFIER.split(name, 1)[0])).lower().split()
+    roles = {*map(_role_of_word, words), *map(_ROLE_OF_WORD.get, map(add, words, words[1:]))}
+    if "embed" in words:
+        # A quoted post, not a row of sharing buttons.
+        roles.discard(Role.DETAIL)
+    for role in _PRECEDENCE:
+        if role in roles:
+            return role
+    return Role.PLAIN
+
+
+@lru_cache(maxsize=8192)
+def _role_of_word(word: str) -> Role | None:
+    stem = _STEM.search(word) if len(word) > 4 else None
+    return _ROLE_OF_STEM[stem[0]] if stem else _ROLE_OF_WORD.get(word)

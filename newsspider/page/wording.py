@@ -7,8 +7,11 @@ MAX_FURNITURE = 400
 
 _IDEOGRAPHS = re.compile(r"[\u3400-\u9fff]{2}")
 _SENTENCE_MARK = re.compile(r"[。，！？；、।॥۔،؟።]|[.,!?;](?:[\s\"'”’»)]|$)|[\u0e01-\u0e5b]{30}")
-_SENTENCE_END = re.compile(r"[。！？；.!?…।۔؟።][\s\"'”’“»«」』)）]{0,3}$")
+_SENTENCE_ENDS = tuple("。！？；.!?…।۔؟።")
+_CLOSERS = " \"'”’“»«」』)）"
 
+# Every Chinese disclaimer has one of these; looking for them first is much quicker.
+_DISCLAIMER_HINT = re.compile("[声聲责責权權载載製制备備证證表味议議险險凡码办持]")
 _DISCLAIMER = re.compile(
     r"^\W{0,2}(?:免[责責]|版[权權]|特[别別]|[郑鄭]重|重要|本[网網站]|法律|[转轉][载載])?[声聲]明\s?[:：】\]]"
     r"|^\W{0,2}(?:免[责責](?:[声聲]明|[条條]款)|版[权權](?:[声聲]明|所有|与免责)|[风風][险險]提示及免|凡本[网網站])"
@@ -18,10 +21,19 @@ _DISCLAIMER = re.compile(
     r"|ICP[备備证證]|版[权權]所有\s?(?:[©(（\dA-Z]|$)|[请請]勿[转轉][载載]"
     r"|网站标识码|公网安备|^(?:主办|承办|技术支持)(?:单位)?[:：].{2,40}\s(?:承办|协办|地址|技术支持|版权)"
 )
-_WESTERN_DISCLAIMER = re.compile(
-    r"all rights reserved|^\W?(?:copyright\s?(?:©|\(c\)|\d{4})|disclaimer\s?:)|^©|alle rechte vorbehalten"
-    r"|this (?:web)?site (?:uses|is protected)|we use cookies|may not be (?:published|reproduced)"
-    r"|(?:may|we) (?:earn|receive) (?:an? )?(?:affiliate |small )?commission"
+_DISCLAIMER_OPENINGS = ("©", "copyright ©", "copyright (c)", "copyright 19", "copyright 20", "disclaimer:")
+_DISCLAIMER_PHRASES = (
+    "rights reserved",
+    "rechte vorbehalten",
+    "droits réservés",
+    "derechos reservados",
+    "site uses cookies",
+    "we use cookies",
+    "protected by recaptcha",
+    "may not be published",
+    "may not be reproduced",
+    "affiliate commission",
+    "may earn a",
 )
 _EDITOR = re.compile(
     r"\W{0,3}(?:(?:[责責]任|本文|值班|[执執]行|[网網][站络]|[实實][习習]|本期|流程)?[编編]\s?[辑輯]|[责責]\s?[编編]"
@@ -82,15 +94,16 @@ def has_sentence_marks(text: str) -> bool:
 
 
 def ends_sentence(text: str) -> bool:
-    return _SENTENCE_END.search(text[-5:]) is not None
+    return text.rstrip(_CLOSERS).endswith(_SENTENCE_ENDS)
 
 
 def is_disclaimer(text: str) -> bool:
     if len(text) > MAX_FURNITURE:
         return False
-    if is_east_asian(text) and _DISCLAIMER.search(text):
+    if not text.isascii() and _DISCLAIMER_HINT.search(text) and _DISCLAIMER.search(text):
         return True
-    return _WESTERN_DISCLAIMER.search(text.lower()) is not None
+    text = text.lower()
+    return text.startswith(_DISCLAIMER_OPENINGS) or any(map(text.__contains__, _DISCLAIMER_PHRASES))
 
 
 def is_editor_line(text: str) -> bool:
