@@ -1,0 +1,1 @@
+"""A small fictional news site, for trying the crawler with no network."""
