@@ -1,6 +1,5 @@
 """Reads seeds as people type and save them: a list in an argument, a text file, a CSV or an OPML file."""
 
-import codecs
 import csv
 import io
 import re
@@ -11,10 +10,9 @@ from pathlib import Path
 
 from newsspider.errors import BadInput
 from newsspider.listings.opml import is_opml, outlines
+from newsspider.textfiles import read_text_file
 from newsspider.urls import address_of
 from newsspider.urls.sites import has_public_suffix
-
-MAX_FILE_BYTES = 50_000_000
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+-]*://|https?:", re.IGNORECASE)
 _AUTHORITY = re.compile(
@@ -34,6 +32,9 @@ _COMMENT = re.compile(r"(?:^|\s)(?:[#＃]|//(?:\s|$))")
 _URL_HEADING = re.compile(
     r"url|link|seed|site|address|domain|feed|网址|網址|链接|連結|地址|域名|种子|网站", re.IGNORECASE
 )
+_INSIDE_PATH = re.compile(r"[^:/]/|\?")
+_CELL = re.compile(r'("[^"]*+")|[,;]')
+_LONE_PAGE = re.compile(r"\S+\.s?html?")
 _DELIMITERS = ",\t;|，"
 
 _Numbered = tuple[int, str]
@@ -56,7 +57,7 @@ def shipped_seeds() -> list[str]:
 def _seeds_in_argument(value: str) -> Iterator[str]:
     for word in [value] if _is_file(value) else _words(value):
         if _is_file(word) or _names_a_file(word):
-            yield from _seeds_in_text(_read_file(word), word)
+            yield from _seeds_in_text(read_text_file(Path(word)), word)
         else:
             yield _seed(word, "seeds")
 
@@ -72,35 +73,9 @@ def _is_file(name: str) -> bool:
 def _names_a_file(word: str) -> bool:
     if _SCHEME.match(word):
         return False
-    first = word.partition("/")[0]
+    first = word.removeprefix("//").partition("/")[0]
     is_on_a_host = first != word and _is_address(first)
     return bool(_PATH_START.match(word) or (_FILE_ENDING.search(word) and not is_on_a_host))
-
-
-def _read_file(name: str) -> str:
-    try:
-        with Path(name).expanduser().open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise BadInput(f"cannot read the seeds file {name}: {getattr(error, 'strerror', error)}") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise BadInput(f"the seeds file {name} is larger than {MAX_FILE_BYTES // 1_000_000} MB")
-    text = _decoded(content)
-    if "\0" in text:
-        raise BadInput(f"the seeds file {name} is not text: save it as .txt or .csv")
-    return re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
-
-
-def _decoded(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", "replace")
-    if content.count(0) > len(content) / 5:  # UTF-16 without its mark: each ASCII letter has a zero byte.
-        is_little_endian = content[1::2].count(0) > content[::2].count(0)
-        return content.decode("utf-16-le" if is_little_endian else "utf-16-be", "replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("gb18030", "replace")
 
 
 def _seeds_in_text(text: str, name: str) -> list[str]:
@@ -155,7 +130,8 @@ def _words_by_line(text: str, name: str) -> list[_Numbered]:
     found: list[_Numbered] = []
     for number, line in enumerate(text.split("\n"), 1):
         line = _COMMENT.split(line, maxsplit=1)[0]
-        words = _words(line)
+        is_row = name.lower().endswith(".csv") and not _LONE_PAGE.fullmatch(line.strip())
+        words = _words(_CELL.sub(r"\1 ", line) if is_row else line)
         addresses = [word for word in words if _is_address(word) or "://" in word]
         if words and found and not addresses:
             raise BadInput(
@@ -175,7 +151,7 @@ def _split_at_commas(run: str) -> list[str]:
     first, *rest = _SEPARATOR.split(run)
     words = [first]
     for separator, piece in zip(rest[::2], rest[1::2], strict=True):
-        has_path = _is_address(words[-1]) and re.search(r"(?<![:/])/(?!$)|\?", words[-1])
+        has_path = _is_address(words[-1]) and _INSIDE_PATH.search(words[-1]) and not words[-1].endswith("/")
         is_name = not piece[:1].isascii() and words[-1].isascii()
         if has_path and not is_name and not _starts_a_seed(_unwrapped(piece)):
             words[-1] += separator + piece

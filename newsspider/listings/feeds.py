@@ -11,6 +11,11 @@ from newsspider.listings.source import Source
 from newsspider.page.stamps import stamped_day
 
 MAX_FEED_BYTES = 10_000_000
+MAX_FEED_TAGS = 60_000
+# Most of a feed, and of the time that parsing it takes, is text that the crawl reads from the pages anyway.
+_BODY = re.compile(
+    r"<(description|content:encoded|content|summary)(?:\s[^<>]*+)?(?<!/)>.*?(?:</\1>|\Z)", re.DOTALL
+)
 _TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
 
 
@@ -18,7 +23,12 @@ def read_feed(source: Source, selector: Selector) -> Listing:
     text = source.text(MAX_FEED_BYTES)
     root = root_of(text)
     # Declarations are cut off, and disarmed where they are out of place: feedparser would expand entities.
-    parsed = root and _parse(text[root.start :].replace("<!ENTITY", "&lt;!ENTITY"), selector.url)
+    markup = _BODY.sub("", text[root.start if root else 0 :]).replace("<!ENTITY", "&lt;!ENTITY")
+    *tags, rest = markup.split("<", MAX_FEED_TAGS)
+    if len(tags) == MAX_FEED_TAGS:
+        source.problem = f"only the first {MAX_FEED_TAGS:,} tags were read"
+        markup = markup.removesuffix(rest)
+    parsed = _parse(markup, selector.url)
     if parsed is None:
         return Listing("feed", problem="the XML is broken")
     links, outside, problem = selector.select(map(_entry, parsed["entries"]))

@@ -10,6 +10,7 @@ _REFRESH = re.compile(r"""\s*+([\d.]*+)\s*+[;,\s]?\s*+(?:url\s*+=\s*+)?["']?([^"
 _MAX_WAIT_SECONDS = 30
 _MAX_STUB_HTML = 8000
 _MAX_STUB_TEXT = 120
+_FUNCTION = re.compile(r"function\s+(\w+)")
 _FOR_SOME_READERS = re.compile(r"userAgent|isMobile|\btop\s*(?:\.location\s*)?!=|!==?\s*(?:window\.)?top\b")
 
 
@@ -42,7 +43,10 @@ def _script_redirect(document: Document) -> str | None:
     if shown > _MAX_STUB_TEXT:
         return None
     scripts = [script.text() for script in document.tree.tags("script")] + [body.attrs.get("onload") or ""]
+    code = "\n".join(scripts)
     for script in scripts:
+        if any(len(re.findall(rf"\b{name}\b", code)) == 1 for name in _FUNCTION.findall(script)[:1]):
+            continue  # It waits for a click.
         targets = [found[1] for found in NAVIGATION.finditer(script) if found[0].startswith("location")]
         # Of a choice between a mobile and a desktop site, the desktop one comes last.
         if len(targets) > bool(_FOR_SOME_READERS.search(script)):

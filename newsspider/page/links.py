@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsspider.page.document import Document, parse
 from newsspider.page.forwarding import forwarding_href
-from newsspider.page.link import Link, link_text
+from newsspider.page.link import Link, label_of, link_text
 from newsspider.page.row_days import row_days
 from newsspider.page.script_links import cdata_rows, handler_target, quoted_addresses, record_link, unescaped
 from newsspider.urls import (
@@ -42,7 +42,9 @@ _COMMENT_FEED = re.compile(
 _WRITTEN_LINK = re.compile(r"<a\s[^<>]{1,2000}+>[^<]{0,200}+")
 _MARKUP_START = re.compile(r"\s*+<(?!!--)")
 _TEMPLATE_TAG = re.compile(r"</?template\b[^<>]*+>")
-_ASSET = re.compile(r"\.(?:js|mjs|json|xml|map|wasm)(?:\?|$)|\.(?:jpe?g|png)|/(?:api|img|images?|assets|static)/")
+_ASSET = re.compile(
+    r"\.(?:js|mjs|json|xml|map|wasm)(?:\?|$)|\.(?:jpe?g|png)|/(?:api|img|images?|assets|static)/"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,10 +183,12 @@ def _page_address(base: str, href: str, encoding: str, extra_parameters: tuple[s
 
 
 def _text_of(node: LexborNode) -> str:
-    text = link_text(node.text())
+    text = label_of(node).strip()
+    if len(text) > _MAX_HEADLINE or "  " in text or not text.isprintable():
+        text = link_text(text)
     if text and not text.endswith(("...", "…")):
         return text
-    image = None if text else node.css_first("img")
+    image = None if text or node.tag != "a" else node.css_first("img")
     described = node.attrs.get("title") or (image or node).attrs.get("alt")
     return link_text(described) if described else text
 

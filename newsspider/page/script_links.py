@@ -22,7 +22,7 @@ _PAGE_ARGUMENT = re.compile(
 # One pattern for each quote: a search for a fixed character is several times faster than for either.
 _QUOTED_ADDRESSES = [
     re.compile(
-        rf"""{quote}(?=[h/.\\])((?:https?:|\.\.?)?(?:\\{{0,3}}/|\\u002[fF])[^"'\s<>{{}}]{{4,2000}}+)"""
+        rf"""{quote}(?=[h/.\\])((?:https?:|\.\.?)?(?:\\{{0,3}}/|\\{{1,2}}u002[fF])[^"'\s<>{{}}]{{4,2000}}+)"""
         rf"""(?<!\.jpg)(?<!\.png)(?<!\.js){quote}(?!\s*+\+)"""
     )
     for quote in "\"'"

@@ -41,7 +41,7 @@ _DAYS = [
     for pattern in (
         rf"/{_YEAR}[/_-]?{_MONTH}[/_-]?{_DAY}/(?=.)",
         rf"/{_YEAR}/(\d\d?)/(\d\d?)/",
-        rf"[/_-]{_YEAR}-{_MONTH}-{_DAY}(?![\dA-Za-z])",
+        rf"/{_YEAR}-{_MONTH}-{_DAY}(?![\dA-Za-z])",
         rf"/t{_YEAR}{_MONTH}{_DAY}_\d",
     )
 ]

@@ -21,7 +21,9 @@ _DISPENSABLE_VALUES = re.compile(
 _HASHED_SID = re.compile(r"sid=[0-9a-f]{32}", re.IGNORECASE)
 _OWN_ID = re.compile(r"(?:id|aid|tid|newsid|[tfp])=\d+", re.IGNORECASE)
 _NUMBERED_FILE = re.compile(r"\d\.s?html?$")
-_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)(?=/)", re.IGNORECASE)
+_SESSION_IN_PATH = re.compile(
+    r";(?:jsessionid|phpsessid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)(?:;[^/]*)?(?=/)", re.IGNORECASE
+)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 # Most hrefs need nothing but their host checked: no query, no escape, no dot segment, and far from too long.
 _PLAIN_HREF = re.compile(r"(https?://[\w.:-]++)?((?=/(?!/))(?:/(?!\.)[\w.,~-]{0,150}+){1,12}+)", re.ASCII)
@@ -49,7 +51,7 @@ def address_of(
     plain = _PLAIN_HREF.fullmatch(href)
     if plain and (origin := _origin_of(plain[1] or base)):
         return origin + plain[2]
-    url = resolve(base, href.partition("#")[0], encoding)
+    url = resolve(base, href, encoding)
     return url and normalise(url, extra_parameters)
 
 

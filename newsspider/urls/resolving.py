@@ -40,8 +40,9 @@ def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
         query, encoding = split(base)[3], "utf-8"
     if query:
         url = f"{url}?{_escape(query, _UNSAFE_IN_QUERY, encoding)}"
-    if fragment:
-        url = f"{url}#{_escape(fragment, _UNSAFE_IN_PATH)}"
+    if fragment:  # It is never sent, so a long one must not cost the link.
+        whole = f"{url}#{_escape(fragment[:MAX_URL_LENGTH], _UNSAFE_IN_PATH)}"
+        url = whole if len(whole) <= MAX_URL_LENGTH else url
     return url if len(url) <= MAX_URL_LENGTH else None
 
 

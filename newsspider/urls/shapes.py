@@ -15,7 +15,7 @@ _CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])")
 _ID = re.compile(r"(?i:(?!\d+$)[0-9a-f]{12,})|[a-z]{8,}+\d{6,}|(?=.*\d[A-Za-z])(?=.*[A-Z])(?=.*[a-z]).{8,}")
 _MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec")
 # WebPlus spreads its stories over folders named by bytes of their id.
-_HASHED_FOLDERS = re.compile(r"/[0-9a-f]{2}/[0-9a-f]{2}(?=/c\d+a\d+/)")
+_HASHED_FOLDERS = re.compile(r"/[0-9a-f]{2}/[0-9a-f]{2}/c\d+a\d+/")
 _SLUG_WORDS = 4
 _SLUG_ESCAPES = 21  # Seven Chinese characters: longer than a section's name.
 
@@ -23,7 +23,7 @@ _SLUG_ESCAPES = 21  # Seven Chinese characters: longer than a section's name.
 def shape_of(url: str) -> str:
     """Host, path with numbers as # and ids and slugs as *, and the sorted names of the query."""
     _, authority, path, query = split(url)
-    segments = _HASHED_FOLDERS.sub("/0/0", path).split("/")
+    segments = _HASHED_FOLDERS.sub("/0/0/c0a0/", path).split("/")
     masked = [_mask_after(previous, segment) for previous, segment in pairwise(segments)]
     shape = f"{authority}/{'/'.join(masked)}"
     if not query:

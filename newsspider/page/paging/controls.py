@@ -1,6 +1,7 @@
 """The buttons of a page's pagers, whether they are links, handlers or options."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.document import Document
+from newsspider.page.link import label_of
 from newsspider.page.links import target_of
 from newsspider.page.paging.scripted import Handlers
 from newsspider.urls import address_of, site_of
@@ -31,12 +33,12 @@ class Control(NamedTuple):
 
 
 _MAX_CONTROLS = 1000
-_MAX_LABEL = 60
+_MAX_LABEL = 24
 _SURROUNDING_LEVELS = 3
 _DECORATION = re.compile(r"[\s<>«»‹›←→\[\]()【】（）|.…]+")
 _NUMBER = re.compile(r"(?:第|page)?([0-9]{1,5})(?:/[0-9]{1,5})?[页頁]?")
 _LABELS = {
-    Role.NEXT_PAGE: r"[下后後]一?[页頁]|下一[张張]|nextpage|older(?:posts|entries|stories|articles|news)?"
+    Role.NEXT_PAGE: r"[下后後]一?[页頁]|下一[张張版]|nextpage|older(?:posts|entries|stories|articles|news)?"
     r"|次のページ|다음페이지|nächsteseite|pagesuivante|páginasiguiente",
     Role.ONWARD: r"next|(?:load|show)?more(?:stories|articles|news|posts)|loadmore|(?:点击)?加载更多"
     r"|次へ|다음|weiter|suivante?|siguiente|próxima|successiva",
@@ -48,7 +50,6 @@ _LABELS = {
 }
 _LABEL = re.compile("|".join(f"(?P<{role.name}>{pattern})" for role, pattern in _LABELS.items()))
 _ARROWS = {Role.ONWARD: (">", ">>", "»", "›", "→"), Role.BACK: ("<", "<<", "«", "‹", "←")}
-_RELATIONS = {"next": Role.ONWARD, "prev": Role.BACK, "previous": Role.BACK}
 _NEXT_CLASS = re.compile(r"(?:^|[\s_-])next(?:page)?(?:$|[\s_-])", re.IGNORECASE)
 
 
@@ -56,10 +57,7 @@ def read_controls(document: Document, extra_parameters: tuple[str, ...]) -> list
     """Those that lead somewhere on the page's own site."""
     controls: list[Control] = []
     handlers = Handlers(document)
-    for node in document.tree.css("a, link[rel], option, [onclick]"):
-        role, number = _role_of(node)
-        if role is None or role is Role.OTHER:
-            continue
+    for role, number, node in _buttons(document):
         href = target_of(node) or handlers.target_of(node)
         url = href and address_of(document.base_url, href, document.encoding, extra_parameters)
         if url and site_of(url) == site_of(document.url):
@@ -81,21 +79,27 @@ def surroundings(control: Control) -> str:
     return " ".join(names).lower()
 
 
-def _role_of(node: LexborNode) -> tuple[Role | None, int]:
-    text = node.text(strip=True)
-    role, number = _read_label(text[:_MAX_LABEL])
-    if role is None and (rel := node.attrs.get("rel")):
-        role = _RELATIONS.get(rel.strip().lower())
-    if role not in (None, Role.ONWARD) or (role is None and len(text) > 1):
-        return role, number
+def _buttons(document: Document) -> Iterator[tuple[Role, int, LexborNode]]:
+    for node in document.tree.css("a, option, [onclick]"):
+        text = "".join(label_of(node).split())
+        role, number = _read_label(text) if len(text) <= _MAX_LABEL else (None, 0)
+        if role is Role.ONWARD or (role is None and len(text) <= 1):
+            role = _role_in_attributes(node) or role
+        if role and role is not Role.OTHER:
+            yield role, number, node
+    for node in document.tree.css("[rel=next], [rel=prev], [rel=previous]"):
+        if _read_label(label_of(node).strip()[:_MAX_LABEL])[0] is None and not _role_in_attributes(node):
+            yield Role.ONWARD if (node.attrs.get("rel") or "").lower() == "next" else Role.BACK, 0, node
+
+
+def _role_in_attributes(node: LexborNode) -> Role | None:
+    """For buttons that show only an icon."""
     attributes = node.attributes
     label = attributes.get("title") or attributes.get("aria-label") or attributes.get("value") or _alt(node)
-    named = _read_label(label[:_MAX_LABEL])[0]
-    if named not in (None, Role.NUMBER):
-        return named, 0
-    if _NEXT_CLASS.search(attributes.get("class") or ""):
-        return Role.ONWARD, 0
-    return role, 0
+    role = _read_label(label[:_MAX_LABEL])[0]
+    if role not in (None, Role.NUMBER):
+        return role
+    return Role.ONWARD if _NEXT_CLASS.search(attributes.get("class") or "") else None
 
 
 def _alt(node: LexborNode) -> str:

@@ -17,7 +17,7 @@ _PERIOD = re.compile(
     r"|[/_-](?:19|20)\d\d(?:[/_-]?[01]?\d(?:[/_-]?[0-3]?\d)?)(?=/?$|\.\w+$|/index\.\w+$|/?\?)",
     re.IGNORECASE,
 )
-_CALENDAR = re.compile(r"calendar|datepicker|rili")
+_CALENDAR = re.compile(r"calendar|datepicker|\brili\b")
 _DIGITS = re.compile(r"\d+")
 # Hanweb names the address of its further rows beside the first ones.
 _NEXT_GROUP = re.compile(r"""<nextgroup>\s*+<!\[CDATA\[\s*+<a\s++href=["']([^"']++)""")
@@ -49,7 +49,7 @@ def list_paging(document: Document, extra_parameters: tuple[str, ...] = ()) -> L
 def _turns_calendar(control: Control, url: str) -> bool:
     if _PERIOD.findall(control.url) not in ([], _PERIOD.findall(url)):
         return not any(marker.form is Form.NAMED for marker in markers_in(control.url))
-    return control.role is not Role.NEXT_PAGE and bool(_CALENDAR.search(surroundings(control)))
+    return control.role is not Role.NEXT_PAGE and bool(_CALENDAR.search(surroundings(control) + control.url))
 
 
 def _labelled_next(controls: list[Control], url: str) -> str | None:
@@ -116,14 +116,13 @@ def _is_numbered_page(control: Control, url: str) -> bool:
 
 def _own_number(numbered: dict[int, str], url: str) -> int:
     """The number that leads to this very page, that its marker implies, or that the pager leaves unlinked."""
-    for number, page in numbered.items():
-        if page == url:
-            return number
+    if linked := [number for number, page in numbered.items() if page == url]:
+        return max(linked)
     for own in markers_in(url):
-        for number, page in numbered.items():
-            marker = marker_in_series(page, own.series)
-            if marker and number - marker.number in (0, 1):
-                return own.number + number - marker.number
+        markers = {number: marker_in_series(page, own.series) for number, page in numbered.items()}
+        offsets = {number - marker.number for number, marker in markers.items() if marker}
+        if offsets in ({0}, {1}):
+            return own.number + offsets.pop()
     unlinked = (
         number - 1
         for number in sorted(numbered)

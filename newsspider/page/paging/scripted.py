@@ -35,6 +35,8 @@ class ScriptPager(NamedTuple):
     number: int
     first: str
     zero_based: bool
+    # Whether the script gives `number`, or only the address does.
+    says_number: bool = True
 
     def url_of(self, number: int) -> str:
         if number == 1:
@@ -46,10 +48,10 @@ class ScriptPager(NamedTuple):
 def script_pager(document: Document, url: str) -> ScriptPager | None:
     """The pager of TRS and its kin: a createPageHTML call, or the variables countPage and currentPage."""
     address = url.partition("?")[0]
-    if call := _CREATE_PAGE.search(document.html):
+    if call := _search(_CREATE_PAGE, "createPageHTML", document.html):
         first = address_of(url, f"{call[4]}.{call[5].lstrip('.')}")
         return _pager(int(call[2]), int(call[3]), first, address, one_based=bool(call[1]))
-    count = _COUNT.search(document.html)
+    count = _search(_COUNT, "countPage", document.html)
     if not count:
         return None
     script = document.html[max(0, count.start() - 500) : count.end() + 3000]
@@ -57,7 +59,14 @@ def script_pager(document: Document, url: str) -> ScriptPager | None:
     current = _CURRENT.search(script)
     index = int(current[1]) if current else marker.number if marker else 0
     first = marker.unmarked if marker and marker.number == index else address
-    return _pager(int(count[1]), index, _with_file_name(first, script), address)
+    pager = _pager(int(count[1]), index, _with_file_name(first, script), address)
+    return pager and pager._replace(says_number=bool(current))
+
+
+def _search(pattern: re.Pattern[str], first_word: str, html: str) -> re.Match[str] | None:
+    """Few pages have the word, and str.find shows that several times faster than a pattern does."""
+    start = html.find(first_word)
+    return pattern.search(html, start) if start >= 0 else None
 
 
 def _pager(

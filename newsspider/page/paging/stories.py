@@ -14,7 +14,7 @@ from newsspider.urls import looks_like_story, normalise
 MAX_PAGE_NUMBER = 200
 _MAX_UNCONFIRMED_SUFFIX = 50
 _OTHER_PAGER = re.compile(
-    r"(?<!has-)(?<!with-)comment(?!ary)|cmt|reply|pinglun|disqus|related|recommend|calendar"
+    r"(?<!has-)(?<!with-)comment(?!ary|s?-(?:open|closed|enabled))|cmt|reply|pinglun|disqus|related|recommend|calendar"
 )
 _TRS_NAME = re.compile(r"/t\d{8}_\d+\.\w+$")
 _PHPCMS_NAME = re.compile(r"/(?:show|content|article)-\d+-\d+\.html$")
@@ -32,8 +32,14 @@ class StoryPaging:
     pages: dict[int, str]
 
 
-def story_paging(document: Document, extra_parameters: tuple[str, ...] = ()) -> StoryPaging | None:
-    """None for a story of one page."""
+def story_paging(
+    document: Document, extra_parameters: tuple[str, ...] = (), number: int | None = None
+) -> StoryPaging | None:
+    """None for a story of one page.
+
+    `number` is what another page of the story called this one. It settles what a bare 下一页 leaves open:
+    whether name_2 is the second page, the third, or another story.
+    """
     url = normalise(document.url, extra_parameters)
     controls = [
         control
@@ -42,7 +48,7 @@ def story_paging(document: Document, extra_parameters: tuple[str, ...] = ()) -> 
     ]
     # The address may be a first page's, whatever it ends in; or any number in it may be the page's.
     for own in (None, *markers_in(url)) if controls else ():
-        if paging := _Series(url, own, controls).paging():
+        if paging := _Series(url, own, controls).paging(number):
             return paging
     return _scripted_paging(document, url)
 
@@ -64,6 +70,8 @@ def _scripted_paging(document: Document, url: str) -> StoryPaging | None:
     pager = script_pager(document, url)
     if pager is None or pager.url_of(pager.number) != url.partition("?")[0]:
         return None  # Any pager there belongs to a list beside the story.
+    if not pager.says_number and not _TRS_NAME.search(pager.first):
+        return None  # A count alone may be a slideshow's.
     numbers = range(1, min(pager.total, MAX_PAGE_NUMBER) + 1)
     pages = {number: pager.url_of(number) for number in numbers if number != pager.number}
     return StoryPaging(pager.number, pages.get(1, url), pages)
@@ -89,12 +97,11 @@ class _Series:
             ):
                 self._unmarked.append(control)
 
-    def paging(self) -> StoryPaging | None:
+    def paging(self, known_number: int | None) -> StoryPaging | None:
         if self._own and self._own.number > MAX_PAGE_NUMBER:
             return None
-        offset = self._offset_by_numbers()
-        if offset is None:
-            offset = self._offset_by_steps()
+        offsets = self._offset_by_numbers(), self._offset_by_known(known_number), self._offset_by_steps()
+        offset = next((offset for offset in offsets if offset is not None), None)
         if offset is None:
             return None
         number = max(1, self._own.number + offset) if self._own else 1
@@ -119,13 +126,14 @@ class _Series:
         own_number = self._own.number + offset if self._own else 1
         if self._own is None and not any(marker.number + offset == 2 for _, marker in self._marked):
             return None
-        return (
-            offset
-            if len(self._marked) > 1
-            or _shows_number(shown[0][0], own_number)
-            or shown[0][1].form is Form.NAMED
-            else None
-        )
+        control, marker = shown[0]
+        is_pager = len(self._marked) > 1 or marker.form is Form.NAMED or _shows_number(control, own_number)
+        return offset if is_pager else None
+
+    def _offset_by_known(self, known_number: int | None) -> int | None:
+        if self._own and self._marked and known_number and known_number - self._own.number in (0, 1):
+            return known_number - self._own.number
+        return None
 
     def _offset_by_steps(self) -> int | None:
         """The same from a bare 下一页 or 上一页, which sites also put on links to the next story."""
@@ -153,9 +161,7 @@ class _Series:
         if own.form is Form.NAMED:
             return own.unmarked
         linked = (control.url for control, marker in self._marked if marker.number + offset == 1)
-        is_always_marked = (
-            own.number + offset == 1 or _PHPCMS_NAME.search(own.unmarked) or not _names_a_story(own)
-        )
+        is_always_marked = own.number == 1 or _PHPCMS_NAME.search(own.unmarked) or _is_numbered_file(own)
         return next(linked, own.at(1) if is_always_marked and not offset else own.unmarked)
 
 
@@ -190,7 +196,7 @@ def _is_surely_page(marker: Marker) -> bool:
     if marker.number > _MAX_UNCONFIRMED_SUFFIX or not _names_a_story(marker):
         return False
     if marker.form is Form.BARE:
-        return not marker.after.startswith(".") and not _ENDS_IN_ID.search(marker.unmarked)
+        return not _ENDS_IN_ID.search(marker.unmarked)
     return bool(
         _ENDS_IN_ID.search(marker.unmarked) or _PHPCMS_NAME.search(marker.unmarked)
     ) or marker.before.endswith("_")
@@ -198,8 +204,12 @@ def _is_surely_page(marker: Marker) -> bool:
 
 def _names_a_story(marker: Marker) -> bool:
     """Whether the address names one story even without the marker, which /20240102_3.html does not."""
-    if _ENDS_IN_DAY.search(marker.unmarked) or (marker.form is Form.BARE and marker.after.startswith(".")):
+    if _ENDS_IN_DAY.search(marker.unmarked) or _is_numbered_file(marker):
         return False
     return looks_like_story(marker.unmarked) or (
         marker.form is Form.SUFFIX and bool(_ENDS_IN_ID.search(marker.unmarked))
     )
+
+
+def _is_numbered_file(marker: Marker) -> bool:
+    return marker.form is Form.BARE and marker.after.startswith(".")
