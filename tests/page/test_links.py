@@ -21,7 +21,8 @@ def paths(html):
 
 def test_links_are_normalised_unique_and_keep_their_best_text():
     found = links_of(
-        f"""<a href="1.html?utm_source=x"><img src=a.jpg></a><a href="/news/1.html#c"> 渡轮今日\n 恢复运营 </a>
+        f"""<a href="1.html?utm_source=x"><img src=a.jpg></a>
+        <a href="/news/1.html#c"> 渡轮今日\n 恢复运营 </a>
         <a href="1.html?ref=1">详细</a><a href="1.html">{"摘要" * 80}</a>
         <a href="2.html"><img alt="图说"></a>
         <a href="3.html" title="港口扩建工程完工">港口扩建...</a>""",
@@ -57,7 +58,8 @@ def test_the_base_and_charset_of_each_page_apply():
         """<a href="javascript:show(3, '/a/123456.html')">题</a>""",
         '<div data-href="/a/123456.html">题</div>',
         '<select><option value="0">请选择<option value="/a/123456.html">题</select>',
-        '<script type="text/xml"><record><![CDATA[<li><a href="/a/123456.html">题</a></li>]]></record></script>',
+        '<script type="text/xml"><record><![CDATA[<li><a href="/a/123456.html">题</a></li>]]>'
+        "</record></script>",
         '<xml><record><![CDATA[<a href="/a/123456.html">题</a>]]></record></xml>',
         '<script type="text/template"><a href="/a/123456.html">题</a><a href="/a/${id}.html">题</a></script>',
         '<textarea><a href="/a/123456.html">题</a></textarea>',
