@@ -127,12 +127,12 @@ def sentences(text: str) -> list[str]:
 
 
 def distinct(bodies: Iterable[str]) -> Iterator[str]:
-    """The corpus has real reprints of its own, unlabelled. Leave out a body that mostly repeats another."""
+    """The corpus has real reprints of its own, unlabelled. Leave out a body that repeats much of another."""
     seen: set[str] = set()
     for body in bodies:
         letters = re.sub(r"\W", "", fold(body))
         pieces = {letters[start : start + 20] for start in range(len(letters) - 19)}
-        if len(body) >= SHORTEST_BODY and len(pieces & seen) < len(pieces) / 2:
+        if len(body) >= SHORTEST_BODY and len(pieces & seen) < len(pieces) / 4:
             seen |= pieces
             yield body
 
@@ -151,11 +151,19 @@ def make_copies(bodies: list[str], editor: Editor) -> Iterator[Copy]:
         yield Copy(f"bulletin {number}", "bulletin", bulletin)
         if number % 4 == 0:
             yield Copy(f"bulletin {number}", *editor.reprint(bulletin))
+    yield from briefs_with_footers(editor)
+
+
+def briefs_with_footers(editor: Editor) -> Iterator[Copy]:
+    """Stories of one sentence above a longer footer, which has no legal wording to give it away."""
+    unused = [sentence for sentence in dict.fromkeys(editor.spare[True]) if sentence.endswith("。")]
+    editor.random.shuffle(unused)
     for site in range(10):
-        # Plain prose, with no legal wording to give it away, and longer than the stories above it.
-        footer = editor.prose(BULLETIN, 200 + 30 * site)
+        footer = ""
+        while len(footer) < 200 + 30 * site:
+            footer += unused.pop()
         for number in range(15):
-            yield Copy(f"brief {site} {number}", "shared footer", f"{editor.prose(BULLETIN, 80)}\n{footer}")
+            yield Copy(f"brief {site} {number}", "shared footer", f"{unused.pop()}\n{footer}")
 
 
 @contextmanager

@@ -33,9 +33,10 @@ _CHARACTERS_READ = 20_000
 
 _DIGITS = r"[0-9]+(?:[.,][0-9]+)*"
 _NUMERALS = "〇零一二三四五六七八九十百千"
-# Thai, Lao, Burmese, Khmer, and the scripts of East Asia.
-_UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\U0010ffff"
-_TOKEN = re.compile(rf"{_DIGITS}|[{_NUMERALS}]+|[^{_MARKS}{_UNSPACED}0-9]+|[^{_MARKS}]")
+# Letters of the scripts that put spaces between words, from Latin to Sinhala, less the marks above.
+_WORD = r"[a-z\xc0-\u060b\u0620-\u06d3\u06d5-\u0963\u0966-\u0dff\u1e00-\u1fff]+"
+_TOKEN = re.compile(rf"{_DIGITS}|[{_NUMERALS}]+|{_WORD}|[^{_MARKS}]")
+_FIRST_SENTENCE = re.compile(r"[^。!?]{8,60}?(?:[。!?]|\.\s)")
 # In tokens: a Chinese character, a word or a number.
 _RUN = 5
 _CONTEXT = 3
@@ -95,13 +96,18 @@ class _Overlap(NamedTuple):
     share: float
     # What it has of its own before the first shared passage.
     opening: float
+    # The share of it that is its own, and lies between shared passages.
+    rewritten: float
+    # Whether the opening is more than the dateline that outlets swap for their own.
+    opens_with_news: bool
 
 
 class Wording:
     """A text prepared for comparison, worth keeping when it is compared with several others."""
 
     def __init__(self, text: str, limit: int | None = _CHARACTERS_READ) -> None:
-        self.tokens: list[str] = _TOKEN.findall(_story_part(text[:limit]))
+        self.text = _story_part(text[:limit])
+        self.tokens: list[str] = _TOKEN.findall(self.text)
         self.runs = list(zip(*(self.tokens[start:] for start in range(_RUN)), strict=False))
         self.run_set = set(self.runs)
 
@@ -121,14 +127,27 @@ class Wording:
         # A few shared words, such as a name or a dateline, are not yet a passage.
         passage = min(3 * _RUN, len(found) // 3 + 1)
         shared = end = 0
-        opening = len(self.tokens)
+        length = opening = len(self.tokens)
         for stretch in re.finditer(b"\x01+", found):
             start = max(stretch.start(), end)
             if len(stretch[0]) >= passage:
                 opening = min(opening, start - shared)
             end = stretch.end() + _RUN - 1
             shared += end - start
-        return _Overlap(self.size, shared / len(self.tokens), self.size * opening / len(self.tokens))
+        return _Overlap(
+            size=self.size,
+            share=shared / length,
+            opening=self.size * opening / length,
+            rewritten=max(end - shared - opening, 0) / length,
+            opens_with_news=opening > self._longest_dateline,
+        )
+
+    @cached_property
+    def _longest_dateline(self) -> float:
+        """In tokens. A dateline is short, and less than a whole sentence."""
+        longest = len(self.tokens) * min(_DATELINE / self.size, 0.25)
+        sentence = _FIRST_SENTENCE.match(self.text)
+        return min(longest, max(_RUN, 0.8 * len(_TOKEN.findall(sentence[0])))) if sentence else longest
 
     @cached_property
     def figures(self) -> dict[tuple[str, ...], set[str]]:
@@ -170,11 +189,14 @@ def _only_adds(longer: list[str], shorter: list[str]) -> bool:
 
 
 def _mostly_shared(shorter: _Overlap, longer: _Overlap) -> bool:
-    own_opening = min(shorter.opening, longer.opening)
-    if own_opening > min(_DATELINE, shorter.size / 4):
+    if min(shorter.rewritten, longer.rewritten) > 0.2:
+        return False
+    if shorter.opens_with_news and longer.opens_with_news:
         # Each starts with news of its own, so what they share may be a footer or a quoted statement.
-        long_enough = shorter.size * shorter.share >= max(_LONG_STORY, 5 * own_opening)
-        return long_enough and shorter.share >= 0.7 and longer.share >= 0.5
+        long_enough = shorter.size * shorter.share >= max(
+            _LONG_STORY, 5 * min(shorter.opening, longer.opening)
+        )
+        return long_enough and min(shorter.share, longer.share) >= 0.7
     # A story that is a small part of a digest must not tie the digest's other stories together.
     is_continued = longer.opening <= 4 * _DATELINE and shorter.share >= 0.8
     return shorter.share >= 0.6 and longer.share >= (0.2 if is_continued else 0.5)

@@ -2,7 +2,9 @@
 
 import codecs
 import re
+import tomllib
 from pathlib import Path
+from typing import Any
 
 from newsspider.errors import BadInput
 from newsspider.folding import fold
@@ -33,6 +35,29 @@ def read_text_file(path: Path) -> str:
         raise BadInput(f"{path} is not text: save it as plain text, in UTF-8")
     # Files that were joined together have a mark at the start of each part.
     return re.sub(r"\r+\n?", "\n", text).replace("\ufeff", "").rstrip("\x1a")
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{path}: {error}{_syntax_hint(text, str(error))}") from None
+    except RecursionError:
+        raise BadInput(f"{path}: nested too deeply") from None
+
+
+def _syntax_hint(text: str, message: str) -> str:
+    place = re.search(r"at line (\d+)", message)
+    line = text.split("\n")[int(place[1]) - 1 if place else -1]
+    if re.search(r"=\s*[\[{]?\s*[“”‘’]|^[^\"']*[＝\u3000\xa0]", line):
+        return "; outside quotes, use plain ASCII quotes, signs and spaces"
+    if re.search(r"(?:^|[{,])\s*[^\x00-\x7f]\w*\s*=", line):
+        return '; put a Chinese key in "quotes"'
+    if line.startswith("```"):
+        return "; remove the ``` lines"
+    if "\\" in line and '"' in line:
+        return "; put text that has a backslash in 'single quotes'"
+    return ""
 
 
 def _encoding_of(content: bytes) -> str:

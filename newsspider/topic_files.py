@@ -2,13 +2,12 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from newsspider.errors import BadInput
-from newsspider.textfiles import read_text_file
+from newsspider.textfiles import parse_toml, read_text_file
 
 _FILE_NAME = re.compile(
     r"(?:\.{0,2}[/\\]|~/|[a-z]:[/\\]).*|[^,，\"“]*\.(?:toml|txt|topics|ya?ml|json|csv|ini)", re.I
@@ -36,11 +35,13 @@ def names_a_file(value: str) -> bool:
 def read_entries(path: Path) -> list[Entry]:
     text = read_text_file(path)
     try:
-        entries = list(_toml_entries(tomllib.loads(_BARE_NAME.sub(r'"\1" =', text)), path))
-    except tomllib.TOMLDecodeError as error:
+        table = parse_toml(_BARE_NAME.sub(r'"\1" =', text), path)
+    except BadInput:
         if path.suffix.lower() == ".toml":
-            raise BadInput(f"{path}: {error}") from None
+            raise
         entries = list(_line_entries(text, path))
+    else:
+        entries = list(_toml_entries(table, path))
     if not entries:
         raise BadInput(f"{path} holds no topics; write one a line, like chips: 芯片, 半导体")
     names = set()

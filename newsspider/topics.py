@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,7 +32,6 @@ _FOREIGN_OPERATORS = {
 # Folded letters and digits of the scripts that put spaces between words: Latin, Greek and Cyrillic.
 _LETTER = "[0-9a-z\u00df-\u00f6\u00f8-\u024f\u0300-\u052f\u1e00-\u1fff]"
 _is_letter = re.compile(_LETTER).match
-_is_unspaced = re.compile("[\u3040-\u30ff\u3400-\u9fff]").match
 
 _TITLE_WEIGHT = 0.5
 # The body earns half of its share of the relevance with this many mentions in 1,000 characters.
@@ -67,7 +67,7 @@ class Topic:
 
 def parse_topic(text: str, name: str | None = None) -> Topic:
     """The topic is named by its own text unless `name` is given."""
-    text = _INVISIBLE.sub("", text)
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     return Topic(name or " ".join(text.split()), tuple(_Parser(text).alternatives()))
 
 
@@ -137,6 +137,10 @@ def _gap(left: str, right: str, spaced: bool) -> str:
         return r"\s*" if _is_unspaced(left) or _is_unspaced(right) else r"\s+"
     mixed = (_is_unspaced(left) and _is_letter(right)) or (_is_letter(left) and _is_unspaced(right))
     return " ?" if mixed else ""
+
+
+def _is_unspaced(character: str) -> bool:
+    return "\u3040" <= character <= "\u9fff"
 
 
 class _Parser:

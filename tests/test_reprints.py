@@ -64,6 +64,7 @@ def test_other_kinds_of_text(one, other):
         (BULLETIN.format("12月3日", 32, 18), BULLETIN.format("12月4日", 32, 18)),
         (BULLETIN.format("周一", "三十", "八"), BULLETIN.format("周二", "四十", "九")),
         (PARAGRAPHS[0] + FOOTER, PARAGRAPHS[3] + FOOTER),
+        ("渡轮今晚因大雾停航。" + FOOTER, PARAGRAPHS[3] + FOOTER),
         (
             REPORT,
             f"历时近一年，青澜港三号泊位改造完工，万吨级货轮可两艘同时停靠。\n{PARAGRAPHS[1]}\n当地企业普遍看好，认为出口成本将因此下降。",
@@ -72,7 +73,17 @@ def test_other_kinds_of_text(one, other):
         ("视频加载中", "视频加载中"),
         ("", ""),
     ],
-    ids=["template", "date alone", "numerals", "footer", "one event", "digest", "too short", "empty"],
+    ids=[
+        "template",
+        "date alone",
+        "numerals",
+        "footer",
+        "flash",
+        "one event",
+        "digest",
+        "too short",
+        "empty",
+    ],
 )
 def test_what_is_not_a_reprint(one, other):
     assert not are_reprints(one, other)

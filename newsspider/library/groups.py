@@ -32,7 +32,7 @@ _MOST_CANDIDATES_BY_COMMON_KEYS = 3
 _LARGEST_REGROUPED = 30
 
 _DAY = 86_400
-_MEMBERS = select(stories.c["number", "id", "group_id", "original", "published", "moment"])
+_MEMBERS = select(*stories.c["number", "id", "group_id", "original", "published", "moment"])
 _TEXTS = select(stories.c.number, stories.c.group_id, story_texts.c.text).join_from(stories, story_texts)
 _ADD_KEY = insert(reprint_keys)
 
@@ -109,8 +109,12 @@ def _candidates(connection: Connection, number: int, keys: Sequence[int]) -> lis
 
 
 @cache
-def _latest_holders(key_count: int) -> CompoundSelect[Any]:
-    latest = select(reprint_keys).order_by(reprint_keys.c.story.desc()).limit(_STORIES_A_KEY)
+def _latest_holders(key_count: int) -> CompoundSelect[int, int]:
+    latest = (
+        select(reprint_keys.c.key, reprint_keys.c.story)
+        .order_by(reprint_keys.c.story.desc())
+        .limit(_STORIES_A_KEY)
+    )
     by_key = (latest.where(reprint_keys.c.key == bindparam(f"key{index}")) for index in range(key_count))
     return union_all(*(select(query.subquery()) for query in by_key))
 

@@ -1,8 +1,6 @@
 """Reading rules files, with errors that name the file, the key and the cause."""
 
 import json
-import re
-import tomllib
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
@@ -17,7 +15,7 @@ from newsspider.rules.boards import BoardRule
 from newsspider.rules.paging import Paging
 from newsspider.rules.sites import SiteRule
 from newsspider.rules.values import Table
-from newsspider.textfiles import read_text_file
+from newsspider.textfiles import parse_toml, read_text_file
 
 Rule = TypeVar("Rule", bound=Table)
 
@@ -45,6 +43,8 @@ def read_rules(path: Path) -> tuple[list[SiteRule], list[BoardRule], str]:
     documents = {file: _read_toml(file) for file in _files(path)}
     sites = _validate_all(SiteRule, "site", documents)
     boards = _validate_all(BoardRule, "board", documents)
+    if not sites and not boards:
+        raise BadInput(f"{path} holds no rules; one starts with [[site]] or [[board]]")
     _refuse_repeats((where, f"match {pattern.text!r}") for where, site in sites for pattern in site.match)
     _refuse_repeats((where, f"name {board.name!r} for {board.portal}") for where, board in boards)
     digest = id_of(json.dumps(list(documents.values()), sort_keys=True, default=str))
@@ -68,29 +68,11 @@ def _files(path: Path) -> list[Path]:
 
 
 def _read_toml(file: Path) -> dict[str, Any]:
-    text = read_text_file(file)
-    try:
-        document = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise BadInput(f"{file}: {error}{_syntax_hint(text, str(error))}") from None
-    except RecursionError:
-        raise BadInput(f"{file}: nested too deeply") from None
+    document = parse_toml(read_text_file(file), file)
     for key in document:
         if key not in _TABLES:
             raise BadInput(f"{file}: {key!r} is unknown here; a rule starts with [[site]] or [[board]]")
     return document
-
-
-def _syntax_hint(text: str, message: str) -> str:
-    place = re.search(r"at line (\d+)", message)
-    line = text.split("\n")[int(place[1]) - 1 if place else -1]
-    if re.search(r"=\s*[\[{]?\s*[“”‘’]|^[^\"']*[＝\u3000]", line):
-        return "; outside quotes, use plain ASCII quotes, signs and spaces"
-    if re.search(r"(?:^|[{,])\s*[^\x00-\x7f]\w*\s*=", line):
-        return '; put a Chinese key in "quotes"'
-    if "\\" in line and '"' in line:
-        return "; put text that has a backslash in 'single quotes'"
-    return ""
 
 
 def _validate_all(

@@ -29,7 +29,7 @@ class UrlPattern:
         if _SIGNS_OF_A_REGEX.search(text):
             raise ValueError(f"{text!r} looks like a regular expression; start it with {expressions.PREFIX}")
         authority, self.path = self._split(text)
-        self._host_wildcards = None
+        self._host_wildcards: re.Pattern[str] | None = None
         if authority:
             self._read_authority(authority)
         self._wildcards = _compile_wildcards(quote(self.path, safe="%/?&=*$!@:;,+()'"), whole)

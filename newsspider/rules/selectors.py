@@ -179,7 +179,7 @@ def _value_of(node: parsel.Selector) -> str:
 def _check_functions(node: Any) -> None:
     """JMESPath itself notices an unknown function only when it comes to call it."""
     if isinstance(node, dict):
-        if node["type"] == "function_expression" and node["value"] not in Functions.FUNCTION_TABLE:  # type: ignore[attr-defined]
+        if node["type"] == "function_expression" and node["value"] not in Functions.FUNCTION_TABLE:
             raise JMESPathError(f"there is no function {node['value']}()")
         for child in node["children"]:
             _check_functions(child)

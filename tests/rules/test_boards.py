@@ -14,7 +14,8 @@ TABLE = """<table><tr><th><a href="?sort">标题</a><th>点击<tr><td>今日<td>
 <tr><td><a href="/1"><img></a><a href="/1">甲</a><td>1.2万<tr><td colspan=2>
 <tr><td><a href="2?utm_source=rank">乙</a><td>3,456</table>"""
 JSON = '[{"title": "甲", "url": "/1", "clicks": "1.2万"}, {"title": "乙", "url": "2", "clicks": "3,456"}]'
-XML = "<item><title>甲</title><link>/1</link><n>1.2万</n></item><item><title>乙</title><link>2</link><n>3,456</n></item>"
+XML = "<item><title>甲</title><link>/1</link><n>1.2万</n></item>"
+XML += "<item><title>乙</title><link>2</link><n>3,456</n></item>"
 
 
 @pytest.mark.parametrize(

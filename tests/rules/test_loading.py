@@ -61,6 +61,8 @@ def test_request_settings(site):
         (SITE + "[[site]]\ndelay = 1", "[[site]] 2: match: is missing"),
         ("[[site]]\nmatch = []", "match: is empty"),
         ('[[site]]\nmatch = "a b"', "match: 'a b' is not a host"),
+        ("# none yet", "holds no rules"),
+        (SITE + "delay =\xa01", "use plain ASCII"),
         ("[[sites]]", "'sites' is unknown here"),
         ("site = 3", "must be a table"),
         (SITE + SITE, "match 'a.example' is already used in"),
@@ -98,7 +100,7 @@ def test_request_settings(site):
 def test_an_error_names_the_file_the_key_and_the_cause(load, text, message):
     with pytest.raises(BadInput) as raised:
         load(text)
-    assert "rules.toml: " in str(raised.value)
+    assert "rules.toml" in str(raised.value)
     assert message in str(raised.value)
     assert "secret" not in str(raised.value)
 
