@@ -36,7 +36,7 @@ STRONG_PRIORS = {
     "source": 2,
     "service_title": 4,
     "missing_page": 5,
-    "statute": 4,
+    "statute": 8,
     "no_text": 2.5,
 }
 # Losing a story is worse than keeping another page.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
@@ -16,25 +17,42 @@ _IN_NUMERALS = re.compile(
     r"([一二][〇○零OＯ0一二三四五六七八九]{3})年([一二三四五六七八九十]{1,2})月([一二三四五六七八九十]{1,3})日"
 )
 _WORD = r"[^\W\d_\u2e80-\uffff]"
-_FORMS = tuple(
-    re.compile(form, re.I)
-    for form in (
-        r"(?<!\d)(?P<year>(?:19|20)\d\d) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?"
-        r"(?P<day>\d\d?)(?:(?=\d\d:\d\d)|(?!\d))(?: ?[日号일])?",
-        # Year, month and day in elements of their own.
-        r"(?<!\d)(?P<year>20\d\d) ?(?P<month>\d\d) ?/ ?(?P<day>\d\d)(?:(?=\d\d:\d\d)|(?!\d))",
-        r"(?<!\d)(?P<republic>1[0-4]\d)年(?P<month>\d\d?)月(?P<day>\d\d?)日",
-        r"(?<![\d.])(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>(?:19|20)\d\d)(?!\d)",
-        r"(?<![\w./])(?P<first>\d\d?)(?P<mark>[/.])(?P<second>\d\d?)(?P=mark)(?P<short>[0-3]\d)(?=$|,? \d\d?:)",
-        rf"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[ -]?(?:de |of )?(?P<name>{_WORD}{{3,12}}+)\.?"
-        r"(?:,?[ -]?(?:de )?(?P<year>(?:19|20)\d\d)(?!\d))?",
-        rf"\b(?P<name>{_WORD}{{3,12}}+)\.? (?P<day>\d\d?)(?:st|nd|rd|th)?(?![\d:])"
-        r"(?:,? ?(?P<year>(?:19|20)\d\d)(?:(?=\d\d?:\d\d)|(?!\d)))?",
-        r"(?<![\d/.-])(?P<short>[0-3]\d)[-年](?P<month>\d\d?)[-月](?P<day>\d\d?)(?:日|(?= \d\d?:\d\d))",
-        r"(?<![\d年])(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]",
-        r"(?<![\d/.:-])(?P<month>\d\d?)[-/](?P<day>\d\d?)(?= \d\d?:\d\d)",
-        r"(?:^|(?<=[\[(（【 ]))(?P<month>[01]\d)[-/](?P<day>[0-3]\d)(?=$|[\])）】])",
-    )
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+# A time may follow the last number without a space.
+_NUMBER_END = r"(?:(?!\d)|(?=\d\d?:\d\d))"
+
+
+def _forms(*patterns: str) -> list[re.Pattern[str]]:
+    return [re.compile(pattern, re.I) for pattern in patterns]
+
+
+_WITH_YEAR = _forms(
+    rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?){_NUMBER_END}(?: ?[日号일])?",
+    # Year, month and day in elements of their own.
+    rf"(?<!\d){_YEAR}(?: ?(?=\d\d ?/)| )(?P<month>\d\d) ?[-/.] ?(?P<day>\d\d){_NUMBER_END}",
+    rf"(?<![\d.])(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?{_YEAR}(?!\d)",
+)
+_WITH_MONTH_NAME = _forms(
+    rf"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[ -]?(?:de |of )?(?P<name>{_WORD}{{3,12}}+)\.?"
+    rf"(?:,?[ -]?(?:de )?{_YEAR}(?!\d)| (?P<short>[0-3]\d)(?= \d\d:))?",
+    rf"(?<!{_WORD})(?P<name>{_WORD}{{3,12}}+)\.? (?P<day>\d\d?)(?:st|nd|rd|th)?(?![\d:])(?:,? ?{_YEAR}{_NUMBER_END})?",
+)
+_WITHOUT_FULL_YEAR = _forms(
+    r"(?<!\d)(?P<republic>1[0-4]\d)年(?P<month>\d\d?)月(?P<day>\d\d?)日",
+    r"(?<![\w./])(?P<first>\d\d?)(?P<mark>[/.])(?P<second>\d\d?)(?P=mark)(?P<short>[0-3]\d)(?=$|,? \d\d?:)",
+    r"(?<![\d/.-])(?P<short>[0-3]\d)[-年](?P<month>\d\d?)[-月](?P<day>\d\d?)(?:日|(?= \d\d?:\d\d))",
+    r"(?<![\d年])(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]",
+    r"(?<![\d/.:-])(?P<month>\d\d?)[-/](?P<day>\d\d?)(?= \d\d?:\d\d)",
+    r"(?:^|(?<=[\[(（【 ]))(?P<month>[01]\d)[-/](?P<day>[0-3]\d)(?=$|[\])）】])",
+)
+# Cheap tests that spare most lines most of the patterns.
+_HAS_YEAR = re.compile(r"(?:19|20)\d\d")
+_HAS_DAY = re.compile(r"\d ?[-/.月] ?\d")
+_WORDS = re.compile(f"{_WORD}{{3,}}")
+_HAS_RELATIVE = re.compile("[前昨今刚剛]|ago|day|now")
+_UNUSUAL_DIGITS = re.compile("[０-９〇○零]|[一二三四五六七八九]年|\\d：")
+_ISO = re.compile(
+    r"(?:19|20)\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-](?:0\d|1[0-4]):?\d\d)?", re.ASCII
 )
 _CLOCK = (
     r"(?P<half>[上下中]午|凌晨|早上|晚上|오전|오후)? ?(?P<hour>\d\d?)(?: ?[:时時点]|h|\.(?=\d\d ?(?:[ap]m|uhr)))"
@@ -66,7 +84,7 @@ _UNIT_SECONDS = {
     **{"sec": 1, "min": 60, "h": 3600, "day": 86400, "week": 604800},
 }
 _DAYS_AGO = {"今天": 0, "今日": 0, "today": 0, "昨天": 1, "昨日": 1, "yesterday": 1, "前天": 2}
-_NAMED_DAY = re.compile(rf"(?:^|(?<=[\s:|·\[(（【]))({'|'.join(_DAYS_AGO)}|刚刚|剛剛|just now)", re.I)
+_NAMED_DAY = re.compile(rf"(?:^|(?<=[\s:：于|·\[(（【]))({'|'.join(_DAYS_AGO)}|刚刚|剛剛|just now)", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,8 +102,11 @@ class Mention:
 def parse_date(text: str, fetched_at: datetime | None) -> datetime | date | None:
     """The first date in a short text. Relative and year-less dates resolve against `fetched_at`."""
     text = " ".join(text[:MAX_TEXT].split())
+    if _ISO.fullmatch(text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text).replace(microsecond=0)
     if _EPOCH.fullmatch(text):
-        return datetime.fromtimestamp(int(text[:10]), fetched_at.tzinfo or UTC if fetched_at else UTC)
+        return datetime.fromtimestamp(int(text[:10]), (fetched_at and fetched_at.tzinfo) or UTC)
     if compact := _COMPACT.fullmatch(text):
         text = compact.expand(r"\1-\2-\3 \4:\5:\6\7" if compact[6] else r"\1-\2-\3 \4:\5\7")
     text = _C_TIME.sub(r"\1 \3 \2", text)
@@ -95,9 +116,12 @@ def parse_date(text: str, fetched_at: datetime | None) -> datetime | date | None
 def mentions(text: str, now: datetime | None, day_first: bool = False) -> list[Mention]:
     """The dates in a line, in order. `day_first` decides what 03/04/2020 means."""
     text = text[:MAX_TEXT]
-    if not text.isascii():
+    if _UNUSUAL_DIGITS.search(text):
         text = _IN_NUMERALS.sub(_in_digits, text.translate(_FULL_WIDTH))
-    found = [*_calendar_dates(text, now, day_first), *_relative_dates(text, now)]
+    lowered = text.lower()
+    found = list(_calendar_dates(text, _likely_forms(lowered), now, day_first))
+    if _HAS_RELATIVE.search(lowered):
+        found += _relative_dates(text, now)
     # "3 hours ago" or "13 May" gives way to a full date that overlaps it.
     kept: list[Mention] = []
     for mention in sorted(found, key=lambda mention: (not mention.complete, mention.start)):
@@ -110,8 +134,18 @@ def day_of(moment: datetime | date) -> date:
     return moment.date() if isinstance(moment, datetime) else moment
 
 
-def _calendar_dates(text: str, now: datetime | None, day_first: bool) -> Iterator[Mention]:
-    for form in _FORMS:
+def _likely_forms(text: str) -> list[re.Pattern[str]]:
+    forms = []
+    if _HAS_DAY.search(text) or "월" in text:
+        forms += _WITH_YEAR if _HAS_YEAR.search(text) else []
+        forms += _WITHOUT_FULL_YEAR
+    return forms if MONTHS.keys().isdisjoint(_WORDS.findall(text)) else forms + _WITH_MONTH_NAME
+
+
+def _calendar_dates(
+    text: str, forms: list[re.Pattern[str]], now: datetime | None, day_first: bool
+) -> Iterator[Mention]:
+    for form in forms:
         for match in form.finditer(text):
             year, month, day = _numbers(match.groupdict(), day_first)
             try:
@@ -120,15 +154,19 @@ def _calendar_dates(text: str, now: datetime | None, day_first: bool) -> Iterato
                 continue
             found = date(year, month, day) if year else _latest(month, day, now)
             after = _CLOCK_AFTER.match(text, match.end())
-            clock = after or _CLOCK_BEFORE.search(text, max(match.start() - 40, 0), match.start())
+            clock = after or _clock_before(text[: match.start()])
             yield Mention(found and _at(found, clock), match.start(), (after or match).end(), bool(year))
+
+
+def _clock_before(text: str) -> re.Match[str] | None:
+    return _CLOCK_BEFORE.search(text[-40:]) if ":" in text else None
 
 
 def _numbers(parts: dict[str, str], day_first: bool) -> tuple[int | None, int, int]:
     year = int(parts["year"]) if parts.get("year") else None
     if "republic" in parts:
         year = int(parts["republic"]) + 1911
-    elif "short" in parts:
+    elif parts.get("short"):
         year = int(parts["short"]) + 2000
     if "name" in parts:
         return year, MONTHS.get(parts["name"].lower(), 0), int(parts["day"])
@@ -169,7 +207,9 @@ def _at(day: date, clock: re.Match[str] | None) -> datetime | date:
 
 
 def _zone(clock: re.Match[str]) -> timezone | None:
-    if clock["sign"] and int(clock["hours"]) <= 14:
+    # 08:00-10:00 is a span of time, not an offset.
+    is_span = clock["sign"] == "-" and not clock["second"] and not re.search("T|UTC", clock[0])
+    if clock["sign"] and int(clock["hours"]) <= 14 and not is_span:
         offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
         return timezone(offset if clock["sign"] == "+" else -offset)
     hours = _ZONE_HOURS.get((clock["zone"] or "").upper())

@@ -12,6 +12,7 @@ from newsspider.page.dates import mentions
 from newsspider.page.lines import Line
 from newsspider.page.metadata import types_of
 from newsspider.page.reading import Reading
+from newsspider.page.source import BARE_NAME
 from newsspider.page.titles import is_site_name, letters, width
 
 # Sign to the reason that is shown for it.
@@ -33,12 +34,14 @@ FOR = {
     "plain_story": "it is little but a headline and prose",
     "dated_story": "a headline, a dateline and the text follow each other",
     "pictures": "it shows pictures under a dateline",
+    "story_container": "its text stands in an element named for an article",
     "reporting": "its wording is that of a report",
     "story_address": "its address looks like a story's",
 }
 AGAINST = {
     "shop_markup": "it is marked up as a product or a service",
     "forum_markup": "it is marked up as a discussion",
+    "forum_container": "its text stands in an element named for a post",
     "list_markup": "it is marked up as a list",
     "og_other": "its Open Graph type is not article",
     "no_headline": "it shows no headline",
@@ -72,13 +75,13 @@ AGAINST = {
 }
 
 MAX_LINES = 1500
-SAMPLE = 2400
+SAMPLE = 1800
 
 _SHOP_TYPES = {"product", "productgroup", "offer", "service", "softwareapplication", "course", "jobposting"}
 _FORUM_TYPES = {"discussionforumposting", "qapage", "question"}
 _LIST_TYPES = {"collectionpage", "searchresultspage", "itemlist", "aboutpage", "contactpage", "faqpage"}
 _SENTENCE_END = re.compile(r"[。！？；।۔؟]|[.!?][\"'”’»“)]?(?: |$)")
-_CUT_OFF = re.compile(r"(?:\.\.\.|…|详细|详情|全文|[Mm]ore)[\])】>» ]{0,3}$")
+_CUT_OFF = ("...", "…", "详细", "详情", "全文", "more", "More")
 _DATE = re.compile(
     r"\d(?:\d{3}[-/.年]\d\d?[-/.月]\d|\d?[-/月]\d\d\b|\d?, 20\d\d|\d? [A-Z][a-z]{2,8} 20\d\d| \w{1,7} ago)"
 )
@@ -92,7 +95,7 @@ Signs = Iterator[tuple[str, float]]
 
 def weigh_signs(reading: Reading) -> dict[str, float]:
     """The signs that are present, with their strength."""
-    groups = (_markup, _credits, _title, _text, _layout, _controls, _wording, _address)
+    groups = (_markup, _container, _credits, _title, _text, _layout, _controls, _wording, _address)
     return {name: min(float(value), 1.0) for group in groups for name, value in group(reading) if value > 0}
 
 
@@ -114,21 +117,42 @@ def _markup(reading: Reading) -> Signs:
     yield "forum_markup", bool(is_forum) or not types.isdisjoint(_FORUM_TYPES)
 
 
+def _container(reading: Reading) -> Signs:
+    node, names = reading.body.node, ""
+    for _ in range(4):
+        if node is not None and node.tag not in ("body", "html"):
+            attributes = node.attributes
+            names += f"{attributes.get('class') or ''} {attributes.get('id') or ''} "[:80].lower()
+            node = node.parent
+    yield "story_container", bool(telltales.STORY_CONTAINER.search(names))
+    yield "forum_container", bool(telltales.FORUM_CONTAINER.search(names))
+
+
 def _credits(reading: Reading) -> Signs:
-    published = reading.published
+    published, pictures = reading.published, len(reading.body.pictures)
     yield "dated", published.value is not None or published.shown
     yield "timed", isinstance(published.value, datetime)
     yield "declared_date", published.declared
     yield "dateline", published.shown
-    yield "source", bool(reading.source)
+    yield "source", _credits_an_outlet(reading)
     yield "authors", bool(reading.authors)
-    yield "editor", any(_EDITOR.search(line.text) for line in reading.around.head + reading.around.foot)
+    yield (
+        "editor",
+        reading.language == "zh"
+        and any(_EDITOR.search(line.text) for line in reading.around.head + reading.around.foot),
+    )
     yield (
         "pictures",
         published.shown
-        and bool(reading.body.pictures)
-        and len(reading.body.paragraphs) <= 2 * len(reading.body.pictures),
+        and pictures > 0
+        and len(reading.body.paragraphs) <= 2 * pictures
+        and _headline_size(reading) > 16,
     )
+
+
+def _credits_an_outlet(reading: Reading) -> bool:
+    """A bare name beside the date may as well be a forum member's."""
+    return bool(reading.source) and reading.origins["source"] != BARE_NAME
 
 
 def _headline_size(reading: Reading) -> float:
@@ -147,7 +171,7 @@ def _title(reading: Reading) -> Signs:
     yield "service_title", size < 60 and (bool(telltales.SERVICE_TITLE.fullmatch(text)) or _is_date(text))
     yield "forum_title", bool(telltales.FORUM_TITLE.search(metadata.window_title.replace(text, "")))
     paragraphs = reading.body.paragraphs
-    notices = [text] if size < 60 else []
+    notices = [text] if size < 36 or (size < 70 and not reading.published.shown) else []
     if not reading.published.shown and sum(map(len, paragraphs)) < 300:
         notices += [metadata.window_title[:80], *paragraphs[:3]]
     yield "missing_page", any(map(telltales.MISSING_PAGE.search, notices))
@@ -161,7 +185,7 @@ def _is_date(text: str) -> bool:
 
 
 def _is_prose(text: str) -> bool:
-    return len(text) > 200 or (len(text) > 9 and bool(_SENTENCE_END.search(text)))
+    return len(text) > 9 and (len(text) > 200 or text[-1] in ".。" or bool(_SENTENCE_END.search(text)))
 
 
 def _text(reading: Reading) -> Signs:
@@ -171,9 +195,12 @@ def _text(reading: Reading) -> Signs:
     yield "no_text", 1 - sum(map(width, paragraphs[:30])) / 50
     yield "long_prose", math.log1p(sum(map(width, prose[:20])) / 150) / 2.5
     yield "mostly_prose", sum(map(len, prose)) / (size or 1)
-    cut_off = sum(bool(_CUT_OFF.search(text[-10:])) for text in paragraphs)
+    cut_off = sum(text.rstrip("])】>» ").endswith(_CUT_OFF) for text in paragraphs)
     yield "summaries", cut_off > 1 and 2 * cut_off / len(paragraphs)
-    yield "statute", sum(bool(telltales.STATUTE_CLAUSE.match(text)) for text in paragraphs[:60]) / 8
+    clauses = sum(
+        bool(telltales.STATUTE_CLAUSE.match(text)) for text in paragraphs[:60] if text.startswith("第")
+    )
+    yield "statute", (clauses - 2) / 6
 
 
 def _is_headline_link(line: Line) -> bool:
@@ -276,8 +303,10 @@ def _wording(reading: Reading) -> Signs:
         lists = (telltales.REPORTING, telltales.SELLING, telltales.CHATTING)
         reporting, selling, chatting = (sum(words[word] for word in words.keys() & known) for known in lists)
     yield "reporting", 35 * reporting / size
-    yield "selling", 20 * selling / size
-    yield "chatting", 25 * chatting / size
+    # A source line shows that an editor stands behind a text in the first person.
+    doubt = 0.4 if _credits_an_outlet(reading) and reading.published.shown else 1
+    yield "selling", doubt * min(20 * selling / size, 1)
+    yield "chatting", doubt * min(25 * chatting / size, 1)
 
 
 def _address(reading: Reading) -> Signs:

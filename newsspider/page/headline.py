@@ -17,6 +17,7 @@ MAX_LENGTH = 300
 # A line needs this many points to be preferred to a title that is only declared.
 ENOUGH = 3.0
 ENOUGH_ALONE = 1.2
+MAX_LAYOUT_POINTS = 4.7
 
 _TAG_POINTS = {"h1": 3.0, "h2": 1.5, "h3": 1.0, "h4": 0.7, "h5": 0.3}
 _TITLE_NAME = re.compile(r"tit|headline|biaoti|heading|\bbt\b|\bh1\b", re.I)
@@ -44,18 +45,36 @@ def find_headline(document: Document, lines: list[Line], metadata: Metadata) -> 
     site_names = {letters(name) for name in metadata.site_names()}
     # Where no more than a name or a label is declared, a weak candidate is still the best there is.
     title = next((title for title in titles if not is_site_name(title.core, site_names)), None)
-    best, most = None, ENOUGH if title and width(title.core) >= 24 else ENOUGH_ALONE
-    for index in _candidates(lines, titles):
+    is_firm = title and width(title.core) >= 24 and not title.origin.startswith("script")
+    best, most = None, ENOUGH if is_firm else ENOUGH_ALONE
+    for index in _declared_h1s(lines, titles, site_names) or _candidates(lines, titles):
         last = _last_line(lines, index)
         text = _shown_text(lines[index : last + 1], titles)
-        points = _wording_points(text, site_names) + _layout_points(lines, index, last)
-        points += _agreement(text, titles) * (0.3 if is_site_name(text, site_names) else 1)
+        points = _agreement(text, titles)
+        if is_site_name(text, site_names):
+            points = 0.3 * points - 2
+        points += _TAG_POINTS.get(lines[index].tag, 0)
+        if points + MAX_LAYOUT_POINTS > most:
+            points += _wording_points(text) + _layout_points(lines, index, last)
         if points > most:
             best, most = Headline(text, last, f"<{lines[index].tag}>"), points
     if best:
         return _with_kicker(best, lines, titles)
     title = title or next(iter(titles), None)
     return Headline(title.core, None, title.origin) if title else Headline()
+
+
+def _declared_h1s(lines: list[Line], titles: list[DeclaredTitle], site_names: set[str]) -> list[int]:
+    """The usual case, which spares the search: an <h1> that is a declared title, and too long for a name."""
+    keys = {title.core_key for title in titles if width(title.core) >= 24}
+    h1s = [index for index, line in enumerate(lines) if line.tag == "h1" and not line.link_length][:8]
+    return [
+        index
+        for index in h1s
+        if letters(lines[index].text) in keys
+        and not is_site_name(lines[index].text, site_names)
+        and not _OTHER_NAME.search(_names(lines[index]))
+    ]
 
 
 def _candidates(lines: list[Line], titles: list[DeclaredTitle]) -> list[int]:
@@ -145,12 +164,10 @@ def _agreement(text: str, titles: list[DeclaredTitle]) -> float:
     return best * min(2 + width(text) / 6, 5)
 
 
-def _wording_points(text: str, site_names: set[str]) -> float:
+def _wording_points(text: str) -> float:
     points = 0.0
     if width(text) < 14:
         points -= 1.5
-    if is_site_name(text, site_names):
-        points -= 2
     if text.endswith(("。", "：", ":", "，", "；")) or width(text) > 220:
         points -= 2
     if _BREADCRUMB.search(text):
@@ -162,13 +179,13 @@ def _wording_points(text: str, site_names: set[str]) -> float:
 
 def _layout_points(lines: list[Line], first: int, last: int) -> float:
     line = lines[first]
-    points = _TAG_POINTS.get(line.tag, 0.0)
+    points = 0.0
     names = _names(line)
     if _OTHER_NAME.search(names):
         points -= 2
     elif _TITLE_NAME.search(names):
         points += 1
-    elif line.tag not in _TAG_POINTS and line.node.css_first("b, strong, font[size], [class*=tit]"):
+    elif line.tag not in _TAG_POINTS and _is_emphasised(line):
         points += 0.7
     if line.link_length * 2 > len(line.text):
         points -= 1.5
@@ -182,6 +199,13 @@ def _layout_points(lines: list[Line], first: int, last: int) -> float:
             points += 1.5 - 0.07 * distance
             break
     return points
+
+
+def _is_emphasised(line: Line) -> bool:
+    holder = line.opening.parent
+    return holder is not None and (
+        holder.tag in ("b", "strong", "font") or "tit" in (holder.attributes.get("class") or "")
+    )
 
 
 def _is_paragraph(line: Line) -> bool:

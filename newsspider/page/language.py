@@ -1,15 +1,15 @@
 """The language of a story, from its text; what the page declares only settles what the text leaves open."""
 
 import re
-from collections import Counter
 
 from newsspider.page.document import Document
 from newsspider.page.metadata import Metadata
 
-SAMPLE = 600
+SAMPLE = 400
 
 _HAN = re.compile("[\u3400-\u9fff]+")
 _KANA = re.compile("[\u3041-\u30fa]+")
+_BEYOND_LATIN = re.compile("[\u0370-\u1dff\u3041-\ud7af]")
 _LATIN_WORD = re.compile("[a-z\xdf-\u024f]+")
 # A script, and the languages written in it, the commonest first.
 _SCRIPTS = {
@@ -40,6 +40,10 @@ _COMMON_WORDS = {
     "id": "yang dan di dengan untuk ini itu dari tidak pada akan dalam",
     "vi": "và các là có trong cho không đã này khi theo công",
 }
+_LANGUAGES_OF = {
+    word: [language for language, common in _COMMON_WORDS.items() if word in common.split()]
+    for word in " ".join(_COMMON_WORDS.values()).split()
+}
 _LANGUAGE_TAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 
 
@@ -48,7 +52,7 @@ def find_language(document: Document, metadata: Metadata, text: str) -> str | No
     sample = text[:SAMPLE].lower()
     declared = _declared(document, metadata)
     words = _LATIN_WORD.findall(sample)
-    if not sample.isascii():
+    if _BEYOND_LATIN.search(sample):
         han, kana = _count(_HAN, sample), _count(_KANA, sample)
         if han + kana > len(words):
             return "ja" if kana * 5 > han else "zh"
@@ -70,11 +74,10 @@ def _count(script: re.Pattern[str], sample: str) -> int:
 
 
 def _by_common_words(words: list[str], declared: str | None) -> str | None:
-    counts = Counter(words)
-    hits = {
-        language: sum(counts.get(word, 0) for word in common.split())
-        for language, common in _COMMON_WORDS.items()
-    }
+    hits = dict.fromkeys(_COMMON_WORDS, 0)
+    for word in filter(_LANGUAGES_OF.__contains__, words):
+        for language in _LANGUAGES_OF[word]:
+            hits[language] += 1
     best = max(hits, key=hits.__getitem__)
     if declared in hits:
         return best if hits[best] > 2 * hits[declared] + 2 else declared

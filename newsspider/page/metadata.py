@@ -15,7 +15,9 @@ MAX_ENTITIES = 500
 MAX_VALUE = 2000
 
 _ARTICLE_TYPE = re.compile(r"(?:article|blogposting|report)$")
+_JSON_START = re.compile(r"\{|(?<!CDATA)\[\s*\{")
 _NESTING_KEYS = ("@graph", "mainEntity", "mainEntityOfPage")
+_DECODER = json.JSONDecoder(strict=False)
 _PAPER_PROPERTY = re.compile(r"<(?:founder-)?(\w{1,20})>([^<]{1,500})</")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff\ud800-\udfff]")
 
@@ -69,7 +71,8 @@ def tidy(value: object) -> str:
     """A declared value as one line of text; sites often escape such values twice."""
     if not isinstance(value, str):
         return ""
-    return " ".join(_UNPRINTABLE.sub("", unescape(value[:MAX_VALUE])).split())
+    text = unescape(value[:MAX_VALUE])
+    return " ".join((text if text.isprintable() else _UNPRINTABLE.sub("", text)).split())
 
 
 def as_list(value: object) -> list[Any]:
@@ -93,12 +96,12 @@ def _add_meta(metas: dict[str, str], attributes: dict[str, str | None]) -> None:
 
 
 def _entities(script: str) -> Iterator[dict[str, Any]]:
-    start = re.search(r"\{|\[\s*\{", script[:200])
+    start = _JSON_START.search(script, 0, 200)
     if not start or len(script) > MAX_JSON_LD:
         return
     try:
         # raw_decode ignores what follows the value, such as a semicolon or the end of a CDATA section.
-        data, _ = json.JSONDecoder(strict=False).raw_decode(script, start.start())
+        data, _ = _DECODER.raw_decode(script, start.start())
     except (ValueError, RecursionError):
         return
     queue = as_list(data)[:MAX_ENTITIES]

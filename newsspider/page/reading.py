@@ -12,7 +12,7 @@ from newsspider.page.lines import Line, read_lines
 from newsspider.page.metadata import Metadata, read_metadata
 from newsspider.page.published import Published, find_published
 from newsspider.page.source import find_source
-from newsspider.page.surroundings import Surroundings, find_surroundings
+from newsspider.page.surroundings import Surroundings
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +35,13 @@ def read_fields(document: Document, fetched_at: datetime | None) -> Reading:
     metadata = read_metadata(document)
     headline = find_headline(document, lines, metadata)
     body = find_body(document, lines, metadata, headline)
-    language = find_language(document, metadata, " ".join([headline.text, *body.paragraphs[:12]]))
-    around = find_surroundings(lines, headline, body)
+    language = find_language(
+        document, metadata, " ".join([headline.text, *(text[:400] for text in body.paragraphs[:12])])
+    )
+    around = Surroundings(lines, headline, body)
     published = find_published(document, metadata, around, body, language, fetched_at)
-    source, source_origin = find_source(metadata, around, body.paragraphs, language)
-    authors, authors_origin = find_authors(document, metadata, around, body.paragraphs, language)
+    source, source_origin = find_source(document, metadata, around, body, language)
+    authors, authors_origin = find_authors(metadata, around, body.paragraphs, language)
     origins = {
         "title": headline.origin,
         "text": body.origin if body.paragraphs else "",

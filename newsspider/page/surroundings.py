@@ -1,7 +1,9 @@
 """The short lines around a story, where its date, source and authors are printed."""
 
 import re
-from dataclasses import dataclass
+from functools import cached_property
+
+from selectolax.lexbor import LexborNode
 
 from newsspider.page.body import Body
 from newsspider.page.headline import Headline
@@ -9,63 +11,83 @@ from newsspider.page.lines import Line
 from newsspider.page.titles import width
 
 MAX_BELOW_HEADLINE = 14
+# In a block of more lines, an element can't be taken to belong to any one of them.
+MAX_BLOCK_LINES = 4
+
 _DAY = re.compile(r"[\[(]?\d{1,4}[-/.月年]\d\d?|\d,? 20\d\d|[a-z] 20\d\d")
 _CREDIT = re.compile(r"来源|來源|作者|\b[Bb]y ")
 _SENTENCE_ENDS = ("。", "！", "？", "。”", "…")
 
 
-@dataclass(frozen=True, slots=True)
 class Surroundings:
-    """Each list starts with the line nearest to the story."""
+    def __init__(self, lines: list[Line], headline: Headline, body: Body) -> None:
+        self._lines = lines
+        self._headline = headline
+        self._body = body
 
-    # Between the headline and the text.
-    head: list[Line]
-    # Above the headline.
-    above: list[Line]
-    # The story's last lines and those after it.
-    foot: list[Line]
+    @cached_property
+    def head(self) -> list[Line]:
+        """Between the headline and the text."""
+        lines, headline, start = self._lines, self._headline.line, self._body.start
+        if headline is None:
+            return [] if start is None else self._credit_lines(lines[max(start - 6, 0) : start + 2])
+        reach = headline + 1 + MAX_BELOW_HEADLINE
+        if start is None:
+            return self._credit_lines(lines[headline + 1 : reach])
+        # The first lines of the text may be credits that the body kept.
+        opening = min(max(start, headline + 1) + 4, max(self._body.end or 0, headline + 3))
+        below = lines[headline + 1 : min(opening, reach)]
+        return self._credit_lines(below + lines[max(start - 8, reach) : start + 2])
 
+    @cached_property
+    def above(self) -> list[Line]:
+        """Above the headline, the nearest first."""
+        headline = self._headline.line or 0
+        return self._credit_lines(self._lines[max(headline - 6, 0) : headline])[::-1]
 
-def find_surroundings(lines: list[Line], headline: Headline, body: Body) -> Surroundings:
-    start, end = body.start, body.end
-    head, above, foot = [], [], []
-    if headline.line is not None:
-        below = headline.line + 1
-        reach = below + MAX_BELOW_HEADLINE
-        head = lines[below : reach if start is None else min(max(start, below) + 4, reach)]
-        if start is not None and start > reach:
-            head += lines[max(start - 8, reach) : start + 2]
-        above = lines[max(headline.line - 6, 0) : headline.line][::-1]
-    elif start is not None:
-        head = lines[max(start - 6, 0) : start + 2][::-1]
-    if start is not None and end is not None:
-        foot = lines[max(end - 4, start) : end + 8]
-    head, above, foot = (
-        [
+    @cached_property
+    def foot(self) -> list[Line]:
+        """The story's last lines and those after it."""
+        start, end = self._body.start, self._body.end
+        if start is None or end is None:
+            return []
+        return self._credit_lines(self._lines[max(end - 4, start) : end + 8])
+
+    def _credit_lines(self, lines: list[Line]) -> list[Line]:
+        listed = _list_rows(lines)
+        return [
             line
-            for line in _without_list_rows(part)
-            if _is_credit_like(line.text) and line.text != headline.text
+            for line in lines
+            if _is_credit_like(line.text) and line not in listed and line.text != self._headline.text
         ]
-        for part in (head, above, foot)
-    )
-    return Surroundings(head, above, foot)
 
 
-def _without_list_rows(lines: list[Line]) -> list[Line]:
-    """Links with a date each are other stories, as are the bare dates that follow such links."""
+def elements(line: Line, selector: str) -> list[LexborNode]:
+    """The matching elements of a line."""
+    return line.node.css(selector)[:12] if line.block.end - line.block.start <= MAX_BLOCK_LINES else []
+
+
+def _list_rows(lines: list[Line]) -> set[Line]:
+    """Links with a date each, on their line or the next, are other stories."""
     rows = []
-    for line, following in zip(lines, [*lines[1:], None], strict=False):
-        if line.link_length > 4 and not _CREDIT.search(line.text):
-            if _DAY.search(line.text) and width(line.text) > 24:
+    for index, line in enumerate(lines):
+        if line.link_length <= 4 or len(line.text) > 150:
+            continue
+        if day := _DAY.search(line.text):
+            if width(line.text) > 24 and not _CREDIT.search(line.text) and _is_title(line, day.start()):
                 rows.append([line])
-            elif following and line.link_length == len(line.text) and _DAY.match(following.text, 0, 12):
-                rows.append([line, following])
-    listed = {line for row in rows for line in row} if len(rows) > 1 else set()
-    return [line for line in lines if line not in listed]
+        elif line.link_length == len(line.text) and (following := lines[index + 1 : index + 2]):
+            rows += [[line, date] for date in following if len(date.text) < 22 and _DAY.match(date.text)]
+    return {line for row in rows for line in row} if len(rows) > 1 else set()
+
+
+def _is_title(line: Line, day_start: int) -> bool:
+    """A link after the date may be the story's source, unless it is too long for one."""
+    return day_start > 4 or line.link_length > 10 or line.tag == "li"
 
 
 def _is_credit_like(text: str) -> bool:
-    if len(text) > 200 or width(text) > 260:
+    if len(text) > 200 or (len(text) > 130 and width(text) > 260):
         return False
     if text.endswith(_SENTENCE_ENDS) or text.count("，") > 1:
         return text.startswith(("来源", "來源", "作者", "（", "(")) and len(text) < 40

@@ -42,7 +42,7 @@ REPORTING = frozenset(
 )
 SELLING = frozenset("you your you're you’re you'll you’ll our we us".split())
 CHATTING = frozenset("i i'm i’m i've i’ve my me thanks anyone hi hello".split())
-STATUTE_CLAUSE = re.compile(r"第[一二三四五六七八九十百零]{1,6}[条條章]")
+STATUTE_CLAUSE = re.compile(r"第[一二三四五六七八九十百零]{1,6}[条條]")
 
 # Whole lines, lower-cased and without their numbers and punctuation.
 FORUM_CONTROLS = frozenset(
@@ -79,12 +79,17 @@ MANUAL_CONTROLS = frozenset(
 FORUM_SOFTWARE = re.compile(
     r"discourse|discuz|phpbb|phpwind|vbulletin|xenforo|mybb|invision|flarum|nodebb|vanilla", re.I
 )
+# In the class or id of the elements that hold the text.
+FORUM_CONTAINER = re.compile(
+    r"topic|thread|forum|postbit|postlist|postmessage|message|reply|question|answer|tweet|bbs|\bt_f"
+)
+STORY_CONTAINER = re.compile(r"article|news|story|trs_|zoom|\bart_|entry-content")
 FORUM_TITLE = re.compile(
     r"(?:forums?|community|discussions?|stack (?:exchange|overflow)|论坛|論壇|社区|贴吧|小组)(?! ?[^\W_])|bbs",
     re.I,
 )
 FORUM_ADDRESS = re.compile(
-    r"[/.](?:forums?|bbs|community|discuss\w*|(?:show|view)?threads?|(?:view|show)topic|questions?|t|boards?|tieba|club)[/.-]"
+    r"[/.](?:forums?|bbs|community|discuss\w*|(?:show|view)?threads?|(?:view|show)topic|questions?|t|boards?|tieba|club|comments|status|group/topic)[/.-]"
 )
 CATALOGUE_ADDRESS = re.compile(
     r"[/.](?:products?|shop|store|goods|collections?|services?|solutions?|docs|documentation|manual|reference|wiki"
