@@ -50,7 +50,11 @@ def find_body(document: Document, lines: Lines, metadata: Metadata, headline: He
     is_doubtful = weight < AMPLE or headline.line is None
     candidates = [declared] if (declared := declared_body(metadata.article)) else []
     if is_doubtful:
-        candidates += [each for each in embedded_bodies(document) if _agree(each.title, headline.text)]
+        candidates += [
+            each
+            for each in embedded_bodies(document)
+            if (_agree(each.title, headline.text) if each.title else weight < 2 * AMPLE)
+        ]
     # Markup keeps paragraphs and pictures best, so data must offer clearly more.
     needed = weight * (1.5 if is_doubtful else 3)
     for embedded in nlargest(
@@ -122,7 +126,7 @@ def _may_replace(embedded: Embedded, other: Body, shown: Body, headline: Headlin
 
 
 def _agree(title: str, headline: str) -> bool:
-    """An unknown title agrees with any."""
+    """Any title agrees with an unknown headline."""
     one, other = (_NOT_LETTERS.sub("", text[:300]).lower() for text in (title, headline))
     return one[:20] in other or other[:20] in one
 

@@ -9,6 +9,8 @@ from newsspider.page.roles import Role
 # The share of its score that a group of lines hands to its parent. The parent wins only where it adds
 # the rest, so the container is the tightest element around the prose.
 HANDED_UP = 0.65
+# Comments and teasers do not add up to a story.
+RECORD_HANDS_UP = 0.2
 # The advantage of an element whose name says that it is the body.
 NAMED_BODY = 1.4
 FINALISTS = 40
@@ -41,7 +43,7 @@ def find_container(layout: Layout) -> Block | None:
         return None
     while best.tag in _TEXT_TAGS and best.parent and best.end - best.start < 4:
         best = best.parent
-    return _widen(layout, best)
+    return _widen(layout, _named_body_around(layout, best) or best)
 
 
 def usual_shape(layout: Layout, block: Block) -> tuple[str, ...]:
@@ -60,9 +62,13 @@ def _scores(layout: Layout) -> dict[Block, float]:
             scores[line.block] = scores.get(line.block, 0.0) + weight
     for block in layout.lines.blocks:
         if block in scores and (parent := block.parent):
-            is_group = block.end - block.start > 1 and block.tag not in _TEXT_TAGS
-            is_wrapped = parent.start == block.start and parent.end == block.end
-            share = HANDED_UP if is_group and not is_wrapped else 1.0
+            size = block.end - block.start
+            if block in layout.records:
+                share = RECORD_HANDS_UP
+            elif size > 1 and block.tag not in _TEXT_TAGS and size < parent.end - parent.start:
+                share = HANDED_UP
+            else:
+                share = 1.0
             scores[parent] = scores.get(parent, 0.0) + share * scores[block]
     return scores
 
@@ -78,7 +84,17 @@ def _prior(layout: Layout, block: Block) -> float:
     # Where the bulk of its prose starts: a wrapper gains nothing by holding the headline.
     start = max(headline, layout.reach(block.start, 0.15 * layout.weight(block.start, block.end)))
     between = layout.weight(headline, max(block.start, headline)) + 8 * (start - headline)
-    return prior * (0.2 + 0.8 / (1 + (between / 800) ** 2))
+    return prior * (0.1 + 0.9 / (1 + (between / 600) ** 2))
+
+
+def _named_body_around(layout: Layout, core: Block) -> Block | None:
+    """Editors' templates nest a story's parts in elements of any shape, but the site names the whole."""
+    block: Block | None = core
+    while block and not layout.holds_headline(block) and layout.link_share(block) < 0.2:
+        if layout.role(block) is Role.BODY:
+            return block
+        block = block.parent
+    return None
 
 
 def _widen(layout: Layout, core: Block) -> Block:

@@ -1,19 +1,30 @@
 """A page's lines, weighed: how much prose each is, and how well the elements around it suit a story."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable
 from itertools import accumulate
 from typing import TypeVar
 
 from newsspider.page.lines import Block, Line, Lines
 from newsspider.page.roles import Role, role_of
-from newsspider.page.wording import ends_sentence, has_sentence_marks, is_disclaimer, size_of
+from newsspider.page.wording import (
+    DISCLAIMER_HEADINGS,
+    ends_sentence,
+    has_sentence_marks,
+    is_detail,
+    is_disclaimer,
+    size_of,
+)
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # The size from which a line is prose beyond doubt.
 SOLID = 40
 
-_TRUST = {Role.LEAD: 0.5, Role.CAPTION: 0.4, Role.DETAIL: 0.5, Role.MARGIN: 0.5, Role.FOREIGN: 0.1}
+_TRUST = {Role.LEAD: 0.5, Role.CAPTION: 0.4, Role.DETAIL: 0.5, Role.MARGIN: 0.5, Role.FOREIGN: 0.05}
+
+_RECORD_TRUST = 0.25
+_DISCLAIMED = 0.02
 
 T = TypeVar("T")
 
@@ -39,15 +50,18 @@ class Layout:
         self.headline = headline
         self._roles: dict[Block, Role] = {lines.blocks[-1]: Role.PLAIN}
         self._trust: dict[Block | None, float] = {None: 1.0}
+        self._depths: dict[Block | None, int] = {None: 0}
         self._classes: dict[Block, str] = {}
         self._shapes: dict[Block, tuple[str, ...]] = {}
         self.prose = [_prose(line) if len(line.text) > line.link_length else 0.0 for line in lines]
         if headline is not None:
             self.prose[headline] = 0.0
-        self.weights = [prose and self._weigh(index) for index, prose in enumerate(self.prose)]
-        self._weight_above = [0.0, *accumulate(self.weights)]
+        self._discount_disclaimers()
         self._length_above = [0, *accumulate([len(line.text) for line in lines])]
         self._links_above = [0, *accumulate([line.link_length for line in lines])]
+        self.records = self._find_records()
+        self.weights = [prose and self._weigh(index) for index, prose in enumerate(self.prose)]
+        self._weight_above = [0.0, *accumulate(self.weights)]
 
     def weight(self, start: int, end: int) -> float:
         return self._weight_above[end] - self._weight_above[start]
@@ -81,7 +95,13 @@ class Layout:
         if shape is None:
             parent = block.parent or block
             named = parent if self._class(parent) else parent.parent or parent
-            shape = self._shapes[block] = block.tag, self._class(block), parent.tag, self._class(named)
+            # Without any class, only the depth tells one part of a page from another.
+            place = (
+                self._class(named)
+                or self._class(block)
+                or str(inherit(block, self._depths, lambda depth, _: depth + 1))
+            )
+            shape = self._shapes[block] = block.tag, self._class(block), parent.tag, place
         return shape
 
     def is_card(self, block: Block) -> bool:
@@ -101,18 +121,66 @@ class Layout:
     def _weigh(self, index: int) -> float:
         prose = self.prose[index]
         block = self.lines[index].block
-        if prose < 3 and block.tag != "p":
+        if prose < 3 and block.tag not in ("p", "td"):
             return 0.0
         weight = prose * self.trust(block)
         if index and self.lines[index - 1].link_length and block.parent and self.is_card(block.parent):
             weight *= 0.3
         return weight
 
+    def _discount_disclaimers(self) -> None:
+        """What stands under a heading such as 免责声明 is one, however it is worded."""
+        done = 0
+        for index, line in enumerate(self.lines):
+            if line.text in DISCLAIMER_HEADINGS and not line.link_length:
+                block = line.block if line.block.end > index + 1 else line.block.parent or line.block
+                for below in range(max(index, done), min(block.end, index + 6)):
+                    self.prose[below] *= _DISCLAIMED
+                    done = below + 1
+
+    def _find_records(self) -> set[Block]:
+        """Like siblings that each have some prose among links and labels, as comments and teasers do."""
+        prose, links = [0.0, *accumulate(self.prose)], self._links_above
+        siblings: dict[tuple[Block, str, str], list[Block]] = defaultdict(list)
+        for block in self.lines.blocks:
+            start, end = block.start, block.end
+            is_mixed = end - start > 1 and prose[end] > prose[start] + SOLID / 2 and links[end] > links[start]
+            if is_mixed and block.parent and block.parent.end - block.parent.start > end - start + 3:
+                siblings[block.parent, block.tag, self._class(block).partition(" ")[0]].append(block)
+        return {
+            block
+            for (parent, _, _), group in siblings.items()
+            if len(group) > 2 and self.role(parent) is not Role.BODY and self._are_records(group)
+            for block in group
+        }
+
+    def _are_records(self, group: list[Block]) -> bool:
+        if any(map(self.holds_headline, group)) or self._is_first_prose(group[0]):
+            return False
+        return all(
+            self.is_card(block)
+            or any(
+                is_detail(line.text) for line in self.lines[block.start : min(block.end, block.start + 12)]
+            )
+            for block in group[:3]
+        )
+
     def _trust_within(self, trust: float, block: Block) -> float:
         # A wrapper of the whole page may be called anything.
-        if trust <= _TRUST[Role.FOREIGN] or self.holds_headline(block):
+        if self.holds_headline(block):
             return trust
-        return min(trust, _TRUST.get(self.role(block), 1.0))
+        role = self.role(block)
+        if role is Role.BODY:
+            return max(trust, 0.2)
+        if role is Role.FOREIGN and self._is_first_prose(block) and self.length(block) > 3 * SOLID:
+            role = Role.MARGIN
+        return min(trust, _TRUST.get(role, 1.0), _RECORD_TRUST if block in self.records else 1.0)
+
+    def _is_first_prose(self, block: Block) -> bool:
+        """What comes right below the headline is the story, even if its name or form suggests otherwise."""
+        if self.headline is None or not 0 < block.start - self.headline < 8 or block.tag in ("footer", "nav"):
+            return False
+        return not any(ends_sentence(line.text) for line in self.lines[self.headline + 1 : block.start])
 
     def _class(self, block: Block) -> str:
         name = self._classes.get(block)
@@ -129,10 +197,10 @@ def _prose(line: Line) -> float:
         return 0.0
     if not ends_sentence(text):
         if size < SOLID:
-            return size * 0.07
+            return size * (0.25 if line.tag == "p" else 0.07)
         size *= 0.7 if has_sentence_marks(text) else 0.2
     elif text.endswith(("...", "…")):
         size *= 0.4
     if line.tag in HEADINGS:
         size *= 0.3
-    return size * 0.02 if is_disclaimer(text) else size
+    return size * _DISCLAIMED if is_disclaimer(text) else size

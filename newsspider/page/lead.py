@@ -26,11 +26,22 @@ def lead_lines(layout: Layout, kept: list[int], descriptions: list[str]) -> list
         roles = roles_below_headline(layout, line.block)
         if Role.FOREIGN in roles or Role.CAPTION in roles or wording.is_detail(text):
             continue
+        if Role.LEAD not in roles and _is_below_a_picture(layout, index):
+            continue
         if Role.LEAD in roles or any(text[:50] in description for description in descriptions):
             return [index]
         if index == headline + 1 and roles <= {Role.PLAIN, Role.BODY}:
             return [index]
     return []
+
+
+def _is_below_a_picture(layout: Layout, index: int) -> bool:
+    block = layout.lines[index].block
+    frames = [each for each in (block, block.parent) if each and not layout.holds_headline(each)]
+    return any(
+        image.line == index and (image.block in frames or image.block.parent in frames)
+        for image in layout.lines.images
+    )
 
 
 def roles_below_headline(layout: Layout, block: Block | None) -> set[Role]:

@@ -169,7 +169,10 @@ def tidy(text: str) -> str:
 
 def _is_shown_later(node: LexborNode) -> bool:
     """A part that React streams, or the story's text behind "read more"."""
-    if (node.id or "").startswith("S:") or role_of(node, node.tag or "") is Role.BODY:
+    role = role_of(node, node.tag or "")
+    if role is not Role.PLAIN:
+        return role is Role.BODY
+    if (node.id or "").startswith("S:"):
         return True
     paragraphs = [child for child in node.iter() if child.tag == "p"]
     return len(paragraphs) > 2 and sum(len(child.text(deep=False)) > 60 for child in paragraphs) > 2

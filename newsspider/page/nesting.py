@@ -174,7 +174,7 @@ class _Rewriter:
         self._open = _OpenElements()
         self._dropped: Counter[bytes] = Counter()
         self._roots: set[bytes] = set()
-        self._names = set(_VOID | _RAW_TEXT | _FORMATTING | _BLOCKS)
+        self._names = set(_VOID | _RAW_TEXT | _FORMATTING | _BLOCKS | _tags("class content href id name src"))
         self._elements = 0
         # The size of each unclosed formatting element, their sum, and what copying them may have cost.
         self._unclosed: dict[bytes, list[int]] = defaultdict(list)
@@ -184,7 +184,7 @@ class _Rewriter:
         output = bytearray()
         done = position = 0
         while match := _TOKEN.search(html, position):
-            if self._elements > MAX_ELEMENTS:
+            if self._elements >= MAX_ELEMENTS:
                 return bytes(output + html[done : match.start()])
             position = match.end()
             tag, name = match[0], (match[2] or b"").lower()

@@ -1,7 +1,7 @@
 """Which of a page's images are the story's pictures, and their captions."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from urllib.parse import urlsplit
 
@@ -19,11 +19,15 @@ from newsspider.page.roles import Role, role_of
 MAX_PICTURES = 500
 MAX_CAPTION = 500
 
+_REGISTRY_LABELS = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|bmp)\b", re.I)
 _CAPTION_WORDS = re.compile(
     r"^[△▲↑]|[图圖][为為注说說片：:/]|[资資]料[图圖照]|(?:[摄攝]|供[图圖]|截[图圖])[)）】]?$"
 )
-_GENERIC_ALT = re.compile(r"[\w\s-]{0,12}|[!-~]+|.*\.(?:jpe?g|png|gif|webp)|[点點][击擊].*", re.I)
+# A file name, a single word, or a prompt.
+_GENERIC_ALT = re.compile(
+    r".{0,3}|[!-~]+|(?:image|photo|图片)\W?\d*|.*\.(?:jpe?g|png|gif|webp)|[点點][击擊].*", re.I
+)
 
 
 def story_pictures(pruner: Pruner, kept: list[int], base_url: str) -> list[Picture]:
@@ -38,6 +42,8 @@ def story_pictures(pruner: Pruner, kept: list[int], base_url: str) -> list[Pictu
     kept_set = set(kept)
 
     def belongs(image: Image) -> bool:
+        if image.line < len(lines) and _is_labelled_qr_code(image, lines):
+            return False
         part = pruner.part(image.block)
         if part is None:
             return _stands_by(pruner, image, kept)
@@ -137,7 +143,14 @@ def _reads_as_caption(line: Line, image_block: Block) -> bool:
 
 def _alt(node: LexborNode) -> str:
     alt = tidy((node.attributes.get("alt") or "")[:MAX_CAPTION])
-    return "" if _GENERIC_ALT.fullmatch(alt) and wording.size_of(alt) < 12 + 99 * alt.isascii() else alt
+    return "" if _GENERIC_ALT.fullmatch(alt) else alt
+
+
+def _is_labelled_qr_code(image: Image, lines: Lines) -> bool:
+    """Of the images above a line that asks to scan a code, only the last is the code."""
+    if not wording.asks_to_scan(lines[image.line].text):
+        return False
+    return lines.images[bisect_right(lines.images, image.line, key=lambda each: each.line) - 1] is image
 
 
 def _stands_by(pruner: Pruner, image: Image, kept: list[int]) -> bool:
@@ -204,6 +217,3 @@ def _leads_away(node: LexborNode, base_url: str, *, within_text: bool) -> bool:
 def _site(url: str) -> str:
     labels = (urlsplit(url).hostname or "").split(".")
     return next((label for label in reversed(labels[:-1]) if label not in _REGISTRY_LABELS), "")
-
-
-_REGISTRY_LABELS = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})

@@ -6,6 +6,7 @@ from newsspider.page.layout import HEADINGS, SOLID, Layout, inherit
 from newsspider.page.lines import Block, Line
 from newsspider.page.roles import Role, role_of
 
+_QUOTED_POST = "blockquote.twitter-tweet"
 _LIST_TAGS = frozenset({"li", "dd", "dt", "pre"})
 
 
@@ -60,7 +61,7 @@ class Pruner:
         if layout.weight(block.start, block.end) > 0.5 * self._weight:
             return part
         role = layout.role(block)
-        if role > Role.CAPTION:
+        if role > Role.CAPTION and not (role < Role.FOREIGN and block.node.css_first(_QUOTED_POST)):
             return role
         if (
             block.end - block.start > 1
@@ -74,9 +75,10 @@ class Pruner:
 
     def _links_elsewhere(self, block: Block) -> bool:
         layout = self.layout
-        if block.tag in ("tr", "tbody") or layout.link_share(block) < 0.1:
+        share = layout.link_share(block)
+        if not share or block.tag in ("tr", "tbody"):
             return False
-        if layout.link_share(block) < 0.55 and not layout.is_card(block):
+        if share < 0.55 and block not in layout.records and not layout.is_card(block):
             return False
         return not self._has_usual_prose(block) and not block.node.css_first("blockquote")
 
@@ -102,12 +104,16 @@ class Pruner:
         return found
 
     def _start(self) -> int:
-        layout, container = self.layout, self.container
-        if layout.headline is not None and layout.holds_headline(container):
-            above = layout.weight(container.start, layout.headline)
-            if above <= 2 * layout.weight(layout.headline, container.end):
-                return layout.headline + 1
-        return container.start
+        """Below the headline, unless the story plainly starts above what was taken for it."""
+        layout, start = self.layout, self.container.start
+        if layout.headline is None or not layout.holds_headline(self.container):
+            return start
+        above = sum(
+            layout.weights[index]
+            for index in range(start, layout.headline)
+            if layout.weights[index] > SOLID and layout.shape(self.lines[index].block) == self._shape
+        )
+        return start if above > max(0.25 * self._weight, 5 * SOLID) else layout.headline + 1
 
     def _cut_at_end_mark(self, kept: list[int]) -> list[int]:
         """The story ends at its editor's name or the heading of other stories, unless it goes on after."""
@@ -116,7 +122,9 @@ class Pruner:
         for position, index in enumerate(kept):
             if left < 0.7 * total:
                 text = self.lines[index].text
-                if wording.is_editor_line(text) and left < 0.4 * total:
+                if text in wording.DISCLAIMER_HEADINGS or (
+                    wording.is_editor_line(text) and left < 0.4 * total
+                ):
                     return kept[:position]
                 ends = wording.is_editor_line(text) or wording.announces_other_stories(text)
                 if ends and not self._resumes(kept[position + 1 : position + 12]):
@@ -177,7 +185,7 @@ class Pruner:
 
     def _is_sign_off(self, index: int) -> bool:
         line = self.lines[index]
-        return (
+        return wording.is_credit(line.text) or (
             (line.link_length > 0 or self.layout.shape(line.block) != self._shape)
             and self.layout.weights[index] < 0.25 * self._weight
             and wording.is_invitation(line.text)

@@ -49,7 +49,7 @@ _ARIA = {
 
 # Words of class names and ids. "read-more", "read_more", "readMore" and "readmore" all count as `readmore`.
 _WORDS = {
-    Role.FOREIGN: """ad ads adv adbox dfp gg promo promos promotion cta foot cmt reply replies respond modal
+    Role.FOREIGN: """ad ads adv adbox dfp promo promos promotion cta foot cmt reply replies respond modal
         popup ewm bio donate donation pager crumb crumbs rank ranking relate relation relevant teasers upsell
         regwall signup mostread mostviewed readmore readalso readnext alsoread seealso morestories morenews
         morearticles morefrom moreon qrcode authorbio authorbox authordesc authordescription authorcard
@@ -66,7 +66,7 @@ _WORDS = {
     Role.LEAD: """lead lede dek deck intro introduction summary excerpt description subhead subheadline subtitle
         preface teaser standfirst abstract chapo perex vorspann ingress entradilla zhaiyao daodu""",
     Role.MARGIN: """side aside rail widget nav menu banner hot header btn button slider overlay tooltip
-        pullquote""",
+        pullquote video""",
     Role.BODY: """zoom ozoom artibody endtext prose wysiwyg trseditor trsueditor vsbcontent richtext zhengwen
         bodytext bodycopy contentbody contenttext bodycontent mediacontent """
     + " ".join(
@@ -78,7 +78,7 @@ _WORDS = {
 # These count inside a longer word too.
 _STEMS = {
     Role.FOREIGN: """comment(?!ar[yi]) kommentar disqus pinglun related recommend recirc tuijian xiangguan
-        newsletter subscribe advert sponsor affiliate outbrain taboola footer cookie consent breadcrumb popular
+        newsletter subscribe(?!r) onetrust gdpr advert sponsor affiliate outbrain taboola footer cookie consent breadcrumb popular
         trending disclaimer mianze shengming erweima login pagination guanggao""",
     Role.CAPTION: "caption bildunterschrift",
     Role.DETAIL: "byline dateline timestamp share(?!d$|h) sharing toolbar copyright keyword fenxiang bianji",
