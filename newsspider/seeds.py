@@ -40,6 +40,10 @@ _DELIMITERS = ",\t;|，"
 _Numbered = tuple[int, str]
 
 
+class Guessed(str):
+    """An https address that was written without a scheme, so plain http may be tried as well."""
+
+
 def read_seeds(value: str | Sequence[str]) -> list[str]:
     """The normalised addresses, in order and without repeats. Each item may be a URL or a file of them."""
     items = [value] if isinstance(value, str) else value
@@ -198,7 +202,7 @@ def _seed(word: str, place: str) -> str:
     url = address_of("", _with_scheme(word)) if _is_address(word) else None
     if url is None:
         raise BadInput(f"{place}: {word[:200]!r} is not an http or https URL")
-    return url
+    return url if _SCHEME.match(word) or url.startswith("http:") else Guessed(url)
 
 
 def _with_scheme(word: str) -> str:

@@ -3,8 +3,10 @@ import runpy
 
 import pytest
 
+from tests.support.collector import Collector
 from tests.support.postgres import Postgres, find_programs
 from tests.support.processes import GUARD
+from tests.support.site import Site
 
 runpy.run_path(str(GUARD / "sitecustomize.py"))
 
@@ -47,3 +49,32 @@ def storage(tmp_path, database_url):
 @pytest.fixture
 def database(storage):
     return storage.database
+
+
+@pytest.fixture
+def make_site():
+    sites = []
+
+    def make(*arguments, **named):
+        sites.append(Site(*arguments, **named))
+        return sites[-1]
+
+    yield make
+    for made in sites:
+        made.close()
+
+
+@pytest.fixture
+def site(make_site):
+    return make_site()
+
+
+@pytest.fixture
+def collector(tmp_path):
+    return Collector(tmp_path / "library")
+
+
+@pytest.fixture
+def any_collector(tmp_path, database_url):
+    """On each kind of database."""
+    return Collector(tmp_path / "library", database_url)

@@ -33,6 +33,7 @@ frontier = Table(
     Column("state", Text, nullable=False),  # a `State`
     Column("kind", Text, nullable=False),  # a `Kind`
     Column("depth", Integer, nullable=False),
+    Column("hop", Integer, nullable=False),  # what it adds to its parent's depth
     Column("priority", Integer, nullable=False),
     Column("shape", BigInteger, nullable=False),  # its row in `patterns`
     Column("parent", BigInteger),  # the key of the page where it was found
@@ -61,7 +62,7 @@ patterns = Table(
     Column("pages", Integer, nullable=False),
     Column("stories", Integer, nullable=False),
     Column("wanted", Integer, nullable=False),  # stories that passed every filter
-    Column("barren", Integer, nullable=False),  # pages since it last led to a story
+    Column("barren", Integer, nullable=False),  # the cost of its doubtful pages since it last led to a story
     Column("given_up", Boolean, nullable=False),
     Column("bonus", Integer, nullable=False),  # its share of its queued pages' priority
     sqlite_with_rowid=False,

@@ -2,16 +2,19 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
 
 from newsspider.errors import BadInput, LibraryError
+
+T = TypeVar("T")
 
 SQLITE_FILE = "library.sqlite"
 BUSY_SECONDS = 30
@@ -79,15 +82,48 @@ class Database:
         return error.connection_invalidated or state is None or state[:2] in ("08", "40", "57")
 
 
+def is_fault_of_data(error: BaseException) -> bool:
+    """Whether the values being written are to blame, rather than the database or its disk."""
+    cause = error.__cause__ if isinstance(error, DatabaseError) else error
+    if not isinstance(cause, DBAPIError):
+        return not isinstance(cause, (LibraryError, MemoryError))
+    too_large = str(getattr(cause.orig, "sqlstate", "")).startswith("54")
+    return too_large or isinstance(cause, (DataError, IntegrityError))
+
+
 def upsert(connection: Connection, table: Table) -> Any:
     """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
-    if connection.dialect.name == "sqlite":
+    return dialect_insert(connection.dialect.name, table)
+
+
+def replace_rows(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+    """Insert whole rows, overwriting those with the same primary key."""
+    if rows:
+        connection.execute(_replacing(connection.dialect.name, table), rows)
+
+
+@cache
+def _replacing(dialect: str, table: Table) -> Any:
+    insert = dialect_insert(dialect, table)
+    others = {column.name: insert.excluded[column.name] for column in table.c if not column.primary_key}
+    return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=others)
+
+
+def dialect_insert(dialect: str, table: Table) -> Any:
+    if dialect == "sqlite":
         from sqlalchemy.dialects import sqlite
 
         return sqlite.insert(table)
     from sqlalchemy.dialects import postgresql
 
     return postgresql.insert(table)
+
+
+def chunks(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    """Few enough for one statement's parameters."""
+    rest = iter(values)
+    while chunk := list(islice(rest, size)):
+        yield chunk
 
 
 def clock(connection: Connection) -> float:

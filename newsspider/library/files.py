@@ -14,7 +14,7 @@ from newsspider.errors import BadInput, LibraryError
 
 
 class Store(Protocol):
-    """Paths are relative and use `/`. Failures are `LibraryError`, but a missing file is `FileNotFoundError`."""
+    """Paths are relative, with `/`. A failure is a `LibraryError`, a missing file `FileNotFoundError`."""
 
     location: str
 

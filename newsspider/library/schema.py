@@ -39,6 +39,7 @@ runs = Table(
     Column("crawl_id", Integer),
     Column("arguments", Json, nullable=False),
     Column("machine", Text, nullable=False),
+    Column("lock", Text, nullable=False, server_default=""),  # the lock file that it holds, and where
     Column("started_at", Double, nullable=False),
     Column("lease_until", Double, nullable=False),  # renewed while the run lives
     Column("finished_at", Double),

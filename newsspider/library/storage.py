@@ -13,7 +13,7 @@ from sqlalchemy import select
 
 from newsspider.errors import BadInput, LibraryError
 from newsspider.library import migrations
-from newsspider.library.database import Database, upsert
+from newsspider.library.database import Database, replace_rows
 from newsspider.library.files import Store, open_store
 from newsspider.library.schema import properties
 
@@ -83,11 +83,8 @@ class Storage:
             stored = {row.name: row.value for row in connection.execute(query)}
         if remember and given:
             with self.database.writing() as connection:
-                insert = upsert(connection, properties)
-                connection.execute(
-                    insert.on_conflict_do_update(["name"], set_={"value": insert.excluded.value}),
-                    [{"name": name, "value": self._relative(value)} for name, value in given.items()],
-                )
+                rows = [{"name": name, "value": self._relative(value)} for name, value in given.items()]
+                replace_rows(connection, properties, rows)
         return {name: self._absolute(value) for name, value in stored.items()} | given
 
     def _relative(self, location: str) -> str:

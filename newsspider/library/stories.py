@@ -27,6 +27,13 @@ def load_story(connection: Connection, story_id: str) -> Story | None:
     return next(iter(load_stories(connection, numbers)), None)
 
 
+def stories_after(connection: Connection, number: int, count: int = 200) -> dict[int, Story]:
+    """By number, for walking through all of them."""
+    query = select(stories.c.number).where(stories.c.number > number).order_by(stories.c.number).limit(count)
+    numbers = connection.scalars(query).all()
+    return dict(zip(numbers, load_stories(connection, numbers), strict=False))
+
+
 def utc_text(instant: float) -> str:
     return datetime.fromtimestamp(instant, UTC).isoformat(timespec="seconds")
 
@@ -40,7 +47,7 @@ def _rows_by_story(connection: Connection, table: Table, numbers: Sequence[int])
     return found
 
 
-def _story(row: Row[Any], picture_rows: list[Any], topic_rows: list[Any]) -> Story:
+def _story(row: Row, picture_rows: list[Any], topic_rows: list[Any]) -> Story:
     return Story(
         id=row.id,
         url=row.url,

@@ -12,7 +12,7 @@ from newsspider import reprints
 from newsspider.folding import fold
 from newsspider.hashing import key_of
 from newsspider.library import groups, search_index
-from newsspider.library.database import upsert
+from newsspider.library.database import replace_rows
 from newsspider.library.schema import pictures, stories, story_texts, story_topics, story_versions
 from newsspider.page.model import Picture
 from newsspider.story import Story
@@ -93,7 +93,7 @@ def twin_key(story: Story) -> int:
     return key_of(f"{story.site}:{urlsplit(story.url).port} {headline}")
 
 
-def _withdraw(connection: Connection, stored: Row[Any]) -> None:
+def _withdraw(connection: Connection, stored: Row) -> None:
     groups.withdraw(connection, stored.number, reprints.sketch(stored.text))
     search_index.remove(connection, stored.number, stored.title, stored.text)
     for table in (story_texts, pictures):
@@ -101,17 +101,11 @@ def _withdraw(connection: Connection, stored: Row[Any]) -> None:
 
 
 def _tag(connection: Connection, number: int, topics: list[dict[str, Any]]) -> None:
-    if not topics:
-        return
-    insert = upsert(connection, story_topics)
-    newer = {"terms": insert.excluded.terms, "relevance": insert.excluded.relevance}
-    connection.execute(
-        insert.on_conflict_do_update(["story", "topic"], set_=newer),
-        [
-            {"story": number, "topic": t["name"], "terms": t["terms"], "relevance": t["relevance"]}
-            for t in topics
-        ],
-    )
+    rows = [
+        {"story": number, "topic": t["name"], "terms": t["terms"], "relevance": t["relevance"]}
+        for t in topics
+    ]
+    replace_rows(connection, story_topics, rows)
 
 
 def _row(story: Story) -> dict[str, Any]:

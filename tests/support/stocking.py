@@ -1,9 +1,13 @@
 """Filling a library without a crawl."""
 
 import hashlib
+import io
+import time
+
+from PIL import Image
 
 from newsspider.library import story_writer
-from newsspider.library.schema import board_rows, board_snapshots
+from newsspider.library.schema import board_rows, board_snapshots, run_counts, runs
 from newsspider.story import Story
 
 
@@ -47,3 +51,25 @@ REPORT = (
     "码头后方的堆场也重新划分了区域，冷藏箱插座由两百个增加到五百个，方便水产和水果出口。\n"
     "附近几家食品企业表示，货物不必再绕道外地装船，每个集装箱的运费能省下约六百元。"
 )
+
+
+def stock_run(database, counts, outcome="finished", **fields):
+    """`counts` are (site, outcome, reason, count). A run with no outcome is live."""
+    now = time.time()
+    run = {"command": "news", "arguments": {"depth": 3}, "machine": "desk", "lock": "", "outcome": outcome}
+    run |= {"started_at": now - 90, "lease_until": now + 600, "finished_at": now if outcome else None}
+    with database.writing() as connection:
+        run_id = connection.execute(runs.insert(), run | fields).inserted_primary_key[0]
+        for site, kind, reason, count in counts:
+            row = {"run_id": run_id, "site": site, "outcome": kind, "reason": reason, "count": count}
+            connection.execute(run_counts.insert(), row)
+    return run_id
+
+
+def stock_picture(storage, path="full/1.png", size=(640, 400), **fields):
+    """The fields of a story that has this picture."""
+    file = io.BytesIO()
+    Image.new("RGB", size, "teal").save(file, "PNG")
+    storage.images.write(path, file.getvalue())
+    picture = {"url": f"http://a.example/{path}", "path": path, "width": size[0], "height": size[1]} | fields
+    return {"image_urls": [picture["url"]], "images": [picture]}

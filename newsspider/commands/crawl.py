@@ -1,0 +1,34 @@
+"""`scrapy crawl`, with one-line errors, a summary and a true exit status."""
+
+import argparse
+
+from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
+
+from newsspider.command_base import NewsCommand
+from newsspider.errors import BadInput
+
+
+class Command(NewsCommand, crawl.Command):
+    def short_desc(self) -> str:
+        return "Collect stories (news) or rankings (boards)"
+
+    def syntax(self) -> str:
+        return "news|boards [-a NAME=VALUE ...] [options]"
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from scrapy.spiderloader import get_spider_loader
+
+        from newsspider.runtime.launch import launch
+
+        assert self.settings is not None
+        if not args:
+            raise UsageError
+        spiders = get_spider_loader(self.settings)
+        if args[0] not in spiders.list():
+            raise BadInput(f"unknown spider {args[0]!r}; there are {' and '.join(sorted(spiders.list()))}")
+        if len(args) > 1:
+            raise BadInput(
+                f"unexpected {args[1]!r}; arguments are written -a NAME=VALUE, quoted if they hold spaces"
+            )
+        launch(spiders.load(args[0]), opts.spargs, self.settings)  # type: ignore[arg-type]

@@ -1,0 +1,105 @@
+"""`scrapy explain`: what became of a URL, and how a page is read."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from newsspider.command_base import LibraryCommand
+from newsspider.errors import BadInput, NewsError
+from newsspider.terminal import printable
+
+if TYPE_CHECKING:
+    from newsspider.crawling.capture import Capture
+    from newsspider.crawling.plan import Plan
+
+
+class Command(LibraryCommand):
+    def short_desc(self) -> str:
+        return "Tell what became of a URL, or show how a saved page is read"
+
+    def syntax(self) -> str:
+        return "URL|FILE [options]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--rules", metavar="FILE", help="read the page with these rules, and show its fields"
+        )
+        parser.add_argument("--fields", action="store_true", help="show an archived page's fields")
+        parser.add_argument("--url", help="where the saved page came from")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from datetime import datetime
+
+        from newsspider.arguments import StoryArguments
+        from newsspider.crawling.plan import make_plan
+
+        assert self.settings is not None
+        if len(args) != 1:
+            raise BadInput("give one URL, or one saved page")
+        arguments = StoryArguments.parse({"rules": opts.rules}, self.settings)
+        plan = make_plan(arguments, self.settings, datetime.now().astimezone())
+        is_file = "://" not in args[0] and Path(args[0]).is_file()
+        for name, value in self._file(args[0], opts, plan) if is_file else self._url(args[0], opts, plan):
+            print(f"{printable(name) + ':' if name else '':15}{printable(value)}")
+
+    def _url(self, text: str, opts: argparse.Namespace, plan: Plan) -> Iterator[tuple[str, str]]:
+        from scrapy import Request
+        from scrapy.utils.request import fingerprint
+
+        from newsspider.crawling.leads import Place
+        from newsspider.explaining import tell_history
+        from newsspider.hashing import key_of
+        from newsspider.library import archive
+        from newsspider.library.history import history_of
+        from newsspider.urls import address_of
+
+        url = address_of("", text, extra_parameters=plan.tracking_parameters)
+        if url is None:
+            raise BadInput(f"{text!r} is neither a file nor an http or https URL")
+        with self.open_storage(opts) as storage:
+            with storage.database.reading() as connection:
+                history = history_of(connection, key_of(fingerprint(Request(url))))
+            yield from tell_history(url, history, storage)
+            if opts.rules or opts.fields:
+                page = history.page
+                capture = (
+                    page
+                    and page.archive_path
+                    and archive.read_at(storage, Place(page.archive_path, page.archive_offset))
+                )
+                if not capture:
+                    raise NewsError(f"{url} is not in the archive; save the page and give the file")
+                yield "", ""
+                yield from self._fields(capture, plan)
+
+    def _file(self, name: str, opts: argparse.Namespace, plan: Plan) -> Iterator[tuple[str, str]]:
+        from newsspider.reparsing.sources import NO_SITE, saved_page
+
+        try:
+            capture = saved_page(Path(name), opts.url)
+        except (OSError, EOFError) as error:
+            raise BadInput(f"cannot read {name}: {error}") from None
+        if not capture.url and len(plan.rules.sites) == 1:
+            capture.url = f"http://{plan.rules.sites[0].match[0].host}/"
+        if not capture.url and plan.rules.sites and not plan.rules.site_for(NO_SITE):
+            raise BadInput(
+                f"{name} does not say where it came from; give --url, so that its rule can be found"
+            )
+        capture.url = capture.url or NO_SITE
+        yield "URL", capture.url
+        yield from self._fields(capture, plan)
+
+    def _fields(self, capture: Capture, plan: Plan) -> Iterator[tuple[str, str]]:
+        from newsspider.explaining import tell_reading
+
+        if plan.rules.sites:
+            rule = plan.rules.site_for(capture.url)
+            yield "rule", rule.name if rule else "none matches this URL"
+        reading = plan.reader.read(capture)
+        yield from tell_reading(
+            reading, plan.judge.objection(reading.page, reading.ruled) if reading.page else None
+        )

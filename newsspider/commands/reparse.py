@@ -1,0 +1,51 @@
+"""`scrapy reparse`: read saved pages again, with no network."""
+
+import argparse
+from pathlib import Path
+
+from scrapy.commands import BaseRunSpiderCommand
+
+from newsspider.command_base import LibraryCommand
+
+
+class Command(LibraryCommand, BaseRunSpiderCommand):
+    def short_desc(self) -> str:
+        return "Read the archive, other WARC files or saved HTML again, with no network"
+
+    def syntax(self) -> str:
+        return "[WARC file or folder ...] [-a NAME=VALUE ...] [options]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--rules", metavar="FILE", help="site rules, as with -a rules=FILE")
+        parser.add_argument("--stored-only", action="store_true", help="update stored stories, but add none")
+        parser.add_argument("--prune", action="store_true", help="delete stored stories that are now refused")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.arguments import NewsArguments, StoryArguments
+        from newsspider.errors import BadInput
+        from newsspider.library.storage import Storage
+        from newsspider.reparsing.sources import sources_in
+        from newsspider.reparsing.spider import ReparseSpider
+        from newsspider.runtime.launch import launch
+
+        assert self.settings is not None
+        if unknown := [word for word in args if word.startswith("-")]:
+            raise BadInput(f"unknown option {unknown[0]}")
+        # A crawl's own command line can be reused: what only steers downloads means nothing here.
+        route = NewsArguments.model_fields.keys() - StoryArguments.model_fields.keys()
+        given = {name: value for name, value in opts.spargs.items() if name not in route}
+        given["library"] = opts.library or given.get("library") or self.library_folder(opts)
+        given["rules"] = opts.rules or given.get("rules")
+        for path in args:
+            sources_in(Path(path).expanduser())
+        if not args:
+            Storage(given["library"], self.settings).close()  # Its own archive needs a library that exists.
+        launch(
+            ReparseSpider,
+            given,
+            self.settings,
+            _paths=args,
+            _prunes=opts.prune,
+            _stored_only=opts.stored_only,
+        )

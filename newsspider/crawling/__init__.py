@@ -1,0 +1,1 @@
+"""The crawl's decisions, as pure functions: what a page is, and where to go from it."""

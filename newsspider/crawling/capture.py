@@ -1,0 +1,17 @@
+"""A response as a plain value: what the archive holds, and what is read."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class Capture:
+    url: str
+    body: bytes
+    fetched_at: float
+    status: int = 200
+    headers: list[tuple[str, str]] = field(default_factory=list)
+    # Why it was fetched, where reading it again depends on that.
+    note: str | None = None
+
+    def header(self, name: str) -> str | None:
+        return next((value for key, value in self.headers if key.lower() == name), None)

@@ -1,0 +1,34 @@
+"""A reading process. It ends when its parent does, since its input then closes."""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+from contextlib import suppress
+
+SECONDS_A_PAGE = 20
+
+
+def serve() -> None:
+    # The parent decides how a crawl stops.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    questions, answers = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    alarm = getattr(signal, "alarm", lambda _: None)  # Not on Windows. Its signal ends the process.
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        reader = pickle.load(questions)
+        gc.freeze()
+        gc.set_threshold(20_000)
+        while True:
+            question = pickle.load(questions)
+            alarm(SECONDS_A_PAGE)
+            try:
+                answer = reader.read(*question)
+            except Exception as error:
+                answer = repr(error)[:500]
+            alarm(0)
+            answers.write(pickle.dumps(answer, pickle.HIGHEST_PROTOCOL))
+            answers.flush()
+    os._exit(0)

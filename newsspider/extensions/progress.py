@@ -1,0 +1,92 @@
+"""Progress: a live line on a terminal, and a log line now and then elsewhere."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from time import monotonic
+from typing import TYPE_CHECKING, Any, Self
+
+from scrapy import signals
+from scrapy.utils.asyncio import create_looping_call
+
+from newsspider.outcomes import Outcome
+from newsspider.runtime.job import Job
+from newsspider.terminal import printable
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+logger = logging.getLogger(__name__)
+
+LIVE_SECONDS, LOG_SECONDS = 0.2, 15
+
+
+class Progress:
+    def __init__(self, crawler: Crawler) -> None:
+        self._job = Job.of(crawler)
+        self._is_live = sys.stderr.isatty() and crawler.settings.getbool("LOG_ENABLED")
+        self._live: Any = None
+        self._loop = create_looping_call(self._draw if self._is_live else self._log)
+        crawler.signals.connect(self._start, signals.engine_started)
+        crawler.signals.connect(self._stop, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def _start(self) -> None:
+        crawl = self._job.ledger.exchange.crawl
+        if crawl and crawl.resumed:
+            logger.info("Going on with the unfinished crawl")
+        if self._is_live:
+            self._start_live()
+        self._loop.start(LIVE_SECONDS if self._is_live else LOG_SECONDS, now=self._is_live)
+
+    def _stop(self) -> None:
+        if self._loop.running:
+            self._loop.stop()
+        if self._live:
+            self._redirect_log(sys.stderr, self._live.console.file)
+            self._live.stop()
+
+    def _start_live(self) -> None:
+        from rich.console import Console
+        from rich.live import Live
+
+        terminal = sys.stderr
+        self._live = Live(
+            console=Console(file=terminal), transient=True, auto_refresh=False, redirect_stdout=False
+        )
+        self._live.start()
+        self._redirect_log(terminal, sys.stderr)  # Log lines then appear above the display.
+
+    def _redirect_log(self, old: Any, new: Any) -> None:
+        for handler in logging.root.handlers:
+            if isinstance(handler, logging.StreamHandler) and handler.stream is old:
+                handler.setStream(new)
+
+    def _draw(self) -> None:
+        from rich.text import Text
+
+        lines = Text(no_wrap=True, overflow="ellipsis")
+        lines.append(self._status(), "bold").append("\n").append(
+            printable(self._job.tally.latest_title), "dim"
+        )
+        self._live.update(lines, refresh=True)
+
+    def _log(self) -> None:
+        logger.info("%s", self._status())
+
+    def _status(self) -> str:
+        tally, queued = self._job.tally, self._job.ledger.exchange.queued
+        seconds = monotonic() - tally.started
+        out_of = f" of {tally.expected:,}" if tally.expected else ""
+        parts = [
+            f"{tally.outcomes[Outcome.SAVED]:,} new stories",
+            f"{tally.outcomes[Outcome.PICTURE]:,} pictures",
+            f"{tally.pages:,}{out_of} pages ({tally.pages / seconds:.1f}/s)",
+            *([f"{queued:,} queued"] if queued is not None else []),
+            f"{seconds // 60:.0f}:{int(seconds % 60):02}",
+        ]
+        return ", ".join(parts)

@@ -1,0 +1,53 @@
+"""What goes into the log: never a story's body, and by default little of Scrapy's own account."""
+
+from __future__ import annotations
+
+import logging
+from typing import TYPE_CHECKING, Any
+
+from scrapy.logformatter import LogFormatter, LogFormatterResult
+
+from newsspider.runtime.failures import Stopped
+
+if TYPE_CHECKING:
+    from scrapy import Spider
+    from scrapy.settings import BaseSettings
+
+
+class BriefLogFormatter(LogFormatter):
+    def scraped(self, item: Any, response: Any, spider: Spider) -> LogFormatterResult:
+        return {"level": logging.DEBUG, "msg": "Saved %(url)s", "args": {"url": _url(item)}}
+
+    def dropped(
+        self, item: Any, exception: BaseException, response: Any, spider: Spider
+    ) -> LogFormatterResult:
+        return super().dropped(_url(item), exception, response, spider)
+
+    def item_error(self, item: Any, exception: BaseException, response: Any, spider: Spider) -> Any:
+        return (
+            None
+            if isinstance(exception, Stopped)
+            else super().item_error(_url(item), exception, response, spider)
+        )
+
+
+def _url(item: Any) -> str:
+    return getattr(item, "url", type(item).__name__)
+
+
+def quieten_scrapy(settings: BaseSettings) -> bool:
+    """A log level or a log file of the user's own brings Scrapy's usual lines back."""
+    if settings["LOG_FILE"] or (settings.getpriority("LOG_LEVEL") or 0) > 20:
+        return False
+    names = (
+        "utils.log",
+        "addons",
+        "middleware",
+        "crawler",
+        "core.engine",
+        "extensions.memusage",
+        "statscollectors",
+    )
+    for name in names:
+        logging.getLogger(f"scrapy.{name}").addFilter(lambda record: record.levelno > logging.INFO)
+    return True

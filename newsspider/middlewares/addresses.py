@@ -1,0 +1,68 @@
+"""The address guard: private and loopback addresses are fetched only where the user asked for them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Self
+from urllib.parse import urlsplit
+
+from scrapy.exceptions import CannotResolveHostError, NotConfigured
+from scrapy.resolver import CachingThreadedResolver
+from twisted.internet.error import DNSLookupError
+
+from newsspider.crawling.addresses import is_private
+from newsspider.outcomes import Outcome
+from newsspider.runtime.failures import Refused
+from newsspider.runtime.job import Job
+from newsspider.urls import host_of
+
+if TYPE_CHECKING:
+    from scrapy import Request
+    from scrapy.crawler import Crawler
+    from twisted.internet.defer import Deferred
+
+PRIVATE = "private address (NEWS_ALLOW_PRIVATE=True allows it)"
+
+# A process has one resolver, which no crawler owns. These are the names that it must check, and those
+# that it has refused.
+_guarded: set[str] = set()
+_refused: set[str] = set()
+
+
+class GuardedResolver(CachingThreadedResolver):
+    """Checks the very answer that is connected to, so a name cannot change its address in between."""
+
+    def getHostByName(self, name: str, timeout: Sequence[int] = ()) -> Deferred[str]:
+        return super().getHostByName(name, timeout).addCallback(self._check, name.lower().rstrip("."))
+
+    def _check(self, address: str, name: str) -> str:
+        if name in _guarded and is_private(address):
+            _refused.add(name)
+            raise DNSLookupError(name)
+        return address
+
+
+class AddressGuard:
+    """Sees every request: pages, pictures, robots.txt and each hop of a redirect."""
+
+    def __init__(self, seeds: Sequence[str]) -> None:
+        self._seed_hosts = set(map(host_of, seeds))
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if crawler.settings.getbool("NEWS_ALLOW_PRIVATE"):
+            raise NotConfigured
+        return cls(Job.of(crawler).plan.seeds)
+
+    def process_request(self, request: Request) -> None:
+        # The downloader's own parser, so that the host that is checked is the one that is asked.
+        host = (urlsplit(request.url).hostname or "").rstrip(".")
+        if host in self._seed_hosts:
+            return
+        if host in _refused or is_private(host):
+            raise Refused(Outcome.SKIPPED, PRIVATE)
+        _guarded.add(host)
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if isinstance(exception, CannotResolveHostError) and host_of(request.url) in _refused:
+            raise Refused(Outcome.SKIPPED, PRIVATE)

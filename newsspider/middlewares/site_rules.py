@@ -1,0 +1,69 @@
+"""Gives each request what its site's rule says: headers, proxy, time-out, delay and concurrency."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+from scrapy.exceptions import NotConfigured
+
+from newsspider.crawling.leads import BY_RULE
+from newsspider.outcomes import Outcome
+from newsspider.runtime.failures import Refused
+from newsspider.runtime.job import Job
+from newsspider.urls import host_of
+
+if TYPE_CHECKING:
+    from scrapy import Request
+    from scrapy.crawler import Crawler
+
+    from newsspider.rules import SiteRule
+
+
+class SiteRules:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._rules = Job.of(crawler).plan.rules
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not Job.of(crawler).plan.rules.sites:
+            raise NotConfigured
+        return cls(crawler)
+
+    def process_request(self, request: Request) -> None:
+        self._undo(request)
+        rule = self._rules.site_for(request.url)
+        if rule is None:
+            return
+        if rule.kind_of(request.url) == "never" and not request.meta.get("dont_obey_robotstxt"):
+            raise Refused(Outcome.SKIPPED, BY_RULE)
+        request.headers.update(rule.headers)
+        meta = {
+            "proxy": rule.proxy,
+            "download_timeout": rule.timeout,
+            "autothrottle_dont_adjust_delay": rule.delay is not None or None,
+            # The cookie middleware would replace the rule's own.
+            "dont_merge_cookies": any(name.lower() == "cookie" for name in rule.headers) or None,
+        }
+        given = {name: value for name, value in meta.items() if value is not None}
+        request.meta.update(given, from_rule=(list(rule.headers), list(given)))
+        self._set_pace(host_of(request.url), rule)
+
+    def _undo(self, request: Request) -> None:
+        """A redirect must not carry one site's credentials to another."""
+        headers, meta = request.meta.pop("from_rule", ((), ()))
+        for name in headers:
+            request.headers.pop(name, None)
+        for name in meta:
+            request.meta.pop(name, None)
+
+    def _set_pace(self, host: str, rule: SiteRule) -> None:
+        pace = {
+            name: value for name in ("delay", "concurrency") if (value := getattr(rule, name)) is not None
+        }
+        downloader = self._crawler.engine.downloader
+        if pace:
+            downloader.per_slot_settings[host] = pace
+            if slot := downloader.slots.get(host):
+                slot.delay = pace.get("delay", slot.delay)
+                slot.concurrency = pace.get("concurrency", slot.concurrency)

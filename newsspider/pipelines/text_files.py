@@ -1,0 +1,35 @@
+"""Writes each story as a .txt file."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+
+from newsspider.items import NewsItem
+from newsspider.library import story_files
+from newsspider.runtime.job import Job
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+
+class TextFilePipeline:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Job.of(crawler))
+
+    async def process_item(self, item: Any) -> Any:
+        if isinstance(item, NewsItem):
+            item.text_path = story_files.path_for(item)
+            await self._job.off_reactor(self._write, item)
+        return item
+
+    def _write(self, item: NewsItem) -> None:
+        storage, earlier = self._job.storage, item.case.earlier
+        if earlier and self._job.plan.refresh and (earlier.title, earlier.text) != (item.title, item.text):
+            story_files.write(storage, earlier, story_files.version_path_for(earlier))
+        story_files.write(storage, item, item.text_path)
+        if earlier and earlier.text_path.casefold() != item.text_path.casefold():
+            storage.files.delete(earlier.text_path)

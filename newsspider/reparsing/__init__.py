@@ -1,0 +1,1 @@
+"""`scrapy reparse`: pages from archives and folders, through the crawl's own filters and pipelines."""

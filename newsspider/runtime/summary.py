@@ -1,0 +1,88 @@
+"""The few lines that end a run."""
+
+from collections.abc import Iterator
+from time import monotonic
+
+from newsspider.crawling.judging import NOT_A_STORY
+from newsspider.outcomes import Outcome
+from newsspider.runtime.job import Job
+from newsspider.runtime.tally import Tally
+
+ENDINGS = {"finished": "Finished", "limit": "Stopped at the limit"}
+STOPPED = "Stopped; the same command goes on from here"
+GROUPS = (
+    ("Not saved", (Outcome.REJECTED,)),
+    ("Skipped", (Outcome.SKIPPED,)),
+    ("Dead links", (Outcome.DEAD,)),
+    ("Failed, for the next run to retry", (Outcome.FAILED,)),
+    ("Pictures not saved", (Outcome.PICTURE_FAILED,)),
+    ("Rules that found nothing", (Outcome.RULE,)),
+)
+MOST_REASONS = 6
+
+
+def summarise(job: Job) -> list[str]:
+    tally = job.tally
+    seconds = monotonic() - tally.started
+    lines = [
+        f"{ENDINGS.get(job.stop_reason or '', STOPPED)}: {_count(tally.pages, 'page')} in {seconds:.1f} s"
+    ]
+    if boards := tally.reasons_for(Outcome.BOARD):
+        lines.append("Boards: " + ", ".join(f"{name} ({_count(rows, 'row')})" for name, rows in boards))
+    collects_stories = getattr(job.plan.arguments, "stories", True)
+    if collects_stories:
+        lines += _stories(job)
+    for heading, outcomes in GROUPS:
+        if reasons := tally.reasons_for(*outcomes):
+            lines.append(f"{heading}: {_reasons(reasons)}")
+    lines += [f"Seed not fetched: {visit.lead.url}: {visit.reason}" for visit in tally.failed_seeds[:10]]
+    lines += [
+        f"Given up: {site} holds no news in a fair sample of pages" for site in sorted(tally.given_up_sites)
+    ]
+    lines.append(
+        f"Files: {job.storage.files.location}/stories"
+        if collects_stories
+        else f"Library: {job.storage.folder}"
+    )
+    return lines
+
+
+def _stories(job: Job) -> Iterator[str]:
+    counts = job.tally.outcomes
+    stored = job.ledger.exchange.stored_before
+    changes = {
+        "updated": counts[Outcome.UPDATED],
+        "deleted": job.tally.deleted,
+        "text files rebuilt": job.tally.rebuilt,
+    }
+    more = "".join(f", {count} {name}" for name, count in changes.items() if count)
+    yield f"Stories: {counts[Outcome.SAVED]} new, {stored} already stored{more}"
+    yield f"Pictures: {counts[Outcome.PICTURE]} saved"
+    if not counts[Outcome.SAVED]:
+        yield f"No new story: {_why_none(job.tally, stored)}"
+
+
+def _why_none(tally: Tally, stored: int) -> str:
+    reasons = tally.reasons_for(Outcome.REJECTED, Outcome.SKIPPED, Outcome.DEAD, Outcome.FAILED)
+    telling = [reason for reason, _ in reasons if reason != NOT_A_STORY]
+    if not tally.pages:
+        return "no page was left to read"
+    if stored and not telling:
+        return "the pages read link to none that is not stored"
+    if telling:
+        return f"the commonest cause is: {telling[0]}"
+    if tally.pages <= 2:
+        return (
+            "the seeds are no stories and link to no page in scope; try a wider scope, or a feed as the seed"
+        )
+    return "none of the pages read is a story; try a greater depth, or ask `scrapy explain URL` about one"
+
+
+def _reasons(reasons: list[tuple[str, int]]) -> str:
+    shown = [f"{count} {reason}" for reason, count in reasons[:MOST_REASONS]]
+    rest = sum(count for _, count in reasons[MOST_REASONS:])
+    return "; ".join([*shown, f"{rest} for other reasons"] if rest else shown)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,54 @@
+"""Crawls into one library, with real processes, and looks at the result."""
+
+from newsspider import open_library
+from tests.support.processes import finish, start_scrapy
+
+QUICK = {
+    "DOWNLOAD_DELAY": 0,
+    "AUTOTHROTTLE_ENABLED": False,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 8,
+    "NEWS_READERS": 1,
+}
+
+
+class Collector:
+    def __init__(self, folder, database=None):
+        self.folder = folder
+        self.database = database
+        self.settings = QUICK | ({"NEWS_DATABASE": database} if database else {})
+
+    def start(self, *words, env=None, options=None, **named):
+        """Names in capitals are settings, the others arguments."""
+        named = self.settings | {"library": self.folder} | named
+        flags = [
+            word
+            for name, value in named.items()
+            for word in ("-s" if name.isupper() else "-a", f"{name}={value}")
+        ]
+        return start_scrapy(*(words or ("crawl", "news")), *flags, env=env, **options or {})
+
+    def run(self, *words, status=0, **named):
+        result = finish(self.start(*words, **named))
+        assert result.returncode == status, result.stdout + result.stderr
+        assert "Traceback" not in result.stderr, result.stderr
+        return result
+
+    def crawl(self, site, path="/", **named):
+        return self.run(seeds=site.url + path, **named)
+
+    def explain(self, *words):
+        database = ("-s", f"NEWS_DATABASE={self.database or ''}")
+        result = finish(start_scrapy("explain", *words, "--library", self.folder, *database))
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def stories(self):
+        with open_library(self.folder, database=self.database) as library:
+            return sorted(library, key=lambda story: story.url)
+
+    def titles(self):
+        return sorted(story.title for story in self.stories())
+
+    def files(self, folder):
+        found = (file for file in (self.folder / folder).rglob("*") if file.is_file())
+        return {file.relative_to(self.folder).as_posix(): file.read_bytes() for file in found}
