@@ -17,13 +17,14 @@ def mark(text: str, terms: Sequence[Term]) -> Marked:
     return _cut(text, [found.span() for term in terms for found in term.pattern.finditer(folded)])
 
 
-def snippet(text: str, terms: Sequence[Term], width: int = 200) -> Marked:
+def snippet(text: str, terms: Sequence[Term], width: int = 170) -> Marked:
     """About `width` columns, of which a Chinese character takes two, where most of the terms meet."""
     sample = text[:200]
     length = width * len(sample) // (len(sample) + sum(c >= "\u2e80" for c in sample) or 1)
     folded = fold(text) if terms else ""
     start = max(0, min(_best_place(folded, terms, length) - length // 5, len(text) - length))
     start, end = _word_edge(text, start), _word_edge(text, start + length)
+    start += start > 0 and text[start] in "，。、；：！？,.;:"
     spans = [
         (found.start() - start, found.end() - start)
         for term in terms

@@ -43,7 +43,7 @@ def daily_records(database: Database, selection: Selection) -> Records:
     return Records("daily", ["site", "day", "topic", "count", "originals"], _daily_rows(database, selection))
 
 
-def _board_record(row: Row[Any]) -> Record:
+def _board_record(row: Row) -> Record:
     record = {name: getattr(row, name) for name in _BOARD_COLUMNS} | {"fetched_at": utc_text(row.fetched_at)}
     numbers = {f"{name}_number": value for name, value in row.numbers.items()}
     for name, value in (*row.fields.items(), *numbers.items()):

@@ -14,12 +14,12 @@ _SNAPSHOTS_AT_ONCE = 20
 _snapshot = board_snapshots.c
 _WHEN = (_snapshot.day, _snapshot.period)
 _ROWS = select(
-    board_snapshots.c["portal", "board", "day", "period", "fetched_at"],
-    board_rows.c["rank", "title", "url", "fields", "numbers"],
+    *board_snapshots.c["portal", "board", "day", "period", "fetched_at"],
+    *board_rows.c["rank", "title", "url", "fields", "numbers"],
 ).join_from(board_snapshots, board_rows)
 
 
-def boards(connection: Connection) -> Sequence[Row[Any]]:
+def boards(connection: Connection) -> Sequence[Row]:
     """Each has portal, board, snapshots (a count), first_day and last_day."""
     summary = (
         func.count().label("snapshots"),
@@ -39,15 +39,15 @@ class Board:
         self._snapshots = select(_snapshot.number, *_WHEN).where(self._own)
         self._latest_first = self._snapshots.order_by(*(column.desc() for column in _WHEN))
 
-    def at(self, day: str | None = None, period: str | None = None) -> Row[Any] | None:
+    def at(self, day: str | None = None, period: str | None = None) -> Row | None:
         """The last snapshot up to that time, or else the first of all."""
         reached = tuple_(*_WHEN) <= (day or "9999", period or "99")
         return self._first(self._latest_first.where(reached)) or self._first(self._snapshots.order_by(*_WHEN))
 
-    def before(self, snapshot: Row[Any]) -> Row[Any] | None:
+    def before(self, snapshot: Row) -> Row | None:
         return self._first(self._latest_first.where(tuple_(*_WHEN) < (snapshot.day, snapshot.period)))
 
-    def after(self, snapshot: Row[Any]) -> Row[Any] | None:
+    def after(self, snapshot: Row) -> Row | None:
         later = tuple_(*_WHEN) > (snapshot.day, snapshot.period)
         return self._first(self._snapshots.where(later).order_by(*_WHEN))
 
@@ -55,11 +55,11 @@ class Board:
         statement = select(_snapshot.period).where(self._own, _snapshot.day == day).order_by(_snapshot.period)
         return self._connection.scalars(statement).all()
 
-    def rows(self, snapshot: Row[Any]) -> Sequence[Row[Any]]:
+    def rows(self, snapshot: Row) -> Sequence[Row]:
         statement = _ROWS.where(_snapshot.number == snapshot.number).order_by(board_rows.c.rank)
         return self._connection.execute(statement).all()
 
-    def history(self, url: str | None, title: str | None = None) -> list[tuple[Row[Any], Row[Any] | None]]:
+    def history(self, url: str | None, title: str | None = None) -> list[tuple[Row, Row | None]]:
         """Every snapshot from an entry's first to its last, with its row where it was on the board."""
         same = board_rows.c.url == url if url else board_rows.c.title == title
         statement = _ROWS.where(self._own, same).order_by(board_rows.c.rank.desc())
@@ -69,18 +69,18 @@ class Board:
         between = self._snapshots.where(tuple_(*_WHEN) >= min(rows), tuple_(*_WHEN) <= max(rows))
         return [(s, rows.get((s.day, s.period))) for s in self._connection.execute(between.order_by(*_WHEN))]
 
-    def _first(self, statement: Any) -> Row[Any] | None:
+    def _first(self, statement: Any) -> Row | None:
         return self._connection.execute(statement.limit(1)).first()
 
 
-def boards_with(connection: Connection, urls: Sequence[str]) -> Sequence[Row[Any]]:
+def boards_with(connection: Connection, urls: Sequence[str]) -> Sequence[Row]:
     """The portal, board and url of each board that has ranked one of these addresses."""
     columns = (_snapshot.portal, _snapshot.board, board_rows.c.url)
     statement = select(*columns).join_from(board_snapshots, board_rows).where(board_rows.c.url.in_(urls))
     return connection.execute(statement.distinct().order_by(*columns)).all()
 
 
-def stream_rows(database: Database, selection: Selection) -> Iterator[Row[Any]]:
+def stream_rows(database: Database, selection: Selection) -> Iterator[Row]:
     """A query looks at a row's title, a stored topic at its story, and a site at its portal."""
     chosen = select(_snapshot.number).where(*_snapshot_conditions(selection))
     rows = _ROWS.order_by(_snapshot.number, board_rows.c.rank)

@@ -67,7 +67,7 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def selected(connection: Connection, selection: Selection, *columns: Any) -> Select[Any]:
+def selected(connection: Connection, selection: Selection, *columns: Any) -> Select:
     """A statement for these columns of the selected stories."""
     matches = selection.query and search_index.matches(connection, selection.query)
     return _statement(selection, matches, columns)
@@ -105,18 +105,22 @@ def load_lazily(database: Database, numbers: Sequence[int]) -> Iterator[Story]:
         yield from batch
 
 
-def best(connection: Connection, selection: Selection, limit: int | None) -> list[int]:
+def best(
+    connection: Connection, selection: Selection, limit: int | None, *, by_date: bool = False
+) -> list[int]:
     """Story numbers: headline matches first, each kind by relevance; newest first if no word is sought."""
-    return [row.number for row in _best_rows(connection, selection, limit)]
+    return [row.number for row in _best_rows(connection, selection, limit, by_date)]
 
 
-def best_of_each_group(connection: Connection, selection: Selection, limit: int) -> list[int]:
+def best_of_each_group(
+    connection: Connection, selection: Selection, limit: int, *, by_date: bool = False
+) -> list[int]:
     """Like `best`, but a group of reprints appears once: as its original, if that is selected."""
     if selection == Selection():
         return best(connection, replace(selection, originals_only=True), limit)
     considered = limit * 2
     while True:
-        rows = _best_rows(connection, selection, considered)
+        rows = _best_rows(connection, selection, considered, by_date)
         with_original = _groups_with_selected_original(connection, selection, rows)
         first_of_group: dict[str, int] = {}
         for row in rows:
@@ -127,13 +131,13 @@ def best_of_each_group(connection: Connection, selection: Selection, limit: int)
         considered *= 4
 
 
-def _best_rows(connection: Connection, selection: Selection, limit: int | None) -> list[Row[Any]]:
+def _best_rows(connection: Connection, selection: Selection, limit: int | None, by_date: bool) -> list[Row]:
     columns = stories.c["number", "group_id", "original"]
     newest = (stories.c.moment.desc(), stories.c.number.desc())
-    if not (selection.query and selection.query.wanted):
+    if by_date or not (selection.query and selection.query.wanted):
         statement = selected(connection, selection, *columns).order_by(*newest)
         return list(connection.execute(statement.limit(limit)))
-    rows: dict[int, Row[Any]] = {}
+    rows: dict[int, Row] = {}
     # A common word fills the page from headlines, which spares ranking every story that mentions it.
     for in_headline in (True, False):
         if limit is None or len(rows) < limit:
@@ -144,9 +148,7 @@ def _best_rows(connection: Connection, selection: Selection, limit: int | None) 
     return list(rows.values())[:limit]
 
 
-def _groups_with_selected_original(
-    connection: Connection, selection: Selection, rows: list[Row[Any]]
-) -> set[str]:
+def _groups_with_selected_original(connection: Connection, selection: Selection, rows: list[Row]) -> set[str]:
     found = {row.group_id for row in rows if row.original}
     unknown = list({row.group_id for row in rows} - found)
     for start in range(0, len(unknown), _NUMBERS_AT_ONCE):
@@ -159,7 +161,7 @@ def _groups_with_selected_original(
     return found
 
 
-def _statement(selection: Selection, matches: search_index.Matches | None, columns: Any) -> Select[Any]:
+def _statement(selection: Selection, matches: search_index.Matches | None, columns: Any) -> Select:
     statement = select(*columns).where(*_conditions(selection))
     if not matches:
         return statement.select_from(stories)

@@ -1,0 +1,1 @@
+"""The reader: a read-only web app over a library."""

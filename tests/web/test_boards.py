@@ -1,0 +1,40 @@
+import pytest
+
+from tests.support.stocking import make_story, stock, stock_board
+
+A, B, C = ("甲", "http://a.example/1.html", 900), ("乙", "http://a.example/2.html", 80), ("丙", None, 7)
+NAMES = {"portal": "a.example", "name": "hot"}
+
+
+@pytest.fixture(autouse=True)
+def snapshots(database):
+    stock(database, make_story("甲", id="1"))
+    stock_board(database, "2026-12-01", "22:00", [B, A])
+    stock_board(database, "2026-12-01", "23:00", [A, B, C])
+    stock_board(database, "2026-12-02", "00:00", [C])
+    stock_board(database, "2026-12-02", "01:00", [C, B, A])
+
+
+def rows(page):
+    return page.css("tbody tr").xpath("normalize-space()").getall()
+
+
+def test_a_board_at_any_period(page):
+    latest = page(page("/boards").css("h2 a::attr(href)").get())
+    assert rows(latest) == ["1 – 丙 7", "2 new 乙 80 Open ↗", "3 new 甲 900 Read"]
+    day_before = page("/board", day="2026-12-01", **NAMES)
+    assert rows(day_before)[:2] == ["1 ▲ 1 甲 900 Read", "2 ▼ 1 乙 80 Open ↗"]
+    assert rows(page(day_before.css("[rel=next]::attr(href)").get())) == ["1 ▲ 2 丙 7"]
+    assert rows(page("/board", day="2020-01-01", **NAMES))[0] == "1 乙 80 Open ↗"
+
+
+def test_rank_over_time_breaks_where_a_story_left_the_board(page):
+    for shown in (page("/story/1"), page("/board/entry", url=A[1], **NAMES)):
+        points = shown.css(".ranks circle title::text").getall()
+        assert points == ["2026-12-01 22:00: 2", "2026-12-01 23:00: 1", "2026-12-02 01:00: 3"]
+        assert len(shown.css(".ranks line:not(.level)")) == 1
+
+
+def test_an_entry_without_an_address_is_followed_by_its_title(page):
+    entry = page(page("/board", **NAMES).css(".grow a::attr(href)").get())
+    assert entry.css(".rank::text").getall() == ["1", "1", "3"]
