@@ -9,7 +9,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import combinations, islice
+from itertools import accumulate, combinations, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +43,8 @@ class Copy(NamedTuple):
     family: str
     kind: str
     text: str
+    # Empty for a site of its own.
+    site: str = ""
 
 
 class Editor:
@@ -100,9 +102,10 @@ class Editor:
     def other_report(self, text: str) -> str:
         """Quotes up to half of the text, and retells the rest with the same words in another order."""
         parts = sentences(text)
-        quoted = int(len(parts) * self.random.uniform(0.2, 0.5))
-        start = self.random.randint(1, max(1, len(parts) - quoted))
-        return "\n".join(p if start <= i < start + quoted else self._retold(p) for i, p in enumerate(parts))
+        allowance = len(text) * self.random.uniform(0.2, 0.5)
+        start = self.random.randint(1, len(parts) // 2)
+        end = start + sum(length <= allowance for length in accumulate(map(len, parts[start:])))
+        return "\n".join(part if start <= i < end else self._retold(part) for i, part in enumerate(parts))
 
     def other_day(self, text: str) -> str:
         """The text as a template, filled with other figures."""
@@ -129,7 +132,7 @@ def sentences(text: str) -> list[str]:
 def distinct(bodies: Iterable[str]) -> Iterator[str]:
     """The corpus has real reprints of its own, unlabelled. Leave out a body that repeats much of another."""
     seen: set[str] = set()
-    for body in bodies:
+    for body in sorted(bodies, key=len, reverse=True):
         letters = re.sub(r"\W", "", fold(body))
         pieces = {letters[start : start + 20] for start in range(len(letters) - 19)}
         if len(body) >= SHORTEST_BODY and len(pieces & seen) < len(pieces) / 4:
@@ -156,14 +159,14 @@ def make_copies(bodies: list[str], editor: Editor) -> Iterator[Copy]:
 
 def briefs_with_footers(editor: Editor) -> Iterator[Copy]:
     """Stories of one sentence above a longer footer, which has no legal wording to give it away."""
-    unused = [sentence for sentence in dict.fromkeys(editor.spare[True]) if sentence.endswith("。")]
+    unused = [s for s in dict.fromkeys(editor.spare[True]) if s.endswith("。") and "声明" not in s]
     editor.random.shuffle(unused)
     for site in range(10):
         footer = ""
         while len(footer) < 200 + 30 * site:
             footer += unused.pop()
         for number in range(15):
-            yield Copy(f"brief {site} {number}", "shared footer", f"{unused.pop()}\n{footer}")
+            yield Copy(f"brief {site} {number}", "shared footer", f"{unused.pop()}\n{footer}", f"site {site}")
 
 
 @contextmanager
@@ -176,10 +179,11 @@ def empty_library() -> Iterator[Connection]:
         engine.dispose()
 
 
-def store(connection: Connection, number: int, text: str) -> float:
+def store(connection: Connection, number: int, text: str, site: str = "") -> float:
     """Returns the CPU time of the grouping alone."""
-    row = dict.fromkeys(("id", "group_id", "url", "site", "title", "text_path"), str(number))
+    row = dict.fromkeys(("id", "group_id", "url", "title", "text_path"), str(number))
     row |= dict.fromkeys(("number", "moment", "twin_key", "score", "fetched_at"), number)
+    row["site"] = site or str(number)
     row |= {"authors": [], "page_urls": [], "extra": {}, "original": True, "complete": True}
     connection.execute(stories.insert(), row)
     connection.execute(story_texts.insert(), {"story": number, "text": text})
@@ -192,7 +196,7 @@ def store(connection: Connection, number: int, text: str) -> float:
 def grouped_pairs(copies: list[Copy], order: list[int]) -> set[tuple[int, int]]:
     with empty_library() as connection:
         for number, index in enumerate(order):
-            store(connection, number, copies[index].text)
+            store(connection, number, copies[index].text, copies[index].site)
         names = connection.scalars(select(stories.c.group_id).order_by(stories.c.number))
         return pairs(zip(order, names, strict=True))
 

@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from enum import Enum, auto
 from functools import cached_property
 from hashlib import blake2b
 from typing import NamedTuple
@@ -43,7 +43,11 @@ _CONTEXT = 3
 # In bytes: what an outlet may put in place of another's dateline, and more than any footer holds.
 _DATELINE = 50
 _LONG_STORY = 1800
+
 _MOST_CHANGED_FIGURES = 6
+_DIGITS_MASK, _NUMERALS_MASK = "#", "@"
+# Numbers, by the words around them.
+_Figures = dict[tuple[str, ...], set[str]]
 
 
 def sketch(text: str) -> tuple[int, ...]:
@@ -89,6 +93,19 @@ def _key(content: bytes) -> int:
     return int.from_bytes(blake2b(content, digest_size=8).digest(), "big", signed=True)
 
 
+class Likeness(Enum):
+    NONE = auto()
+    # Short texts that are alike after openings of their own, as under one footer.
+    SAME_ENDING = auto()
+    # One is a short text and the other adds a lead to it, unless that text is only the other's footer.
+    ADDED_LEAD = auto()
+    REPRINT = auto()
+
+    @property
+    def is_reprint(self) -> bool:
+        return self in (Likeness.ADDED_LEAD, Likeness.REPRINT)
+
+
 class _Overlap(NamedTuple):
     """How much of one text is also in another. Sizes are bytes."""
 
@@ -112,11 +129,14 @@ class Wording:
         self.run_set = set(self.runs)
 
     def is_reprint_of(self, other: "Wording") -> bool:
+        return self.likeness(other).is_reprint
+
+    def likeness(self, other: "Wording") -> Likeness:
         """The same answer in both directions."""
         if min(self.size, other.size) < _SHORTEST_STORY or self.run_set.isdisjoint(other.run_set):
-            return False
-        shorter, longer = sorted((self.overlap(other), other.overlap(self)))
-        return _mostly_shared(shorter, longer) and not _figures_differ(self, other)
+            return Likeness.NONE
+        likeness = _likeness(*sorted((self.overlap(other), other.overlap(self))))
+        return Likeness.NONE if likeness.is_reprint and _figures_differ(self, other) else likeness
 
     @cached_property
     def size(self) -> int:
@@ -150,11 +170,14 @@ class Wording:
         return min(longest, max(_RUN, 0.8 * len(_TOKEN.findall(sentence[0])))) if sentence else longest
 
     @cached_property
-    def figures(self) -> dict[tuple[str, ...], set[str]]:
-        """Its numbers, by the words that lead up to each."""
-        figures = defaultdict(set)
-        for index, context in _figure_contexts(self.tokens):
-            figures[context].add(self.tokens[index].replace(",", ""))
+    def figures(self) -> dict[str, _Figures]:
+        """Its numbers in digits, and those in Chinese numerals."""
+        figures: dict[str, _Figures] = {_DIGITS_MASK: defaultdict(set), _NUMERALS_MASK: defaultdict(set)}
+        masked = [_mask(token) for token in self.tokens]
+        for index, mask in enumerate(masked):
+            if mask in figures:
+                context = tuple(masked[max(0, index - _CONTEXT) : index + 2])
+                figures[mask][context].add(self.tokens[index].replace(",", ""))
         return figures
 
 
@@ -188,37 +211,42 @@ def _only_adds(longer: list[str], shorter: list[str]) -> bool:
     return True
 
 
-def _mostly_shared(shorter: _Overlap, longer: _Overlap) -> bool:
-    if min(shorter.rewritten, longer.rewritten) > 0.2:
-        return False
+def _likeness(shorter: _Overlap, longer: _Overlap) -> Likeness:
+    if shorter.share < 0.6 or min(shorter.rewritten, longer.rewritten) > 0.2:
+        return Likeness.NONE
+    shared = shorter.size * shorter.share
     if shorter.opens_with_news and longer.opens_with_news:
-        # Each starts with news of its own, so what they share may be a footer or a quoted statement.
-        long_enough = shorter.size * shorter.share >= max(
-            _LONG_STORY, 5 * min(shorter.opening, longer.opening)
+        # What they share may be a footer or a quoted statement, unless there is too much of it.
+        is_long = shared >= max(_LONG_STORY, 5 * min(shorter.opening, longer.opening))
+        return (
+            Likeness.REPRINT if is_long and min(shorter.share, longer.share) >= 0.7 else Likeness.SAME_ENDING
         )
-        return long_enough and min(shorter.share, longer.share) >= 0.7
     # A story that is a small part of a digest must not tie the digest's other stories together.
     is_continued = longer.opening <= 4 * _DATELINE and shorter.share >= 0.8
-    return shorter.share >= 0.6 and longer.share >= (0.2 if is_continued else 0.5)
-
-
-def _figure_contexts(tokens: list[str]) -> Iterator[tuple[int, tuple[str, ...]]]:
-    masked = [_mask(token) for token in tokens]
-    for index, token in enumerate(masked):
-        if token in "#@":
-            yield index, tuple(masked[max(0, index - _CONTEXT) : index + 2])
+    if longer.share < (0.2 if is_continued else 0.5):
+        return Likeness.NONE
+    has_lead = shorter.opens_with_news or longer.opens_with_news
+    return Likeness.ADDED_LEAD if has_lead and shared < _LONG_STORY else Likeness.REPRINT
 
 
 def _mask(token: str) -> str:
     # Apart, so that an editor's 3 for 三 is not a changed figure.
-    return "#" if "0" <= token[0] <= "9" else "@" if token[0] in _NUMERALS else token
+    if "0" <= token[0] <= "9":
+        return _DIGITS_MASK
+    return _NUMERALS_MASK if token[0] in _NUMERALS else token
 
 
 def _figures_differ(one: Wording, other: Wording) -> bool:
     """Reprints keep the figures, bar a correction. A template is filled with new ones."""
-    contexts = one.figures.keys() & other.figures.keys()
-    changed = sum(_is_changed(one.figures[context], other.figures[context]) for context in contexts)
-    return changed > min(len(contexts) // 8, _MOST_CHANGED_FIGURES)
+    is_long = min(one.size, other.size) >= _LONG_STORY
+    # Numerals are counted apart, since most of them are parts of words that a template keeps.
+    for mask in (_DIGITS_MASK, _NUMERALS_MASK):
+        ours, theirs = one.figures[mask], other.figures[mask]
+        contexts = ours.keys() & theirs.keys()
+        changed = sum(_is_changed(ours[context], theirs[context]) for context in contexts)
+        if changed > min(max(len(contexts) // 8, is_long), _MOST_CHANGED_FIGURES):
+            return True
+    return False
 
 
 def _is_changed(values: set[str], others: set[str]) -> bool:

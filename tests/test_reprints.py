@@ -89,6 +89,12 @@ def test_what_is_not_a_reprint(one, other):
     assert not are_reprints(one, other)
 
 
+def test_a_long_reprint_may_correct_one_figure():
+    story = f"{REPORT}{FOOTER}{ENGLISH}" * 2
+    assert are_reprints(story, story.replace("240", "260"))
+    assert not are_reprints(ENGLISH, ENGLISH.replace("240", "260"))
+
+
 def test_versions_of_one_story_are_the_same_text():
     assert same_text(REPORT, REPRINTS["one line"])
     assert same_text(REPORT + "\n责任编辑：甲", "打印本页\n" + REPORT + "\n返回顶部")

@@ -23,22 +23,24 @@ from sqlalchemy import (
 )
 
 from newsspider.library.schema import reprint_keys, stories, story_texts
-from newsspider.reprints import Wording, sketch
+from newsspider.reprints import Likeness, Wording, sketch
 
 # These bound the cost of a story, however many others share its boilerplate or its template.
 _STORIES_A_KEY = 16
 _MOST_CANDIDATES = 24
 _MOST_CANDIDATES_BY_COMMON_KEYS = 3
 _LARGEST_REGROUPED = 30
+# A text that ends this many other stories of its site is their footer.
+_STORIES_OVER_A_FOOTER = 3
 
 _DAY = 86_400
 _MEMBERS = select(*stories.c["number", "id", "group_id", "original", "published", "moment"])
-_TEXTS = select(stories.c.number, stories.c.group_id, story_texts.c.text).join_from(stories, story_texts)
+_TEXTS = select(*stories.c["number", "group_id", "site"], story_texts.c.text).join_from(stories, story_texts)
 _ADD_KEY = insert(reprint_keys)
 
 
 def assign(connection: Connection, number: int, text: str, keys: Sequence[int]) -> None:
-    """Index a story that is alone in its group, and join it to its reprints. `keys` is its sketch."""
+    """Index a stored story that is alone in its group, and join it to its reprints. `keys` is its sketch."""
     if keys:
         _join_reprints(connection, number, text, keys)
         connection.execute(_ADD_KEY, [{"key": key, "story": number} for key in keys])
@@ -49,7 +51,8 @@ def withdraw(connection: Connection, number: int, old_keys: Sequence[int]) -> No
     connection.execute(
         delete(reprint_keys).where(reprint_keys.c.key.in_(old_keys), reprint_keys.c.story == number)
     )
-    in_its_group = stories.c.group_id == _group_of(connection, number)
+    its_group = connection.scalar(select(stories.c.group_id).where(stories.c.number == number))
+    in_its_group = stories.c.group_id == its_group
     others = connection.execute(_MEMBERS.where(in_its_group, stories.c.number != number)).all()
     if not others:
         return
@@ -64,10 +67,6 @@ def withdraw(connection: Connection, number: int, old_keys: Sequence[int]) -> No
         _join_reprints(connection, other.number, other.text, sketch(other.text))
 
 
-def _group_of(connection: Connection, number: int) -> str:
-    return connection.execute(select(stories.c.group_id).where(stories.c.number == number)).scalar_one()
-
-
 def _separate(connection: Connection, numbers: Collection[int]) -> None:
     connection.execute(
         update(stories).where(stories.c.number.in_(numbers)).values(group_id=stories.c.id, original=True)
@@ -78,16 +77,33 @@ def _join_reprints(connection: Connection, number: int, text: str, keys: Sequenc
     candidates = _candidates(connection, number, keys)
     if not candidates:
         return
-    wording = Wording(text)
-    groups = set()
-    for candidate in connection.execute(_TEXTS.where(stories.c.number.in_(candidates))).all():
-        if candidate.group_id not in groups and wording.is_reprint_of(Wording(candidate.text)):
-            groups.add(candidate.group_id)
-    if groups:
-        groups.add(_group_of(connection, number))
+    rows = connection.execute(_TEXTS.where(stories.c.number.in_([number, *candidates]))).all()
+    [story] = (row for row in rows if row.number == number)
+    if groups := _groups_of_reprints(story.site, text, [row for row in rows if row is not story]):
+        groups.add(story.group_id)
         leads_its_group = or_(stories.c.original, stories.c.id == stories.c.group_id)
         leaders = connection.execute(_MEMBERS.where(stories.c.group_id.in_(groups), leads_its_group)).all()
         _unite(connection, leaders)
+
+
+def _groups_of_reprints(site: str, text: str, candidates: list[Row[Any]]) -> set[str]:
+    wording = Wording(text)
+    sure: set[str] = set()
+    doubtful: set[str] = set()
+    same_endings = 0
+    for candidate in candidates:
+        if candidate.group_id in sure:
+            continue
+        likeness = wording.likeness(Wording(candidate.text))
+        is_same_site = candidate.site == site
+        if is_same_site and likeness is Likeness.SAME_ENDING:
+            same_endings += 1
+        elif is_same_site and likeness is Likeness.ADDED_LEAD:
+            doubtful.add(candidate.group_id)
+        elif likeness.is_reprint:
+            sure.add(candidate.group_id)
+    # Otherwise one page with nothing but the footer would tie all of a site's short stories together.
+    return sure if same_endings + len(doubtful) >= _STORIES_OVER_A_FOOTER else sure | doubtful
 
 
 def _candidates(connection: Connection, number: int, keys: Sequence[int]) -> list[int]:

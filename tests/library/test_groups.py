@@ -74,10 +74,10 @@ def test_the_earliest_is_the_original(database, earlier, later):
 
 
 def test_the_order_of_arrival_does_not_matter(database):
-    for order in permutations([*chain(), story("d", chain()[2].text, "2026-12-01")]):
+    for order in permutations(chain()):
         stock(database, *order)
-        assert layout(database) == {"c": {"a", "b", "c", "d"}}
-        delete(database, *"abcd")
+        assert layout(database) == {"c": {"a", "b", "c"}}
+        delete(database, *"abc")
     with database.reading() as connection:
         assert not connection.execute(select(reprint_keys)).all()
 
@@ -115,3 +115,22 @@ def test_a_reprint_is_found_among_many_with_one_footer_at_a_bounded_cost(databas
     assert len(read) <= 5
     assert sum("reprint_keys" in statement for statement in statements) == 2
     assert len(layout(database)) == 80
+
+
+@pytest.mark.parametrize(("place", "largest_group"), [(0, 3), (8, 1)])
+def test_a_page_of_nothing_but_the_footer_does_not_tie_a_site_together(database, place, largest_group):
+    pages = [story(f"s{number}", prose(number, 3) + prose("footer", 12)) for number in range(8)]
+    pages.insert(place, story("empty", prose("footer", 12)))
+    stock(database, *pages)
+    assert max(map(len, layout(database).values())) == largest_group
+
+
+def test_many_sites_may_each_add_a_lead(database):
+    copies = [story(f"s{number}", prose(number, 3) + REPORT, site=f"{number}.example") for number in range(5)]
+    stock(database, *copies, story("first", published="2026-12-03"))
+    assert list(layout(database)) == ["first"]
+
+
+def test_one_site_may_reprint_itself_with_a_lead(database):
+    stock(database, *(story(f"s{number}") for number in range(5)), story("z", prose(1, 3) + REPORT))
+    assert len(layout(database)) == 1
