@@ -120,7 +120,9 @@ def _may_replace(embedded: Embedded, other: Body, shown: Body, headline: Headlin
     if embedded.title or embedded.origin.startswith("JSON-LD") or not shown.paragraphs:
         return True
     is_brief = headline.line is not None and shown.start is not None and 0 < shown.start - headline.line < 6
-    if not is_brief or not any(map(wording.ends_sentence, shown.paragraphs)):
+    if not is_brief or not any(
+        wording.ends_sentence(text) and not wording.is_tool(text) for text in shown.paragraphs
+    ):
         return True
     return max(shown.paragraphs, key=len)[:20] in "".join(other.paragraphs) or "textarea" in embedded.origin
 

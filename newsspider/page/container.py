@@ -10,7 +10,7 @@ from newsspider.page.roles import Role
 # the rest, so the container is the tightest element around the prose.
 HANDED_UP = 0.65
 # Comments and teasers do not add up to a story.
-RECORD_HANDS_UP = 0.2
+RECORD_HANDS_UP = 0.02
 # The advantage of an element whose name says that it is the body.
 NAMED_BODY = 1.4
 FINALISTS = 40
@@ -41,8 +41,9 @@ def find_container(layout: Layout) -> Block | None:
             best, most = block, points
     if best is None:
         return None
-    while best.tag in _TEXT_TAGS and best.parent and best.end - best.start < 4:
+    while best.parent and _is_part_of_a_text(layout, best, best.parent):
         best = best.parent
+    layout.disregard_records_beside(best)
     return _widen(layout, _named_body_around(layout, best) or best)
 
 
@@ -62,15 +63,29 @@ def _scores(layout: Layout) -> dict[Block, float]:
             scores[line.block] = scores.get(line.block, 0.0) + weight
     for block in layout.lines.blocks:
         if block in scores and (parent := block.parent):
-            size = block.end - block.start
-            if block in layout.records:
-                share = RECORD_HANDS_UP
-            elif size > 1 and block.tag not in _TEXT_TAGS and size < parent.end - parent.start:
-                share = HANDED_UP
-            else:
-                share = 1.0
-            scores[parent] = scores.get(parent, 0.0) + share * scores[block]
+            scores[parent] = scores.get(parent, 0.0) + _share_handed_up(layout, block, parent) * scores[block]
     return scores
+
+
+def _share_handed_up(layout: Layout, block: Block, parent: Block) -> float:
+    size = block.end - block.start
+    if size in (1, parent.end - parent.start):
+        return 1.0
+    if block in layout.records:
+        return RECORD_HANDS_UP
+    return 1.0 if block.tag in _TEXT_TAGS or _follows_own_text(layout, block, parent) else HANDED_UP
+
+
+def _is_part_of_a_text(layout: Layout, block: Block, parent: Block) -> bool:
+    return (block.tag in _TEXT_TAGS and block.end - block.start < 4) or _follows_own_text(
+        layout, block, parent
+    )
+
+
+def _follows_own_text(layout: Layout, block: Block, parent: Block) -> bool:
+    """Paragraphs whose end tags are missing nest, each in the one before."""
+    first = parent.start
+    return block.start == first + 1 and layout.lines[first].block is parent and layout.prose[first] > SOLID
 
 
 def _prior(layout: Layout, block: Block) -> float:

@@ -1,5 +1,6 @@
 """A page decoded and parsed once, for every reader of it. Readers never change the tree."""
 
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
 
@@ -27,22 +28,19 @@ def parse(
 ) -> Document:
     """`encoding` overrules whatever the page claims."""
     content = content[:MAX_SIZE]
-    html, used = (content, "utf-8") if isinstance(content, str) else decode(content, content_type, encoding)
-    html, markup = _cleaned(html.removeprefix("\ufeff"))
+    if isinstance(content, str):
+        markup = content.encode(errors="ignore").replace(b"\0", b"").removeprefix(BOM_UTF8)
+        html, used = markup.decode(), "utf-8"
+    else:
+        html, used = decode(content, content_type, encoding)
+        if used == "utf-8" and b"\0" not in content and "\ufffd" not in html:
+            # The usual case needs no second copy. The parser would take a byte-order mark for text.
+            markup = content.removeprefix(BOM_UTF8)
+        else:
+            html = html.replace("\0", "")
+            markup = html.encode(errors="ignore")
     tree = LexborHTMLParser(tamed(markup), options=LexborDocumentOptions.WO_EVENTS)
     return Document(url, _base_url(tree, url), html, used, tree)
-
-
-def _cleaned(html: str) -> tuple[str, bytes]:
-    """Without NULs and lone surrogates, as text and as UTF-8."""
-    try:
-        markup = html.encode()
-        if b"\0" not in markup:
-            return html, markup
-    except UnicodeEncodeError:
-        markup = html.encode(errors="ignore")
-    markup = markup.replace(b"\0", b"")
-    return markup.decode(), markup
 
 
 def _base_url(tree: LexborHTMLParser, url: str) -> str:

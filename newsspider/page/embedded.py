@@ -51,9 +51,9 @@ def declared_body(article: dict[str, Any]) -> Embedded | None:
 
 
 def embedded_bodies(document: Document) -> Iterator[Embedded]:
-    for node in document.tree.css("script:not([src]), textarea, noscript"):
+    for node in document.tree.css("script:not([src]), textarea, noscript:not(noscript *)"):
         if node.tag == "noscript":
-            if node.css_first("p + p + p") and not (node.parent and node.parent.tag == "noscript"):
+            if node.css_first("p + p + p"):
                 yield Embedded(node.inner_html or "", "<noscript>")
             continue
         text = node.text().strip()

@@ -18,7 +18,8 @@ Attributes = dict[str, str | None]
 _LAZY = """data-original data-src data-lazy-src data-actualsrc data-original-src data-lazyload data-lazy
     data-echo data-url data-img data-image data-hi-res-src data-full-src data-ks-lazyload lazy-src lazy_src
     lazysrc original real_src realsrc zoomfile file _src""".split()  # noqa: SIM905
-_PLAIN_URL = re.compile(r"https?://[a-z0-9][a-z0-9.-]*+/[!-~]*+")
+# Most addresses are so plain that they need no parsing.
+_PLAIN_URL = re.compile(r"(https?:)//[a-z0-9][a-z0-9.-]*+(?=/)")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+([\d.]{1,8}(?=[wx]))?[^,]*+)")
 _PLACEHOLDER = re.compile(
@@ -52,7 +53,9 @@ def absolute(address: str | None, base_url: str) -> str | None:
     address = (address or "").strip()
     if not address or len(address) > MAX_ADDRESS or address.startswith("#") or "{{" in address:
         return None
-    if _PLAIN_URL.fullmatch(address):
+    if address.startswith("/") and "/." not in address and (origin := _PLAIN_URL.match(base_url)):
+        address = origin[1 if address.startswith("//") else 0] + address
+    if _PLAIN_URL.match(address) and address.isascii() and address.isprintable():
         return address
     try:
         url = urljoin(base_url, address)

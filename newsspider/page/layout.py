@@ -24,7 +24,7 @@ SOLID = 40
 _TRUST = {Role.LEAD: 0.5, Role.CAPTION: 0.4, Role.DETAIL: 0.5, Role.MARGIN: 0.5, Role.FOREIGN: 0.05}
 
 _RECORD_TRUST = 0.25
-_DISCLAIMED = 0.02
+_NEGLIGIBLE = 0.02
 
 T = TypeVar("T")
 
@@ -118,6 +118,17 @@ class Layout:
             and not self.holds_headline(block)
         )
 
+    def disregard_records_beside(self, story: Block) -> None:
+        """Once the story is known to lie elsewhere, comments and teasers weigh next to nothing."""
+        others = [block for block in self.records if not block.start <= story.start < story.end <= block.end]
+        if others:
+            done = 0
+            for block in sorted(others, key=lambda block: block.start):
+                for index in range(max(block.start, done), block.end):
+                    self.weights[index] *= _NEGLIGIBLE
+                done = max(done, block.end)
+            self._weight_above = [0.0, *accumulate(self.weights)]
+
     def _weigh(self, index: int) -> float:
         prose = self.prose[index]
         block = self.lines[index].block
@@ -135,7 +146,7 @@ class Layout:
             if line.text in DISCLAIMER_HEADINGS and not line.link_length:
                 block = line.block if line.block.end > index + 1 else line.block.parent or line.block
                 for below in range(max(index, done), min(block.end, index + 6)):
-                    self.prose[below] *= _DISCLAIMED
+                    self.prose[below] *= _NEGLIGIBLE
                     done = below + 1
 
     def _find_records(self) -> set[Block]:
@@ -170,6 +181,8 @@ class Layout:
         if self.holds_headline(block):
             return trust
         role = self.role(block)
+        if block.tag in ("footer", "nav"):
+            return min(trust, 0.01)
         if role is Role.BODY:
             return max(trust, 0.2)
         if role is Role.FOREIGN and self._is_first_prose(block) and self.length(block) > 3 * SOLID:
@@ -178,7 +191,7 @@ class Layout:
 
     def _is_first_prose(self, block: Block) -> bool:
         """What comes right below the headline is the story, even if its name or form suggests otherwise."""
-        if self.headline is None or not 0 < block.start - self.headline < 8 or block.tag in ("footer", "nav"):
+        if self.headline is None or not 0 < block.start - self.headline < 8:
             return False
         return not any(ends_sentence(line.text) for line in self.lines[self.headline + 1 : block.start])
 
@@ -203,4 +216,4 @@ def _prose(line: Line) -> float:
         size *= 0.4
     if line.tag in HEADINGS:
         size *= 0.3
-    return size * _DISCLAIMED if is_disclaimer(text) else size
+    return size * _NEGLIGIBLE if is_disclaimer(text) else size

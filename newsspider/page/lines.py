@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
@@ -25,8 +26,8 @@ _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
 _LINE_ENDERS = (_BLOCK, _BREAK)
 _HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i]'
 
-_CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
-_WRAP_IN_CJK = re.compile(rf"(?<=[{_CJK}“”‘’…—])[ \t]*+\n[ \t\n]*+(?=[{_CJK}“”‘’…—])")
+_CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
+_UNSPACED = re.compile(f"[{_CJK}][{_CJK}“”‘’…—]|[“”‘’…—][{_CJK}]|[，。、；：！？].|.[，。、；：！？]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 
 
@@ -96,11 +97,12 @@ def _walk(root: LexborNode, hidden: set[int]) -> Lines:
 
     def end_line() -> None:
         nonlocal link_length
-        joined = "".join(pieces)
-        for raw in joined.split("\n") if block.tag == "pre" else (joined,):
-            if text := tidy(raw):
-                linked = link_length if link_length < len(text) else len(text)
-                lines.append(Line(text, linked, block, block.tag, block.node, opening))
+        if block.tag == "pre":
+            texts = filter(None, map(tidy, "".join(pieces).split("\n")))
+            lines.extend(Line(text, 0, block, "pre", block.node, opening) for text in texts)
+        elif text := tidy("".join(pieces)):
+            linked = link_length if link_length < len(text) else len(text)
+            lines.append(Line(text, linked, block, block.tag, block.node, opening))
         pieces.clear()
         link_length = 0
 
@@ -160,11 +162,20 @@ def _has_text(pieces: list[str]) -> bool:
 def tidy(text: str) -> str:
     """One line with single spaces. A line wrap in the source is no space between Chinese characters."""
     text = text.strip()
-    if not text.isprintable():
-        text = _WRAP_IN_CJK.sub("", _INVISIBLE.sub("", text))
-    elif "  " not in text:
+    if "  " not in text and text.isprintable():
         return text
-    return " ".join(text.split())
+    if "\n" in text and not text.isascii():
+        text = _join_wrapped(text)
+    text = " ".join(text.split())
+    return text if text.isprintable() else " ".join(_INVISIBLE.sub("", text).split())
+
+
+def _join_wrapped(text: str) -> str:
+    parts = [part for part in map(str.strip, text.split("\n")) if part]
+    return parts[0] + "".join(
+        after if _UNSPACED.fullmatch(before[-1] + after[0]) else " " + after
+        for before, after in pairwise(parts)
+    )
 
 
 def _is_shown_later(node: LexborNode) -> bool:

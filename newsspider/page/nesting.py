@@ -18,9 +18,9 @@ MAX_ELEMENTS = 500_000
 MAX_COPIED = 50_000_000
 # Up to these sizes even the worst nesting takes only a moment.
 HARMLESS_TAGS = 10_000
-HARMLESS_BYTES = 2_000_000
+HARMLESS_BYTES = 3_000_000
 # Up to this size a page's tags are sampled; beyond it each is looked at.
-SAMPLED_BYTES = 500_000
+SAMPLED_BYTES = 1_000_000
 
 _NODE_BYTES = 200
 _STRETCH = 2048

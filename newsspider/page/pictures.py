@@ -20,6 +20,7 @@ MAX_PICTURES = 500
 MAX_CAPTION = 500
 
 _REGISTRY_LABELS = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})
+_PAGE_SUFFIX = re.compile(r"(?:[_-]\d{1,2})?\.\w{2,5}$")
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|bmp)\b", re.I)
 _CAPTION_WORDS = re.compile(
     r"^[△▲↑]|[图圖][为為注说說片：:/]|[资資]料[图圖照]|(?:[摄攝]|供[图圖]|截[图圖])[)）】]?$"
@@ -210,8 +211,7 @@ def _leads_away(node: LexborNode, base_url: str, *, within_text: bool) -> bool:
     own = absolute(base_url, base_url)
     if own is None or _site(target) != _site(own):
         return True
-    stem = re.sub(r"(?:[_-]\d{1,2})?\.\w{2,5}$", "", urlsplit(own).path)
-    return not within_text and not urlsplit(target).path.startswith(stem)
+    return not within_text and not urlsplit(target).path.startswith(_PAGE_SUFFIX.sub("", urlsplit(own).path))
 
 
 def _site(url: str) -> str:
