@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy.logformatter import LogFormatter, LogFormatterResult
 
-from newsspider.runtime.failures import Stopped
-
 if TYPE_CHECKING:
     from scrapy import Spider
     from scrapy.settings import BaseSettings
@@ -24,11 +22,7 @@ class BriefLogFormatter(LogFormatter):
         return super().dropped(_url(item), exception, response, spider)
 
     def item_error(self, item: Any, exception: BaseException, response: Any, spider: Spider) -> Any:
-        return (
-            None
-            if isinstance(exception, Stopped)
-            else super().item_error(_url(item), exception, response, spider)
-        )
+        return super().item_error(_url(item), exception, response, spider)
 
 
 def _url(item: Any) -> str:

@@ -27,7 +27,7 @@ class Acknowledgement(BaseSpiderMiddleware):
         self._job = Job.of(crawler)
         crawler.signals.connect(self._scheduled, signals.request_scheduled)
         crawler.signals.connect(self._item_done, signals.item_scraped)
-        crawler.signals.connect(self._item_done, signals.item_dropped)
+        crawler.signals.connect(self._item_dropped, signals.item_dropped)
         crawler.signals.connect(self._item_failed, signals.item_error)
 
     async def process_spider_output_async(  # type: ignore[override]
@@ -62,10 +62,16 @@ class Acknowledgement(BaseSpiderMiddleware):
             item.case.leave()
             self._job.settle(item.case.visit)
 
+    def _item_dropped(self, item: Any, exception: Exception) -> None:
+        if isinstance(item, NewsItem):
+            visit = item.case.visit
+            if isinstance(exception, Stopped):
+                visit.outcome = None
+            elif visit.outcome is None:
+                visit.end(Outcome.REJECTED, "dropped by a pipeline", str(exception)[:500])
+        self._item_done(item)
+
     def _item_failed(self, item: Any, failure: Failure) -> None:
         if isinstance(item, NewsItem):
-            if failure.check(Stopped):
-                item.case.visit.outcome = None
-            else:
-                item.case.visit.end(Outcome.FAILED, "error in a pipeline", repr(failure.value)[:500])
+            item.case.visit.end(Outcome.FAILED, "error in a pipeline", repr(failure.value)[:500])
         self._item_done(item)

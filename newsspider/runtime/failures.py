@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from scrapy import exceptions
-from scrapy.exceptions import IgnoreRequest
+from scrapy.exceptions import DropItem, IgnoreRequest
 
 from newsspider.outcomes import Outcome
 
@@ -32,7 +32,7 @@ class Refused(IgnoreRequest):
         self.cause = Cause(outcome, reason, detail)
 
 
-class Stopped(IgnoreRequest):
+class Stopped(IgnoreRequest, DropItem):
     """The run is ending. The page stays in the frontier."""
 
 

@@ -5,14 +5,20 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.support.pages import add_stories, headline, links, listing, paragraphs, path_of, picture, story
+from tests.support.pages import (
+    add_stories,
+    headline,
+    links,
+    listing,
+    paragraphs,
+    path_of,
+    picture,
+    story,
+    titles,
+)
 from tests.support.site import Reply, redirect
 
 ONE_AT_A_TIME = {"CONCURRENT_REQUESTS": 1, "CONCURRENT_REQUESTS_PER_DOMAIN": 1}
-
-
-def titles(numbers):
-    return sorted(map(headline, numbers))
 
 
 def test_every_story_and_picture_is_saved_and_nothing_else(site, any_collector, tmp_path):

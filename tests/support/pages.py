@@ -68,7 +68,8 @@ def paragraphs(number, count=3):
     pick, figure = chance.choice, lambda: chance.randrange(10, 9000)
 
     def sentence():
-        return f"{pick(PLACES)}{pick(ACTORS)}表示，{figure()}处{pick(THINGS)}已{pick(DEEDS)}，惠及{figure()}户居民。"
+        speaker = pick(PLACES) + pick(ACTORS)
+        return f"{speaker}表示，{figure()}处{pick(THINGS)}已{pick(DEEDS)}，惠及{figure()}户居民。"
 
     return [f"记者获悉，{sentence()}{sentence()}{sentence()}" for _ in range(count)]
 
@@ -102,6 +103,10 @@ def add_stories(site, numbers, **options):
     for number in numbers:
         site[path_of(number)] = story(number, **options)
     return [(path_of(number), headline(number)) for number in numbers]
+
+
+def titles(numbers):
+    return sorted(map(headline, numbers))
 
 
 def path_of(number):

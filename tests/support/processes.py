@@ -13,7 +13,7 @@ GUARD = Path(__file__).parent / "guard"
 
 def environment(**extra):
     """No proxy, no settings from outside, and no host but loopback."""
-    unwanted = ("NEWS_", "SCRAPY_", "AWS_")
+    unwanted = ("NEWS_", "SCRAPY_", "AWS_", "PYTHONDONTWRITEBYTECODE")
     kept = {
         k: v for k, v in os.environ.items() if not (k.lower().endswith("_proxy") or k.startswith(unwanted))
     }
