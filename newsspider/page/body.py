@@ -64,6 +64,10 @@ def find_body(document: Document, lines: Lines, metadata: Metadata, headline: He
             other, other_weight = _embedded_body(embedded, document.base_url, headline)
             if other_weight > needed and _may_replace(embedded, other, body, headline):
                 body, needed = other, 1.2 * other_weight
+    # Some systems fill every picture's alternative text with the headline.
+    body.pictures = [
+        replace(each, caption="") if each.caption == headline.text else each for each in body.pictures
+    ]
     return body
 
 

@@ -33,9 +33,9 @@ def parse(
         html, used = markup.decode(), "utf-8"
     else:
         html, used = decode(content, content_type, encoding)
-        if used == "utf-8" and b"\0" not in content and "\ufffd" not in html:
-            # The usual case needs no second copy. The parser would take a byte-order mark for text.
-            markup = content.removeprefix(BOM_UTF8)
+        if used == "utf-8" and content[-1:].isascii() and b"\0" not in content and "\ufffd" not in html:
+            # Whole, clean UTF-8 needs no second copy. The parser would take a byte-order mark for text.
+            markup = bytes(content).removeprefix(BOM_UTF8)
         else:
             html = html.replace("\0", "")
             markup = html.encode(errors="ignore")

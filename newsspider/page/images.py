@@ -23,15 +23,17 @@ _PLAIN_URL = re.compile(r"(https?:)//[a-z0-9][a-z0-9.-]*+(?=/)")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+([\d.]{1,8}(?=[wx]))?[^,]*+)")
 _PLACEHOLDER = re.compile(
-    r"(?<![a-z])(?:blank|spacer|loading|lazy(?:load)?|placeholder|transparent|pixel|gr[ae]y|empty|1x1|nopic"
-    r"|default)[\w-]{0,12}\.(?:gif|png|svg|jpe?g)$"
+    r"(?:^|[_-])(?:blank|spacer|loading|lazy(?:load)?|placeholder|transparent|pixel|gr[ae]y|empty|1x1|nopic"
+    r"|default)(?:[\w-]{0,12}\.(?:gif|png|svg)|\d?\.jpe?g)$"
 )
+# Short words count only on their own, since hashes such as 07ad are full of them.
 _DECORATION = re.compile(
-    r"(?<![a-z])(?:icons?|ico|avatars?|gravatar|qr|ewm|btn|button|emoji|emoticons?|smilies|sprites?|badge"
-    r"|ads?|adimg|adv|advert\w*|banner|share|weixin|wechat|headshot)(?![a-z])|logo(?![a-z]{2})|qr_?code|erweima"
+    r"(?<![a-z0-9])(?:icons?|ico|avatars?|gravatar|qr|ewm|btn|button|emoji|emoticons?|smilies|sprites?|badge"
+    r"|ads?|adimg|adv|advert\w*|banner|share|headshot)\d?(?![a-z0-9])"
+    r"|logo(?![a-z]{2})|qr_?code|erweima|\b(?:weixin|wechat|weibo|wx)\d?\."
 )
 _DECORATION_FOLDER = re.compile(
-    r"/(?:icons?|avatars?|emoji|emoticons?|smilies|ads?|logos?|themes?|skins?|templ[ae]te?s?|tplimg)/"
+    r"/(?:icons?|avatars?|emoji|emoticons?|smilies|ads|logos?|themes|skins?|templ[ae]te?s?|tplimg)/"
 )
 _DECORATION_ALT = re.compile(
     r"二[维維][码碼]|[扫掃][码碼]|[头頭]像|^[广廣]告$|(?:logo|avatar|icon|qr code)$|^advert"

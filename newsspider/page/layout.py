@@ -23,6 +23,7 @@ SOLID = 40
 
 _TRUST = {Role.LEAD: 0.5, Role.CAPTION: 0.4, Role.DETAIL: 0.5, Role.MARGIN: 0.5, Role.FOREIGN: 0.05}
 
+_NO_TRUST = 0.01
 _RECORD_TRUST = 0.25
 _NEGLIGIBLE = 0.02
 
@@ -60,7 +61,11 @@ class Layout:
         self._length_above = [0, *accumulate([len(line.text) for line in lines])]
         self._links_above = [0, *accumulate([line.link_length for line in lines])]
         self.records = self._find_records()
-        self.weights = [prose and self._weigh(index) for index, prose in enumerate(self.prose)]
+        # Scraps matter only on a page that has little else, and reading their ancestors' names takes time.
+        least = min(SOLID / 2, sum(self.prose) / 200)
+        self.weights = [
+            self._weigh(index) if prose > least else 0.0 for index, prose in enumerate(self.prose)
+        ]
         self._weight_above = [0.0, *accumulate(self.weights)]
 
     def weight(self, start: int, end: int) -> float:
@@ -178,11 +183,11 @@ class Layout:
 
     def _trust_within(self, trust: float, block: Block) -> float:
         # A wrapper of the whole page may be called anything.
-        if self.holds_headline(block):
+        if trust <= _NO_TRUST or self.holds_headline(block):
             return trust
         role = self.role(block)
         if block.tag in ("footer", "nav"):
-            return min(trust, 0.01)
+            return _NO_TRUST
         if role is Role.BODY:
             return max(trust, 0.2)
         if role is Role.FOREIGN and self._is_first_prose(block) and self.length(block) > 3 * SOLID:

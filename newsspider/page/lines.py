@@ -88,6 +88,7 @@ def read_lines(document: Document) -> Lines:
 def _walk(root: LexborNode, hidden: set[int]) -> Lines:
     """The hottest loop of reading a page, so it is kept flat."""
     lines = Lines()
+    # Old pages leave <a name=...> open around their text.
     anchors = {node.mem_id for node in root.css("a:not([href])")}
     block = Block(root, "body", None, 0)
     opening = root
@@ -129,7 +130,7 @@ def _walk(root: LexborNode, hidden: set[int]) -> Lines:
                 pieces.append(text := node.text_content or "")
                 if open_links:
                     link_length += len(text.strip())
-        elif (kind := kind_of(tag := node.tag or "")) == _SKIP or node.mem_id in hidden:
+        elif (kind := kind_of(tag := node.tag or "")) == _SKIP or (hidden and node.mem_id in hidden):
             pass
         elif kind == _IMAGE:
             lines.images.append(Image(node, block, len(lines) + _has_text(pieces)))
@@ -139,11 +140,10 @@ def _walk(root: LexborNode, hidden: set[int]) -> Lines:
             if (child := node.first_child) is not None:
                 if kind == _BLOCK:
                     block = Block(node, tag, block, len(lines))
+                elif kind == _LINK and anchors and node.mem_id in anchors:
+                    kind = None
                 elif kind == _LINK:
-                    if node.mem_id in anchors:
-                        kind = None
-                    else:
-                        open_links += 1
+                    open_links += 1
                 stack.append((node, kind))
                 node = child
                 continue

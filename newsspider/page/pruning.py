@@ -45,7 +45,17 @@ class Pruner:
             # The names mislead, or this is a picture story, whose captions are its text.
             kept = [i for i in span if self.layout.weights[i] or not self.part(self.lines[i].block)]
         kept = self._cut_at_end_mark(kept)
-        return self._trim([index for index in kept if not self._is_furniture(index)])
+        return self._trim(self._without_copies([index for index in kept if not self._is_furniture(index)]))
+
+    def _without_copies(self, kept: list[int]) -> list[int]:
+        """A pull quote, or a copy for small screens, repeats a paragraph in another shape."""
+        layout, lines = self.layout, self.lines
+        shapes: dict[str, tuple[str, ...]] = {}
+        long = {index: layout.shape(lines[index].block) for index in kept if layout.prose[index] > 2 * SOLID}
+        for index, shape in long.items():
+            if shape == self._shape or lines[index].text not in shapes:
+                shapes[lines[index].text] = shape
+        return [index for index in kept if index not in long or long[index] == shapes[lines[index].text]]
 
     def _is_text(self, line: Line) -> bool:
         part = self.line_part(line)

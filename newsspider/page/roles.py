@@ -60,11 +60,11 @@ _WORDS = {
         for picture in ("img", "image", "pic", "photo", "media", "figure")
         for text in ("desc", "descr", "description", "source", "info", "meta", "txt", "title", "note", "alt")
     ),
-    Role.DETAIL: """author authors autor meta metadata date time pubtime pubdate published updated tags taglist
-        topics tool tools actions zrbj source laiyuan vote likes rating follow toc audio player jwplayer listen
-        screenreader visuallyhidden sronly noprint printonly printhide social socials""",
-    Role.LEAD: """lead lede dek deck intro introduction summary excerpt description subhead subheadline subtitle
-        preface teaser standfirst abstract chapo perex vorspann ingress entradilla zhaiyao daodu""",
+    Role.DETAIL: """author authors autor meta metadata date time pubtime pubdate published updated tags
+        taglist topics tool tools actions zrbj source laiyuan vote likes rating follow toc audio player
+        jwplayer listen screenreader visuallyhidden sronly noprint printonly printhide social socials""",
+    Role.LEAD: """lead lede dek deck intro introduction summary excerpt description subhead subheadline
+        subtitle preface teaser standfirst abstract chapo perex vorspann ingress entradilla zhaiyao daodu""",
     Role.MARGIN: """side aside rail widget nav menu banner hot header btn button slider overlay tooltip
         pullquote video""",
     Role.BODY: """zoom ozoom artibody endtext prose wysiwyg trseditor trsueditor vsbcontent richtext zhengwen
@@ -78,8 +78,8 @@ _WORDS = {
 # These count inside a longer word too.
 _STEMS = {
     Role.FOREIGN: """comment(?!ar[yi]) kommentar disqus pinglun related recommend recirc tuijian xiangguan
-        newsletter subscribe(?!r) onetrust gdpr advert sponsor affiliate outbrain taboola footer cookie consent breadcrumb popular
-        trending disclaimer mianze shengming erweima login pagination guanggao""",
+        newsletter subscribe(?!r) onetrust gdpr advert sponsor affiliate outbrain taboola footer cookie
+        consent breadcrumb popular trending disclaimer mianze shengming erweima login pagination guanggao""",
     Role.CAPTION: "caption bildunterschrift",
     Role.DETAIL: "byline dateline timestamp share(?!d$|h) sharing toolbar copyright keyword fenxiang bianji",
     Role.MARGIN: "sidebar navbar navigation carousel slideshow gallery lightbox",
@@ -98,7 +98,10 @@ _NO_PURPOSE = re.compile(
 )
 _HIDING = frozenset({"hidden", "hide", "d-none", "is-hidden"})
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline)")
-_MODIFIER = re.compile(r"--|[-_](?:has|with|without|no)[-_]")
+# A modifier such as "--wide" or "-with-ads", and a generated hash, in which "ad" means nothing.
+_NOT_WORDS = re.compile(
+    r"(?:--|[-_](?:has|with|without|no)[-_]).*|(?<![a-zA-Z0-9])[a-zA-Z]*+\d++[a-z][a-zA-Z0-9]*+"
+)
 
 
 def role_of(node: LexborNode, tag: str) -> Role:
@@ -136,7 +139,7 @@ def _role_of_names(names: str) -> Role:
 def _role_of_name(name: str) -> Role:
     if _NO_PURPOSE.match(name):
         return Role.PLAIN
-    words = " ".join(_WORD.findall(_MODIFIER.split(name, 1)[0])).lower().split()
+    words = " ".join(_WORD.findall(_NOT_WORDS.sub(" ", name))).lower().split()
     roles = {*map(_role_of_word, words), *map(_ROLE_OF_WORD.get, map(add, words, words[1:]))}
     if "embed" in words:
         # A quoted post, not a row of sharing buttons.

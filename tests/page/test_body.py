@@ -73,7 +73,7 @@ def test_every_paragraph_comes_once_and_in_order(pattern):
         [f"这是第{n}段正文" for n in range(5)],
         [f"Paragraph {n} of the story." for n in range(5)],
         [f"Body text {n}" for n in range(5)],
-        STORY + ["完。", "本报将继续关注。"],
+        [*STORY, "完。", "本报将继续关注。"],
     ],
 )
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_a_notice_keeps_its_greeting_and_signature():
 
 
 def test_a_story_cut_by_adverts_is_joined():
-    part = "<div class=part><p>{0}</p><p>{0}（续）</p></div><div class=ad><p>好房热卖中，欢迎来电咨询。</p></div>"
+    part = "<div class=part><p>{0}</p><p>{0}（续）</p></div><div class=ad><p>好房热卖中。</p></div>"
     assert body(page(paragraphs(pattern=part))) == [
         line for text in STORY for line in (text, text + "（续）")
     ]
@@ -188,7 +188,8 @@ def test_a_story_cut_by_adverts_is_joined():
 @pytest.mark.parametrize("name", ["comment-item", "x1"])
 def test_long_comments_do_not_outweigh_a_short_story(name):
     comment = f"""<div class={name}><div><a href="/u/1">河边人</a></div><div>3小时前</div>
-        <p>{"盼了十几年，总算修好了，以后送孩子上学再也不用等渡船。" * 3}</p><div><a href="#">回复</a></div></div>"""
+        <p>{"盼了十几年，总算修好了，以后送孩子上学再也不用等渡船。" * 3}</p>
+        <div><a href="#">回复</a></div></div>"""
     assert body(page(paragraphs(STORY[:1]), f"<div>{comment * 20}</div>")) == STORY[:1]
 
 
@@ -200,6 +201,15 @@ def test_teasers_with_summaries_are_left_out():
 @pytest.mark.parametrize("name", ["has-sidebar", "share-area", "ad-wrapper", "gallery"])
 def test_a_misleading_name_on_the_container_does_not_lose_the_story(name):
     assert body(page(f"<div class={name}>{paragraphs()}</div>")) == STORY
+
+
+def test_a_hash_in_a_class_name_is_not_a_word():
+    content = paragraphs(STORY[:2]) + f'<p class="css-1ad5kq">{STORY[2]}</p>'
+    assert body(page(content)) == STORY
+
+
+def test_a_pull_quote_does_not_repeat_a_paragraph():
+    assert body(page(f"<p>{STORY[0]}</p><blockquote>{STORY[2]}</blockquote>{paragraphs(STORY[1:])}")) == STORY
 
 
 def test_text_behind_read_more_is_read():
@@ -244,10 +254,8 @@ def test_a_fragment_keeps_everything():
 
 
 def test_any_tag_soup_gives_clean_lines_and_placed_pictures():
-    tags = (
-        "p div h1 a table tr td figure figcaption ul li span noscript textarea pre article aside svg".split()
-    )  # noqa: SIM905
-    pieces = [f"<{tag}>" for tag in tags] + [f"</{tag}>" for tag in tags] + STORY + ENGLISH
+    tags = "p div h1 a table tr td figure figcaption ul li span noscript textarea pre article aside svg"
+    pieces = [f"<{slash}{tag}>" for tag in tags.split() for slash in ("", "/")] + STORY + ENGLISH
     pieces += [
         HEADLINE,
         DATE_LINE,

@@ -25,3 +25,7 @@ def test_nuls_and_lone_surrogates_are_removed(content):
     document = parse(content, URL)
     assert document.html == "<p>abc</p>"
     assert document.tree.body.text() == "abc"
+
+
+def test_a_truncated_last_character_is_dropped():
+    assert parse("<p>图书馆今天正式开放".encode()[:-1], URL).tree.body.text() == "图书馆今天正式开"

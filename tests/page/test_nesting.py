@@ -83,6 +83,7 @@ def test_a_page_ends_at_the_limit_of_elements(monkeypatch):
 
 
 def test_a_long_ordinary_page_is_untouched():
-    unit = "<ul><li><a href=x>a</a><li>b</ul><p><b>c</b><p>d<svg><path/></svg><table><tr><td>e<td>f<tr><td>g</table>"
+    unit = "<ul><li><a href=x>a</a><li>b</ul><p><b>c</b><p>d<svg><path/></svg>"
+    unit += "<table><tr><td>e<td>f<tr><td>g</table>"
     html = (unit * 1000).encode()
     assert nesting.tamed(html) == html

@@ -9,7 +9,8 @@ PHOTO = '<img src="/p/tea.jpg">'
 
 
 def pictures(content, above="", below="", head=""):
-    html = f"""<head><title>青溪镇春茶今日开采</title>{head}</head><div><a href="/"><img src="/i/top.png"></a></div>
+    html = f"""<head><title>青溪镇春茶今日开采</title>{head}</head>
+        <div><a href="/"><img src="/i/top.png"></a></div>
         <div><h1>青溪镇春茶今日开采</h1><div>2024-04-02 08:00</div>{above}<div>{content}</div>{below}</div>
         <div class="footer"><img src="/i/police.png">示例网</div>"""
     return extract(html, f"{SITE}/2024/7.html").images
@@ -63,7 +64,8 @@ def test_the_real_address_is_found(image):
         '<a href="https://shop.test/buy"><img src="/i/8812.jpg"></a>',
         '<div class="ad-box"><img src="/i/8812.jpg"></div>',
         '<img src="/i/8812.jpg" style="display:none">',
-        '<img src="file:///etc/hostname"><img src="javascript:void(0)"><img src="http://[bad"><img src=""><img>',
+        '<img src="file:///a.jpg"><img src="javascript:void(0)">',
+        '<img src="http://[bad"><img src=""><img>',
     ],
 )
 def test_other_images_are_left_out(image):
@@ -85,6 +87,11 @@ def test_a_story_with_little_or_no_text_keeps_its_pictures(text):
     assert paths(f'{text}<p>{PHOTO}</p><p><img src="/p/hill.jpg"></p>') == ["/p/tea.jpg", "/p/hill.jpg"]
 
 
+@pytest.mark.parametrize("path", ["/ad/3f/07ad-81.jpg", "/p/grey-seal.jpg", "/p/WeChat_20240402.jpg"])
+def test_a_name_that_only_resembles_a_decorations_is_kept(path):
+    assert paths(f'{FIRST}<img src="{path}">{SECOND}') == [path]
+
+
 def test_addresses_resolve_against_base():
     head = '<base href="https://static.test/d/">'
     assert paths(f'{FIRST}<img src="a.jpg">{SECOND}', head=head) == ["https://static.test/d/a.jpg"]
@@ -100,6 +107,7 @@ def test_addresses_resolve_against_base():
         (f"<p>{PHOTO}</p><p>茶农在采茶。李四 摄</p>", "茶农在采茶。李四 摄"),
         ('<img src="/p/tea.jpg" alt="茶农在采茶">', "茶农在采茶"),
         ('<img src="/p/tea.jpg" alt="IMG_2041.jpg">', ""),
+        ('<img src="/p/tea.jpg" alt="青溪镇春茶今日开采">', ""),
         (PHOTO, ""),
     ],
 )
