@@ -235,10 +235,15 @@ def measure_cost(bodies: list[str], editor: Editor) -> bool:
     key_count = sum(len(sketch(body)) for body in bodies)
     milliseconds = 1000 * (time.process_time() - start) / len(bodies)
     print(f"sketch: {milliseconds:.2f} ms and {key_count / len(bodies):.1f} keys a real body")
-    with empty_library() as connection:
-        texts = islice(library_filling(editor), LIBRARY_SIZES[-1])
-        seconds = [store(connection, number, text) for number, text in enumerate(texts)]
-    small, large = (sum(seconds[size - 1000 : size]) for size in LIBRARY_SIZES)
+    texts = enumerate(library_filling(editor))
+    with empty_library() as small_library, empty_library() as large_library:
+        libraries = small_library, large_library
+        for library, size in zip(libraries, LIBRARY_SIZES, strict=True):
+            for number, text in islice(texts, size):
+                store(library, number, text)
+        # In turns, so that the machine's other load weighs on both alike.
+        seconds = [[store(library, *story) for library in libraries] for story in islice(texts, 1000)]
+    small, large = map(sum, zip(*seconds, strict=True))
     print(f"look-up: {small:.2f} ms at {LIBRARY_SIZES[0]} stories, {large:.2f} ms at {LIBRARY_SIZES[1]}")
     return large <= MOST_GROWTH * small
 
