@@ -1,6 +1,6 @@
 """Fit the verdict's weights to a folder of labelled pages, and validate them on sites left out of the fit.
 
-The model is a logistic regression whose weights keep the direction that `evidence` gives each sign, so that
+The model is a logistic regression whose weights keep the direction of its sign, so that
 it can't learn an accident of the corpus as a reason. For the same purpose each page is also shown at a
 neutral address, and once more without its metadata.
 """
@@ -22,6 +22,7 @@ from plain_pages import plain_pages
 from newsspider.page import evidence
 from newsspider.page.document import parse
 from newsspider.page.reading import read_fields
+from newsspider.page.signs import AGAINST, FOR
 
 WEIGHTS = Path(evidence.__file__).with_name("verdict.json")
 NEUTRAL_URL = "http://127.0.0.1:8000/p/abc"
@@ -40,7 +41,7 @@ STRONG_PRIORS = {
     "no_text": 2.5,
 }
 # Losing a story is worse than keeping another page.
-STORY_WEIGHT = 1.3
+STORY_WEIGHT = 1.5
 # The few Chinese pages of known kind count for more; sets that also hold blogs and essays count for less.
 SET_WEIGHTS = {"zh": 2.5, "fundus": 1.5, "zh-daniel": 0.7, "aeb": 0.7, "zh-magic": 0.4, "magic": 0.2}
 VIEW_WEIGHTS = {"as stored": 0.5, "neutral URL": 0.35, "no metadata": 0.15, "generated": 0.6}
@@ -72,7 +73,8 @@ class Example:
 
 
 def signs_of(html: str, url: str) -> dict[str, float]:
-    return {"bias": 1.0, **evidence.weigh_signs(read_fields(parse(html, url), None))}
+    reading = read_fields(parse(html, url), None)
+    return {"bias": 1.0} | evidence.structure_signs(reading) | evidence.word_signs(reading)
 
 
 def views_of(sample: Sample) -> Iterator[Example]:
@@ -98,7 +100,7 @@ def generated() -> Iterator[Example]:
 
 def fit(examples: list[Example]) -> Weights:
     """Coordinate descent by Newton steps, each weight held to its side of zero."""
-    directions = {"bias": 0} | dict.fromkeys(evidence.FOR, 1) | dict.fromkeys(evidence.AGAINST, -1)
+    directions = {"bias": 0} | dict.fromkeys(FOR, 1) | dict.fromkeys(AGAINST, -1)
     columns = defaultdict(list)
     for row, example in enumerate(examples):
         for name, value in example.signs.items():

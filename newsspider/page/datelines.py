@@ -48,12 +48,14 @@ class DateReader:
 
     def datelines(self, around: Surroundings) -> Iterator[Dateline]:
         """Nearest first. A value is None where it would take the fetch time to know it."""
-        yield from self._on(around.head, SURE, "line below the headline")
-        yield from self._on(around.above, FAIR, "line above the headline")
-        yield from self._on(around.foot, WEAK, "line below the text")
+        yield from self._on(_joined_pieces(around.head), SURE, "line below the headline")
+        yield from self._on(
+            reversed(list(_joined_pieces(around.above[::-1]))), FAIR, "line above the headline"
+        )
+        yield from self._on(_joined_pieces(around.foot), WEAK, "line below the text")
 
-    def _on(self, lines: list[Line], trust: int, origin: str) -> Iterator[Dateline]:
-        for line, text in _joined_pieces(lines):
+    def _on(self, lines: Iterator[tuple[Line, str]], trust: int, origin: str) -> Iterator[Dateline]:
+        for line, text in lines:
             if not _MAY_HOLD_DATE.search(text):
                 continue
             found = mentions(text, self.year_end, self.day_first)
@@ -77,9 +79,9 @@ def time_element(line: Line) -> datetime | date | None:
 
 def merged(declared: datetime | date, printed: datetime | date) -> datetime | date:
     """The declared time, completed by the printed one or moved to its wall clock."""
-    if not isinstance(declared, datetime) or declared.time() == time.min:
-        if day_of(declared) == day_of(printed):
-            return printed
+    is_bare = not isinstance(declared, datetime) or declared.time() == time.min
+    if is_bare and day_of(declared) == day_of(printed):
+        return printed
     if isinstance(declared, datetime) and isinstance(printed, datetime) and declared.tzinfo:
         shift = printed.replace(second=0, tzinfo=UTC) - declared.replace(second=0)
         if abs(shift) <= timedelta(hours=14) and not shift % timedelta(minutes=30):

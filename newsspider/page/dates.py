@@ -14,7 +14,8 @@ MAX_TEXT = 400
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９：／－．", "0123456789:/-.")
 _NUMERALS = "〇一二三四五六七八九"
 _IN_NUMERALS = re.compile(
-    r"([一二][〇○零OＯ0一二三四五六七八九]{3})年([一二三四五六七八九十]{1,2})月([一二三四五六七八九十]{1,3})日"
+    r"([一二][〇○零OＯ0一二三四五六七八九]{3})年([一二三四五六七八九十]{1,2})月"
+    r"([一二三四五六七八九十]{1,3})日"
 )
 _WORD = r"[^\W\d_\u2e80-\uffff]"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
@@ -30,12 +31,15 @@ _WITH_YEAR = _forms(
     rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?){_NUMBER_END}(?: ?[日号일])?",
     # Year, month and day in elements of their own.
     rf"(?<!\d){_YEAR}(?: ?(?=\d\d ?/)| )(?P<month>\d\d) ?[-/.] ?(?P<day>\d\d){_NUMBER_END}",
+    rf"(?<![\d/.:-])(?P<month>\d\d)[-/](?P<day>\d\d) {_YEAR}(?![\d/.年-])",
+    rf"^(?P<day>\d\d) {_YEAR}[-/.年](?P<month>\d\d)月?(?![\d/.-])",
     rf"(?<![\d.])(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?{_YEAR}(?!\d)",
 )
 _WITH_MONTH_NAME = _forms(
     rf"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[ -]?(?:de |of )?(?P<name>{_WORD}{{3,12}}+)\.?"
     rf"(?:,?[ -]?(?:de )?{_YEAR}(?!\d)| (?P<short>[0-3]\d)(?= \d\d:))?",
-    rf"(?<!{_WORD})(?P<name>{_WORD}{{3,12}}+)\.? (?P<day>\d\d?)(?:st|nd|rd|th)?(?![\d:])(?:,? ?{_YEAR}{_NUMBER_END})?",
+    rf"(?<!{_WORD})(?P<name>{_WORD}{{3,12}}+)\.? (?P<day>\d\d?)(?:st|nd|rd|th)?(?![\d:])"
+    rf"(?:,? ?{_YEAR}{_NUMBER_END})?",
 )
 _WITHOUT_FULL_YEAR = _forms(
     r"(?<!\d)(?P<republic>1[0-4]\d)年(?P<month>\d\d?)月(?P<day>\d\d?)日",
@@ -47,7 +51,7 @@ _WITHOUT_FULL_YEAR = _forms(
 )
 # Cheap tests that spare most lines most of the patterns.
 _HAS_YEAR = re.compile(r"(?:19|20)\d\d")
-_HAS_DAY = re.compile(r"\d ?[-/.月] ?\d")
+_HAS_DAY = re.compile(r"\d ?[-/.年月] ?\d")
 _WORDS = re.compile(f"{_WORD}{{3,}}")
 _HAS_RELATIVE = re.compile("[前昨今刚剛]|ago|day|now")
 _UNUSUAL_DIGITS = re.compile("[０-９〇○零]|[一二三四五六七八九]年|\\d：")
@@ -55,14 +59,15 @@ _ISO = re.compile(
     r"(?:19|20)\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-](?:0\d|1[0-4]):?\d\d)?", re.ASCII
 )
 _CLOCK = (
-    r"(?P<half>[上下中]午|凌晨|早上|晚上|오전|오후)? ?(?P<hour>\d\d?)(?: ?[:时時点]|h|\.(?=\d\d ?(?:[ap]m|uhr)))"
+    r"(?P<half>[上下中]午|凌晨|早上|晚上|오전|오후)? ?(?P<hour>\d\d?)"
+    r"(?: ?[:时時点]|h|\.(?=\d\d ?(?:[ap]m|uhr)))"
     r"(?P<minute>\d\d|\d(?=分))(?:[:分](?P<second>\d\d)(?:[.,]\d{1,9})?)?(?!\d)(?: ?(?P<noon>[ap])\.?m\b\.?)?"
     r"(?: ?(?:GMT|UTC)? ?(?P<sign>[+-])(?P<hours>[01]\d|(?<=[TC].)\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:])"
     r"| ?(?P<zone>[A-Z]{1,4})\b)?"
 )
 _CLOCK_AFTER = re.compile(
-    r"[ ,|·•/@T.–-]{0,4}(?:[(（]?(?:星期|周|週)[一二三四五六日天][)）]? ?)?(?:(?:at|um|à|a las|às|om|kl\.?|ore|alle|в|HKT) )?"
-    + _CLOCK,
+    r"[ ,，|·•/@T.–(（\[-]{0,4}(?:[(（]?(?:星期|周|週)?[一二三四五六日天][)）]? ?)?"
+    r"(?:(?:at|um|à|a las|às|om|kl\.?|ore|alle|в|HKT) )?" + _CLOCK,
     re.I,
 )
 _CLOCK_BEFORE = re.compile(r"(?<![\d:])" + _CLOCK + r"[ ,|·•-]{1,3}(?:on )?(?:[a-z]{3,9},? )?$", re.I)

@@ -3,106 +3,48 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from datetime import datetime
-from itertools import groupby
 
 from newsspider.page import telltales
 from newsspider.page.dates import mentions
-from newsspider.page.lines import Line
 from newsspider.page.metadata import types_of
 from newsspider.page.reading import Reading
+from newsspider.page.shape import MAX_LINES, Signs, headline_size, is_prose, layout_signs
 from newsspider.page.source import BARE_NAME
 from newsspider.page.titles import is_site_name, letters, width
 
-# Sign to the reason that is shown for it.
-FOR = {
-    "news_markup": "it is marked up as a news article",
-    "article_markup": "it is marked up as an article",
-    "og_article": "its Open Graph type is article",
-    "declared_date": "it declares when it was published",
-    "dated": "it has a publication date",
-    "timed": "its date has a time of day",
-    "dateline": "a date stands by the headline",
-    "source": "it credits a source",
-    "authors": "it names an author",
-    "editor": "it credits an editor",
-    "sentence_headline": "its headline reads like a story's",
-    "long_prose": "it has several paragraphs of prose",
-    "mostly_prose": "its text is mostly prose",
-    "text_follows": "the text follows the headline directly",
-    "plain_story": "it is little but a headline and prose",
-    "dated_story": "a headline, a dateline and the text follow each other",
-    "pictures": "it shows pictures under a dateline",
-    "story_container": "its text stands in an element named for an article",
-    "reporting": "its wording is that of a report",
-    "story_address": "its address looks like a story's",
-}
-AGAINST = {
-    "shop_markup": "it is marked up as a product or a service",
-    "forum_markup": "it is marked up as a discussion",
-    "forum_container": "its text stands in an element named for a post",
-    "list_markup": "it is marked up as a list",
-    "og_other": "its Open Graph type is not article",
-    "no_headline": "it shows no headline",
-    "label_headline": "its headline is a mere label",
-    "channel_headline": "its headline names a site or a channel",
-    "service_title": "its title names a page such as about, contact or calendar",
-    "missing_page": "it says that the page is missing or refused",
-    "forum_title": "its title names a forum",
-    "no_text": "it has next to no text",
-    "links_in_text": "headline links run through its text",
-    "links_below_headline": "a list of links follows the headline",
-    "one_of_many": "its headline is one link among others like it",
-    "summaries": "its paragraphs are cut-off summaries",
-    "many_dates": "dates recur through its text, as in a list or a thread",
-    "scattered": "most of its prose lies outside the main text",
-    "mostly_links": "it is mostly links",
-    "many_headings": "its text is cut up by many headings",
-    "repeats": "the same labels recur, as in a list or a thread",
-    "code": "it holds program code",
-    "prices": "it lists prices",
-    "forum_controls": "it has a forum's controls",
-    "shop_controls": "it has a shop's controls",
-    "sales_controls": "it has a sales page's controls",
-    "manual_controls": "it has a manual's controls",
-    "selling": "it speaks of us and you, as a company does",
-    "chatting": "it is written like a chat",
-    "statute": "it is the text of a statute",
-    "home_address": "its address is a home page's",
-    "forum_address": "its address is a forum's",
-    "catalogue_address": "its address is that of a list, a shop or a manual",
-}
-
-MAX_LINES = 1500
 SAMPLE = 1800
 
 _SHOP_TYPES = {"product", "productgroup", "offer", "service", "softwareapplication", "course", "jobposting"}
 _FORUM_TYPES = {"discussionforumposting", "qapage", "question"}
 _LIST_TYPES = {"collectionpage", "searchresultspage", "itemlist", "aboutpage", "contactpage", "faqpage"}
-_SENTENCE_END = re.compile(r"[。！？；।۔؟]|[.!?][\"'”’»“)]?(?: |$)")
 _CUT_OFF = ("...", "…", "详细", "详情", "全文", "more", "More")
-_DATE = re.compile(
-    r"\d(?:\d{3}[-/.年]\d\d?[-/.月]\d|\d?[-/月]\d\d\b|\d?, 20\d\d|\d? [A-Z][a-z]{2,8} 20\d\d| \w{1,7} ago)"
-)
 _PRICE = re.compile(r"[$€£¥￥₹] ?\d")
 _EDITOR = re.compile(r"(?:编辑|編輯|责编|責編|审核|供稿)\s?[:：]")
 _HOME = re.compile(r"[^/]*//[^/?]*/?(?:(?:index|default|home)\.\w+)?")
-_TRIMMED = "0123456789 #:：,.?!()（）[]»›>+"
+# Counts and marks, which stand around a control's label.
+_AROUND_LABEL = re.compile(r"[0-9:：#,.?!()（）\[\]»›>+][ 0-9:：,.)]*")
 
-Signs = Iterator[tuple[str, float]]
+
+def structure_signs(reading: Reading) -> dict[str, float]:
+    """The signs that are present in markup, credits, layout and address, with their strength."""
+    return _present(reading, _markup, _container, _credits, _title, _text, _layout, _address)
 
 
-def weigh_signs(reading: Reading) -> dict[str, float]:
-    """The signs that are present, with their strength."""
-    groups = (_markup, _container, _credits, _title, _text, _layout, _controls, _wording, _address)
-    return {name: min(float(value), 1.0) for group in groups for name, value in group(reading) if value > 0}
+def word_signs(reading: Reading) -> dict[str, float]:
+    """Those in the page's vocabulary, which cost the most to measure."""
+    return _present(reading, _controls, _wording)
+
+
+def _present(reading: Reading, *groups: Callable[[Reading], Signs]) -> dict[str, float]:
+    return {name: min(value, 1.0) for group in groups for name, value in group(reading) if value > 0}
 
 
 def _markup(reading: Reading) -> Signs:
     metadata = reading.metadata
     types = {name for entity in metadata.entities for name in types_of(entity)}
-    for node in reading.document.tree.css("[itemtype]")[:30]:
+    for node in () if metadata.article else reading.document.tree.css("[itemtype]")[:30]:
         types.add((node.attributes["itemtype"] or "").rpartition("/")[2].lower())
     og_type = metadata.metas.get("og:type", "").lower()
     is_news = any(name.endswith("newsarticle") for name in types)
@@ -146,7 +88,7 @@ def _credits(reading: Reading) -> Signs:
         published.shown
         and pictures > 0
         and len(reading.body.paragraphs) <= 2 * pictures
-        and _headline_size(reading) > 16,
+        and headline_size(reading) > 16,
     )
 
 
@@ -155,17 +97,15 @@ def _credits_an_outlet(reading: Reading) -> bool:
     return bool(reading.source) and reading.origins["source"] != BARE_NAME
 
 
-def _headline_size(reading: Reading) -> float:
-    """In letters of English; a Chinese character says as much as three of them."""
-    return width(reading.headline.text) * (1.6 if reading.language in ("zh", "ja", "ko") else 1)
-
-
 def _title(reading: Reading) -> Signs:
     headline, metadata = reading.headline, reading.metadata
     text = headline.text
-    size = _headline_size(reading)
-    yield "no_headline", headline.line is None and reading.body.start is not None
-    yield "sentence_headline", (size - 20) / 30
+    size = headline_size(reading)
+    is_missing = headline.line is None and (reading.body.start is not None or not reading.body.paragraphs)
+    is_link = headline.line is not None and reading.lines[headline.line].link_length > 0
+    yield "no_headline", is_missing
+    yield "sentence_headline", not is_missing and (size - 20) / 30
+    yield "linked_headline", is_link and not metadata.article and text[:8] not in metadata.window_title
     yield "label_headline", (24 - size) / 12
     yield "channel_headline", is_site_name(text, {letters(name) for name in metadata.site_names()})
     yield "service_title", size < 60 and (bool(telltales.SERVICE_TITLE.fullmatch(text)) or _is_date(text))
@@ -184,13 +124,9 @@ def _is_date(text: str) -> bool:
     return "20" in text and any(len(text) - (found.end - found.start) < 3 for found in mentions(text, None))
 
 
-def _is_prose(text: str) -> bool:
-    return len(text) > 9 and (len(text) > 200 or text[-1] in ".。" or bool(_SENTENCE_END.search(text)))
-
-
 def _text(reading: Reading) -> Signs:
     paragraphs = reading.body.paragraphs[:MAX_LINES]
-    prose = [text for text in paragraphs if _is_prose(text)]
+    prose = [text for text in paragraphs if is_prose(text)]
     size = sum(map(len, paragraphs))
     yield "no_text", 1 - sum(map(width, paragraphs[:30])) / 50
     yield "long_prose", math.log1p(sum(map(width, prose[:20])) / 150) / 2.5
@@ -203,81 +139,19 @@ def _text(reading: Reading) -> Signs:
     yield "statute", (clauses - 2) / 6
 
 
-def _is_headline_link(line: Line) -> bool:
-    return line.link_length > 5 and line.link_length * 2 > len(line.text) and width(line.text) > 15
-
-
-def _link_runs(lines: list[Line]) -> int:
-    """A box of related links is one run; in a list with summaries each link is a run of its own."""
-    return sum(is_link for is_link, _ in groupby(lines, _is_headline_link))
-
-
-def _peers(lines: list[Line], headline: int) -> int:
-    """How many links near a linked headline are set like it."""
-    own = lines[headline]
-    if not own.link_length:
-        return 0
-    near = [
-        line
-        for line in lines[max(headline - 12, 0) : headline + 12]
-        if line.tag == own.tag and line is not own
-    ]
-    style = own.node.attributes.get("class")
-    return sum(_is_headline_link(line) and line.node.attributes.get("class") == style for line in near)
-
-
 def _layout(reading: Reading) -> Signs:
-    lines, body, headline = reading.lines[:MAX_LINES], reading.body, reading.headline.line
-    if body.start is None and body.paragraphs:
+    if reading.body.start is None and reading.body.paragraphs:
         # The text is embedded, so the markup is only the shell around it.
         yield "text_follows", True
         yield "dated_story", reading.published.value is not None
-        return
-    size = sum(map(len, body.paragraphs))
-    start, end = body.start or 0, body.end or 0
-    inside = reading.lines[start:end][:MAX_LINES]
-    prose = [line for line in inside if line.link_length * 2 < len(line.text) and _is_prose(line.text)]
-    links = sum(map(_is_headline_link, inside))
-    all_links = sum(line.link_length for line in lines)
-    loose = sum(len(line.text) for line in lines if len(line.text) > 50 and not line.link_length)
-    yield "links_in_text", links > 1 and _link_runs(inside) / (len(prose) + 1) * 1.5
-    yield "mostly_links", all_links > 100 and (all_links / (all_links + size) - 0.6) / 0.4
-    yield "scattered", 1 - size / (loose or 1) if loose else 0
-    yield (
-        "many_headings",
-        3 * sum(line.tag in ("h2", "h3", "h4", "h5") for line in inside) / (len(inside) + 5),
-    )
-    yield "code", len({line.node.mem_id for line in inside if line.tag == "pre"}) / 2
-    span = reading.lines[min(start, headline or start) : end + 2][:MAX_LINES]
-    dates = sum(len(line.text) < 60 and bool(_DATE.search(line.text)) for line in span)
-    yield "many_dates", (dates - 2) / 4
-    if headline is None:
-        return
-    below = reading.lines[headline + 1 : headline + 9]
-    lead = next((index for index, line in enumerate(below) if line in prose[:3]), len(below))
-    listed = sum(map(_is_headline_link, below[:lead]))
-    follows = bool(prose) and -2 <= start - headline <= 12
-    unbroken = follows and listed < 2 and _link_runs(inside) < 2 + len(prose) / 5 and not (listed and links)
-    yield "one_of_many", _peers(reading.lines, headline) / 2
-    yield "links_below_headline", listed / 3
-    yield "text_follows", follows
-    listed_after = sum(map(_is_headline_link, reading.lines[end : end + 3]))
-    # A list under a label, with a sentence to introduce it.
-    unbroken &= not (len(prose) == 1 and listed_after > 1 and _headline_size(reading) < 20)
-    yield "dated_story", unbroken and reading.published.shown and dates < 4
-    yield (
-        "plain_story",
-        unbroken
-        and dates < 4
-        and len(reading.lines) - len(inside) < 30
-        and size > all_links / 2
-        and (len(prose) - 0.5) / 1.5,
-    )
+    else:
+        yield from layout_signs(reading)
 
 
 def _controls(reading: Reading) -> Signs:
     short = [line.text for line in reading.lines[:MAX_LINES] if len(line.text) < 32]
-    labels = Counter(text.lower().partition(":")[0].partition("：")[0].strip(_TRIMMED) for text in short)
+    joined = "\n".join(short)
+    labels = Counter(_AROUND_LABEL.sub("\n", joined).lower().replace(" \n", "\n").split("\n"))
     for name, controls in (
         ("forum_controls", telltales.FORUM_CONTROLS),
         ("shop_controls", telltales.SHOP_CONTROLS),
@@ -286,12 +160,12 @@ def _controls(reading: Reading) -> Signs:
     ):
         # Any site may have one such label.
         yield name, (sum(min(labels[label], 2) for label in labels.keys() & controls) - 1) / 5
-    yield "repeats", sum(count > 3 for label, count in labels.items() if label) / 8
-    yield "prices", len(_PRICE.findall("\n".join(short))) / 4
+    yield "repeats", len([label for label, count in labels.items() if count > 3 and len(label) > 1]) / 8
+    yield "prices", len(_PRICE.findall(joined)) / 4
 
 
 def _wording(reading: Reading) -> Signs:
-    sample = " ".join(reading.body.paragraphs[:40])[:SAMPLE]
+    sample = " ".join(reading.body.paragraphs[:25])[:SAMPLE]
     if reading.language == "zh":
         sample = sample[: SAMPLE // 3]
         size = len(sample) / 2 + 20

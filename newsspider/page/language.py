@@ -83,5 +83,5 @@ def _by_common_words(words: list[str], declared: str | None) -> str | None:
         return best if hits[best] > 2 * hits[declared] + 2 else declared
     if declared in (None, "zh"):
         return best if hits[best] >= 2 else declared
-    # Templates are often left at some other language, but neighbouring languages share words: only English overrules.
+    # Neighbouring languages share words, so only English overrules a language that has no list here.
     return best if best == "en" and hits[best] * 7 > len(words) else declared

@@ -53,17 +53,18 @@ class Metadata:
 
 
 def read_metadata(document: Document) -> Metadata:
-    metadata = Metadata(paper=_paper_properties(document.html))
-    for node in document.tree.css('meta[content], title, script[type*="ld+json" i]'):
+    metadata = Metadata()
+    for node in document.tree.css('meta, script[type*="ld+json" i]'):
         if node.tag == "meta":
             _add_meta(metadata.metas, node.attributes)
-        elif node.tag == "script":
-            if len(metadata.entities) < MAX_ENTITIES:
-                metadata.entities += _entities(node.text())
-        elif not metadata.window_title and node.parent and node.parent.tag not in ("svg", "symbol", "g"):
-            metadata.window_title = tidy(node.text())
+        elif len(metadata.entities) < MAX_ENTITIES:
+            metadata.entities += _entities(node.text())
+    if title := document.tree.css_first("title:not(svg *)"):
+        metadata.window_title = tidy(title.text())
     articles = [entity for entity in metadata.entities if any(map(_ARTICLE_TYPE.search, types_of(entity)))]
     metadata.article = max(articles, key=_completeness, default={})
+    if not metadata.article:
+        metadata.paper = _paper_properties(document.html)
     return metadata
 
 
@@ -89,7 +90,7 @@ def _name_of(entity: dict[str, Any]) -> object:
 
 
 def _add_meta(metas: dict[str, str], attributes: dict[str, str | None]) -> None:
-    if content := (attributes["content"] or "").strip():
+    if content := (attributes.get("content") or "").strip():
         for key in ("name", "property", "itemprop", "http-equiv"):
             if name := attributes.get(key):
                 metas.setdefault(name.strip().lower(), content)

@@ -10,8 +10,10 @@ HAN = "\u3400-\u9fff"
 
 # Where a Chinese credit ends: the label of another field, or a date.
 NEXT_FIELD = re.compile(
-    r"(?:责任|責任|值班|执行|本文|网站|网络|见习|实习)?(?:编辑|編輯)(?!部)|责编|責編|[审審][核校稿]|[初复终一二三]审|校对|签发|监制"
-    r"|主编|录入|(?:文章|信息|稿件|新闻|本文|内容|资料|图片)?[来來]源|稿源|出处|手机[版看]|发[布表](?:时间|日期|于|者|人|机构)"
+    r"(?:责任|責任|值班|执行|本文|网站|网络|见习|实习)?(?:编辑|編輯)(?!部)|责编|責編|[审審][核校稿]"
+    r"|[初复终一二三]审|校对|签发|监制"
+    r"|主编|录入|(?:文章|信息|稿件|新闻|本文|内容|资料|图片)?[来來]源|稿源|出处|手机[版看]"
+    r"|发[布表](?:时间|日期|于|者|人|机构)"
     r"|(?:发布|發布|發佈|发表|更新|添加)?(?:时间|時間|日期)\s?[:：]|(?:浏览|点击|阅读|访问)(?:次数|[量数])"
     r"|(?:浏览|瀏覽|点击|點擊|阅读|閱讀|访问|人气|评论|热度)(?:[數率]|人数)?\s?[:：(（\d]"
     r"|字[号號体體]|分享|打印|收藏|我要|我有话说|[摄攝]影\s?[:：/]|原标题|关键[词字]|(?:栏目|分类)[:：]"
@@ -29,10 +31,12 @@ _CHINESE_END = re.compile(r"[（(【\[）)】\]。]|\S{0,4}[摄攝]影|\s图(?:�
 _ROLE = re.compile(
     # 记者 with the outlet and rank before it.
     rf"(?:^|(?<=[\s、，,；;/]))[{HAN}A-Za-z0-9·]{{0,14}}?(?:记者|記者)"
-    r"|(?:特约|本报)?(?:记者|記者|通讯员|通訊員|实习生|[撰供]稿人?|作者|评论员|撰文|编译|編譯)|^文(?:字|/图)?(?=\s?[:：/／|丨｜])"
+    r"|(?:特约|本报)?(?:记者|記者|通讯员|通訊員|实习生|[撰供]稿人?|作者|评论员|撰文|编译|編譯)"
+    r"|^文(?:字|/图)?(?=\s?[:：/／|丨｜])"
 )
 _FILED_FROM = re.compile(
-    rf"(?:[/／][{HAN}]{{0,8}}|(?<=[{HAN}]{{3}})[{HAN}]{{2,5}}(?=\d)|\s[{HAN}]{{0,2}})?(?:\d{{1,2}}日[专專]?[电電]|[报報][道導]).*"
+    rf"(?:[/／][{HAN}]{{0,8}}|(?<=[{HAN}]{{3}})[{HAN}]{{2,5}}(?=\d)|\s[{HAN}]{{0,2}})?"
+    rf"(?:\d{{1,2}}日[专專]?[电電]|[报報][道導]).*"
 )
 _CHINESE_MARKS = re.compile(r"[、，,；;/／|｜丨:：&]+")
 # Placeholders, and what follows 记者 in 记者注 or 记者会.
@@ -51,7 +55,8 @@ _SURNAMES = frozenset(
 _MAILBOX = re.compile(r"\S+@\S+ \((.+)\)")
 _WESTERN_MARKS = re.compile(r"\s?[,;/&、]\s?| (?:and|und|et|en|og|och|with) | [ye] (?=\S+ \S)")
 _WESTERN_END = re.compile(
-    r"\s?[|•·(\d]| [-–—] |\s(?:on|in|for|at|am|publiziert)\b|\s@|\s(?i:updated|published|posted|source|date)\b"
+    r"\s?[|•·(\d]| [-–—] |\s(?:on|in|for|at|am|publiziert)\b|\s@"
+    r"|\s(?i:updated|published|posted|source|date)\b"
     r"|\s?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.? \d"
 )
 _JOB = re.compile(r"\b(?:editor|correspondent|reporter|writer|contributor|columnist|photographer)s?$", re.I)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 
 from newsspider.page.body import Body
 from newsspider.page.datelines import FAIR, SURE, Dateline, DateReader, complete_date, merged, time_element
@@ -13,16 +13,57 @@ from newsspider.page.metadata import Metadata
 from newsspider.page.scripts import script_value
 from newsspider.page.surroundings import Surroundings
 
-_METAS = """article:published_time datepublished og:article:published_time og:published_time pubdate
-    publishdate publish_date publish-date publishtime publish_time published_time published_at pub_date
-    publication_date article:published article.published article:published_date article_date_original
-    originalpublicationdate parsely-pub-date sailthru.date cxenseparse:publishtime
-    cxenseparse:recs:publishtime bytedance:published_time og:release_date og:time apub:time
-    firstpublishedtime dc.date.issued dcterms.issued citation_publication_date citation_date""".split()
+_METAS = [
+    "article:published_time",
+    "datepublished",
+    "og:article:published_time",
+    "og:published_time",
+    "pubdate",
+    "publishdate",
+    "publish_date",
+    "publish-date",
+    "publishtime",
+    "publish_time",
+    "published_time",
+    "published_at",
+    "pub_date",
+    "publication_date",
+    "article:published",
+    "article.published",
+    "article:published_date",
+    "article_date_original",
+    "originalpublicationdate",
+    "parsely-pub-date",
+    "sailthru.date",
+    "cxenseparse:publishtime",
+    "cxenseparse:recs:publishtime",
+    "bytedance:published_time",
+    "og:release_date",
+    "og:time",
+    "apub:time",
+    "firstpublishedtime",
+    "dc.date.issued",
+    "dcterms.issued",
+    "citation_publication_date",
+    "citation_date",
+]
 # These often hold the time at which the page was last generated.
 _VAGUE_METAS = ("dcterms.created", "dc.date.created", "datecreated", "dc.date", "dcterms.date", "date")
-_SCRIPT_KEYS = """datePublished publishTime publish_time pubTime pubtime publishedAt published_at publishDate
-    publish_date pubDate firstPublished newsTime create_time""".split()
+_SCRIPT_KEYS = [
+    "datePublished",
+    "publishTime",
+    "publish_time",
+    "pubTime",
+    "pubtime",
+    "publishedAt",
+    "published_at",
+    "publishDate",
+    "publish_date",
+    "pubDate",
+    "firstPublished",
+    "newsTime",
+    "create_time",
+]
 _MARKED = '[itemprop="datePublished"], time[pubdate], time.published, abbr.published'
 _URL_DAY = re.compile(
     # Eight bare digits may be an id, unless they are a folder or follow TRS's `t`.
@@ -74,6 +115,8 @@ def find_published(
         value, origin = _first(_in_scripts(document.html, chinese))
     if not value:
         value, origin = _first(_in_url(document.url))
+    if value and not isinstance(value, datetime):
+        value, origin = _with_time(value, _other_times(metadata, reader, around)) or (value, origin)
     return Published(value, origin, shown, declared is not None)
 
 
@@ -124,8 +167,26 @@ def _undeclared(
         yield time_element(line), "<time> by the headline"
     if printed:
         yield printed.value, printed.origin
+    yield from _vague(metadata)
+
+
+def _vague(metadata: Metadata) -> Iterator[Found]:
     for name in _VAGUE_METAS:
         yield complete_date(metadata.metas.get(name)), f"meta {name}"
+
+
+def _other_times(metadata: Metadata, reader: DateReader, around: Surroundings) -> Iterator[Found]:
+    yield from _declared(metadata)
+    yield from _vague(metadata)
+    yield from ((line.value, line.origin) for line in reader.datelines(around) if line.trust >= FAIR)
+
+
+def _with_time(day: date, candidates: Iterator[Found]) -> Found | None:
+    """The first candidate that gives a time on that day. Midnight only pads a bare date."""
+    for value, origin in candidates:
+        if isinstance(value, datetime) and value.date() == day and value.time() != time.min:
+            return value, origin
+    return None
 
 
 def _in_scripts(html: str, chinese: bool) -> Iterator[Found]:

@@ -9,7 +9,7 @@ from newsspider.page.verdict import judge
 
 
 def read_page(document: Document, fetched_at: datetime | None) -> Page:
-    """Every field is filled, whatever the verdict. Relative and year-less dates resolve against `fetched_at`."""
+    """Every field is filled, whatever the verdict. Relative dates resolve against `fetched_at`."""
     reading = read_fields(document, fetched_at)
     verdict = judge(reading)
     return Page(

@@ -10,12 +10,12 @@ from newsspider.page.lines import Line
 from newsspider.page.metadata import Metadata, tidy
 from newsspider.page.names import NEXT_FIELD
 from newsspider.page.scripts import script_value
-from newsspider.page.surroundings import Surroundings, elements
+from newsspider.page.surroundings import Surroundings, elements, pieces
 
 MAX_LENGTH = 50
 BARE_NAME = "name beside the date"
 
-_MAY_HOLD_LABEL = re.compile("[源处處自稿构所]|[:：]")
+_MAY_HOLD_LABEL = re.compile("[源处處自稿布供所]|ource|OURCE|uelle|uente|onte")
 _LABEL = re.compile(
     # The source of a picture or of figures is not the story's.
     r"(?<![图圖][片表])(?<!数据|视频|封面|题图|资金|经费)"
@@ -46,6 +46,8 @@ _METAS = ("contentsource", "source", "mediaid", "article:source", "og:source")
 _SCRIPT_KEYS = ("source", "sourceName", "source_name", "mediaName", "media_name")
 _MARKED = '[class*="source" i], [id*="source" i], [id*="media_name"], [class*="laiyuan"]'
 
+Places = Iterator[tuple[Iterator[str], str]]
+
 
 def find_source(
     document: Document, metadata: Metadata, around: Surroundings, body: Body, language: str | None
@@ -60,9 +62,6 @@ def find_source(
             if len(name) <= MAX_LENGTH and not _NOT_A_NAME.fullmatch(name):
                 return name, origin
     return None, ""
-
-
-Places = Iterator[tuple[Iterator[str], str]]
 
 
 def _chinese_places(document: Document, metadata: Metadata, around: Surroundings, body: Body) -> Places:
@@ -118,15 +117,8 @@ def _name(text: str) -> str:
     return name[1:-1] if re.fullmatch("《[^《》]+》", name) else name
 
 
-def _pieces(line: Line) -> list[str]:
-    """The texts of the line's elements, which often touch without a space."""
-    blocks = elements(line, line.tag)[:1]
-    texts = [text.strip() for block in blocks for text in block.text(separator="\n")[:2000].split("\n")]
-    return [text for text in texts if text and text in line.text]
-
-
 def _within_its_element(name: str, line: Line) -> str:
-    for piece in _pieces(line) if len(name) > 3 else ():
+    for piece in pieces(line) if len(name) > 3 else ():
         start = re.split("[:：]", piece)[-1].strip()
         if (
             len(start) > 2

@@ -1,6 +1,7 @@
 """The short lines around a story, where its date, source and authors are printed."""
 
 import re
+from dataclasses import replace
 from functools import cached_property
 
 from selectolax.lexbor import LexborNode
@@ -15,6 +16,7 @@ MAX_BELOW_HEADLINE = 14
 MAX_BLOCK_LINES = 4
 
 _DAY = re.compile(r"[\[(]?\d{1,4}[-/.月年]\d\d?|\d,? 20\d\d|[a-z] 20\d\d")
+_TIMESTAMP = re.compile(r"20\d\d[-/.年]\d\d?[-/.月]\d\d?日? ?\d\d?:\d\d")
 _CREDIT = re.compile(r"来源|來源|作者|\b[Bb]y ")
 _SENTENCE_ENDS = ("。", "！", "？", "。”", "…")
 
@@ -27,17 +29,19 @@ class Surroundings:
 
     @cached_property
     def head(self) -> list[Line]:
-        """Between the headline and the text."""
+        """Between the headline and the text, with what shares the headline's line."""
         lines, headline, start = self._lines, self._headline.line, self._body.start
         if headline is None:
             return [] if start is None else self._credit_lines(lines[max(start - 6, 0) : start + 2])
         reach = headline + 1 + MAX_BELOW_HEADLINE
+        rest = lines[headline].text.partition(self._headline.text)[2].strip()
+        beside = [replace(lines[headline], text=rest)] if rest else []
         if start is None:
-            return self._credit_lines(lines[headline + 1 : reach])
+            return self._credit_lines(beside + lines[headline + 1 : reach])
         # The first lines of the text may be credits that the body kept.
         opening = min(max(start, headline + 1) + 4, max(self._body.end or 0, headline + 3))
         below = lines[headline + 1 : min(opening, reach)]
-        return self._credit_lines(below + lines[max(start - 8, reach) : start + 2])
+        return self._credit_lines(beside + below + lines[max(start - 8, reach) : start + 2])
 
     @cached_property
     def above(self) -> list[Line]:
@@ -64,7 +68,17 @@ class Surroundings:
 
 def elements(line: Line, selector: str) -> list[LexborNode]:
     """The matching elements of a line."""
-    return line.node.css(selector)[:12] if line.block.end - line.block.start <= MAX_BLOCK_LINES else []
+    return line.node.css(selector)[:12] if _has_small_block(line) else []
+
+
+def pieces(line: Line) -> list[str]:
+    """The texts of a line's elements, which often touch without a space."""
+    texts = line.node.text(separator="\n")[:2000].split("\n") if _has_small_block(line) else []
+    return [text for text in map(str.strip, texts) if text and text in line.text]
+
+
+def _has_small_block(line: Line) -> bool:
+    return line.block.end - line.block.start <= MAX_BLOCK_LINES
 
 
 def _list_rows(lines: list[Line]) -> set[Line]:
@@ -90,5 +104,6 @@ def _is_credit_like(text: str) -> bool:
     if len(text) > 200 or (len(text) > 130 and width(text) > 260):
         return False
     if text.endswith(_SENTENCE_ENDS) or text.count("，") > 1:
-        return text.startswith(("来源", "來源", "作者", "（", "(")) and len(text) < 40
+        is_labelled = text.startswith(("来源", "來源", "作者", "（", "(")) and len(text) < 40
+        return is_labelled or bool(_TIMESTAMP.search(text, 0, 60))
     return not (text.endswith(".") and text.count(" ") > 11)

@@ -8,17 +8,23 @@ from newsspider.page.metadata import Metadata, tidy
 from newsspider.page.scripts import script_value
 
 _NOT_LETTER = re.compile(r"[\W_]+")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _SEPARATOR = re.compile(
     # A bare hyphen separates only next to Chinese text, never inside 1-9月 or COVID-19.
-    r"(\s?[|｜_]+\s?|\s[-–—·•»«/:>]{1,2}\s|\s?-{2,}\s?|——|(?<=[^\x00-\u2e7f])\s?[-－—–]\s?(?!\d)|[-－—–](?=[\u4e00-\u9fff]))"
+    r"(\s?[|｜_]+\s?|\s[-–—·•»«/:>]{1,2}\s|\s?-{2,}\s?|——|(?<=[^\x00-\u2e7f])\s?[-－—–]\s?(?!\d)"
+    r"|[-－—–](?=[\u4e00-\u9fff]))"
 )
+_MAY_SEPARATE = re.compile("[-|｜_–—－·•»«/:>]")
 _SITE_ENDING = re.compile(
-    r"(?:[网網](?:站)?|在线|在線|门户|频道|頻道|政府|大学|大學|学院|中心|[日晚时時商早周]报|[日晚時]報|新闻|新聞|资讯|财经"
-    r"|首页|正文|客户端|委员会|公司|[厅局站]|集团|协会|医院|[中小]学|学校|办公室|研究[院所]|动态|要闻|\.(?:com|cn|net|org))$",
+    r"(?:[网網](?:站)?|在线|在線|门户|频道|頻道|政府|大学|大學|学院|中心|[日晚时時商早周]报|[日晚時]報|新闻"
+    r"|新聞|资讯|财经"
+    r"|首页|正文|客户端|委员会|公司|[厅局站]|集团|协会|医院|[中小]学|学校|办公室|研究[院所]|动态|要闻"
+    r"|\.(?:com|cn|net|org))$",
     re.I,
 )
 _WESTERN_SITE = re.compile(
-    r"(?:[A-Z]\S* (?:of |& )?){0,3}(?:News|Post|Times|Daily|Herald|Journal|Gazette|Tribune|Online|Blog|Site|College|University"
+    r"(?:[A-Z]\S* (?:of |& )?){0,3}"
+    r"(?:News|Post|Times|Daily|Herald|Journal|Gazette|Tribune|Online|Blog|Site|College|University"
     r"|School|Council|Ltd|Inc)\.?"
 )
 _TITLE_METAS = ("articletitle", "og:title", "twitter:title", "headline", "dc.title", "title")
@@ -43,8 +49,12 @@ def declared_titles(document: Document, metadata: Metadata) -> list[DeclaredTitl
     site_names = {letters(name) for name in metadata.site_names()}
     titles: dict[str, DeclaredTitle] = {}
     for value, origin in declared:
-        if value and (text := tidy(value)[:400]) not in titles and letters(text):
-            titles[text] = _declared(text, origin, site_names)
+        if (
+            value
+            and (text := tidy(value)[:400]) not in titles
+            and (title := _declared(text, origin, site_names)).key
+        ):
+            titles[text] = title
     if all(is_site_name(title.core, site_names) for title in titles.values()):
         for key in _SCRIPT_KEYS:
             if width(text := script_value(document.html, key)) >= 14 and letters(text):
@@ -54,12 +64,14 @@ def declared_titles(document: Document, metadata: Metadata) -> list[DeclaredTitl
 
 def letters(text: str) -> str:
     """The text as it is compared: no case, spaces or punctuation."""
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_MARKS).decode().lower()
     return _NOT_LETTER.sub("", text).casefold()
 
 
 def width(text: str) -> int:
     """A length that is fair across scripts: a Chinese character counts as two letters."""
-    return len(text.encode("gbk", "replace"))
+    return len(text) if text.isascii() else (len(text) + len(text.encode("utf-8", "replace"))) // 2
 
 
 def is_site_name(text: str, site_names: set[str]) -> bool:
@@ -72,12 +84,15 @@ def is_site_name(text: str, site_names: set[str]) -> bool:
 
 def _declared(text: str, origin: str, site_names: set[str]) -> DeclaredTitle:
     core = _without_site(text, site_names)
-    return DeclaredTitle(text, core, origin, letters(text), letters(core) or letters(text))
+    key = letters(text)
+    return DeclaredTitle(text, core, origin, key, key if core == text else letters(core) or key)
 
 
 def _without_site(title: str, site_names: set[str]) -> str:
     """The widest part, with the neighbours that belong to the headline."""
-    pieces = _SEPARATOR.split(title)
+    pieces = _SEPARATOR.split(title) if _MAY_SEPARATE.search(title) else [title]
+    if len(pieces) == 1:
+        return title
     parts = pieces[::2]
     first = last = max(
         range(len(parts)), key=lambda i: (not is_site_name(parts[i], site_names), width(parts[i]))

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from newsspider.page.evidence import AGAINST, FOR, weigh_signs
+from newsspider.page.evidence import structure_signs, word_signs
 from newsspider.page.reading import Reading
+from newsspider.page.signs import AGAINST, FOR
 
 MAX_REASONS = 6
 # A sign that moves the sum by less is not worth a mention.
 NOTABLE = 0.25
+# With this many points, the vocabulary of a declared article is not examined.
+BEYOND_DOUBT = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +26,10 @@ class Verdict:
 
 
 def judge(reading: Reading) -> Verdict:
-    weights = _weights()
-    points = {name: weights[name] * strength for name, strength in weigh_signs(reading).items()}
-    total = weights["bias"] + sum(points.values())
+    points = _points(structure_signs(reading))
+    if not reading.metadata.article or sum(points.values()) < BEYOND_DOUBT:
+        points |= _points(word_signs(reading))
+    total = _weights()["bias"] + sum(points.values())
     is_news = total >= 0
     wordings = FOR if is_news else AGAINST
     ranked = sorted(points, key=lambda name: -abs(points[name]))
@@ -34,6 +38,11 @@ def judge(reading: Reading) -> Verdict:
         reasons.append("it has no publication date")
     score = round(1 / (1 + math.exp(-total)), 3)
     return Verdict(is_news, score, reasons[:MAX_REASONS] or ["too little speaks for a story"])
+
+
+def _points(signs: dict[str, float]) -> dict[str, float]:
+    weights = _weights()
+    return {name: weights[name] * strength for name, strength in signs.items()}
 
 
 @cache

@@ -52,7 +52,8 @@ def test_the_layout_gives_the_headline_where_the_title_only_names_the_site(site,
 
 
 def test_a_link_to_the_same_story_in_a_sidebar_is_not_its_headline():
-    markup = f'<ul><li><a href="/a/1.html">临溪大桥提前两个月通车</a></li></ul><h2>临溪大桥提前两个月通车！</h2>{DATELINE}'
+    sidebar = '<ul><li><a href="/a/1.html">临溪大桥提前两个月通车</a></li></ul>'
+    markup = f"{sidebar}<h2>临溪大桥提前两个月通车！</h2>{DATELINE}"
     assert title_of("临溪大桥提前两个月通车", markup) == "临溪大桥提前两个月通车！"
 
 

@@ -37,8 +37,12 @@ def meta(name, content):
         "<div><div>2021</div><div>06/15</div><div>08:18</div></div>",
         "<div><div>2021</div><div>06-15</div><div>08:18</div></div>",
         "<div><p>2021-06-15</p><p>08:18</p></div>",
+        "<div><p>06/15</p><p>2021</p><p>08:18</p></div>",
+        "<div><p>15</p><p>2021-06</p><p>08:18</p></div>",
+        "<div>2021-06-15 08:18 扫一扫，用手机看，更方便！</div>",
+        "<div>2021年6月15日</div><div>来源：青禾日报 时间：2021-06-15 08:18</div>",
         "<div>更新时间：2021-07-01 10:00 发布时间：2021-06-15 08:18</div>",
-        "<table><tr><td>成文日期</td><td>2021-06-01</td><td>发布日期</td><td>2021-06-15 08:18</td></tr></table>",
+        "<table><tr><td>成文日期<td>2021-06-01<td>发布日期<td>2021-06-15 08:18</table>",
     ],
 )
 def test_the_dateline_gives_the_time(dateline):
@@ -78,6 +82,18 @@ def test_the_url_counts_only_where_it_spells_out_a_day(path, expected):
 def test_a_date_below_the_text_or_above_the_headline():
     assert published(below="<div>发布时间：2021-06-15 08:18</div>") == "2021-06-15T08:18:00"
     assert published(above="<div>15 June 2021</div>", english=True) == "2021-06-15"
+
+
+def test_a_table_of_particulars_above_the_headline():
+    cells = ["发布日期", "2021-06-15", "成文日期", "2021-06-01"]
+    assert published(above=f"<table><tr><td>{'<td>'.join(cells)}</table>") == "2021-06-15"
+
+
+def test_a_date_inside_the_headlines_element():
+    headline = "全县工业生产保持平稳增长"
+    html = f"<title>{headline}</title><h1>{headline}<span>2021-06-15</span></h1>{TEXT}"
+    page = extract(html, "http://news.example/1")
+    assert (page.title, page.published.isoformat()) == (headline, "2021-06-15")
 
 
 def test_a_meta_completes_the_printed_day():
@@ -134,10 +150,10 @@ def test_an_empty_field_printed_as_1970_is_no_date():
 
 
 def test_an_e_paper_gives_its_date_in_a_comment():
-    comment = "<!--enpproperty <founder-date>2021-06-15</founder-date><founder-author></founder-author> /enpproperty-->"
+    comment = "<!--enpproperty <founder-date>2021-06-15</founder-date> /enpproperty-->"
     assert published(below=comment) == "2021-06-15"
 
 
 def test_a_page_drawn_by_a_script_has_its_time_there():
-    html = '<title>临溪大桥提前两个月通车</title><div id="app"></div><script>data = {"publishTime":1623716280000}</script>'
+    html = '<title>临溪大桥提前两个月通车</title><script>data = {"publishTime":1623716280000}</script>'
     assert extract(html, "http://news.example/1").published.isoformat() == "2021-06-15T08:18:00+08:00"

@@ -10,7 +10,8 @@ URL = "http://news.example/a/1.html"
 SENTENCE = "江畔市第二水厂扩建工程近日完工，日供水能力提高到三十万吨，惠及城东六个街道。"
 STORY = f"""<html><head><title>第二水厂扩建工程完工_江畔网</title></head><body><h1>第二水厂扩建工程完工</h1>
 <div>2024-05-06 10:20 来源：江畔晚报 作者：林晓</div>
-<div><p>{SENTENCE}</p><p><img src="/photo.jpg"></p><p>市水务集团表示，夏季用水高峰的压力将明显缓解。</p></div></body></html>"""
+<div><p>{SENTENCE}</p><p><img src="/photo.jpg"></p>
+<p>市水务集团表示，夏季用水高峰的压力将明显缓解。</p></div></body></html>"""
 
 
 def test_every_field_is_filled_and_says_where_it_was_found():

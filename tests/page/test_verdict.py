@@ -4,10 +4,10 @@ from importlib.resources import files
 import pytest
 
 from newsspider import extract
-from newsspider.page.evidence import AGAINST, FOR
+from newsspider.page.signs import AGAINST, FOR
 
 URLS = ["http://127.0.0.1:8123/a/1.html", "http://127.0.0.1:8123/p/abc"]
-MENU = '<div class="nav"><a href="/">首页</a> <a href="/c/1">国内</a> <a href="/c/2">财经</a> <a href="/about">关于我们</a></div>'
+MENU = '<div><a href="/">首页</a> <a href="/c/2">财经</a> <a href="/about">关于我们</a></div>'
 BIG_MENU = "<ul>" + "".join(f'<li><a href="/c/{n}">第{n}个频道</a></li>' for n in range(120)) + "</ul>"
 DATELINE = "<div>2024-05-06 10:20 来源：江畔晚报</div>"
 PROSE = [
@@ -60,7 +60,8 @@ ENGLISH_SUMMARY = (
     + "</p></article>"
 )
 COMMENTS = rows(
-    '<div class="comment"><b>网友{n}</b><div>2024-05-0{n} 11:00</div><p>我觉得挺好的啊，谢谢大家。</p><a href="#">回复</a></div>'
+    '<div class="comment"><b>网友{n}</b><div>2024-05-0{n} 11:00</div>'
+    '<p>我觉得挺好的啊，谢谢大家。</p><a href="#">回复</a></div>'
 )
 
 STORIES = {
@@ -127,13 +128,15 @@ OTHERS = {
     "forum": page(
         "城东的水压是不是变大了",
         rows(
-            "<div><div>{n}楼</div><div>只看该作者</div><div>发表于 2024-05-0{n} 10:20</div><p>我家也是啊，请问大家都这样吗？</p></div>",
+            "<div><div>{n}楼</div><div>只看该作者</div><div>发表于 2024-05-0{n} 10:20</div>"
+            "<p>我家也是啊，请问大家都这样吗？</p></div>",
             4,
         ),
     ),
     "shop": page(
         "家用净水器 五级过滤 厨下式",
-        "<div>价格：￥899</div><div>库存：12件</div><a href='/cart'>加入购物车</a><p>五级过滤，为您的家人提供放心好水。</p>",
+        "<div>价格：￥899</div><div>库存：12件</div><a href='/cart'>加入购物车</a>"
+        "<p>五级过滤，为您的家人提供放心好水。</p>",
     ),
     "statute": page(
         "江畔市城市供水管理条例",
