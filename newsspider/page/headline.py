@@ -80,7 +80,8 @@ def _declared_h1s(lines: list[Line], titles: list[DeclaredTitle], site_names: se
 def _candidates(lines: list[Line], titles: list[DeclaredTitle]) -> list[int]:
     """Headings, lines that echo a declared title, and lines above a date, a source or the first paragraph."""
     declared = " ".join(title.text for title in titles)
-    echoes, top, dated, lesser = [], [], [], []
+    echoes, top, lesser = [], [], []
+    dated: list[int] = []
     for index, line in enumerate(lines):
         text = line.text
         size = len(text)
