@@ -160,7 +160,7 @@ class Layout:
         siblings: dict[tuple[Block, str, str], list[Block]] = defaultdict(list)
         for block in self.lines.blocks:
             start, end = block.start, block.end
-            is_mixed = end - start > 1 and prose[end] > prose[start] + SOLID / 2 and links[end] > links[start]
+            is_mixed = end - start > 1 and prose[end] - prose[start] > SOLID and links[end] > links[start]
             if is_mixed and block.parent and block.parent.end - block.parent.start > end - start + 3:
                 siblings[block.parent, block.tag, self._class(block).partition(" ")[0]].append(block)
         return {

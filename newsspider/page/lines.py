@@ -6,13 +6,14 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsspider.page.document import Document
 from newsspider.page.roles import Role, role_of
 
-_BLOCK, _LINK, _BREAK, _IMAGE, _SKIP = range(5)
+_TEXT, _INLINE, _BLOCK, _LINK, _BREAK, _IMAGE, _SKIP = range(7)
 _TAGS = {
+    _INLINE: "b em font i label picture small span strong time u",
     _LINK: "a",
     _BREAK: "br hr",
     _IMAGE: "img amp-img mip-img noscript",
@@ -23,6 +24,10 @@ _TAGS = {
         object rp rt script select source style svg template textarea title video""",
 }
 _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
+# Reading a node's number is quicker than reading its name. Only standard tags have a fixed number.
+_SAMPLE = LexborHTMLParser("text")
+_BY_TAG_ID = {_SAMPLE.create_node(tag).tag_id: (kind, tag) for tag, kind in _KINDS.items() if "-" not in tag}
+_BY_TAG_ID |= {node.tag_id: (_TEXT, "") for node in _SAMPLE.css("body")[0].iter(include_text=True)}
 _LINE_ENDERS = (_BLOCK, _BREAK)
 _HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i]'
 
@@ -94,7 +99,9 @@ def _walk(root: LexborNode, hidden: set[int]) -> Lines:
     opening = root
     pieces: list[str] = []
     link_length = open_links = 0
-    stack: list[tuple[LexborNode, int | None]] = []
+    blocks = lines.blocks
+    # For each open element, what follows it and its kind.
+    stack: list[tuple[LexborNode | None, int]] = []
 
     def end_line() -> None:
         nonlocal link_length
@@ -107,51 +114,56 @@ def _walk(root: LexborNode, hidden: set[int]) -> Lines:
         pieces.clear()
         link_length = 0
 
-    kind_of = _KINDS.get
     node = root.first_child
     while True:
-        if node is None:
-            if not stack:
-                break
-            node, kind = stack.pop()
-            if kind == _BLOCK:
-                if pieces:
+        while node is not None:
+            kind, tag = _BY_TAG_ID.get(node.tag_id) or _unlisted(node)
+            if kind == _TEXT:
+                if pieces or not node.is_empty_text_node:
+                    if not pieces:
+                        opening = node
+                    pieces.append(text := node.text_content or "")
+                    if open_links:
+                        link_length += len(text.strip())
+            elif kind == _SKIP or (hidden and node.mem_id in hidden):
+                pass
+            elif kind == _IMAGE:
+                lines.images.append(Image(node, block, len(lines) + _has_text(pieces)))
+            else:
+                if pieces and kind in _LINE_ENDERS:
                     end_line()
-                block.end = len(lines)
-                if block.end > block.start:
-                    lines.blocks.append(block)
-                block = block.parent or block
-            elif kind == _LINK:
-                open_links -= 1
-        elif node.is_text_node:
-            if pieces or not node.is_empty_text_node:
-                if not pieces:
-                    opening = node
-                pieces.append(text := node.text_content or "")
-                if open_links:
-                    link_length += len(text.strip())
-        elif (kind := kind_of(tag := node.tag or "")) == _SKIP or (hidden and node.mem_id in hidden):
-            pass
-        elif kind == _IMAGE:
-            lines.images.append(Image(node, block, len(lines) + _has_text(pieces)))
-        else:
-            if pieces and kind in _LINE_ENDERS:
+                if (child := node.first_child) is not None:
+                    if kind == _BLOCK:
+                        block = Block(node, tag, block, len(lines))
+                    elif kind == _LINK and anchors and node.mem_id in anchors:
+                        kind = _INLINE
+                    elif kind == _LINK:
+                        open_links += 1
+                    stack.append((node.next, kind))
+                    node = child
+                    continue
+            node = node.next
+        if not stack:
+            break
+        node, kind = stack.pop()
+        if kind == _BLOCK:
+            if pieces:
                 end_line()
-            if (child := node.first_child) is not None:
-                if kind == _BLOCK:
-                    block = Block(node, tag, block, len(lines))
-                elif kind == _LINK and anchors and node.mem_id in anchors:
-                    kind = None
-                elif kind == _LINK:
-                    open_links += 1
-                stack.append((node, kind))
-                node = child
-                continue
-        node = node.next
+            block.end = len(lines)
+            if block.end > block.start:
+                blocks.append(block)
+            block = block.parent or block
+        elif kind == _LINK:
+            open_links -= 1
     end_line()
     block.end = len(lines)
-    lines.blocks.append(block)
+    blocks.append(block)
     return lines
+
+
+def _unlisted(node: LexborNode) -> tuple[int, str]:
+    tag = node.tag or ""
+    return _KINDS.get(tag, _INLINE), tag
 
 
 def _has_text(pieces: list[str]) -> bool:

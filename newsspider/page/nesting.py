@@ -24,7 +24,7 @@ SAMPLED_BYTES = 1_000_000
 
 _NODE_BYTES = 200
 _STRETCH = 2048
-_TOO_FEW_TO_REPEAT = 1200
+_TOO_FEW_TO_REPEAT = 1600
 
 
 def _tags(names: str) -> frozenset[bytes]:
@@ -76,10 +76,11 @@ _ONE_MODEST_TAG = re.compile(_MODEST_TAG)
 _ONLY_MODEST_TAGS = re.compile(
     rb"(?:[^<]*+<(?:(?![a-zA-Z])|script\b[^<>]{0,2000}+>(?:[^<]*+<(?!/[sS][cC]))*+|%b))*+[^<]*+" % _MODEST_TAG
 )
-# Start tags that the builder may copy or merge again and again.
+# Start tags that the builder may copy or merge again and again, since no end tag follows soon.
 _REPEATABLE = re.compile(
     rb"<(?=[bcefhinstuBCEFHINSTU])"
-    rb"(?i:([bius]|em|font|strong|big|small|code|nobr|strike|tt|body|html)\s[^<>]*+>(?![^<]*+</\1))"
+    rb"(?i:([bius]|em|font|strong|big|small|code|nobr|strike|tt|body|html)\s[^<>]*+>"
+    rb"(?!(?:[^<]*+<(?!/?\1\b|!)){0,8}+[^<]*+</\1>))"
 )
 
 

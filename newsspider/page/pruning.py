@@ -159,7 +159,7 @@ class Pruner:
                 return True
             if wording.is_pager(text) and not is_cell(line):
                 return True
-        if self.layout.weights[index] > 0.5 * self._weight:
+        if self.layout.prose[index] > wording.MAX_TOOL or self.layout.weights[index] > 0.5 * self._weight:
             return False
         return (
             wording.is_tool(text)

@@ -2,8 +2,9 @@
 
 import re
 
-# Furniture is short; no pattern here looks further into a line.
+# Furniture is short: longer lines are not searched for it.
 MAX_FURNITURE = 400
+MAX_TOOL = 200
 
 _IDEOGRAPHS = re.compile(r"[\u3400-\u9fff]{2}")
 _SENTENCE_MARK = re.compile(r"[。，！？；、।॥۔،؟።]|[.,!?;](?:[\s\"'”’»)]|$)|[\u0e01-\u0e5b]{30}")
@@ -150,7 +151,7 @@ def announces_other_stories(text: str) -> bool:
 
 def is_tool(text: str) -> bool:
     """Sharing, tags, the way to other pages, an advert's label."""
-    return size_of(text) < 200 and _TOOL.match(text.lower()) is not None
+    return size_of(text) < MAX_TOOL and _TOOL.match(text.lower()) is not None
 
 
 def is_invitation(text: str) -> bool:
