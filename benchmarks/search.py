@@ -150,6 +150,7 @@ def measure(folder: Path, count: int) -> bool:
             print(f"{total:8,} {page * 1000:8.1f} {grep * 1000:8.0f} {grep / page:6.1f}x")
         before, after = time_page(small)[0], time_page(large)[0]
     print(f"first page: median {median(speed_ups):.0f} times faster than grep (target {LEAST_SPEED_UP})")
+    print(f"slowest word: {min(speed_ups):.0f} times faster")
     print(
         f"start page: {before * 1000:.1f} ms at {count // 10:,} stories, {after * 1000:.1f} ms at {count:,}"
     )

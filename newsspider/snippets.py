@@ -22,7 +22,8 @@ def snippet(text: str, terms: Sequence[Term], width: int = 170) -> Marked:
     sample = text[:200]
     length = width * len(sample) // (len(sample) + sum(c >= "\u2e80" for c in sample) or 1)
     folded = fold(text) if terms else ""
-    start = max(0, min(_best_place(folded, terms, length) - length // 5, len(text) - length))
+    place = _best_place(folded, terms, length)
+    start = max(0, min(place - length // 5, len(text) - length)) if place > length // 2 else 0
     start, end = _word_edge(text, start), _word_edge(text, start + length)
     start += start > 0 and text[start] in "，。、；：！？,.;:"
     spans = [

@@ -4,12 +4,15 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from lxml import etree
+import lxml.etree
 
 from newsspider.errors import BadInput
 from newsspider.exports.cells import Cells
 from newsspider.exports.formats import Writer, write_xml
 from newsspider.exports.records import Records
+
+# The published type stubs are older than the parts of lxml used here.
+etree: Any = lxml.etree
 
 
 def stylesheet_writer(path: Path) -> Writer:
@@ -37,7 +40,7 @@ class _NoOtherFile(etree.Resolver):
         raise BadInput(f"a stylesheet may not read {url}")
 
 
-def _compile(path: Path) -> etree.XSLT:
+def _compile(path: Path) -> Any:
     parser = etree.XMLParser(resolve_entities="internal", no_network=True)
     parser.resolvers.add(_NoOtherFile())
     try:

@@ -69,7 +69,7 @@ def storable(text: str) -> str:
 
 def selected(connection: Connection, selection: Selection, *columns: Any) -> Select:
     """A statement for these columns of the selected stories."""
-    matches = selection.query and search_index.matches(connection, selection.query)
+    matches = search_index.matches(connection, selection.query) if selection.query else None
     return _statement(selection, matches, columns)
 
 
@@ -88,7 +88,7 @@ def stream(database: Database, selection: Selection) -> Iterator[Story]:
     last = 0
     while True:
         with database.reading() as connection:
-            matches = selection.query and search_index.matches(connection, selection.query)
+            matches = search_index.matches(connection, selection.query) if selection.query else None
             number = matches.number if matches else stories.c.number
             statement = _statement(selection, matches, [number]).where(number > last).order_by(number)
             numbers = connection.scalars(statement.limit(_NUMBERS_AT_ONCE)).all()
@@ -108,7 +108,7 @@ def load_lazily(database: Database, numbers: Sequence[int]) -> Iterator[Story]:
 def best(
     connection: Connection, selection: Selection, limit: int | None, *, by_date: bool = False
 ) -> list[int]:
-    """Story numbers: headline matches first, each kind by relevance; newest first if no word is sought."""
+    """Story numbers: headline matches by date, then the rest by relevance. With no word, all by date."""
     return [row.number for row in _best_rows(connection, selection, limit, by_date)]
 
 
@@ -142,7 +142,8 @@ def _best_rows(connection: Connection, selection: Selection, limit: int | None, 
     for in_headline in (True, False):
         if limit is None or len(rows) < limit:
             matches = search_index.matches(connection, selection.query, in_headline=in_headline)
-            statement = _statement(selection, matches, columns).order_by(matches.rank, *newest)
+            order = newest if in_headline else (matches.rank, *newest)
+            statement = _statement(selection, matches, columns).order_by(*order)
             for row in connection.execute(statement.limit(limit and limit + len(rows))):
                 rows.setdefault(row.number, row)
     return list(rows.values())[:limit]

@@ -1,12 +1,13 @@
 """The full-text index, written in the same transaction as each story.
 
 SQLite keeps the tokens in FTS5. A PostgreSQL tsvector forgets positions past 16,383, and past 256 for one
-token, so there it only says which tokens a story has, and phrases are checked against the tokens themselves.
+token, so there it only says which pairs of tokens a story has, and phrases are checked against the tokens.
 """
 
 import string
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Double, and_, cast, column, func, literal, or_, table
@@ -15,12 +16,20 @@ from sqlalchemy.types import UserDefinedType
 from newsspider.library.search_tokens import EVERY_STORY, story_tokens, term_phrases
 from newsspider.topics import Term, Topic
 
-story_index = table("story_index", *map(column, ("rowid", "story_index", "story", "tokens", "vocabulary")))
+story_index = table("story_index", *map(column, ("rowid", "story_index", "story", "tokens", "pairs")))
 
-# Stands for the vocabulary of a story that has too many words for a tsvector, which holds 1 MB.
-_ANY_TOKEN = "？"
-_VOCABULARY_CHARACTERS = 200_000
+# Stands for the pairs of a story so long that they might not fit a tsvector, which holds 1 MB.
+_ANY_PAIR = "？"
+_LONGEST_PAIRED = 120_000
 _LONGEST_LEXEME = 100
+_ADD_TO_POSTGRES = f"""
+    INSERT INTO story_index
+    SELECT %(number)s, tokens, array_to_tsvector(CASE WHEN %(too_long)s THEN ARRAY['{_ANY_PAIR}'] ELSE ARRAY(
+        SELECT left(one || ' ' || other, {_LONGEST_LEXEME}) FROM unnest(list, list[2:]) AS pair (one, other)
+        WHERE other IS NOT NULL
+    ) END)
+    FROM CAST(%(tokens)s AS text) AS tokens, string_to_array(tokens, ' ') AS list
+"""
 
 
 @dataclass(frozen=True)
@@ -42,9 +51,9 @@ def create(connection: Connection) -> None:
     else:
         connection.exec_driver_sql(
             "CREATE TABLE story_index"
-            " (story bigint PRIMARY KEY, tokens text NOT NULL, vocabulary tsvector NOT NULL)"
+            " (story bigint PRIMARY KEY, tokens text NOT NULL, pairs tsvector NOT NULL)"
         )
-        connection.exec_driver_sql("CREATE INDEX story_index_by_token ON story_index USING gin (vocabulary)")
+        connection.exec_driver_sql("CREATE INDEX story_index_by_pair ON story_index USING gin (pairs)")
 
 
 def add(connection: Connection, number: int, title: str, text: str) -> None:
@@ -53,11 +62,8 @@ def add(connection: Connection, number: int, title: str, text: str) -> None:
     if _is_sqlite(connection):
         connection.exec_driver_sql("INSERT INTO story_index (rowid, tokens) VALUES (?, ?)", (number, tokens))
     else:
-        vocabulary = " ".join(_lexemes(tokens))
-        connection.exec_driver_sql(
-            "INSERT INTO story_index VALUES (%s, %s, array_to_tsvector(string_to_array(%s, ' ')))",
-            (number, tokens, vocabulary if len(vocabulary) < _VOCABULARY_CHARACTERS else _ANY_TOKEN),
-        )
+        values = {"number": number, "tokens": tokens, "too_long": len(tokens) > _LONGEST_PAIRED}
+        connection.exec_driver_sql(_ADD_TO_POSTGRES, values)
 
 
 def remove(connection: Connection, number: int, title: str, text: str) -> None:
@@ -74,8 +80,13 @@ def remove(connection: Connection, number: int, title: str, text: str) -> None:
 def matches(connection: Connection, topic: Topic, *, in_headline: bool = False) -> Matches:
     """The stories that fit a topic; with `in_headline`, only those with a wanted term in the headline."""
     headline_terms = topic.wanted if in_headline else ()
-    build = _fts5_matches if _is_sqlite(connection) else _postgres_matches
-    return build(topic, headline_terms)
+    if _is_sqlite(connection):
+        return _fts5_matches(topic, headline_terms)
+    # The planner does not count values stored out of line, and so takes reading every story to be cheap.
+    connection.exec_driver_sql(
+        "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"
+    )
+    return _postgres_matches(topic, headline_terms)
 
 
 def _is_sqlite(connection: Connection) -> bool:
@@ -127,12 +138,11 @@ def _postgres_matches(topic: Topic, headline_terms: tuple[Term, ...]) -> Matches
 
 
 def _has_term(term: Term, *, in_headline: bool = False) -> ColumnElement[bool]:
-    """The vocabulary's index narrows the search, and the phrases decide it."""
+    """The index of pairs narrows the search, and the phrases decide it."""
     stretches = term_phrases(term, in_headline=in_headline)
-    lexemes = sorted(_lexemes(" ".join(phrases[0] for phrases in stretches))) or [EVERY_STORY]
-    needed = _joined("&", (_quoted(lexeme.replace("\\", "\\\\"), "'") for lexeme in lexemes))
-    query = cast(literal(f"{needed} | '{_ANY_TOKEN}'"), _TsQuery())
-    likely = story_index.c.vocabulary.op("@@", is_comparison=True)(query)
+    needed = _joined("&", (_joined("|", map(_needed_pairs, phrases)) for phrases in stretches))
+    query = cast(literal(f"{needed} | '{_ANY_PAIR}'"), _TsQuery())
+    likely = story_index.c.pairs.op("@@", is_comparison=True)(query)
     return likely & _has_phrases(term, in_headline=in_headline)
 
 
@@ -151,5 +161,9 @@ def _density(terms: tuple[Term, ...]) -> ColumnElement[float]:
     return cast(size - func.octet_length(rest), Double) / func.sqrt(size + 4000)
 
 
-def _lexemes(tokens: str) -> set[str]:
-    return {token for token in set(tokens.split()) if len(token) <= _LONGEST_LEXEME}
+def _needed_pairs(phrase: str) -> str:
+    def lexeme(pair: str) -> str:
+        return _quoted(pair[:_LONGEST_LEXEME].replace("\\", "\\\\"), "'")
+
+    pairs = list(map(" ".join, pairwise(phrase.split(" "))))
+    return _joined("&", map(lexeme, pairs)) if pairs else lexeme(f"{phrase} ") + ":*"

@@ -79,7 +79,8 @@ def rank_chart(history: Sequence[tuple[Row, Row | None]]) -> RankChart:
         return round(9 + 88 * (minute - minutes[0]) / span, 2) if span else 50
 
     places = [
-        row and Point(row, x_of(at), y_of(row.rank)) for at, (_, row) in zip(minutes, history, strict=True)
+        Point(row, x_of(at), y_of(row.rank)) if row else None
+        for at, (_, row) in zip(minutes, history, strict=True)
     ]
     lines = [(one, other) for one, other in pairwise(places) if one and other]
     levels = {rank: y_of(rank) for rank in (1, (1 + lowest) // 2, lowest)}
