@@ -81,6 +81,8 @@ def _show_a_story(library: str) -> None:
 
 def _program() -> str:
     """As the user can type it: a virtual environment need not be active."""
+    if wrapper := os.environ.get("NEWSSPIDER_COMMAND"):
+        return wrapper
     program = Path(sys.argv[0])
     if program.name == "__main__.py":
         return f"python -m {program.parent.name}"

@@ -35,6 +35,9 @@ class Refused(IgnoreRequest):
 class Stopped(IgnoreRequest, DropItem):
     """The run is ending. The page stays in the frontier."""
 
+    def __init__(self) -> None:
+        super().__init__("the run is ending")
+
 
 def cause_of_status(status: int) -> Cause:
     is_passing = status >= 500 or status in PASSING_STATUSES

@@ -192,8 +192,9 @@ class Job:
         ends_round = not self.error and outcome != "stopped"
         self.error, self.stop_reason = failure, outcome
         try:
-            if self.run.id:
+            if self.run.id and not self.ledger.is_broken:
                 await self.ledger.flush(lambda batch: batch.release.update(self.turns.rests()))
+            if self.run.id:
                 await self.ledger.call(
                     self.ledger.exchange.finish, outcome, failure and str(failure), ends_round
                 )

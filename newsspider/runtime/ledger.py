@@ -31,7 +31,8 @@ class Ledger:
         self._changed = asyncio.Event()
         self._thread = ThreadPoolExecutor(1, "database")
         self._reconnected = False
-        self._broken = False
+        # A batch was lost. Later ones could acknowledge pages whose links were in it, so none may follow.
+        self.is_broken = False
 
     @property
     def batch(self) -> Batch:
@@ -53,7 +54,7 @@ class Ledger:
 
     async def save(self, draft: Draft) -> bool:
         """Returns once the story is committed: True if it was new."""
-        if self._broken:
+        if self.is_broken:
             raise Stopped
         saver = asyncio.get_running_loop().create_future()
         self.batch.drafts.append(draft)
@@ -63,7 +64,7 @@ class Ledger:
     async def written(self) -> None:
         """Returns once what is in the next batch has reached the database's thread."""
         batch = self.batch
-        while self._batch is batch and not self._broken:
+        while self._batch is batch and not self.is_broken:
             await asyncio.sleep(0.01)
 
     async def read(self, query: Callable[[Connection], T]) -> T:
@@ -87,7 +88,7 @@ class Ledger:
         try:
             answer = await self.call(run)
         except BaseException:
-            self._broken = True
+            self.is_broken = True
             for saver in (*savers, *self._savers):
                 saver.set_exception(Stopped())
             self._savers = []
@@ -107,7 +108,7 @@ class Ledger:
                 return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
             except DatabaseError as error:
                 if (
-                    self._broken
+                    self.is_broken
                     or not error.passing
                     or monotonic() - (failing_since or monotonic()) >= self.patience
                 ):

@@ -209,7 +209,7 @@ def test_a_story_of_three_pages_is_one_file_whichever_is_met(site, collector, me
 def test_a_missing_page_leaves_the_story_incomplete_until_it_is_back(site, any_collector):
     paths = add_paged_story(site)
     site["/"] = listing(paths[0])
-    page, site[paths[1]] = site.pages[paths[1]], Reply(status=500)
+    page, site[paths[1]] = site[paths[1]], Reply(status=500)
     any_collector.crawl(site, depth=1)
     [saved] = any_collector.stories()
     assert (saved.text.splitlines(), saved.complete) == (paragraphs(10) + paragraphs(12), False)

@@ -59,7 +59,7 @@ def test_every_story_and_picture_is_saved_and_nothing_else(site, any_collector, 
         for line in header.splitlines()
         if line.startswith("Image: ")
     ]
-    assert shown == [site.pages["/p/a.png"].body, site.pages["/p/b.jpg"].body]
+    assert shown == [site["/p/a.png"].body, site["/p/b.jpg"].body]
     for line in (
         "5 new, 0 already stored",
         "Pictures: 2",

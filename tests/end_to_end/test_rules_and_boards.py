@@ -28,7 +28,7 @@ def test_a_rule_mends_a_page_in_explain_reparse_and_crawl(site, collector, write
     collector.crawl(site)
     assert collector.titles() == titles([1])
     rules = write_rules('[[site]]\nmatch = "127.0.0.1"\ntitle = "css:#real"\nfields = { desk = "css:#desk" }')
-    (tmp_path / "page.html").write_text(site.pages[path_of(1)], "utf-8")
+    (tmp_path / "page.html").write_text(site[path_of(1)], "utf-8")
     for page in (site.url + path_of(1), tmp_path / "page.html"):
         assert "真正的标题在这里    <- css:#real" in collector.explain(page, "--rules", rules)
 

@@ -39,7 +39,7 @@ def test_a_second_run_fetches_lists_and_failures_but_no_stored_story(site, any_c
 
     site.log.clear()
     assert "0 new, 6 already stored" in any_collector.crawl(site).stdout
-    assert site.paths == ["/", "/section/"]
+    assert sorted(site.paths) == ["/", "/section/"]
 
 
 def test_refresh_keeps_the_earlier_text_of_changed_and_vanished_stories(site, any_collector):
@@ -61,7 +61,7 @@ def test_refresh_keeps_the_earlier_text_of_changed_and_vanished_stories(site, an
 
 
 def test_other_arguments_are_not_starved_and_the_folder_can_move(site, collector, tmp_path):
-    site["/"] = listing(path_of(1))
+    site["/"] = listing(path_of(1), title="首页")
     site[path_of(1)] = story(1, after=listing(*add_stories(site, [2])))
     collector.crawl(site, judge="suffix", depth=1)
     collector.crawl(site, depth=1)

@@ -26,7 +26,7 @@ def start_scrapy(*arguments, env=None, **options):
     return subprocess.Popen(command, env=environment(**env or {}), encoding="utf-8", **options)
 
 
-def finish(process, timeout=150):
+def finish(process, timeout=90):
     try:
         stdout, stderr = process.communicate(timeout=timeout)
     except subprocess.TimeoutExpired:

@@ -45,6 +45,9 @@ class Site:
         self.url = f"{'https' if tls else 'http'}://{host}:{self.port}"
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
 
+    def __getitem__(self, path):
+        return self.pages[path]
+
     def __setitem__(self, path, page):
         self.pages[path] = page
 

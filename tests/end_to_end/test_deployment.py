@@ -1,0 +1,169 @@
+"""Installed from a wheel, deployed to Scrapyd, spread over two nodes, and stored on S3."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+from sqlalchemy import select
+
+from newsspider.library.schema import runs
+from newsspider.library.storage import Storage
+from tests.end_to_end.test_crashes import fill
+from tests.support.collector import QUICK, Collector
+from tests.support.pages import add_stories, listing, picture, titles
+from tests.support.processes import environment, free_port, is_listening, wait_until
+from tests.support.scrapyd import Scrapyd, copy_project, environment_without_project
+
+
+@pytest.fixture
+def python(tmp_path):
+    return environment_without_project(tmp_path / "environment")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return copy_project(tmp_path / "project")
+
+
+@pytest.fixture
+def make_node(tmp_path, python, project):
+    nodes = []
+
+    def make():
+        nodes.append(Scrapyd(tmp_path / f"node{len(nodes)}", python))
+        nodes[-1].deploy(project)
+        return nodes[-1]
+
+    yield make
+    for node in nodes:
+        node.stop()
+
+
+def test_installed_from_a_wheel_the_demo_runs_in_any_folder(python, project, tmp_path):
+    def run(*command):
+        result = subprocess.run(
+            command, cwd=elsewhere, env=environment(), capture_output=True, text=True, check=False
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    elsewhere = tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    run(sys.executable, "-m", "pip", "wheel", "--no-index", "--no-deps", "--no-build-isolation", project)
+    run(python, "-m", "pip", "install", "--no-index", "--no-deps", *elsewhere.glob("*.whl"))
+    shown = run(python.with_name("newsspider"), "demo")
+    assert "Title: " in shown
+    assert "serve --library demo-library" in shown
+    stories = Collector(elsewhere / "demo-library").stories()
+    assert len({story.group for story in stories}) < len(stories) > 20
+    assert any(len(story.page_urls) == 3 for story in stories)
+
+
+def test_scrapyd_schedules_cancels_and_resumes(make_node, site, collector):
+    node, expected = make_node(), fill(site, 40)
+    arguments = QUICK | {"seeds": site.url, "library": collector.folder}
+    job = node.schedule(**arguments | {"DOWNLOAD_DELAY": 0.2})
+    wait_until(lambda: len(site.log) > 8)
+    node.call("cancel.json", [("job", job)])
+    assert "the same command goes on from here" in node.log_when_finished(job)
+    assert len(collector.stories()) < 40
+    assert "Finished" in node.log_when_finished(node.schedule(**arguments))
+    assert collector.titles() == expected
+
+
+def test_two_nodes_share_a_crawl_and_one_is_killed(make_node, make_site, postgres, tmp_path):
+    nodes, delay = [make_node(), make_node()], 0.25
+    sites = [make_site(f"127.0.0.{number}") for number in range(1, 5)]
+    for number, site in enumerate(sites):
+        site["/"] = listing(*add_stories(site, range(number * 100, number * 100 + 60)))
+    collector = Collector(tmp_path / "shared", postgres.new_database())
+    arguments = collector.settings | {"seeds": ",".join(site.url for site in sites), "DOWNLOAD_DELAY": delay}
+    arguments |= {"FILES_STORE": collector.folder, "NEWS_LEASE_SECONDS": 5}
+    # Each node has a library folder of its own, so neither can see the other's lock, as on two machines.
+    jobs = [node.schedule(**arguments, USER_AGENT=f"node{index}") for index, node in enumerate(nodes)]
+
+    def hosts_of(agent):
+        return [site for site in sites if site.paths and site.log[-1].headers["User-Agent"] == agent]
+
+    wait_until(lambda: len(hosts_of("node0")) == len(hosts_of("node1")) == 2)
+    victim = psutil.Process(nodes[0].jobs("running")[0]["pid"])
+    workers = victim.children()
+    os.kill(victim.pid, signal.SIGKILL)
+
+    assert "Finished" in nodes[1].log_when_finished(jobs[1])
+    assert collector.titles() == titles(n * 100 + i for n in range(4) for i in range(60))
+    assert len(collector.files("stories")) == 240
+    assert workers
+    assert not [worker for worker in workers if worker.is_running() and worker.status() != "zombie"]
+    with (
+        Storage(collector.folder, {"NEWS_DATABASE": collector.database}) as storage,
+        storage.database.reading() as db,
+    ):
+        assert sorted(db.scalars(select(runs.c.outcome))) == ["finished", "killed"]
+    for site in sites:
+        # Over five gaps, since a busy machine stamps a request late and so shortens the gap after it.
+        gaps = site.gaps()
+        assert min(sum(gaps[start : start + 5]) for start in range(len(gaps) - 4)) > 4 * delay
+
+
+@pytest.fixture
+def s3(tmp_path):
+    """Scrapy's settings for a bucket on a real S3 server."""
+    if not shutil.which("weed"):
+        pytest.skip("SeaweedFS is not installed (conda-forge has seaweedfs)")
+    from botocore.session import get_session
+
+    ports = {
+        f"{part}.port{kind}": free_port()
+        for part in ("master", "volume", "filer", "s3")
+        for kind in ("", ".grpc")
+    }
+    options = [
+        "-s3",
+        "-ip=127.0.0.1",
+        "-ip.bind=127.0.0.1",
+        f"-dir={tmp_path}",
+        "-master.volumeSizeLimitMB=64",
+    ]
+    options += ["-master.telemetry=false", "-s3.port.iceberg=0", "-volume.minFreeSpace=0"]
+    options += [f"-{name}={port}" for name, port in ports.items()]
+    keys = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "secret"}
+    with (tmp_path / "weed.log").open("w") as log:
+        server = subprocess.Popen(
+            ["weed", "server", *options], cwd=tmp_path, env=environment(**keys), stdout=log, stderr=log
+        )
+    try:
+        wait_until(lambda: is_listening(ports["s3.port"]))
+        endpoint = f"http://127.0.0.1:{ports['s3.port']}"
+        get_session().create_client(
+            "s3", "us-east-1", endpoint_url=endpoint, **{k.lower(): v for k, v in keys.items()}
+        ).create_bucket(Bucket="news")
+        yield keys | {"AWS_ENDPOINT_URL": endpoint, "AWS_REGION_NAME": "us-east-1"}
+    finally:
+        server.kill()
+        server.wait()
+
+
+def test_files_on_s3_serve_the_reader_and_reparse(s3, site, collector):
+    from newsspider.web.app import create_app
+
+    expected = fill(site, 5)
+    collector.crawl(site, FILES_STORE="s3://news/library", **s3)
+    assert collector.titles() == expected
+    assert list(collector.files(".")) == ["library.sqlite"]
+    saved = collector.stories()[0]
+    with Storage(collector.folder, s3) as storage:
+        with storage.files.open(saved.text_path) as file:
+            text = file.read()
+        assert f"Image: ../../../images/{saved.images[0]['path']}".encode() in text
+        response = create_app(lambda: storage).test_client().get(f"/story/{saved.id}/picture/0")
+        assert response.data == picture(1000).body
+
+        storage.files.delete(saved.text_path)
+        assert "Finished: 7 pages" in collector.run("reparse", **s3).stdout
+        with storage.files.open(saved.text_path) as file:
+            assert file.read() == text
