@@ -5,6 +5,7 @@ Search and reprint indexes hold folded text. That is why the table of traditiona
 copy, and not whatever release of OpenCC happens to be installed.
 """
 
+import re
 import unicodedata
 from functools import cache
 from importlib.resources import files
@@ -19,10 +20,18 @@ _PUNCTUATION = {
 # A footnote's ² or a list's ① would otherwise become part of the word beside it.
 _KEPT_FORMS = ("<super>", "<sub>", "<circle>")
 _LAST_REMEMBERED = 0xFFFF
+_NOT_ASCII = re.compile("[^\x00-\x7f]+")
 
 
 def fold(text: str) -> str:
-    return text.lower() if text.isascii() else text.translate(_TABLE)
+    if text.isascii():
+        return text.lower()
+    encoded = text.encode("utf-8", "surrogatepass")
+    if len(encoded) > len(text) * 1.2:
+        return text.translate(_TABLE)
+    # Mostly ASCII, which bytes lower many times faster than a table can.
+    lowered = encoded.lower().decode("utf-8", "surrogatepass")
+    return _NOT_ASCII.sub(lambda run: run[0].translate(_TABLE), lowered)
 
 
 class _Table(dict[int, str]):

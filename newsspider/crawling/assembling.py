@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from newsspider.crawling.reading import Reading
+from newsspider.digests import Digest
 from newsspider.hashing import id_of
 from newsspider.page.model import Page
 from newsspider.urls import site_of
@@ -20,7 +21,9 @@ class Whole:
     urls: list[str]
     complete: bool = True
     canonical_url: str | None = None
-    sketch: tuple[int, ...] | None = None
+    digest: Digest | None = None
+    # Every page that it is known to have, those past MAX_PAGES too.
+    named_urls: frozenset[str] = frozenset()
 
     def story_fields(self, fetched_at: float) -> dict[str, Any]:
         page, url = self.page, self.urls[0]
@@ -56,7 +59,7 @@ async def assemble(
     assert reading.page is not None
     paging = reading.story_paging
     if paging is None or not (reading.is_story or reading.accepted):
-        return Whole(reading.page, [url], canonical_url=_canonical(reading), sketch=reading.sketch)
+        return Whole(reading.page, [url], canonical_url=_canonical(reading), digest=reading.digest)
     urls = {1: paging.first} | paging.pages | {paging.number: url}
     parts: dict[int, Reading | None] = {paging.number: reading}
     while len(parts) < MAX_PAGES and (missing := sorted(urls.keys() - parts.keys())):
@@ -67,7 +70,8 @@ async def assemble(
     had = [part for _, part in sorted(parts.items()) if part and part.page]
     complete = len(had) == len(urls) == max(urls)
     page = _joined([part.page for part in had if part.page], reading.page)
-    return Whole(page, [urls[number] for number in sorted(parts)], complete, _canonical(had[0]))
+    own_urls = [urls[number] for number in sorted(parts)]
+    return Whole(page, own_urls, complete, _canonical(had[0]), named_urls=frozenset(urls.values()))
 
 
 def _canonical(reading: Reading) -> str | None:

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
 
 from newsspider.crawling.leads import BY_RULE, PAST_SINCE, TOO_NEW, TOO_OLD, Kind, Lead, Trail
 from newsspider.crawling.plan import Plan
@@ -37,6 +38,7 @@ class Follower:
         # Feeds and sitemaps often lie outside the seed's folder or host; their entries must not.
         self._feed_scope = Scope("web" if plan.scope == "web" else "site", plan.seeds)
         self._recent = Recent[str]()
+        self._in_scope = lru_cache(maxsize=8192)(self._scope.allows)  # Menus repeat on every page.
 
     def route(self, here: Lead, reading: Reading, parts: frozenset[str] = frozenset()) -> Route:
         """`parts` are the story's own pages, which are fetched along with it."""
@@ -93,7 +95,7 @@ class Follower:
             # A feed given as a seed speaks for its site, wherever the feed itself is kept.
             outlines = listing.children if listing.kind == "feed" else []
             scopes.append(Scope("site", [here.url, *filter(None, [listing.home]), *outlines]))
-        return self._scope.allows if len(scopes) == 1 else lambda url: any(s.allows(url) for s in scopes)
+        return self._in_scope if len(scopes) == 1 else lambda url: any(s.allows(url) for s in scopes)
 
     def _trail(self, here: Lead, reading: Reading) -> Trail:
         trail = _inherited(here)

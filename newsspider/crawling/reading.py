@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from newsspider import reprints
 from newsspider.crawling.capture import Capture
 from newsspider.crawling.judging import Judge
+from newsspider.digests import Digest, digest_of
 from newsspider.listings import read_listing
 from newsspider.listings.model import Listing
 from newsspider.page.decoding import decode
@@ -14,7 +14,6 @@ from newsspider.page.document import Document, parse
 from newsspider.page.links import Links, read_links
 from newsspider.page.model import Page
 from newsspider.page.paging import ListPaging, StoryPaging, list_paging, may_be_further_page, story_paging
-from newsspider.page.reader import read_page
 from newsspider.periods import Period
 from newsspider.rules import Rules
 from newsspider.urls import normalise
@@ -34,7 +33,7 @@ class Reading:
     ruled: str | None = None
     rule_misses: list[str] = field(default_factory=list)
     accepted: bool = False  # by the judge
-    sketch: tuple[int, ...] | None = None
+    digest: Digest | None = None
 
     @property
     def is_story(self) -> bool:
@@ -67,6 +66,8 @@ class Reader:
         return None if is_html else Reading()
 
     def _read_html(self, capture: Capture, part_number: int | None) -> Reading:
+        from newsspider.page.reader import read_page  # Only the workers need it, and it is slow to load.
+
         rule = self.rules.site_for(capture.url)
         zone = (rule and rule.timezone) or UTC
         fetched_at = datetime.fromtimestamp(capture.fetched_at, zone)
@@ -92,7 +93,7 @@ class Reader:
         reading.links = read_links(document, self.tracking_parameters, fetched_at, with_days)
         self._read_paging(document, reading, part_number)
         if reading.accepted and reading.story_paging is None:
-            reading.sketch = reprints.sketch(reading.page.text)
+            reading.digest = digest_of(reading.page.title, reading.page.text)
         return reading
 
     def _read_paging(self, document: Document, reading: Reading, part_number: int | None) -> None:

@@ -7,6 +7,8 @@ import signal
 import sys
 from contextlib import suppress
 
+from newsspider.crawling.capture import Capture
+
 SECONDS_A_PAGE = 20
 
 
@@ -19,6 +21,7 @@ def serve() -> None:
     alarm = getattr(signal, "alarm", lambda _: None)  # Not on Windows. Its signal ends the process.
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         reader = pickle.load(questions)
+        reader.read(Capture("http://localhost/", b"<h1>Load everything</h1>", 0))
         gc.freeze()
         gc.set_threshold(20_000)
         while True:

@@ -18,11 +18,16 @@ from newsspider.crawling.leads import Place
 from newsspider.library.files import FolderStore, writing_to
 from newsspider.library.storage import Storage
 
+try:
+    from isal.isal_zlib import compress
+except ImportError:  # It is built for the common processors only.
+    from zlib import compress  # type: ignore[assignment]
+
 logger = logging.getLogger(__name__)
 
 ROTATE_BYTES = 64 * 2**20
 MAX_RECORD_BYTES = 64 * 2**20
-# Twice as fast as the default, for files a sixth larger.
+# Files come out a sixth larger than with gzip's default, in a tenth of the time.
 COMPRESSION_LEVEL = 2
 NOTE_HEADER = "Newsspider-Note"
 # The stored body is the decoded one.
@@ -190,7 +195,7 @@ def _packed(make_record: Any) -> bytes:
     plain = BytesIO()
     writer = WARCWriter(plain, gzip=False)  # Its own gzip is fixed at the slowest level.
     writer.write_record(make_record(writer))
-    return zlib.compress(plain.getbuffer(), COMPRESSION_LEVEL, GZIP)
+    return compress(plain.getbuffer(), COMPRESSION_LEVEL, GZIP)
 
 
 def _whole_length(stream: IO[bytes]) -> int:

@@ -91,11 +91,6 @@ def is_fault_of_data(error: BaseException) -> bool:
     return too_large or isinstance(cause, (DataError, IntegrityError))
 
 
-def upsert(connection: Connection, table: Table) -> Any:
-    """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
-    return dialect_insert(connection.dialect.name, table)
-
-
 def replace_rows(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
     """Insert whole rows, overwriting those with the same primary key."""
     if rows:
@@ -104,12 +99,13 @@ def replace_rows(connection: Connection, table: Table, rows: list[dict[str, Any]
 
 @cache
 def _replacing(dialect: str, table: Table) -> Any:
-    insert = dialect_insert(dialect, table)
+    insert = upsert(dialect, table)
     others = {column.name: insert.excluded[column.name] for column in table.c if not column.primary_key}
     return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=others)
 
 
-def dialect_insert(dialect: str, table: Table) -> Any:
+def upsert(dialect: str, table: Table) -> Any:
+    """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
     if dialect == "sqlite":
         from sqlalchemy.dialects import sqlite
 

@@ -36,6 +36,11 @@ _STORIES_OVER_A_FOOTER = 3
 _DAY = 86_400
 _MEMBERS = select(*stories.c["number", "id", "group_id", "original", "published", "moment"])
 _TEXTS = select(*stories.c["number", "group_id", "site"], story_texts.c.text).join_from(stories, story_texts)
+_FEW_HOLDERS = (
+    select(reprint_keys.c.key, reprint_keys.c.story)
+    .where(reprint_keys.c.key.in_(bindparam("keys", expanding=True)))
+    .limit(_STORIES_A_KEY)
+)
 _ADD_KEY = insert(reprint_keys)
 
 
@@ -109,8 +114,11 @@ def _groups_of_reprints(site: str, text: str, candidates: list[Row[Any]]) -> set
 def _candidates(connection: Connection, number: int, keys: Sequence[int]) -> list[int]:
     """The stories most worth comparing: those that share many keys, and rare ones."""
     holders = defaultdict(list)
-    parameters = {f"key{index}": key for index, key in enumerate(keys)}
-    for key, story in connection.execute(_latest_holders(len(keys)), parameters) if keys else ():
+    rows = connection.execute(_FEW_HOLDERS, {"keys": keys}).all()
+    if len(rows) == _STORIES_A_KEY:  # Seldom, and only then is the slower statement needed.
+        parameters = {f"key{index}": key for index, key in enumerate(keys)}
+        rows = connection.execute(_latest_holders(len(keys)), parameters).all()
+    for key, story in rows:
         holders[key].append(story)
     scores: dict[int, float] = defaultdict(float)
     by_rare_key = set()

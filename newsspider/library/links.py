@@ -63,6 +63,8 @@ def new_row(crawl: Crawl, lead: Lead) -> dict[str, Any]:
 
 def pass_depth_down(connection: Connection, crawl: Crawl, keys: Collection[int]) -> set[str]:
     """These pages turned out nearer to a seed, so their descendants are too. Nothing is fetched again."""
+    if not (keys and crawl.depth_limit):
+        return set()
     parent = frontier.alias()
     parent_depth = select(parent.c.depth).where(parent.c.crawl == crawl.id, parent.c.key == _row.parent)
     depth = parent_depth.scalar_subquery() + _row.hop
@@ -70,7 +72,7 @@ def pass_depth_down(connection: Connection, crawl: Crawl, keys: Collection[int])
     update = frontier.update().where(_row.crawl == crawl.id, _row.depth > depth)
     update = update.values(depth=depth, state=case((freed, State.QUEUED), else_=_row.state))
     hosts: set[str] = set()
-    while keys and crawl.depth_limit:
+    while keys:
         returning = update.returning(_row.key, _row.host, _row.state)
         rows = [
             row for some in chunks(keys) for row in connection.execute(returning.where(_row.parent.in_(some)))

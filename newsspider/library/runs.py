@@ -5,6 +5,7 @@ import socket
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -79,15 +80,11 @@ class Run:
         """Add to the run's counts by site, outcome and reason."""
         if not counts:
             return
-        insert = upsert(connection, run_counts)
-        total = {"count": run_counts.c.count + insert.excluded.count}
         rows = [
             {"run_id": self.id, "site": site, "outcome": outcome, "reason": reason, "count": count}
             for (site, outcome, reason), count in counts.items()
         ]
-        connection.execute(
-            insert.on_conflict_do_update(index_elements=list(run_counts.primary_key), set_=total), rows
-        )
+        connection.execute(_adding_counts(connection.dialect.name), rows)
 
     def finish(self, connection: Connection, outcome: str, message: str | None, now: float) -> None:
         host_leases.release_all(connection, self.id, now)
@@ -118,3 +115,10 @@ class Run:
 
     def _lock_file(self, token: str) -> Path:
         return self._storage.work_folder / f"{Path(token).name}.lock"
+
+
+@cache
+def _adding_counts(dialect: str) -> Any:
+    insert = upsert(dialect, run_counts)
+    total = {"count": run_counts.c.count + insert.excluded.count}
+    return insert.on_conflict_do_update(index_elements=list(run_counts.primary_key), set_=total)

@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Double, and_, cast, column, func, literal, or_, table
 from sqlalchemy.types import UserDefinedType
 
-from newsspider.library.search_tokens import EVERY_STORY, story_tokens, term_phrases
+from newsspider.search_tokens import EVERY_STORY, term_phrases
 from newsspider.topics import Term, Topic
 
 story_index = table("story_index", *map(column, ("rowid", "story_index", "story", "tokens", "pairs")))
@@ -56,9 +56,8 @@ def create(connection: Connection) -> None:
         connection.exec_driver_sql("CREATE INDEX story_index_by_pair ON story_index USING gin (pairs)")
 
 
-def add(connection: Connection, number: int, title: str, text: str) -> None:
+def add(connection: Connection, number: int, tokens: str) -> None:
     """Index a story."""
-    tokens = story_tokens(title, text)
     if _is_sqlite(connection):
         connection.exec_driver_sql("INSERT INTO story_index (rowid, tokens) VALUES (?, ?)", (number, tokens))
     else:
@@ -66,12 +65,12 @@ def add(connection: Connection, number: int, title: str, text: str) -> None:
         connection.exec_driver_sql(_ADD_TO_POSTGRES, values)
 
 
-def remove(connection: Connection, number: int, title: str, text: str) -> None:
-    """Forget a story, given the title and text that it was indexed with."""
+def remove(connection: Connection, number: int, tokens: str) -> None:
+    """Forget a story, given the tokens that it was indexed with."""
     if _is_sqlite(connection):
         connection.exec_driver_sql(
             "INSERT INTO story_index (story_index, rowid, tokens) VALUES ('delete', ?, ?)",
-            (number, story_tokens(title, text)),
+            (number, tokens),
         )
     else:
         connection.execute(story_index.delete().where(story_index.c.story == number))

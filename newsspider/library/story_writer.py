@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, Row, bindparam, select
 
-from newsspider import reprints
+from newsspider.digests import Digest, digest_of
 from newsspider.folding import fold
 from newsspider.hashing import key_of
 from newsspider.library import groups, search_index
@@ -38,8 +38,7 @@ class Draft:
     story: Story
     # Every picture's caption and place, whether or not it was saved.
     pictures: Sequence[Picture] = field(default_factory=tuple)
-    # `reprints.sketch` of the text, if somebody has made it already.
-    sketch: Sequence[int] | None = None
+    digest: Digest | None = None
 
 
 def save(connection: Connection, draft: Draft, run_id: int | None = None) -> bool:
@@ -61,9 +60,9 @@ def save(connection: Connection, draft: Draft, run_id: int | None = None) -> boo
     if picture_rows := _picture_rows(draft, number):
         connection.execute(_INSERT_PICTURES, picture_rows)
     _tag(connection, number, story.topics)
-    search_index.add(connection, number, story.title, story.text)
-    sketch = reprints.sketch(story.text) if draft.sketch is None else draft.sketch
-    groups.assign(connection, number, story.text, sketch)
+    digest = digest_of(story.title, story.text, draft.digest)
+    search_index.add(connection, number, digest.tokens)
+    groups.assign(connection, number, story.text, digest.sketch)
     story.group, story.original = connection.execute(_PLACE, {"number": number}).one()
     return earlier is None
 
@@ -94,8 +93,9 @@ def twin_key(story: Story) -> int:
 
 
 def _withdraw(connection: Connection, stored: Row) -> None:
-    groups.withdraw(connection, stored.number, reprints.sketch(stored.text))
-    search_index.remove(connection, stored.number, stored.title, stored.text)
+    digest = digest_of(stored.title, stored.text)
+    groups.withdraw(connection, stored.number, digest.sketch)
+    search_index.remove(connection, stored.number, digest.tokens)
     for table in (story_texts, pictures):
         connection.execute(table.delete().where(table.c.story == stored.number))
 

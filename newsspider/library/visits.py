@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, exists, func, select
 from newsspider.crawling.leads import Kind, Lead, Place, State, Visit
 from newsspider.library import links
 from newsspider.library.crawl_schema import crawls, frontier, pages
-from newsspider.library.database import chunks, dialect_insert, upsert
+from newsspider.library.database import chunks, upsert
 from newsspider.library.rounds import Crawl
 from newsspider.outcomes import Outcome
 from newsspider.urls import host_of
@@ -40,7 +40,9 @@ def acknowledge(connection: Connection, crawl: Crawl, visits: Sequence[Visit], n
         return set()
     parts = [part for visit in visits for part in visit.parts if part.verdict]
     if parts:
-        insert = upsert(connection, frontier).on_conflict_do_nothing(index_elements=["crawl", "key"])
+        insert = upsert(connection.dialect.name, frontier).on_conflict_do_nothing(
+            index_elements=["crawl", "key"]
+        )
         connection.execute(insert, [links.new_row(crawl, part.lead) for part in parts])
     connection.execute(_ACKNOWLEDGE, [_frontier_row(crawl, visit, now) for visit in (*parts, *visits)])
     hosts = links.pass_depth_down(connection, crawl, _came_nearer(connection, crawl, visits))
@@ -60,7 +62,7 @@ def archived(connection: Connection, key: int) -> Place | None:
 
 @cache
 def _page_upsert(dialect: str, was_read: bool) -> Any:
-    insert = dialect_insert(dialect, pages)
+    insert = upsert(dialect, pages)
     changes = {
         name: insert.excluded[name] for name in ("fetched_at", "status", "outcome", "reason", "detail")
     }

@@ -36,7 +36,7 @@ class DatabasePipeline:
             job.note_still_there(case.earlier, item.topics)
             case.visit.end(Outcome.KNOWN)
             raise DropItem("unchanged")
-        is_new = await job.ledger.save(Draft(item, case.whole.page.images, case.whole.sketch))
+        is_new = await job.ledger.save(Draft(item, case.whole.page.images, case.whole.digest))
         case.visit.end(Outcome.SAVED if is_new else Outcome.UPDATED if case.earlier else Outcome.KNOWN)
         if gained := max(0, len(item.images) - len(case.earlier.images if case.earlier else ())):
             job.count(item.url, Outcome.PICTURE, times=gained)

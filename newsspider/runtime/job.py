@@ -58,16 +58,20 @@ class Job:
         """Checks all that can be checked before any request, and raises `NewsError`."""
         self.command = command
         self.plan = make_plan(model.parse(given, settings), settings, datetime.now().astimezone())
-        self._lease_seconds = _seconds(settings, "NEWS_LEASE_SECONDS", least=1)
-        patience = _seconds(settings, "NEWS_DATABASE_PATIENCE", least=0)
-        self.storage = Storage(self.plan.arguments.library, settings, create=True)
-        self.run = Run(self.storage, self._lease_seconds)
+        self._lease_seconds = _number(settings, "NEWS_LEASE_SECONDS", least=1)
+        patience = _number(settings, "NEWS_DATABASE_PATIENCE", least=0)
+        self.readers = Readers(self.plan.reader, int(_number(settings, "NEWS_READERS", least=0)))
+        try:
+            self.storage = Storage(self.plan.arguments.library, settings, create=True)
+            self.run = Run(self.storage, self._lease_seconds)
+        except NewsError:
+            self.readers.close()
+            raise
         self.ledger = Ledger(Exchange(self.storage, self.run), patience)
         self.turns = Turns(self._limits, settings.getint("CONCURRENT_REQUESTS"), self.ledger.hurry)
         self.lanes = Lanes(self.turns, leases_ahead=self.plan.order == "breadth")
         self.story_pages = StoryPages()
         self.tally = Tally()
-        self.readers = Readers(self.plan.reader, settings.getint("NEWS_READERS"))
         # Run at the end, while the library is still open.
         self.closers: list[Callable[[], Awaitable[None]]] = []
         # New stories that are stored or on their way there.
@@ -289,10 +293,10 @@ def _outcome_of(reason: str) -> str:
     )
 
 
-def _seconds(settings: BaseSettings, name: str, least: float) -> float:
+def _number(settings: BaseSettings, name: str, least: float) -> float:
     try:
-        if (seconds := settings.getfloat(name)) >= least:
-            return seconds
+        if (number := settings.getfloat(name)) >= least:
+            return number
     except ValueError:
         pass
-    raise BadInput(f"{name} must be a number of seconds, {least} or more, not {settings[name]!r}")
+    raise BadInput(f"{name} must be a number, {least} or more, not {settings[name]!r}")

@@ -75,9 +75,8 @@ class NewsSpider(JobSpider):
                 yield request
             return
         item, others = await pages.make_item(self.job, visit, reading, fetching.part_fetcher(self.job, visit))
-        own_pages = frozenset(item.page_urls)
         for one in (reading, *others):
-            for request in self._follow(visit, one, own_pages):
+            for request in self._follow(visit, one, item.case.whole.named_urls):
                 yield request
         yield item
 
