@@ -19,12 +19,12 @@ from statistics import fmean
 from corpus import Sample, load
 from plain_pages import plain_pages
 
-from newsspider.page import evidence
 from newsspider.page.document import parse
-from newsspider.page.reading import read_fields
-from newsspider.page.signs import AGAINST, FOR
+from newsspider.page.findings import find_fields
+from newsspider.page.verdict import evidence
+from newsspider.page.verdict.signs import AGAINST, FOR
 
-WEIGHTS = Path(evidence.__file__).with_name("verdict.json")
+WEIGHTS = Path(evidence.__file__).with_name("weights.json")
 NEUTRAL_URL = "http://127.0.0.1:8000/p/abc"
 FOLDS = 5
 ROUNDS = 40
@@ -73,8 +73,8 @@ class Example:
 
 
 def signs_of(html: str, url: str) -> dict[str, float]:
-    reading = read_fields(parse(html, url), None)
-    return {"bias": 1.0} | evidence.structure_signs(reading) | evidence.word_signs(reading)
+    findings = find_fields(parse(html, url), None)
+    return {"bias": 1.0} | evidence.structure_signs(findings) | evidence.word_signs(findings)
 
 
 def views_of(sample: Sample) -> Iterator[Example]:

@@ -8,7 +8,7 @@ from typing import Any
 from newsspider.listings.markup import root_of
 from newsspider.listings.model import Entry, Listing, Selector
 from newsspider.listings.source import Source
-from newsspider.page.stamps import stamped_day
+from newsspider.page.dates import stamped_day
 
 MAX_FEED_BYTES = 10_000_000
 MAX_FEED_TAGS = 60_000

@@ -8,10 +8,10 @@ from typing import Any
 from newsspider.listings.jsonp import load_json
 from newsspider.listings.model import Entry, Listing, Selector
 from newsspider.listings.source import Source
+from newsspider.page.dates import stamped_day
 from newsspider.page.document import parse
-from newsspider.page.json_keys import meaning_of
 from newsspider.page.links import read_links
-from newsspider.page.stamps import stamped_day
+from newsspider.page.links.json_keys import meaning_of
 from newsspider.urls import MAX_URL_LENGTH, looks_like_story
 
 MAX_JSON_BYTES = 10_000_000

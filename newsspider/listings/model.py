@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, NamedTuple
 
-from newsspider.page.link import Link, link_text
+from newsspider.page.links import Link, link_text
 from newsspider.urls import address_of, day_range_in, is_download
 
 MAX_ENTRIES = 50_000

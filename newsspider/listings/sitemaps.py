@@ -10,7 +10,7 @@ from itertools import chain
 from newsspider.listings.markup import Root, text_of
 from newsspider.listings.model import Entry, Listing, Selector
 from newsspider.listings.source import Source
-from newsspider.page.stamps import stamped_day
+from newsspider.page.dates import stamped_day
 
 _MAX_RECORD = 1_000_000
 _CONTENT = r"\s*+(<!\[CDATA\[(?:[^\]<]++|\](?!\]>)|<(?!!\[))*+\]\]>|[^<]*+)"

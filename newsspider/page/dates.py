@@ -6,25 +6,28 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
+from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.months import MONTHS
 
 CHINA = timezone(timedelta(hours=8))
 MAX_TEXT = 400
+# Empty fields are printed as 1970-01-01 or 1900-01-01.
+EMPTY_YEAR = 1970
 
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９：／－．", "0123456789:/-.")
 _NUMERALS = "〇一二三四五六七八九"
-_IN_NUMERALS = re.compile(
+_IN_NUMERALS = lazy_regex(
     r"([一二][〇○零OＯ0一二三四五六七八九]{3})年([一二三四五六七八九十]{1,2})月"
     r"([一二三四五六七八九十]{1,3})日"
 )
-_WORD = r"[^\W\d_\u2e80-\uffff]"
+_WORD = r"(?-i:[^\W\d_\u2e80-\uffff])"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 # A time may follow the last number without a space.
 _NUMBER_END = r"(?:(?!\d)|(?=\d\d?:\d\d))"
 
 
 def _forms(*patterns: str) -> list[re.Pattern[str]]:
-    return [re.compile(pattern, re.I) for pattern in patterns]
+    return [lazy_regex(pattern, re.I) for pattern in patterns]
 
 
 _WITH_YEAR = _forms(
@@ -50,13 +53,13 @@ _WITHOUT_FULL_YEAR = _forms(
     r"(?:^|(?<=[\[(（【 ]))(?P<month>[01]\d)[-/](?P<day>[0-3]\d)(?=$|[\])）】])",
 )
 # Cheap tests that spare most lines most of the patterns.
-_HAS_YEAR = re.compile(r"(?:19|20)\d\d")
-_HAS_DAY = re.compile(r"\d ?[-/.年月] ?\d")
-_WORDS = re.compile(f"{_WORD}{{3,}}")
-_HAS_RELATIVE = re.compile("[前昨今刚剛]|ago|day|now")
-_UNUSUAL_DIGITS = re.compile("[０-９〇○零]|[一二三四五六七八九]年|\\d：")
-_ISO = re.compile(
-    r"(?:19|20)\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-](?:0\d|1[0-4]):?\d\d)?", re.ASCII
+_HAS_YEAR = lazy_regex(r"(?:19|20)\d\d")
+_HAS_DAY = lazy_regex(r"\d ?[-/.年月] ?\d")
+_WORDS = lazy_regex(f"{_WORD}{{3,}}")
+_HAS_RELATIVE = lazy_regex("[前昨今刚剛]|ago|day|now")
+_UNUSUAL_DIGITS = lazy_regex("[０-９〇○零]|[一二三四五六七八九]年|\\d：")
+_ISO = lazy_regex(
+    r"(?:19|20)\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-](?:0\d|1[0-4]):?\d\d)?)?", re.ASCII
 )
 _CLOCK = (
     r"(?P<half>[上下中]午|凌晨|早上|晚上|오전|오후)? ?(?P<hour>\d\d?)"
@@ -65,21 +68,24 @@ _CLOCK = (
     r"(?: ?(?:GMT|UTC)? ?(?P<sign>[+-])(?P<hours>[01]\d|(?<=[TC].)\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:])"
     r"| ?(?P<zone>[A-Z]{1,4})\b)?"
 )
-_CLOCK_AFTER = re.compile(
+_CLOCK_AFTER = lazy_regex(
     r"[ ,，|·•/@T.–(（\[-]{0,4}(?:[(（]?(?:星期|周|週)?[一二三四五六日天][)）]? ?)?"
     r"(?:(?:at|um|à|a las|às|om|kl\.?|ore|alle|в|HKT) )?" + _CLOCK,
     re.I,
 )
-_CLOCK_BEFORE = re.compile(r"(?<![\d:])" + _CLOCK + r"[ ,|·•-]{1,3}(?:on )?(?:[a-z]{3,9},? )?$", re.I)
+_CLOCK_BEFORE = lazy_regex(r"(?<![\d:])" + _CLOCK + r"[ ,|·•-]{1,3}(?:on )?(?:[a-z]{3,9},? )?$", re.I)
 # CST, IST and BST each name several zones, so they give no offset.
 _ZONE_HOURS = {
     **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "HKT": 8, "SGT": 8},
     **{"JST": 9, "KST": 9, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
 }
-_C_TIME = re.compile(r"^\w{3} (\w{3} \d\d?) (\d\d:\d\d:\d\d(?: [A-Z]{3,4}| [+-]\d{4})?) (\d{4})$")
-_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)?(Z|[+-]\d{4})?)?")
-_EPOCH = re.compile(r"[1-3]\d{9}(?:\d{3})?")
-_ELAPSED = re.compile(
+_C_TIME = lazy_regex(r"^\w{3} (\w{3} \d\d?) (\d\d:\d\d:\d\d(?: [A-Z]{3,4}| [+-]\d{4})?) (\d{4})$")
+_COMPACT = lazy_regex(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)?(Z|[+-]\d{4})?)?")
+_EPOCH = lazy_regex(r"[1-3]\d{9}(?:\d{3})?")
+_STAMPED_EPOCH = lazy_regex(r"(?:/Date\()?(1\d{9})(?:\d{3})?(?!\d)", re.ASCII)
+# The year comes first or the month is named. A wrong guess at 03/04/2020 would cost a story.
+_UNAMBIGUOUS = lazy_regex(r"^\d{4}(?:\D|\d{4}(?:\d{4}|\d{6})?$)|\d[ -][A-Z][a-z]{2}|[A-Z][a-z]{2} +\d")
+_ELAPSED = lazy_regex(
     r"(?<!\d)(?P<count>\d{1,3}|半|\ban?) ?个?"
     r"(?:(?P<chinese>秒|分|小时|小時|天|周|週)[钟鐘]?之?前|(?P<english>sec|min|h|day|week)[a-z]{0,5} ago\b)",
     re.I,
@@ -89,7 +95,7 @@ _UNIT_SECONDS = {
     **{"sec": 1, "min": 60, "h": 3600, "day": 86400, "week": 604800},
 }
 _DAYS_AGO = {"今天": 0, "今日": 0, "today": 0, "昨天": 1, "昨日": 1, "yesterday": 1, "前天": 2}
-_NAMED_DAY = re.compile(rf"(?:^|(?<=[\s:：于|·\[(（【]))({'|'.join(_DAYS_AGO)}|刚刚|剛剛|just now)", re.I)
+_NAMED_DAY = lazy_regex(rf"(?:^|(?<=[\s:：于|·\[(（【]))({'|'.join(_DAYS_AGO)}|刚刚|剛剛|just now)", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,13 +115,24 @@ def parse_date(text: str, fetched_at: datetime | None) -> datetime | date | None
     text = " ".join(text[:MAX_TEXT].split())
     if _ISO.fullmatch(text):
         with suppress(ValueError):
-            return datetime.fromisoformat(text).replace(microsecond=0)
+            is_day = ":" not in text
+            return date.fromisoformat(text) if is_day else datetime.fromisoformat(text).replace(microsecond=0)
     if _EPOCH.fullmatch(text):
         return datetime.fromtimestamp(int(text[:10]), (fetched_at and fetched_at.tzinfo) or UTC)
     if compact := _COMPACT.fullmatch(text):
         text = compact.expand(r"\1-\2-\3 \4:\5:\6\7" if compact[6] else r"\1-\2-\3 \4:\5\7")
     text = _C_TIME.sub(r"\1 \3 \2", text)
     return next((found.value for found in mentions(text, fetched_at) if found.value), None)
+
+
+def stamped_day(stamp: object) -> date | None:
+    """The day on the writer's own clock, of a timestamp as feeds, sitemaps and JSON have them."""
+    text = str(stamp)[:64].strip() if isinstance(stamp, str | int | float) else ""
+    if epoch := _STAMPED_EPOCH.match(text):
+        # Lists that count in seconds are mostly Chinese; callers allow for a day that is one off.
+        return datetime.fromtimestamp(int(epoch[1]), CHINA).date()
+    moment = parse_date(text, None) if _UNAMBIGUOUS.search(text) else None
+    return day_of(moment) if moment and moment.year > EMPTY_YEAR else None
 
 
 def mentions(text: str, now: datetime | None, day_first: bool = False) -> list[Mention]:

@@ -38,7 +38,7 @@ _DECLARATION = re.compile(
 # Non-ASCII text, from the start of a character, with the ASCII second bytes of Big5 and Shift_JIS.
 _FOREIGN_RUN = re.compile(rb"[\x80-\xff](?:[\x80-\xff]|[ -~](?=[\x80-\xff])){0,1000}+[ -~]{0,3}")
 _ASCII = bytes(range(128))
-_WIDE_CHARACTER = re.compile("[\u0800-\U0010ffff]")
+_WIDE_CHARACTER = re.compile("[^\0-\u07ff]")
 
 
 def decode(content: bytes, content_type: str | None = None, encoding: str | None = None) -> tuple[str, str]:

@@ -2,18 +2,21 @@
 
 from codecs import BOM_UTF8
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from urllib.parse import urljoin, urlsplit
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from newsspider.page.decoding import decode
 from newsspider.page.nesting import tamed
 
 # What follows this many bytes, or characters of a text, is not read.
 MAX_SIZE = 32 * 1024 * 1024
+_MAX_LABEL_NODES = 30
 
 
-@dataclass(slots=True)
+@dataclass
 class Document:
     url: str
     # What relative addresses resolve against: <base>, or else the URL.
@@ -21,6 +24,12 @@ class Document:
     html: str
     encoding: str
     tree: LexborHTMLParser
+
+    @cached_property
+    def clickables(self) -> list[tuple[LexborNode, str]]:
+        """Each element that may lead somewhere, with its label. Links and pagers both need them."""
+        nodes = self.tree.css("a, area, option, [onclick], [data-href]")
+        return [(node, label_of(node).strip()) for node in nodes]
 
 
 def parse(
@@ -53,3 +62,11 @@ def _base_url(tree: LexborHTMLParser, url: str) -> str:
                 break
             return declared if parts.scheme in ("http", "https") and parts.hostname else url
     return url
+
+
+def label_of(node: LexborNode) -> str:
+    """The text of something clickable. Unlike an anchor, it may hold the rest of the page."""
+    if node.tag == "a":
+        return node.text()
+    nodes = islice(node.traverse(include_text=True), _MAX_LABEL_NODES)
+    return "".join(inner.text_content or "" for inner in nodes if inner.is_text_node)

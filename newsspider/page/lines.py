@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from itertools import pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsspider.page.document import Document
+from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.roles import Role, role_of
 
 _TEXT, _INLINE, _BLOCK, _LINK, _BREAK, _IMAGE, _SKIP = range(7)
@@ -29,11 +29,12 @@ _SAMPLE = LexborHTMLParser("text")
 _BY_TAG_ID = {_SAMPLE.create_node(tag).tag_id: (kind, tag) for tag, kind in _KINDS.items() if "-" not in tag}
 _BY_TAG_ID |= {node.tag_id: (_TEXT, "") for node in _SAMPLE.css("body")[0].iter(include_text=True)}
 _LINE_ENDERS = (_BLOCK, _BREAK)
+_MENUS = "nav, footer:not(article *)"
 _HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i]'
 
 _CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
-_UNSPACED = re.compile(f"[{_CJK}][{_CJK}“”‘’…—]|[“”‘’…—][{_CJK}]|[，。、；：！？].|.[，。、；：！？]")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+_UNSPACED = lazy_regex(f"[{_CJK}][{_CJK}“”‘’…—]|[“”‘’…—][{_CJK}]|[，。、；：！？].|.[，。、；：！？]")
+_INVISIBLE = lazy_regex("[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 
 
 @dataclass(slots=True, eq=False)
@@ -85,9 +86,22 @@ def read_lines(document: Document) -> Lines:
     root = document.tree.body
     if root is None:
         return Lines()
-    hidden = {node.mem_id for node in root.css(_HIDDEN) if not _is_shown_later(node)}
+    hidden = _hidden(root)
     lines = _walk(root, hidden)
     return _walk(root, set()) if hidden and not lines else lines
+
+
+def read_lines_without_menus(document: Document) -> Lines:
+    """Menus and footers are a third of a typical page, so this is quicker."""
+    root = document.tree.body
+    if root is None:
+        return Lines()
+    menus = {node.mem_id for node in root.css(_MENUS) if not node.css_first("h1")}
+    return _walk(root, _hidden(root) | menus)
+
+
+def _hidden(root: LexborNode) -> set[int]:
+    return {node.mem_id for node in root.css(_HIDDEN) if not _is_shown_later(node)}
 
 
 def _walk(root: LexborNode, hidden: set[int]) -> Lines:
@@ -114,10 +128,11 @@ def _walk(root: LexborNode, hidden: set[int]) -> Lines:
         pieces.clear()
         link_length = 0
 
+    kind_of = _BY_TAG_ID.get
     node = root.first_child
     while True:
         while node is not None:
-            kind, tag = _BY_TAG_ID.get(node.tag_id) or _unlisted(node)
+            kind, tag = kind_of(node.tag_id) or _unlisted(node)
             if kind == _TEXT:
                 if pieces or not node.is_empty_text_node:
                     if not pieces:
@@ -174,7 +189,7 @@ def _has_text(pieces: list[str]) -> bool:
 def tidy(text: str) -> str:
     """One line with single spaces. A line wrap in the source is no space between Chinese characters."""
     text = text.strip()
-    if "  " not in text and text.isprintable():
+    if text.isprintable() and "  " not in text:
         return text
     if "\n" in text and not text.isascii():
         text = _join_wrapped(text)

@@ -54,12 +54,15 @@ class Metadata:
 
 def read_metadata(document: Document) -> Metadata:
     metadata = Metadata()
-    for node in document.tree.css('meta, script[type*="ld+json" i]'):
-        if node.tag == "meta":
+    title = None
+    for node in document.tree.css('meta, script[type*="ld+json" i], title:not(svg *)'):
+        if (tag := node.tag) == "meta":
             _add_meta(metadata.metas, node.attributes)
+        elif tag == "title":
+            title = title or node
         elif len(metadata.entities) < MAX_ENTITIES:
             metadata.entities += _entities(node.text())
-    if title := document.tree.css_first("title:not(svg *)"):
+    if title:
         metadata.window_title = tidy(title.text())
     articles = [entity for entity in metadata.entities if any(map(_ARTICLE_TYPE.search, types_of(entity)))]
     metadata.article = max(articles, key=_completeness, default={})

@@ -3,27 +3,27 @@
 from datetime import datetime
 
 from newsspider.page.document import Document
+from newsspider.page.findings import find_fields
 from newsspider.page.model import Page
-from newsspider.page.reading import read_fields
 from newsspider.page.verdict import judge
 
 
 def read_page(document: Document, fetched_at: datetime | None) -> Page:
     """Every field is filled, whatever the verdict. Relative dates resolve against `fetched_at`."""
-    reading = read_fields(document, fetched_at)
-    verdict = judge(reading)
+    findings = find_fields(document, fetched_at)
+    verdict = judge(findings)
     return Page(
         url=document.url,
-        title=reading.headline.text,
-        text="\n".join(reading.body.paragraphs),
-        published=reading.published.value,
-        source=reading.source,
-        authors=reading.authors,
-        language=reading.language,
-        images=reading.body.pictures,
+        title=findings.headline.text,
+        text="\n".join(findings.body.paragraphs),
+        published=findings.published.value,
+        source=findings.source,
+        authors=findings.authors,
+        language=findings.language,
+        images=findings.body.pictures,
         is_news=verdict.is_news,
         score=verdict.score,
         reasons=verdict.reasons,
-        window_title=reading.metadata.window_title,
-        origins=reading.origins,
+        window_title=findings.metadata.window_title,
+        origins=findings.origins,
     )

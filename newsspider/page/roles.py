@@ -102,6 +102,7 @@ _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline)")
 _NOT_WORDS = re.compile(
     r"(?:--|[-_](?:has|with|without|no)[-_]).*|(?<![a-zA-Z0-9])[a-zA-Z]*+\d++[a-z][a-zA-Z0-9]*+"
 )
+_MAY_HOLD_NOT_WORDS = re.compile(r"[\d_-](?:(?<=\d)[a-z]|-|has|with|no)")
 
 
 def role_of(node: LexborNode, tag: str) -> Role:
@@ -139,8 +140,14 @@ def _role_of_names(names: str) -> Role:
 def _role_of_name(name: str) -> Role:
     if _NO_PURPOSE.match(name):
         return Role.PLAIN
-    words = " ".join(_WORD.findall(_NOT_WORDS.sub(" ", name))).lower().split()
+    if _MAY_HOLD_NOT_WORDS.search(name):
+        name = _NOT_WORDS.sub(" ", name)
+    words = _WORD.findall(name)
+    if not name.islower():
+        words = [word.lower() for word in words]
     roles = {*map(_role_of_word, words), *map(_ROLE_OF_WORD.get, map(add, words, words[1:]))}
+    if not any(roles):
+        return Role.PLAIN
     if "embed" in words:
         # A quoted post, not a row of sharing buttons.
         roles.discard(Role.DETAIL)

@@ -15,6 +15,8 @@ _LINE_BREAKS = str.maketrans("", "", "\t\n\r")
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*+):")
 _PARTS = re.compile(r"(?:([A-Za-z]++)://([^/?#]*+))?([^?#]*+)\??([^#]*+)")
 _ORIGIN = re.compile(r"https?://(?:[^@/]*@)?(?:(?:[a-z0-9_-]{1,63}\.?\b)++\.?|\[[0-9a-f:.]+\])(?::\d+)?")
+# Most hosts are so plain that the slow check is not needed.
+_PLAIN_HOST = re.compile(r"(?:[a-z0-9]{1,30}+(?:-[a-z0-9]{1,30}+)?\.){1,3}[a-z]{2,12}")
 # What Scrapy would escape. An address free of these passes through a Request unchanged.
 _UNSAFE_IN_PATH = re.compile(r"[^A-Za-z0-9:/?@!$&'()*+,;=._~%-]+")
 _UNSAFE_IN_QUERY = re.compile(r"[^A-Za-z0-9:/?@!$&()*+,;=._~%-]+")
@@ -96,6 +98,8 @@ def _split_base(base: str) -> tuple[str, str, str]:
 def _origin(scheme: str, authority: str) -> str | None:
     if scheme not in ("http", "https") or not authority:
         return None
+    if _PLAIN_HOST.fullmatch(authority):
+        return f"{scheme}://{authority}"
     try:
         origin = safe_url_string(f"{scheme}://{authority}/").removesuffix("/")
     except ValueError:

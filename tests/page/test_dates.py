@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
 
-from newsspider.page.dates import parse_date
+from newsspider.page.dates import parse_date, stamped_day
 
 # 04:30 on 2 March in China.
 FETCHED = datetime(2024, 3, 1, 20, 30, tzinfo=UTC)
@@ -135,3 +135,45 @@ def test_any_text_gives_a_date_or_none():
     for _ in range(5000):
         text = "".join(chance.choices(pieces, k=chance.randrange(14)))
         assert isinstance(parse_date(text, chance.choice([None, FETCHED])), date | None)
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        "2024-03-02T00:30:00+08:00",
+        "Sat, 02 Mar 2024 23:30:00 -0800",
+        "2024年3月2日",
+        "20240302",
+        1709310600,
+        "1709310600000",
+    ],
+)
+def test_a_stamped_day_is_on_the_writers_clock(stamp):
+    assert stamped_day(stamp) == date(2024, 3, 2)
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        None,
+        "",
+        0,
+        True,
+        [],
+        "2024-02-30",
+        "2024",
+        "1970-01-01",
+        "soon",
+        "03/04/2024",
+        "2024030212",
+        " ",
+        1e300,
+    ],
+)
+def test_no_stamped_day_is_invented(stamp):
+    assert stamped_day(stamp) is None
+
+
+@pytest.mark.parametrize("stamp", ["03/04/2024", "2024030212", "Fri, 27 Feb 2826 08:30 GMT"])
+def test_a_doubtful_stamp_gives_no_day(stamp):
+    assert stamped_day(stamp) is None

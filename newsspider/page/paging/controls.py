@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from newsspider.page.document import Document
-from newsspider.page.link import label_of
+from newsspider.page.document import Document, label_of
+from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.links import target_of
 from newsspider.page.paging.scripted import Handlers
 from newsspider.urls import address_of, site_of
@@ -35,8 +35,8 @@ class Control(NamedTuple):
 _MAX_CONTROLS = 1000
 _MAX_LABEL = 24
 _SURROUNDING_LEVELS = 3
-_DECORATION = re.compile(r"[\s<>«»‹›←→\[\]()【】（）|.…]+")
-_NUMBER = re.compile(r"(?:第|page)?([0-9]{1,5})(?:/[0-9]{1,5})?[页頁]?")
+_DECORATION = lazy_regex(r"[\s<>«»‹›←→\[\]()【】（）|.…]+")
+_NUMBER = lazy_regex(r"(?:第|page)?([0-9]{1,5})(?:/[0-9]{1,5})?[页頁]?")
 _LABELS = {
     Role.NEXT_PAGE: r"[下后後]一?[页頁]|下一[张張版]|nextpage|older(?:posts|entries|stories|articles|news)?"
     r"|次のページ|다음페이지|nächsteseite|pagesuivante|páginasiguiente",
@@ -48,9 +48,9 @@ _LABELS = {
     Role.OTHER: r"(?:[上下前后後]一?[个個]?[篇条條则則月天日周年期版]|(?:next|prev(?:ious)?)"
     r"(?:month|day|week|year|story|post|article)).*|.*(?:全文|全部|viewall|singlepage|comments)",
 }
-_LABEL = re.compile("|".join(f"(?P<{role.name}>{pattern})" for role, pattern in _LABELS.items()))
+_LABEL = lazy_regex("|".join(f"(?P<{role.name}>{pattern})" for role, pattern in _LABELS.items()))
 _ARROWS = {Role.ONWARD: (">", ">>", "»", "›", "→"), Role.BACK: ("<", "<<", "«", "‹", "←")}
-_NEXT_CLASS = re.compile(r"(?:^|[\s_-])next(?:page)?(?:$|[\s_-])", re.IGNORECASE)
+_NEXT_CLASS = lazy_regex(r"(?:^|[\s_-])next(?:page)?(?:$|[\s_-])", re.IGNORECASE)
 
 
 def read_controls(document: Document, extra_parameters: tuple[str, ...]) -> list[Control]:
@@ -80,10 +80,12 @@ def surroundings(control: Control) -> str:
 
 
 def _buttons(document: Document) -> Iterator[tuple[Role, int, LexborNode]]:
-    for node in document.tree.css("a, option, [onclick]"):
-        text = "".join(label_of(node).split())
+    for node, label in document.clickables:
+        text = "".join(label.split())
         role, number = _read_label(text) if len(text) <= _MAX_LABEL else (None, 0)
-        if role is Role.ONWARD or (role is None and len(text) <= 1):
+        if role is None and len(text) > 1:
+            continue
+        if role in (None, Role.ONWARD):
             role = _role_in_attributes(node) or role
         if role and role is not Role.OTHER:
             yield role, number, node

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.document import Document
+from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.paging.markers import Form, markers_in
 from newsspider.urls import address_of
 from newsspider.urls.resolving import split
@@ -15,15 +16,15 @@ from newsspider.urls.shapes import split_extension
 _NUMBER = r"""\s*+["']?(\d{1,6})["']?\s*+"""
 _WORD = r"""\s*+["']([\w./-]{1,200})["']\s*+"""
 # With an element's id in front, the call counts its pages from one.
-_CREATE_PAGE = re.compile(
+_CREATE_PAGE = lazy_regex(
     rf"""createPageHTML\((\s*+["'][A-Za-z][\w-]*+["']\s*+,)?{_NUMBER},{_NUMBER},{_WORD},{_WORD}""", re.ASCII
 )
-_COUNT = re.compile(rf"countPage\s*+={_NUMBER}", re.ASCII)
-_CURRENT = re.compile(rf"currentPage\s*+={_NUMBER}", re.ASCII)
-_WRITTEN_NAME = re.compile(r"""href=\\?["']["+\s]{0,5}([\w-]{1,100}?)(?:["']\s*+\+\s*+["'])?_["']\s*+\+""")
-_WRITTEN_EXTENSION = re.compile(r"""[."'](s?html?)\\?["']""")
-_CALL = re.compile(r"""\b(\w{1,40}+)\(\s*+["']?(\d{1,6}|this\b[\w.\[\]]*+)["']?\s*+\)""", re.ASCII)
-_FUNCTION = re.compile(r"function\s++(\w++)\s*+\(\s*+(\w++)\s*+\)")
+_COUNT = lazy_regex(rf"countPage\s*+={_NUMBER}", re.ASCII)
+_CURRENT = lazy_regex(rf"currentPage\s*+={_NUMBER}", re.ASCII)
+_WRITTEN_NAME = lazy_regex(r"""href=\\?["']["+\s]{0,5}([\w-]{1,100}?)(?:["']\s*+\+\s*+["'])?_["']\s*+\+""")
+_WRITTEN_EXTENSION = lazy_regex(r"""[."'](s?html?)\\?["']""")
+_CALL = lazy_regex(r"""\b(\w{1,40}+)\(\s*+["']?(\d{1,6}|this\b[\w.\[\]]*+)["']?\s*+\)""", re.ASCII)
+_FUNCTION = lazy_regex(r"function\s++(\w++)\s*+\(\s*+(\w++)\s*+\)")
 _FUNCTION_REACH = 600
 _OWN_VALUE = r"this\.[\w.\[\]]*+"
 

@@ -1,0 +1,243 @@
+"""Which lines of the container are the story."""
+
+from newsspider.page.body import wording
+from newsspider.page.body.container import usual_shape
+from newsspider.page.body.layout import HEADINGS, SOLID, Layout, inherit
+from newsspider.page.lines import Block, Line
+from newsspider.page.roles import Role, role_of
+
+_QUOTED_POST = "blockquote.twitter-tweet"
+_LIST_TAGS = frozenset({"li", "dd", "dt", "pre"})
+
+
+class Pruner:
+    def __init__(self, layout: Layout, container: Block) -> None:
+        self.layout = layout
+        self.lines = layout.lines
+        self.container = container
+        self._weight = layout.weight(container.start, container.end)
+        self._shape = usual_shape(layout, container)
+        self._parts: dict[Block | None, Role | None] = {container: Role.PLAIN, None: None}
+        self._illustrated = self._small_blocks_with_pictures()
+
+    def part(self, block: Block) -> Role | None:
+        """What a block is to the story, counting its ancestors; None outside the container."""
+        return inherit(block, self._parts, self._part_within)
+
+    def line_part(self, line: Line) -> Role | None:
+        """The same for a line, which an inline element may hold."""
+        if part := self.part(line.block):
+            return part
+        wrapper = line.opening.parent
+        for _ in range(3 if len(line.text) < 300 else 0):
+            if wrapper is None or wrapper.mem_id == line.node.mem_id:
+                break
+            role = role_of(wrapper, wrapper.tag or "")
+            if role >= Role.CAPTION and line.block.end - line.block.start < 30:
+                return role if 0.6 * len(line.text) < len(wrapper.text(strip=True)) < 600 else part
+            wrapper = wrapper.parent
+        return part
+
+    def story_lines(self) -> list[int]:
+        span = range(self._start(), self.container.end)
+        kept = [index for index in span if self._is_text(self.lines[index])]
+        if sum(self.layout.weights[index] for index in kept) < 0.3 * self._weight:
+            # The names mislead, or this is a picture story, whose captions are its text.
+            kept = [i for i in span if self.layout.weights[i] or not self.part(self.lines[i].block)]
+        kept = self._cut_at_end_mark(kept)
+        return self._trim(self._without_copies([index for index in kept if not self._is_furniture(index)]))
+
+    def _without_copies(self, kept: list[int]) -> list[int]:
+        """A pull quote, or a copy for small screens, repeats a paragraph in another shape."""
+        layout, lines = self.layout, self.lines
+        shapes: dict[str, tuple[str, ...]] = {}
+        long = {index: layout.shape(lines[index].block) for index in kept if layout.prose[index] > 2 * SOLID}
+        for index, shape in long.items():
+            if shape == self._shape or lines[index].text not in shapes:
+                shapes[lines[index].text] = shape
+        return [index for index in kept if index not in long or long[index] == shapes[lines[index].text]]
+
+    def _is_text(self, line: Line) -> bool:
+        part = self.line_part(line)
+        if part is Role.CAPTION:
+            # Chinese sites set captions as paragraphs, and they read as part of the text.
+            return wording.is_east_asian(line.text) and not _is_in_figure(line.block)
+        return not part
+
+    def _part_within(self, part: Role | None, block: Block) -> Role | None:
+        if part is None or part is Role.FOREIGN:
+            return part
+        layout = self.layout
+        if layout.weight(block.start, block.end) > 0.5 * self._weight:
+            return part
+        role = layout.role(block)
+        if role > Role.CAPTION and not (role < Role.FOREIGN and block.node.css_first(_QUOTED_POST)):
+            return role
+        if (
+            block.end - block.start > 1
+            and block.tag not in ("p", "blockquote")
+            and self._links_elsewhere(block)
+        ):
+            return Role.FOREIGN
+        if role is Role.CAPTION or (block in self._illustrated and self._is_figure(block)):
+            return Role.CAPTION
+        return part
+
+    def _links_elsewhere(self, block: Block) -> bool:
+        layout = self.layout
+        share = layout.link_share(block)
+        if not share or block.tag in ("tr", "tbody"):
+            return False
+        if share < 0.55 and block not in layout.records and not layout.is_card(block):
+            return False
+        return not self._has_usual_prose(block) and not block.node.css_first("blockquote")
+
+    def _is_figure(self, block: Block) -> bool:
+        if block.tag == "figure":
+            return True
+        return block.tag == "div" and self.layout.length(block) < 450 and not self._has_usual_prose(block)
+
+    def _has_usual_prose(self, block: Block) -> bool:
+        return any(
+            self.layout.prose[index] > SOLID / 2 and self.layout.shape(self.lines[index].block) == self._shape
+            for index in range(block.start, block.end)
+        )
+
+    def _small_blocks_with_pictures(self) -> set[Block]:
+        found: set[Block] = set()
+        for image in self.lines.images:
+            if self.container.start <= image.line <= self.container.end:
+                block: Block | None = image.block
+                while block and block not in found and block.end - block.start <= 4:
+                    found.add(block)
+                    block = block.parent
+        return found
+
+    def _start(self) -> int:
+        """Below the headline, unless the story plainly starts above what was taken for it."""
+        layout, start = self.layout, self.container.start
+        if layout.headline is None or not layout.holds_headline(self.container):
+            return start
+        above = sum(
+            layout.weights[index]
+            for index in range(start, layout.headline)
+            if layout.weights[index] > SOLID and layout.shape(self.lines[index].block) == self._shape
+        )
+        return start if above > max(0.25 * self._weight, 5 * SOLID) else layout.headline + 1
+
+    def _cut_at_end_mark(self, kept: list[int]) -> list[int]:
+        """The story ends at its editor's name or the heading of other stories, unless it goes on after."""
+        weights = self.layout.weights
+        total = left = sum(weights[index] for index in kept)
+        for position, index in enumerate(kept):
+            if left < 0.7 * total:
+                text = self.lines[index].text
+                if text in wording.DISCLAIMER_HEADINGS or (
+                    wording.is_editor_line(text) and left < 0.4 * total
+                ):
+                    return kept[:position]
+                ends = wording.is_editor_line(text) or wording.announces_other_stories(text)
+                if ends and not self._resumes(kept[position + 1 : position + 12]):
+                    return kept[:position]
+            left -= weights[index]
+        return kept
+
+    def _resumes(self, following: list[int]) -> bool:
+        layout = self.layout
+        return any(
+            layout.weights[index] > 2 * SOLID and layout.shape(self.lines[index].block) == self._shape
+            for index in following
+        )
+
+    def _is_furniture(self, index: int) -> bool:
+        line = self.lines[index]
+        text = line.text
+        if index == self.layout.headline:
+            return True
+        if line.link_length:
+            if line.link_length > 0.7 * len(text) and not self._is_linked_text(index):
+                return True
+            if wording.is_pager(text) and not is_cell(line):
+                return True
+        if self.layout.prose[index] > wording.MAX_TOOL or self.layout.weights[index] > 0.5 * self._weight:
+            return False
+        return (
+            wording.is_tool(text)
+            or wording.is_editor_line(text)
+            or wording.announces_other_stories(text)
+            or (self.layout.prose[index] < SOLID and wording.is_disclaimer(text))
+        )
+
+    def _is_linked_text(self, index: int) -> bool:
+        """A line that is mostly link, yet of the story: a whole sentence, a table's cell, an address."""
+        line = self.lines[index]
+        if self.layout.prose[index] or is_cell(line) or line.text.startswith(("http", "www.", "pic.twitter")):
+            return True
+        return line.link_length < len(line.text) and line.text.endswith((".", "。", ".”", '."'))
+
+    def _trim(self, kept: list[int]) -> list[int]:
+        """Drop what stands before and after the prose and is not written like it."""
+        lines, prose = self.lines, self.layout.prose
+        while len(kept) > 1 and self._is_sign_off(kept[-1]):
+            kept.pop()
+        least = min(SOLID, max((prose[index] for index in kept), default=0) / 2)
+        solid = [index for index in kept if prose[index] >= least]
+        first = next((index for index in solid if not wording.is_detail(lines[index].text)), None)
+        last = next((index for index in reversed(solid) if not wording.is_detail(lines[index].text)), None)
+        if first is None or last is None:
+            return [index for index in kept if not wording.is_detail(lines[index].text)]
+        head = [index for index in kept if index < first and self._is_beside(index, first)]
+        head = [index for index in head if not wording.is_detail(lines[index].text)]
+        tail = [index for index in kept if index > last and self._is_beside(index, last)]
+        while tail and lines[tail[-1]].tag in HEADINGS:
+            tail.pop()
+        return head + [index for index in kept if first <= index <= last] + tail
+
+    def _is_sign_off(self, index: int) -> bool:
+        line = self.lines[index]
+        return wording.is_credit(line.text) or (
+            (line.link_length > 0 or self.layout.shape(line.block) != self._shape)
+            and self.layout.weights[index] < 0.25 * self._weight
+            and wording.is_invitation(line.text)
+        )
+
+    def _is_beside(self, index: int, paragraph: int) -> bool:
+        line, other = self.lines[index], self.lines[paragraph].block
+        block = line.block
+        if block.tag in _LIST_TAGS:
+            return not line.link_length or index > paragraph
+        if (
+            block is other
+            or block.tag in HEADINGS
+            or block.tag == "p"
+            or block.tag == "center"
+            or is_cell(line)
+        ):
+            return True
+        if wording.ends_sentence(line.text) or self.line_part(line) is Role.CAPTION:
+            return True
+        return block.parent is other.parent and self.layout.shape(block) == self.layout.shape(other)
+
+
+def row_of(line: Line) -> Block | None:
+    """The table row in which a line is the whole of a cell."""
+    block: Block | None = line.block
+    while block and block.end - block.start == 1:
+        if block.tag in ("td", "th"):
+            return block.parent
+        block = block.parent
+    return None
+
+
+def is_cell(line: Line) -> bool:
+    """In a table of data, as opposed to one that lays out the page."""
+    row = row_of(line)
+    if row is None or row.parent is None:
+        return False
+    size = row.end - row.start
+    return size > 1 and (row.parent.tag == "thead" or row.parent.end - row.parent.start > size)
+
+
+def _is_in_figure(block: Block) -> bool:
+    parent = block.parent or block
+    return not {block.tag, parent.tag}.isdisjoint(("figure", "figcaption"))

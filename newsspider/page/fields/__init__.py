@@ -1,0 +1,1 @@
+"""What stands around the text: headline, date, source and authors; and the language."""

@@ -1,0 +1,222 @@
+"""The headline: the visible line that the page's declared titles and its layout agree on."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from newsspider.page.fields.titles import DeclaredTitle, declared_titles, is_site_name, letters, width
+from newsspider.page.lazy_regex import lazy_regex
+
+if TYPE_CHECKING:
+    from newsspider.page.document import Document
+    from newsspider.page.lines import Line
+    from newsspider.page.metadata import Metadata
+
+MAX_LENGTH = 300
+# A line needs this many points to be preferred to a title that is only declared.
+ENOUGH = 3.0
+ENOUGH_ALONE = 1.2
+MAX_LAYOUT_POINTS = 4.7
+
+_TAG_POINTS = {"h1": 3.0, "h2": 1.5, "h3": 1.0, "h4": 0.7, "h5": 0.3}
+_TITLE_NAME = lazy_regex(r"tit|headline|biaoti|heading|\bbt\b|\bh1\b", re.I)
+_OTHER_NAME = lazy_regex(
+    r"logo|crumb|(?:site|blog|sub|widget|nav|menu)[-_]?(?:title|name)|modal|cookie", re.I
+)
+_INFO_LINE = lazy_regex(
+    r"(?:来源|來源|时间|時間|日期|作者)\s?[:：]|(?:19|20)\d\d\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d"
+    r"|^By [A-Z]|^Source:|\d, 20\d\d|\d [A-Z][a-z]{2,8} 20\d\d"
+)
+_BREADCRUMB = lazy_regex(r"(?:当前|您的|所在|现在的)位置|^首页|©|版权所有|\s[>»›]\s|>>")
+_FIELD_LABEL = lazy_regex(r"^(?:标\s*题|標\s*題|名\s*称)\s*[:：]\s*")
+
+
+@dataclass(frozen=True, slots=True)
+class Headline:
+    text: str = ""
+    # The index of its (last) line, or None where it is declared but not shown.
+    line: int | None = None
+    origin: str = ""
+
+
+def find_headline(document: Document, lines: list[Line], metadata: Metadata) -> Headline:
+    titles = declared_titles(document, metadata)
+    site_names = {letters(name) for name in metadata.site_names()}
+    # Where no more than a name or a label is declared, a weak candidate is still the best there is.
+    title = next((title for title in titles if not is_site_name(title.core, site_names)), None)
+    is_firm = title and width(title.core) >= 24 and not title.origin.startswith("script")
+    best, most = None, ENOUGH if is_firm else ENOUGH_ALONE
+    for index in _declared_h1s(lines, titles, site_names) or _candidates(lines, titles):
+        last = _last_line(lines, index)
+        text = _shown_text(lines[index : last + 1], titles)
+        points = _agreement(text, titles)
+        if is_site_name(text, site_names):
+            points = 0.3 * points - 2
+        points += _TAG_POINTS.get(lines[index].tag, 0)
+        if points + MAX_LAYOUT_POINTS > most:
+            points += _wording_points(text) + _layout_points(lines, index, last)
+        if points > most:
+            best, most = Headline(text, last, f"<{lines[index].tag}>"), points
+    if best:
+        return _with_kicker(best, lines, titles)
+    title = title or next(iter(titles), None)
+    return Headline(title.core, None, title.origin) if title else Headline()
+
+
+def _declared_h1s(lines: list[Line], titles: list[DeclaredTitle], site_names: set[str]) -> list[int]:
+    """The usual case, which spares the search: an <h1> that is a declared title, and too long for a name."""
+    keys = {title.core_key for title in titles if width(title.core) >= 24}
+    h1s = [index for index, line in enumerate(lines) if line.tag == "h1" and not line.link_length][:8]
+    return [
+        index
+        for index in h1s
+        if letters(lines[index].text) in keys
+        and not is_site_name(lines[index].text, site_names)
+        and not _OTHER_NAME.search(_names(lines[index]))
+    ]
+
+
+def _candidates(lines: list[Line], titles: list[DeclaredTitle]) -> list[int]:
+    """Headings, lines that echo a declared title, and lines above a date, a source or the first paragraph."""
+    declared = " ".join(title.text for title in titles)
+    echoes, top, lesser = [], [], []
+    dated: list[int] = []
+    for index, line in enumerate(lines):
+        text = line.text
+        size = len(text)
+        if not 2 <= size <= MAX_LENGTH:
+            continue
+        if line.tag == "h1":
+            top.append(index)
+        elif size > 3 and (
+            text in declared or (size > 8 and (text[:9] in declared or text[-9:] in declared))
+        ):
+            echoes.append(index)
+        elif line.link_length * 2 > size:
+            continue
+        elif line.tag in _TAG_POINTS:
+            lesser.append(index)
+        elif size < 120 and len(dated) < 9 and _INFO_LINE.search(text):
+            dated += [above for above in range(max(index - 2, 0), index) if not lines[above].link_length]
+    lead = next((index for index, line in enumerate(lines) if _is_paragraph(line)), 0)
+    chosen = top[:8] + echoes[:30] + dated + lesser[:8] + [lead - 1] * (lead > 0)
+    return sorted({index for index in chosen if len(lines[index].text) <= MAX_LENGTH})
+
+
+def _last_line(lines: list[Line], index: int) -> int:
+    """Where a heading that is broken by <br> ends."""
+    first, last = lines[index], index
+    if first.tag in _TAG_POINTS or _TITLE_NAME.search(_names(first)):
+        for line in lines[index + 1 : index + 3]:
+            if line.node.mem_id != first.node.mem_id or len(line.text) > 80 or _INFO_LINE.search(line.text):
+                break
+            last += 1
+    return last
+
+
+def _shown_text(parts: list[Line], titles: list[DeclaredTitle]) -> str:
+    """The lines' text, without a badge, kicker or date that shares the headline's element."""
+    text = _FIELD_LABEL.sub("", " ".join(line.text for line in parts))
+    key = letters(text)
+    for title in titles:
+        if key in title.key and title.origin != "JSON-LD headline":
+            break
+        if (
+            title.core in text
+            and len(text) > len(title.core) > len(text) / 3
+            and (title.text == title.core or title.origin == "<title>")
+        ):
+            elements = parts[0].node.css("*")[:20]
+            pieces = [line.text for line in parts]
+            pieces += [node.text() for node in elements] + [node.text(deep=False) for node in elements]
+            if letters(title.core) in map(letters, pieces):
+                return title.core
+    return text
+
+
+def _with_kicker(headline: Headline, lines: list[Line], titles: list[DeclaredTitle]) -> Headline:
+    """The line above belongs to the headline if the page's first declared title is the two together."""
+    if (
+        headline.line
+        and titles
+        and titles[0].core_key == letters(lines[headline.line - 1].text + headline.text)
+    ):
+        return replace(headline, text=titles[0].core)
+    return headline
+
+
+def _agreement(text: str, titles: list[DeclaredTitle]) -> float:
+    """Up to 5 points for being what the page declares as its title."""
+    key = letters(text)
+    best = 0.0
+    for title in titles if key else ():
+        core = title.core_key
+        if key in title.key:
+            share = min(len(key) / len(core), 1.0)
+            best = max(best, share if share > 0.5 else share / 2)
+        elif core in key:
+            best = max(best, 0.9 * len(core) / len(key))
+        elif len(key) > 8:
+            pieces = [key[start : start + 3] for start in range(0, len(key) - 2, 2)]
+            shared = sum(piece in core for piece in pieces) / len(pieces)
+            best = max(best, 0.7 * shared * min(2 * len(key) / len(core), 1.0))
+    # A short title may well be the site's name, echoed by its logo.
+    return best * min(2 + width(text) / 6, 5)
+
+
+def _wording_points(text: str) -> float:
+    points = 0.0
+    if width(text) < 14:
+        points -= 1.5
+    if text.endswith(("。", "：", ":", "，", "；")) or width(text) > 220:
+        points -= 2
+    if _BREADCRUMB.search(text):
+        points -= 3
+    if (info := _INFO_LINE.search(text)) and (not info[0][0].isdigit() or len(text) < 22):
+        points -= 3
+    return points
+
+
+def _layout_points(lines: list[Line], first: int, last: int) -> float:
+    line = lines[first]
+    points = 0.0
+    names = _names(line)
+    if _OTHER_NAME.search(names):
+        points -= 2
+    elif _TITLE_NAME.search(names):
+        points += 1
+    elif line.tag not in _TAG_POINTS and _is_emphasised(line):
+        points += 0.7
+    if line.link_length * 2 > len(line.text):
+        points -= 1.5
+    below = lines[last + 1 : last + 16]
+    for distance, other in enumerate(below[:4]):
+        if len(other.text) < 160 and (info := _INFO_LINE.search(other.text)) and info.start() < 30:
+            points += (1.5 if info[0][0].isdigit() else 2.2) - 0.3 * distance
+            break
+    for distance, other in enumerate(below):
+        if _is_paragraph(other):
+            points += 1.5 - 0.07 * distance
+            break
+    return points
+
+
+def _is_emphasised(line: Line) -> bool:
+    holder = line.opening.parent
+    return holder is not None and (
+        holder.tag in ("b", "strong", "font") or "tit" in (holder.attributes.get("class") or "")
+    )
+
+
+def _is_paragraph(line: Line) -> bool:
+    text = line.text
+    if len(text) < 12 or line.link_length * 4 > len(text):
+        return False
+    return text[-1] == "。" or (len(text) > 30 and text[-1] == ".") or (len(text) > 40 and width(text) > 100)
+
+
+def _names(line: Line) -> str:
+    attributes = line.node.attributes
+    return " ".join(attributes.get(key) or "" for key in ("class", "id", "itemprop"))[:300]

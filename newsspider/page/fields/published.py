@@ -1,0 +1,211 @@
+"""When the story was published: what the page prints, weighed against what it declares."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+
+from newsspider.page.body import Body
+from newsspider.page.dates import CHINA
+from newsspider.page.document import Document
+from newsspider.page.fields.datelines import (
+    FAIR,
+    SURE,
+    Dateline,
+    DateReader,
+    complete_date,
+    merged,
+    time_element,
+)
+from newsspider.page.fields.surroundings import Surroundings
+from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.metadata import Metadata
+from newsspider.page.script_values import script_value
+
+_METAS = [
+    "article:published_time",
+    "datepublished",
+    "og:article:published_time",
+    "og:published_time",
+    "pubdate",
+    "publishdate",
+    "publish_date",
+    "publish-date",
+    "publishtime",
+    "publish_time",
+    "published_time",
+    "published_at",
+    "pub_date",
+    "publication_date",
+    "article:published",
+    "article.published",
+    "article:published_date",
+    "article_date_original",
+    "originalpublicationdate",
+    "parsely-pub-date",
+    "sailthru.date",
+    "cxenseparse:publishtime",
+    "cxenseparse:recs:publishtime",
+    "bytedance:published_time",
+    "og:release_date",
+    "og:time",
+    "apub:time",
+    "firstpublishedtime",
+    "dc.date.issued",
+    "dcterms.issued",
+    "citation_publication_date",
+    "citation_date",
+]
+# These often hold the time at which the page was last generated.
+_VAGUE_METAS = ("dcterms.created", "dc.date.created", "datecreated", "dc.date", "dcterms.date", "date")
+_SCRIPT_KEYS = [
+    "datePublished",
+    "publishTime",
+    "publish_time",
+    "pubTime",
+    "pubtime",
+    "publishedAt",
+    "published_at",
+    "publishDate",
+    "publish_date",
+    "pubDate",
+    "firstPublished",
+    "newsTime",
+    "create_time",
+]
+_MARKED = '[itemprop="datePublished"], time[pubdate], time.published, abbr.published'
+_URL_DAY = lazy_regex(
+    # Eight bare digits may be an id, unless they are a folder or follow TRS's `t`.
+    r"(?<![\da-z])(20[0-3]\d|199\d)(?:[-/_]([01]\d)[-/_]?|([01]\d)[-/_])([0-3]\d)(?![\da-z])"
+    r"|/(?:t|(?=\d{8}/\w))(20[0-3]\d)([01]\d)([0-3]\d)[/_]"
+)
+_URL_YEAR = lazy_regex(r"/t?(20[0-3]\d)[-/]?(?:0[1-9]|1[0-2])(?:[0-3]\d)?[/_-]")
+
+Found = tuple[datetime | date | None, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Published:
+    value: datetime | date | None
+    origin: str
+    # Whether a date is printed by the story, even one such as 昨天 that could not be resolved.
+    shown: bool
+    # Whether the markup names a publication date.
+    declared: bool
+
+
+def find_published(
+    document: Document,
+    metadata: Metadata,
+    around: Surroundings,
+    body: Body,
+    language: str | None,
+    fetched_at: datetime | None,
+) -> Published:
+    chinese = language == "zh"
+    declared, origin = _first(_declared(metadata))
+    reader = DateReader(fetched_at, _year_end(document.url, declared, fetched_at), day_first=language != "en")
+    printed, shown = _best(reader.datelines(around), FAIR if declared and not chinese else SURE)
+    value = declared
+    if declared and printed and printed.value:
+        value = merged(declared, printed.value)
+        # Chinese systems stamp their metas when they regenerate a page; Western pages print the update.
+        if (
+            chinese
+            and printed.trust == SURE
+            and not value.isoformat().startswith(printed.value.isoformat()[:16])
+        ):
+            value = printed.value
+        origin = origin if value == declared else printed.origin
+    elif not declared:
+        value, origin = _first(_undeclared(document, metadata, around, printed))
+    # Where the story is in the markup, a date in a script is likely another story's.
+    if not value and body.start is None:
+        value, origin = _first(_in_scripts(document.html, chinese))
+    if not value:
+        value, origin = _first(_in_url(document.url))
+    if value and not isinstance(value, datetime):
+        value, origin = _with_time(value, _other_times(metadata, reader, around)) or (value, origin)
+    return Published(value, origin, shown, declared is not None)
+
+
+def _first(candidates: Iterator[Found]) -> Found:
+    return next((found for found in candidates if found[0]), (None, ""))
+
+
+def _best(datelines: Iterator[Dateline], enough: int) -> tuple[Dateline | None, bool]:
+    """The most trusted dateline that has a value, and whether any is printed by the story."""
+    best, shown = None, False
+    for dateline in datelines:
+        shown |= dateline.trust >= FAIR
+        if dateline.value and (best is None or dateline.trust > best.trust):
+            best = dateline
+            if best.trust >= enough:
+                break
+    return best, shown
+
+
+def _declared(metadata: Metadata) -> Iterator[Found]:
+    yield complete_date(metadata.article.get("datePublished")), "JSON-LD datePublished"
+    for name in filter(metadata.metas.__contains__, _METAS):
+        yield complete_date(metadata.metas[name]), f"meta {name}"
+    yield complete_date(metadata.paper.get("date")), "enpproperty date"
+    for entity in metadata.entities:
+        yield complete_date(entity.get("datePublished") or entity.get("pubDate")), "JSON-LD datePublished"
+
+
+def _year_end(url: str, declared: date | None, fetched_at: datetime | None) -> datetime | None:
+    """The end of the year that the page gives, or else the fetch time."""
+    match = _URL_YEAR.search(url)
+    year = declared.year if declared else int(match[1]) if match else None
+    if year is None or (fetched_at and fetched_at.year <= year):
+        return fetched_at
+    # A year-less date may be one day ahead of its anchor.
+    return datetime(year, 12, 30, tzinfo=UTC)
+
+
+def _undeclared(
+    document: Document, metadata: Metadata, around: Surroundings, printed: Dateline | None
+) -> Iterator[Found]:
+    if printed and printed.trust >= FAIR:
+        yield printed.value, printed.origin
+    if node := document.tree.css_first(_MARKED):
+        texts = (node.attributes.get(name) for name in ("datetime", "content", "title"))
+        yield complete_date(next(filter(None, texts), node.text())), "microdata datePublished"
+    for line in around.head + around.above[:2]:
+        yield time_element(line), "<time> by the headline"
+    if printed:
+        yield printed.value, printed.origin
+    yield from _vague(metadata)
+
+
+def _vague(metadata: Metadata) -> Iterator[Found]:
+    for name in _VAGUE_METAS:
+        yield complete_date(metadata.metas.get(name)), f"meta {name}"
+
+
+def _other_times(metadata: Metadata, reader: DateReader, around: Surroundings) -> Iterator[Found]:
+    yield from _declared(metadata)
+    yield from _vague(metadata)
+    yield from ((line.value, line.origin) for line in reader.datelines(around) if line.trust >= FAIR)
+
+
+def _with_time(day: date, candidates: Iterator[Found]) -> Found | None:
+    """The first candidate that gives a time on that day. Midnight only pads a bare date."""
+    for value, origin in candidates:
+        if isinstance(value, datetime) and value.date() == day and value.time() != time.min:
+            return value, origin
+    return None
+
+
+def _in_scripts(html: str, chinese: bool) -> Iterator[Found]:
+    for key in _SCRIPT_KEYS:
+        value = complete_date(text := script_value(html, key))
+        # Seconds since 1970 have no wall clock of their own.
+        if chinese and text.isdigit() and isinstance(value, datetime) and value.tzinfo:
+            value = value.astimezone(CHINA)
+        yield value, f"script {key}"
+
+
+def _in_url(url: str) -> Iterator[Found]:
+    for parts in _URL_DAY.findall(url.partition("?")[0]):
+        yield complete_date("-".join(filter(None, parts))), "URL"

@@ -1,0 +1,164 @@
+"""The 来源: the outlet that a story is credited to."""
+
+import re
+from collections.abc import Iterator
+
+from newsspider.page.body import Body
+from newsspider.page.dates import mentions
+from newsspider.page.document import Document
+from newsspider.page.fields.names import NEXT_FIELD
+from newsspider.page.fields.surroundings import Surroundings, elements, pieces
+from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.lines import Line
+from newsspider.page.metadata import Metadata, tidy
+from newsspider.page.script_values import script_value
+
+MAX_LENGTH = 50
+BARE_NAME = "name beside the date"
+
+_MAY_HOLD_LABEL = lazy_regex("[源处處自稿布供所]|ource|OURCE|uelle|uente|onte")
+_LABEL = lazy_regex(
+    # The source of a picture or of figures is not the story's.
+    r"(?<![图圖][片表])(?<!数据|视频|封面|题图|资金|经费)"
+    r"(?:[来來]\s?源[于於]?\s?[:：/|丨｜]|(?:稿源|出处|出處|来自|转自|转载自|出所)\s?[:：]|^摘自[:：]?)"
+    r"|(?:^|(?<=[\s\d(（\[【]))(?:文章|信息|稿件|新闻|本文)?[来來]源[于於]?(?!.*[，。])"
+    r"|(?:^|(?<=[\s|(]))(?i:source|quelle|fuente|fonte) ?[:：]"
+)
+_OFFICE_LABEL = lazy_regex(r"(?:供稿(?:单位|部门)?|发布(?:机构|单位|部门)|信息提供)\s?[:：]")
+_END = lazy_regex(
+    r"[|｜丨\[\]【】。，；;]|作\s?者|记者|記者|通讯员|撰稿|供稿|\s\S{1,6}[:：]|[^\s:：]{2}[:：]|\s[·•/-]\s"
+    r"|\s(?:By|Editor|Updated)\b|(?<![\x00-\x7f]) | (?![\x00-\x7f])"
+)
+_ADDRESS = lazy_regex(r"https?://[!-~]*")
+_CLOSING_CREDIT = lazy_regex(r"(?:[(（【。]|据)[^(（【。图]{0,4}[来來]源[:：](.{2,30})$")
+_WESTERN_CREDIT = lazy_regex(r"\(?Source: \D{2,30}$")
+_QUOTED_NAME = lazy_regex(r"""["'](?:[来來]源[:：])?([\u4e00-\u9fff][^"'<>:：]{1,30})["']""")
+_OUTLET = lazy_regex(
+    r"[\w·.-]{1,14}(?:[网網报報社台刊]|在线|新闻|新聞|财经|科技|娱乐|体育|客户端|杂志|频道|发布|之声|观察|视频|传媒)"
+    r"(?:[(（]\w{2,6}[)）])?"
+)
+_ANY_NAME = lazy_regex(r"[^\W\d]{4,12}")
+_NOT_A_NAME = lazy_regex(r"未知|不详|暂无|无|资料图片?|null|none|unknown|https?://.*|[\d\W]*", re.I)
+_FURNITURE = lazy_regex(
+    r"看|扫码|分享|评论|評論|字[号體体]|佚名|打印|收藏|关注|举报|下载|原创|正文|首页|返回|相关|更多|阅读|浏览|点击"
+    r"|时间|日期|编辑|作者|记者|星期|发[布表]于|^[大中小]$|^发布$"
+)
+_METAS = ("contentsource", "source", "mediaid", "article:source", "og:source")
+_SCRIPT_KEYS = ("source", "sourceName", "source_name", "mediaName", "media_name")
+_MARKED = '[class*="source" i], [id*="source" i], [id*="media_name"], [class*="laiyuan"]'
+
+Places = Iterator[tuple[Iterator[str], str]]
+
+
+def find_source(
+    document: Document, metadata: Metadata, around: Surroundings, body: Body, language: str | None
+) -> tuple[str | None, str]:
+    """The name, and where it was found."""
+    if language == "zh":
+        places = _chinese_places(document, metadata, around, body)
+    else:
+        places = _western_places(metadata, around)
+    for names, origin in places:
+        for name in names:
+            if len(name) <= MAX_LENGTH and not _NOT_A_NAME.fullmatch(name):
+                return name, origin
+    return None, ""
+
+
+def _chinese_places(document: Document, metadata: Metadata, around: Surroundings, body: Body) -> Places:
+    yield _labelled(around.head), "label by the headline"
+    yield _outlets_by_the_date(around.head), "outlet beside the date"
+    yield _labelled(around.above), "label by the headline"
+    yield _declared(metadata), "metadata"
+    yield _labelled(around.foot), "label below the text"
+    closings = (_CLOSING_CREDIT.search(text[-40:]) for text in body.paragraphs[-1:])
+    yield (_name(closing[1]) for closing in closings if closing), "label below the text"
+    yield _labelled(around.head + around.above + around.foot, _OFFICE_LABEL), "issuing office"
+    yield _any_name_by_the_date(around.head), BARE_NAME
+    if body.start is None:
+        values = (script_value(document.html, key) for key in _SCRIPT_KEYS)
+        yield (value for value in values if not value.isascii()), "script"
+
+
+def _western_places(metadata: Metadata, around: Surroundings) -> Places:
+    yield _labelled(around.head), "label by the headline"
+    yield _declared(metadata), "metadata"
+    # Below a Western text, a longer "Source:" belongs to a chart or a footnote.
+    yield (
+        _labelled([line for line in around.foot if _WESTERN_CREDIT.match(line.text)]),
+        "label below the text",
+    )
+
+
+def _declared(metadata: Metadata) -> Iterator[str]:
+    yield from (tidy(metadata.metas[name]) for name in _METAS if name in metadata.metas)
+    yield from (metadata.paper[name] for name in ("source", "sourcename") if name in metadata.paper)
+
+
+def _labelled(lines: list[Line], label: re.Pattern[str] = _LABEL) -> Iterator[str]:
+    for index, line in enumerate(lines):
+        if not _MAY_HOLD_LABEL.search(line.text) or not (match := label.search(line.text)):
+            continue
+        rest = line.text[match.end() :]
+        yield _within_its_element(_name(rest), line)
+        for script in elements(line, "script"):
+            yield from _QUOTED_NAME.findall(script.text()[:1000])[:1]
+        # A table cell or a block of its own may hold the value.
+        for following in [] if rest.strip() else lines[index + 1 : index + 2]:
+            if len(following.text) < 20 and not _FURNITURE.search(following.text):
+                yield _name(following.text)
+
+
+def _name(text: str) -> str:
+    """The name that the text starts with."""
+    text = NEXT_FIELD.split(_ADDRESS.sub("", text).lstrip(" :："), maxsplit=1)[0]
+    name = _END.split(text, maxsplit=1)[0].strip(" -/·,(（")
+    if not re.search("[(（]", name):
+        name = re.split("[)）]", name)[0]
+    return name[1:-1] if re.fullmatch("《[^《》]+》", name) else name
+
+
+def _within_its_element(name: str, line: Line) -> str:
+    for piece in pieces(line) if len(name) > 3 else ():
+        start = re.split("[:：]", piece)[-1].strip()
+        if (
+            len(start) > 2
+            and name.startswith(start)
+            and name[len(start) :][:1].isalnum()
+            and start[-1].isalnum()
+        ):
+            return start
+    return name
+
+
+def _dateline(lines: list[Line]) -> tuple[list[Line], list[str]]:
+    """The first line with a date and its neighbours, and the words beside that date."""
+    for index, line in enumerate(lines[:8]):
+        if found := mentions(line.text, None):
+            words: list[str] = []
+            for text in (line.text[found[0].end :], line.text[: found[0].start]):
+                # What follows a label is that label's value.
+                unlabelled = re.split(r"\S*[:：](?!//)", text, maxsplit=1)[0]
+                words += re.findall(r"[^\s|｜·╱]+", unlabelled)[:3]
+            near = [line, *lines[index + 1 : index + 2], *lines[max(index - 1, 0) : index]]
+            return near, [_within_its_element(word, line) for word in words]
+    return [], []
+
+
+def _outlets_by_the_date(lines: list[Line]) -> Iterator[str]:
+    """Names that are marked as a source or read like an outlet's."""
+    near, words = _dateline(lines)
+    marked = [
+        name
+        for line in near
+        for node in elements(line, _MARKED)
+        if (name := _name(tidy(node.text()))) in line.text
+    ]
+    words += [word for line in near[1:] if len(line.text) < 16 for word in line.text.split()[:1]]
+    yield from (name for name in [*marked, *filter(_OUTLET.fullmatch, words)] if not _FURNITURE.search(name))
+
+
+def _any_name_by_the_date(lines: list[Line]) -> Iterator[str]:
+    yield from (
+        word for word in _dateline(lines)[1] if _ANY_NAME.fullmatch(word) and not _FURNITURE.search(word)
+    )

@@ -1,0 +1,109 @@
+"""The short lines around a story, where its date, source and authors are printed."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from selectolax.lexbor import LexborNode
+
+from newsspider.page.body import Body
+from newsspider.page.fields.headline import Headline
+from newsspider.page.fields.titles import width
+from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.lines import Line
+
+MAX_BELOW_HEADLINE = 14
+# In a block of more lines, an element can't be taken to belong to any one of them.
+MAX_BLOCK_LINES = 4
+
+_DAY = lazy_regex(r"[\[(]?\d{1,4}[-/.月年]\d\d?|\d,? 20\d\d|[a-z] 20\d\d")
+_TIMESTAMP = lazy_regex(r"20\d\d[-/.年]\d\d?[-/.月]\d\d?日? ?\d\d?:\d\d")
+_CREDIT = lazy_regex(r"来源|來源|作者|\b[Bb]y ")
+_SENTENCE_ENDS = ("。", "！", "？", "。”", "…")
+
+
+class Surroundings:
+    def __init__(self, lines: list[Line], headline: Headline, body: Body) -> None:
+        self._lines = lines
+        self._headline = headline
+        self._body = body
+
+    @cached_property
+    def head(self) -> list[Line]:
+        """Between the headline and the text, with what shares the headline's line."""
+        lines, headline, start = self._lines, self._headline.line, self._body.start
+        if headline is None:
+            return [] if start is None else self._credit_lines(lines[max(start - 6, 0) : start + 2])
+        reach = headline + 1 + MAX_BELOW_HEADLINE
+        rest = lines[headline].text.partition(self._headline.text)[2].strip()
+        beside = [replace(lines[headline], text=rest)] if rest else []
+        if start is None:
+            return self._credit_lines(beside + lines[headline + 1 : reach])
+        # The first lines of the text may be credits that the body kept.
+        opening = min(max(start, headline + 1) + 4, max(self._body.end or 0, headline + 3))
+        below = lines[headline + 1 : min(opening, reach)]
+        return self._credit_lines(beside + below + lines[max(start - 8, reach) : start + 2])
+
+    @cached_property
+    def above(self) -> list[Line]:
+        """Above the headline, the nearest first."""
+        headline = self._headline.line or 0
+        return self._credit_lines(self._lines[max(headline - 6, 0) : headline])[::-1]
+
+    @cached_property
+    def foot(self) -> list[Line]:
+        """The story's last lines and those after it."""
+        start, end = self._body.start, self._body.end
+        if start is None or end is None:
+            return []
+        return self._credit_lines(self._lines[max(end - 4, start) : end + 8])
+
+    def _credit_lines(self, lines: list[Line]) -> list[Line]:
+        listed = _list_rows(lines)
+        return [
+            line
+            for line in lines
+            if _is_credit_like(line.text) and line not in listed and line.text != self._headline.text
+        ]
+
+
+def elements(line: Line, selector: str) -> list[LexborNode]:
+    """The matching elements of a line."""
+    return line.node.css(selector)[:12] if _has_small_block(line) else []
+
+
+def pieces(line: Line) -> list[str]:
+    """The texts of a line's elements, which often touch without a space."""
+    texts = line.node.text(separator="\n")[:2000].split("\n") if _has_small_block(line) else []
+    return [text for text in map(str.strip, texts) if text and text in line.text]
+
+
+def _has_small_block(line: Line) -> bool:
+    return line.block.end - line.block.start <= MAX_BLOCK_LINES
+
+
+def _list_rows(lines: list[Line]) -> set[Line]:
+    """Links with a date each, on their line or the next, are other stories."""
+    rows = []
+    for index, line in enumerate(lines):
+        if line.link_length <= 4 or len(line.text) > 150:
+            continue
+        if day := _DAY.search(line.text):
+            if width(line.text) > 24 and not _CREDIT.search(line.text) and _is_title(line, day.start()):
+                rows.append([line])
+        elif line.link_length == len(line.text) and (following := lines[index + 1 : index + 2]):
+            rows += [[line, date] for date in following if len(date.text) < 22 and _DAY.match(date.text)]
+    return {line for row in rows for line in row} if len(rows) > 1 else set()
+
+
+def _is_title(line: Line, day_start: int) -> bool:
+    """A link after the date may be the story's source, unless it is too long for one."""
+    return day_start > 4 or line.link_length > 10 or line.tag == "li"
+
+
+def _is_credit_like(text: str) -> bool:
+    if len(text) > 200 or (len(text) > 130 and width(text) > 260):
+        return False
+    if text.endswith(_SENTENCE_ENDS) or text.count("，") > 1:
+        is_labelled = text.startswith(("来源", "來源", "作者", "（", "(")) and len(text) < 40
+        return is_labelled or bool(_TIMESTAMP.search(text, 0, 60))
+    return not (text.endswith(".") and text.count(" ") > 11)
