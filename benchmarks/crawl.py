@@ -43,9 +43,7 @@ def main() -> None:
         def report(name: str, seconds: float) -> float:
             paths = [path for _, path in server.requests()]
             pages = len({path for path in paths if re.fullmatch(r"/page/\d+\.html", path)})
-            print(
-                f"{name}: {pages} pages, {len(paths)} requests, {seconds:.1f} s, {pages / seconds:.1f} pages/s"
-            )
+            print(f"{name}: {pages} pages, {len(paths)} requests, {seconds:.1f} s, {pages / seconds:.1f}/s")
             return pages / seconds
 
         seed = server.urls[0]

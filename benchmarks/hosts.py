@@ -24,9 +24,8 @@ def main() -> None:
     least = (len(times) / HOSTS - 1) * DOWNLOAD_DELAY
     print(next(line for line in run.output.splitlines() if line.startswith("Stories")))
     print(f"{len(times)} requests in {times[-1] - times[0]:.1f} s; politeness allows {least:.1f} s")
-    print(
-        f"{least / (times[-1] - times[0]):.0%} of the allowed rate, {least / run.seconds:.0%} with start and end"
-    )
+    print(f"{least / (times[-1] - times[0]):.0%} of the allowed rate")
+    print(f"{least / run.seconds:.0%} with start-up and ending")
 
 
 if __name__ == "__main__":

@@ -69,6 +69,7 @@ class ArchiveWriter:
         self._day, self._path, self._size = stamp[:8], f"archive/{name}", 0
         file = _local_file(self._storage, self._path)
         with writing_to(file):
+            self._storage.work_folder.mkdir(exist_ok=True)
             _marker(self._storage, self._path).touch()
             file.parent.mkdir(parents=True, exist_ok=True)
             self._file = file.open("xb", buffering=0)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import Executor
 from contextlib import asynccontextmanager
 from datetime import datetime
 from functools import partial
-from time import monotonic, time
+from time import time
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from scrapy import Request
@@ -20,11 +19,11 @@ from newsspider.crawling.plan import make_plan
 from newsspider.errors import BadInput, NewsError
 from newsspider.hashing import key_of
 from newsspider.library import story_writer
-from newsspider.library.exchange import Answer, Batch, Exchange
-from newsspider.library.patterns import NO_NEWS
+from newsspider.library.exchange import Exchange
 from newsspider.library.runs import Run
 from newsspider.library.storage import Storage
 from newsspider.outcomes import Outcome
+from newsspider.runtime.bookkeeper import Bookkeeper
 from newsspider.runtime.failures import Stopped
 from newsspider.runtime.lanes import Lanes
 from newsspider.runtime.ledger import Ledger
@@ -40,12 +39,8 @@ if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
     from sqlalchemy import Connection
 
-logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
-# Results gather this long into one batch; less while the crawl waits for the answer.
-GATHER_SECONDS, HURRIED_SECONDS = 0.05, 0.004
-HEARTBEAT_SECONDS, SHARED_HEARTBEAT_SECONDS = 1.0, 0.25
 WATCH_SECONDS = 0.1
 
 
@@ -58,12 +53,12 @@ class Job:
         """Checks all that can be checked before any request, and raises `NewsError`."""
         self.command = command
         self.plan = make_plan(model.parse(given, settings), settings, datetime.now().astimezone())
-        self._lease_seconds = _number(settings, "NEWS_LEASE_SECONDS", least=1)
+        lease_seconds = _number(settings, "NEWS_LEASE_SECONDS", least=1)
         patience = _number(settings, "NEWS_DATABASE_PATIENCE", least=0)
         self.readers = Readers(self.plan.reader, int(_number(settings, "NEWS_READERS", least=0)))
         try:
             self.storage = Storage(self.plan.arguments.library, settings, create=True)
-            self.run = Run(self.storage, self._lease_seconds)
+            self.run = Run(self.storage, lease_seconds)
         except NewsError:
             self.readers.close()
             raise
@@ -82,8 +77,7 @@ class Job:
         self.on_shutdown: Callable[[], None] = lambda: None
         self._interruptible: set[asyncio.Timeout] = set()
         self._tasks: list[asyncio.Task[None]] = []
-        self._closing = False
-        self._beat_at = 0.0
+        self.is_closing = False
 
     @staticmethod
     def of(crawler: Crawler) -> Job:
@@ -103,11 +97,16 @@ class Job:
         except NewsError as error:
             self.stop("failed", error)
         else:
-            self._tasks.append(asyncio.create_task(self._keep_books()))
+            self._tasks.append(asyncio.create_task(Bookkeeper(self).run()))
         self._tasks.append(asyncio.create_task(self._watch_engine()))
 
     def count(self, url: str, outcome: Outcome, reason: str = "", times: int = 1) -> None:
-        self._count(site_of(url), outcome, reason, times)
+        self.count_for_site(site_of(url), outcome, reason, times)
+
+    def count_for_site(self, site: str, outcome: Outcome, reason: str, times: int) -> None:
+        self.tally.add(outcome, reason, times)
+        self.ledger.batch.counts[site, outcome, reason] += times
+        self.crawler.stats.inc_value(f"news/{outcome}/{reason}".rstrip("/"), times)
 
     def note_still_there(self, story: Story, topics: list[dict[str, Any]]) -> None:
         """A stored story was met again, perhaps under other topics."""
@@ -186,7 +185,7 @@ class Job:
 
     async def close(self, reason: str) -> None:
         """`reason` is Scrapy's."""
-        self._closing = True
+        self.is_closing = True
         self.ledger.hurry()
         self.readers.close()
         await asyncio.gather(*self._tasks, *(closer() for closer in self.closers))
@@ -209,11 +208,6 @@ class Job:
             self.run.unlock()
             self.storage.close()
 
-    def _count(self, site: str, outcome: Outcome, reason: str, times: int) -> None:
-        self.tally.add(outcome, reason, times)
-        self.ledger.batch.counts[site, outcome, reason] += times
-        self.crawler.stats.inc_value(f"news/{outcome}/{reason}".rstrip("/"), times)
-
     def _unreachable(self) -> NewsError | None:
         failed = self.tally.failed_seeds
         if self.tally.reached or not failed or self.stop_reason:
@@ -232,7 +226,7 @@ class Job:
     async def _watch_engine(self) -> None:
         """Scrapy sends no signal when it begins to shut down, and would wait for every download."""
         engine, has_run = self.crawler.engine, False
-        while not self._closing:
+        while not self.is_closing:
             has_run |= engine.running
             if has_run and not engine.running:
                 self.on_shutdown()
@@ -242,48 +236,6 @@ class Job:
                 self._closer = asyncio.create_task(engine.close_spider_async(reason=self.stop_reason))
                 return
             await asyncio.sleep(WATCH_SECONDS)
-
-    async def _keep_books(self) -> None:
-        try:
-            while not self._closing:
-                started = monotonic()
-                self._take_in(*await self.ledger.flush(self._add_wishes), started)
-                await self.ledger.wait_for_changes(self._heartbeat_seconds())
-                await asyncio.sleep(HURRIED_SECONDS if self.lanes.is_hungry() else GATHER_SECONDS)
-        except NewsError as error:
-            self.stop("failed", error)
-        except Exception as error:
-            logger.exception("Cannot write to the library")
-            self.stop("failed", NewsError(f"cannot write to the library: {error!r}"))
-
-    def _heartbeat_seconds(self) -> float:
-        usual = SHARED_HEARTBEAT_SECONDS if self.ledger.exchange.others else HEARTBEAT_SECONDS
-        return min(usual, self._lease_seconds / 4)
-
-    def _add_wishes(self, batch: Batch) -> None:
-        batch.heartbeat = monotonic() - self._beat_at >= self._heartbeat_seconds()
-        if self.stop_reason:
-            return
-        if batch.heartbeat:
-            batch.release = self.turns.release(self.lanes.is_busy)
-        self.lanes.ask(batch, self.ledger.exchange.peers)
-        batch.claim |= self.turns.needed()
-
-    def _take_in(self, batch: Batch, answer: Answer, started: float) -> None:
-        if batch.heartbeat:
-            self._beat_at = started
-            self.turns.renewed(started + self._lease_seconds)
-        if answer.held is not None:
-            self.turns.update(answer.held)
-        for (site, reason), times in answer.leased.skipped.items():
-            self._count(site, Outcome.SKIPPED, reason, times)
-            if reason == NO_NEWS and site not in self.tally.given_up_sites:
-                self.tally.given_up_sites.add(site)
-                logger.warning("Giving up on %s: a fair sample of its pages holds no news", site)
-        if self.lanes.receive(batch, answer):
-            self.ledger.hurry()
-        self.lanes.finished = answer.finished and not self.ledger.has_leads
-        self.on_work()
 
 
 def _outcome_of(reason: str) -> str:

@@ -1,0 +1,156 @@
+"""The frontier's contract, on both databases, through the batches that a run exchanges with it."""
+
+import threading
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from newsspider.arguments import NewsArguments
+from newsspider.crawling.leads import Kind, Lead, Visit
+from newsspider.crawling.plan import make_plan
+from newsspider.hashing import key_of
+from newsspider.library import leases
+from newsspider.library.exchange import Batch, Exchange
+from newsspider.library.runs import Run
+from newsspider.library.schema import runs
+from newsspider.library.story_writer import Draft
+from newsspider.outcomes import Outcome
+from newsspider.story import Story
+
+HOST = "news.example"
+
+
+def lead(name, depth=1, host=HOST, **fields):
+    url = f"http://{host}/{name}"
+    return Lead(url, depth=depth, priority=-depth, key=key_of(url), **fields)
+
+
+def visited(leased, outcome=Outcome.REJECTED, **fields):
+    return Visit(leased, outcome=outcome, **fields)
+
+
+def names(answer):
+    return [leased.url.rpartition("/")[2] for leased in answer.leased.leads]
+
+
+def take(exchange, count=100, **fields):
+    return exchange.exchange(Batch(wanted={HOST: count}, claim={HOST}, heartbeat=True, **fields))
+
+
+@pytest.fixture
+def start(storage):
+    started = []
+
+    def start(**arguments):
+        plan = make_plan(NewsArguments(seeds=f"http://{HOST}/", **arguments), {}, datetime.now(UTC))
+        started.append(Run(storage, lease_seconds=600))
+        exchange = Exchange(storage, started[-1])
+        exchange.begin("news", plan, [lead("", 0, kind=Kind.SEED)])
+        return exchange
+
+    yield start
+    for run in started:
+        run.unlock()
+
+
+def test_pages_come_breadth_first_and_each_once(start):
+    run = start()
+    found = [lead("deep", 2), lead("b"), lead("a"), lead("b"), lead("too-deep", 4), lead("", 1)]
+    assert names(take(run, leads=found)) == ["", "b", "a", "deep"]
+    assert names(take(run, leads=found)) == []
+
+
+def test_the_crawl_is_finished_only_when_every_lease_is_acknowledged(start):
+    first, second = start(), start()
+    [seed] = take(first).leased.leads
+    assert not second.exchange(Batch(idle=True)).finished
+    first.exchange(Batch(visits=[visited(seed)]))
+    assert second.exchange(Batch(idle=True)).finished
+
+
+def test_a_dead_run_loses_its_pages_and_hosts_at_once_but_a_live_one_does_not(start):
+    first = start()
+    take(first, leads=[lead("a")])
+    second = start()
+    assert (names(answer := take(second)), answer.held) == ([], {})
+    first.run.unlock()
+    assert names(take(second)) == ["", "a"]
+
+
+def test_a_run_elsewhere_is_dead_when_its_lease_ends_and_learns_of_it(start, database):
+    first, second = start(), start()
+    take(first)
+    with database.writing() as connection:
+        connection.execute(runs.update().where(runs.c.id == first.run.id).values(lease_until=0))
+    assert names(take(second)) == [""]
+    answer = take(first)
+    assert (answer.lost, answer.held, names(answer)) == (True, {}, [])
+
+
+def test_a_host_passes_to_the_run_that_wants_it_with_the_rest_it_needs(start):
+    first, second = start(), start(depth=9)
+    take(first)
+    take(second)
+    assert take(first).held[HOST][1] is True
+    first.exchange(Batch(release={HOST: 500}))
+    rest, is_wanted = take(second).held[HOST]
+    assert (rest > 400, is_wanted) == (True, False)
+
+
+def test_concurrent_leases_never_overlap(start, database):
+    run = start()
+    run.exchange(Batch(leads=[lead(number) for number in range(299)]))
+    got = []
+
+    def lease_all(run_id):
+        for _ in range(30):
+            with database.writing(alone=False) as connection:
+                got.extend(one.key for one in leases.lease(connection, run.crawl, run_id, {HOST: 5}).leads)
+
+    threads = [threading.Thread(target=lease_all, args=[number]) for number in range(3)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert len(got) == len(set(got)) == 300
+
+
+def test_a_page_that_came_nearer_while_in_hand_frees_its_links(start):
+    run = start()
+    hub = take(run, leads=[lead("hub", 3)]).leased.leads[1]
+    run.exchange(Batch(leads=[lead("hub", 1)]))
+    assert names(take(run, leads=[lead("story", 4, parent=hub.key)], visits=[visited(hub)])) == ["story"]
+
+
+def test_a_new_round_takes_seeds_lists_and_failures_only(start):
+    run = start()
+    seed, a_list, story, failed, dead = take(
+        run, leads=[*map(lead, ["list", "story", "failed", "dead"])]
+    ).leased.leads
+    done = [
+        visited(seed, Outcome.DEAD),
+        visited(a_list, revisit=True, etag="tag"),
+        visited(story, Outcome.SAVED),
+    ]
+    run.exchange(Batch(visits=[*done, visited(failed, Outcome.FAILED), visited(dead, Outcome.DEAD)]))
+    run.finish("finished", None, ends_round=True)
+    answer = take(start())
+    assert names(answer) == ["", "list", "failed"]
+    assert answer.leased.leads[1].etag == "tag"
+
+
+def test_every_host_with_queued_pages_is_found(start):
+    hosts = [f"{number}.example" for number in range(30)]
+    start().exchange(Batch(leads=[lead(name, host=host) for host in hosts for name in "ab"]))
+    assert start().exchange(Batch(heartbeat=True)).waiting == sorted([HOST, *hosts])
+
+
+def test_a_story_that_the_database_refuses_costs_only_itself(start):
+    good = Story(
+        id="1", url="http://a.example/1", site="a.example", title="标题", text="正文", fetched_at="2026-01-01"
+    )
+    drafts = [Draft(good), Draft(replace(good, id="2", site=None)), Draft(replace(good, id="3"))]
+    answer = take(start(), drafts=drafts, leads=[lead("a")])
+    assert [result is True for result in answer.saved] == [True, False, True]
+    assert names(answer) == ["", "a"]

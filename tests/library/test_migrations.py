@@ -1,0 +1,83 @@
+"""Every released format opens, whole. `formats/` holds a small library of each, as it was written then."""
+
+import gzip
+from pathlib import Path
+
+import pytest
+import sqlalchemy
+
+from newsspider import open_library
+from newsspider.errors import LibraryError
+from newsspider.library import migrations
+from newsspider.library.storage import Storage
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+def restore(number, folder, database_url):
+    folder.mkdir()
+    if database_url is None:
+        (folder / "library.sqlite").write_bytes(
+            gzip.decompress((FORMATS / f"{number}.sqlite.gz").read_bytes())
+        )
+        return
+    import psycopg
+
+    with psycopg.connect(database_url) as connection:
+        connection.execute(gzip.decompress((FORMATS / f"{number}.postgresql.sql.gz").read_bytes()))
+
+
+def layout(folder, database_url):
+    with Storage(folder, {"NEWS_DATABASE": database_url}, create=True) as storage:
+        found = sqlalchemy.inspect(storage.database.engine)
+        return {
+            table: (
+                {
+                    (column["name"], str(column["type"]), column["nullable"])
+                    for column in found.get_columns(table)
+                },
+                {(index["name"], *index["column_names"]) for index in found.get_indexes(table)},
+            )
+            for table in found.get_table_names()
+        }
+
+
+@pytest.mark.parametrize("number", range(1, migrations.current_format() + 1))
+def test_a_released_library_opens_with_todays_tables(number, tmp_path, database_url, request):
+    restore(number, tmp_path / "library", database_url)
+    with open_library(tmp_path / "library", database_url) as library:
+        stories = list(library)
+        assert [len(story.images) for story in stories if story.page_urls[1:]] == [3]
+        assert len({story.group for story in stories}) == len(stories) - 1 == 2
+        assert len(list(library.stories(topic="title:第2号 记者获悉"))) == 1
+    empty_url = database_url and request.getfixturevalue("postgres").new_database()
+    assert layout(tmp_path / "library", database_url) == layout(tmp_path / "new", empty_url)
+
+
+def add_a_column(operations):
+    operations.add_column("stories", sqlalchemy.Column("mood", sqlalchemy.Text))
+
+
+def state_of(storage):
+    with storage.database.reading() as connection:
+        columns = sqlalchemy.inspect(connection).get_columns("stories")
+        return migrations.stored_format(connection), "mood" in [column["name"] for column in columns]
+
+
+def test_steps_run_once_and_the_older_version_then_refuses(storage, monkeypatch):
+    before = migrations.current_format()
+    with monkeypatch.context() as newer:
+        newer.setattr(migrations, "STEPS", [*migrations.STEPS, add_a_column])
+        for _ in range(2):
+            migrations.prepare(storage.database, create=False)
+    assert state_of(storage) == (before + 1, True)
+    with pytest.raises(LibraryError, match="newer newsspider"):
+        migrations.prepare(storage.database, create=True)
+
+
+def test_a_failing_step_leaves_the_library_as_it_was(storage, monkeypatch):
+    before = state_of(storage)
+    monkeypatch.setattr(migrations, "STEPS", [*migrations.STEPS, add_a_column, add_a_column])
+    with pytest.raises(LibraryError, match="mood"):
+        migrations.prepare(storage.database, create=False)
+    assert state_of(storage) == before
