@@ -189,8 +189,8 @@ TARGETS = {
     "topics": (
         fuzz_topics,
         [
-            '渡轮 "a ferry" -广告 | title:港口 OR （码头）',
-            '"港口" = "渡轮 | ferry*"\nb = ["a", "b -c"]\n',
+            '渡轮 "a ferry" -广告, title:港口，码头',
+            '"港口" = "渡轮, ferry"\nb = ["a", "b -c"]\n',
         ],
     ),
     "dates": (

@@ -107,8 +107,6 @@ def _hidden(root: LexborNode) -> set[int]:
 def _walk(root: LexborNode, hidden: set[int]) -> Lines:
     """The hottest loop of reading a page, so it is kept flat."""
     lines = Lines()
-    # Old pages leave <a name=...> open around their text.
-    anchors = {node.mem_id for node in root.css("a:not([href])")}
     block = Block(root, "body", None, 0)
     opening = root
     pieces: list[str] = []
@@ -150,8 +148,8 @@ def _walk(root: LexborNode, hidden: set[int]) -> Lines:
                 if (child := node.first_child) is not None:
                     if kind == _BLOCK:
                         block = Block(node, tag, block, len(lines))
-                    elif kind == _LINK and anchors and node.mem_id in anchors:
-                        kind = _INLINE
+                    elif kind == _LINK and "href" not in node.attrs:
+                        kind = _INLINE  # Old pages leave <a name=...> open around their text.
                     elif kind == _LINK:
                         open_links += 1
                     stack.append((node.next, kind))

@@ -4,6 +4,11 @@ import re
 
 from newsspider.page.lazy_regex import lazy_regex
 
+
+def _labels(text: str) -> frozenset[str]:
+    return frozenset(label.strip() for label in text.split(","))
+
+
 # A whole headline that names a page every site has.
 SERVICE_TITLE = lazy_regex(
     r"(?:关于|關於)(?:我[们們]|本[站网網]|[^的]{2,8}$)|(?:联系|聯[繫絡系]|加入)(?:我[们們]|方式)"
@@ -53,51 +58,14 @@ CHINESE_SELLING = lazy_regex(
 CHINESE_CHATTING = lazy_regex(
     r"楼主|樓主|请问|求助|谢谢|大家|[吧啊呀哈呢吗]|我(?![们們国國省市县区校院局军方])"
 )
-REPORTING = frozenset(
-    [
-        "said",
-        "says",
-        "told",
-        "according",
-        "announced",
-        "reported",
-        "spokesman",
-        "spokesperson",
-        "spokeswoman",
-        "officials",
-        "police",
-        "minister",
-        "government",
-        "president",
-        "yesterday",
-        "monday",
-        "tuesday",
-        "wednesday",
-        "thursday",
-        "friday",
-        "saturday",
-        "sunday",
-        "he",
-        "she",
-        "his",
-        "her",
-        "had",
-        "was",
-        "were",
-        "council",
-        "mayor",
-        "authorities",
-        "percent",
-    ]
+REPORTING = _labels(
+    """said, says, told, according, announced, reported, spokesman, spokesperson, spokeswoman, officials,
+    police, minister, government, president, yesterday, monday, tuesday, wednesday, thursday, friday,
+    saturday, sunday, he, she, his, her, had, was, were, council, mayor, authorities, percent"""
 )
 SELLING = frozenset(["you", "your", "you're", "you’re", "you'll", "you’ll", "our", "we", "us"])
 CHATTING = frozenset(["i", "i'm", "i’m", "i've", "i’ve", "my", "me", "thanks", "anyone", "hi", "hello"])
 STATUTE_CLAUSE = lazy_regex(r"第[一二三四五六七八九十百零]{1,6}[条條]")
-
-
-def _labels(text: str) -> frozenset[str]:
-    return frozenset(label.strip() for label in text.split(","))
-
 
 # Whole lines, lower-cased and without their numbers and punctuation.
 FORUM_CONTROLS = _labels(
