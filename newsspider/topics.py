@@ -68,6 +68,7 @@ class Topic:
 def parse_topic(text: str, name: str | None = None) -> Topic:
     """The topic is named by its own text unless `name` is given."""
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    name = "".join(filter(str.isprintable, " ".join(name.split()))) if name else ""
     return Topic(name or " ".join(text.split()), tuple(_Parser(text).alternatives()))
 
 

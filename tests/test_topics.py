@@ -185,3 +185,9 @@ def test_a_missing_file_is_not_taken_for_a_topic(value):
 @pytest.mark.parametrize("value", ["node.js", "AC/DC", '"robots.txt"', "芯片, " * 200 + "x"], ids=len)
 def test_a_topic_is_not_taken_for_a_file(value):
     assert [topic.name for topic in load_topics(value)] == [value]
+
+
+def test_a_name_loses_its_control_characters(tmp_path):
+    file = tmp_path / "topics.toml"
+    file.write_text(r'"port\u0000s" = "harbour"')
+    assert [topic.name for topic in load_topics(str(file))] == ["ports"]
