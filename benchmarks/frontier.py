@@ -43,7 +43,7 @@ def main() -> None:
     for known in (100_000, 10_000_000):
         with tempfile.TemporaryDirectory() as folder, Storage(folder, create=True) as storage:
             with storage.database.writing() as connection:
-                crawl = rounds.begin(connection, "benchmark")
+                crawl = rounds.begin(connection, "benchmark", [])
                 connection.exec_driver_sql(FILL, (0, known))
             rates = [f"{rate(storage, crawl, known, share):,.0f} with {share:.0%} new" for share in (0, 0.1)]
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

@@ -18,11 +18,13 @@ __all__ = ["extract", "open_library"]
 def extract(
     html: bytes | str, url: str, content_type: str | None = None, *, fetched_at: datetime | None = None
 ) -> Page:
-    """Read one page. Relative and year-less dates resolve against `fetched_at`."""
+    """Read one page. Relative and year-less dates resolve against `fetched_at`, by default now."""
+    from datetime import UTC, datetime
+
     from newsspider.page.document import parse
     from newsspider.page.reader import read_page
 
-    return read_page(parse(html, url, content_type), fetched_at)
+    return read_page(parse(html, url, content_type), fetched_at or datetime.now(UTC))
 
 
 def open_library(path: str | Path, database: str | None = None) -> Library:

@@ -58,7 +58,7 @@ class StoryArguments(BaseModel):
             if not name.startswith("_") and (value not in (None, "") or name not in cls.model_fields):
                 values[name] = value
         try:
-            return cls(**values)
+            return cls.model_validate(values)
         except ValidationError as error:
             raise BadInput(cls._explain(error.errors()[0])) from None
 

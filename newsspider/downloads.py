@@ -26,6 +26,8 @@ class Handler(HTTP11DownloadHandler):
         crawler.signals.connect(abandon_other_files, signals.headers_received)
 
     async def download_request(self, request: Request) -> Response:
+        if not Job.runs_in(self._crawler):
+            return await super().download_request(request)
         try:
             async with Job.of(self._crawler).interruptible():
                 return await super().download_request(request)

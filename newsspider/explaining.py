@@ -23,14 +23,12 @@ SHOWN_LINES = 3
 def tell_history(url: str, history: History, storage: Storage) -> Iterator[Line]:
     yield "URL", url
     for run, row in history.crawls:
-        arguments = " ".join(
-            f"{name}={value}" for name, value in run.arguments.items() if name not in ("library", "seed_urls")
-        )
+        arguments = " ".join(f"{name}={value}" for name, value in run.arguments.items() if name != "library")
         yield "Crawl", f"{run.command} {arguments} (last run {_when(run.started_at)})"
         if row is None:
             yield (
                 "Never fetched",
-                _why_not_met(url, run.arguments) if history.page is None else "by this crawl",
+                _why_not_met(url, run.seeds, run.arguments) if history.page is None else "by this crawl",
             )
             continue
         yield "Found", f"on {row.found_on}, at depth {row.depth}" if row.found_on else _origin(row)
@@ -109,9 +107,9 @@ def _fate(row: Any) -> Line:
     return "State", STATES[row.state]
 
 
-def _why_not_met(url: str, arguments: dict[str, Any]) -> str:
+def _why_not_met(url: str, seeds: list[str], arguments: dict[str, Any]) -> str:
     scope = arguments.get("scope", "site")
-    if not Scope(scope, arguments.get("seed_urls", ())).allows(url):
+    if not Scope(scope, seeds).allows(url):
         return f"it is outside the crawl's scope ({scope})"
     if is_download(url):
         return "its name is that of a download, not of a page"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 from time import time
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
-from scrapy.core.scheduler import BaseScheduler
-from scrapy.dupefilters import BaseDupeFilter
+from scrapy.core.scheduler import BaseScheduler, Scheduler
+from scrapy.dupefilters import BaseDupeFilter, RFPDupeFilter
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from newsspider.crawling.leads import STORY_PAGE, Lead
@@ -28,8 +28,8 @@ class FrontierDupeFilter(BaseDupeFilter):
         self._recent = Recent[int]()
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Job.of(crawler))
+    def from_crawler(cls, crawler: Crawler) -> Any:
+        return cls(Job.of(crawler)) if Job.runs_in(crawler) else RFPDupeFilter.from_crawler(crawler)
 
     def request_seen(self, request: Request) -> bool:
         urgency = request.priority if self._job.plan.order == "best" else 0
@@ -47,8 +47,8 @@ class FrontierScheduler(BaseScheduler):
         self._job.on_work = self._wake_engine
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+    def from_crawler(cls, crawler: Crawler) -> Any:
+        return cls(crawler) if Job.runs_in(crawler) else Scheduler.from_crawler(crawler)
 
     def has_pending_requests(self) -> bool:
         has_frontier = self._job.ledger.exchange.crawl is not None

@@ -44,8 +44,8 @@ class Command(LibraryCommand):
             _crawl("boards", library=library, rules=site.rules_file)
         _show_a_story(library)
         where = f"--library {shlex.quote(library)}"
-        print(f"Open the library in a browser:  {_program()} serve {where}")
-        print(f"Export it:                      {_program()} export {where} -O stories.xlsx")
+        print(f"Export the library:     {_program()} export {where} -O stories.xlsx")
+        print(f"Open it in a browser:   {_program()} serve {where}")
 
 
 def _crawl(spider: str, **arguments: object) -> None:

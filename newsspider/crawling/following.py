@@ -53,7 +53,7 @@ class Follower:
         for url, kind, rank in _same_depth(here, reading):
             lead = Lead(url, kind, here.depth, 0, priorities.beside(rank), here.key)
             if (allows(url) or (kind == Kind.FEED and self._feed_scope.allows(url))) and self._is_new(lead):
-                lead.trail = self._doubt(trail, here, url) if kind == Kind.PAGE else trail
+                lead.trail = self._doubt(trail, here, url) if kind == Kind.PAGE else _nested(trail, here)
                 route.leads.append(lead)
         for rank, link in enumerate(links):
             priority = priorities.of_link(link, rank)
@@ -182,13 +182,19 @@ def _links_of(reading: Reading) -> list[Link]:
 def _same_depth(here: Lead, reading: Reading) -> Iterator[tuple[str, Kind, int]]:
     """What belongs to the page rather than lying a hop beyond it, each with its rank."""
     if listing := reading.listing:
-        kind = Kind.SEED if here.kind == Kind.SEED else Kind.FEED
+        kind = Kind.SEED if here.kind == Kind.SEED and here.trail.get("nested", 0) < 2 else Kind.FEED
         yield from ((url, kind, rank) for rank, url in enumerate(listing.children))
     if reading.links:
         yield from ((url, Kind.PAGE, 0) for url in reading.links.frames)
         yield from ((url, Kind.FEED, 1) for url in reading.links.feeds)
     if reading.story_paging and reading.story_paging.number > 1 and not reading.accepted:
         yield reading.story_paging.first, Kind.PAGE, 0  # Its first page may be judged better.
+
+
+def _nested(trail: Trail, here: Lead) -> Trail:
+    """Indexes of indexes are rare, and may go on for ever."""
+    nested = here.trail.get("nested", 0) + 1
+    return trail | Trail(nested=nested, doubtful=nested > 2)
 
 
 def _inherited(here: Lead) -> Trail:

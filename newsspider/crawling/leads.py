@@ -12,6 +12,7 @@ TOO_OLD = "before `since`"
 TOO_NEW = "after `until`"
 UNDATED = "no date (undated=yes keeps these)"
 OFF_TOPIC = "off topic"
+REDIRECT = "redirect"
 STORY_PAGE = "another page of a story"
 PAST_SINCE = "list is past `since`"
 BY_RULE = "never fetched, by a rule"
@@ -41,6 +42,8 @@ class Trail(TypedDict, total=False):
     doubtful: bool  # it may belong to an endless space
     patient: bool  # ... but the list page before it had new headlines
     promising: bool  # it looks like a story
+    probe: bool  # it was parked, and is tried all the same
+    nested: int  # sitemaps that led to this one
     home: str  # where a seed led, outside the scope; counts as a seed
     via: list[str]  # the redirects so far
     previous: list[int]  # checksums of the links on the list page before it
@@ -65,6 +68,7 @@ class Lead:
     key: int = 0
     # The frontier fills these in when it leases the URL.
     referer: str | None = None
+    from_pager: bool = False  # found on a list's further page
     first_visit: bool = True
     was_list: bool = False  # when it was last visited
     etag: str | None = None

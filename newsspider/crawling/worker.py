@@ -13,9 +13,6 @@ SECONDS_A_PAGE = 20
 
 
 def serve() -> None:
-    # The parent decides how a crawl stops.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     questions, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     alarm = getattr(signal, "alarm", lambda _: None)  # Not on Windows. Its signal ends the process.

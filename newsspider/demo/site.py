@@ -16,6 +16,8 @@ from newsspider.demo.content import Content, load_content
 from newsspider.demo.pages import BOARD_PATH, NAME, Resource, site_pages, site_pictures
 from newsspider.demo.scenes import draw
 
+# At the same address, a second demo finds its stories already stored.
+_USUAL_PORT = 18747
 _RULES = """\
 [[board]]
 name = "点击排行"
@@ -53,7 +55,10 @@ class _Server(ThreadingHTTPServer):
     request_queue_size = 64  # A crawl opens more connections at once than the default five.
 
     def __init__(self, content: Content) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        try:
+            super().__init__(("127.0.0.1", _USUAL_PORT), _Handler)
+        except OSError:
+            super().__init__(("127.0.0.1", 0), _Handler)
         self._pages = site_pages(content)
         self._pictures = site_pictures(content)
 

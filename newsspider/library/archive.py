@@ -21,7 +21,7 @@ from newsspider.library.storage import Storage
 try:
     from isal.isal_zlib import compress
 except ImportError:  # It is built for the common processors only.
-    from zlib import compress  # type: ignore[assignment]
+    from zlib import compress
 
 logger = logging.getLogger(__name__)
 

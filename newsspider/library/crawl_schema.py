@@ -15,6 +15,7 @@ crawls = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("digest", Text, nullable=False, unique=True),
+    Column("seeds", Json, nullable=False),
     Column("round", Integer, nullable=False),  # how often it has started from its seeds
     Column("open", Boolean, nullable=False),  # the round is unfinished, so the next run resumes it
     Column("used_at", Double, nullable=False),
@@ -63,6 +64,7 @@ patterns = Table(
     Column("stories", Integer, nullable=False),
     Column("wanted", Integer, nullable=False),  # stories that passed every filter
     Column("barren", Integer, nullable=False),  # the cost of its doubtful pages since it last led to a story
+    Column("probes", Integer, nullable=False),  # parked pages tried since then
     Column("given_up", Boolean, nullable=False),
     Column("bonus", Integer, nullable=False),  # its share of its queued pages' priority
     sqlite_with_rowid=False,

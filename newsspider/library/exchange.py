@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from newsspider.crawling.leads import Lead, Visit
+from newsspider.crawling.leads import Lead, State, Visit
 from newsspider.crawling.plan import Plan
 from newsspider.library import archive, host_leases, leases, links, patterns, rounds, story_writer, visits
 from newsspider.library.database import clock, is_fault_of_data
@@ -18,9 +18,6 @@ from newsspider.library.runs import Run
 from newsspider.library.schema import stories
 from newsspider.library.storage import Storage
 from newsspider.library.story_writer import Draft
-
-MOST_QUEUED_COUNTED = 100_000
-MOST_SEEDS_NOTED = 1000
 
 
 @dataclass(slots=True)
@@ -82,9 +79,7 @@ class Exchange:
                 self.run.sweep()
             if seeds is not None:
                 self.crawl = self._join_crawl(connection, plan, seeds, now)
-            arguments = plan.arguments.model_dump(mode="json", exclude_unset=True) | {
-                "seed_urls": plan.seeds[:MOST_SEEDS_NOTED]
-            }
+            arguments = plan.arguments.model_dump(mode="json", exclude_unset=True)
             self.run.announce(connection, command, arguments, self.crawl.id if self.crawl else None, now)
             self.stored_before = connection.scalar(select(func.count()).select_from(stories)) or 0
             left_open = archive.left_open(self.storage, alive)
@@ -104,6 +99,15 @@ class Exchange:
             self._lease(self.crawl, batch, answer)
         return answer
 
+    def left_alone(self) -> tuple[list[tuple[str, str, int]], int]:
+        """What this run gave up for good, by host and reason, and how many links lie beyond the depth."""
+        if self.crawl is None:
+            return [], 0
+        with self.storage.database.reading() as connection:
+            return leases.parked_by(connection, self.crawl, self.run.id), leases.count(
+                connection, self.crawl, State.DEEP
+            )
+
     def finish(self, outcome: str, message: str | None, ends_round: bool) -> None:
         with self.storage.database.writing() as connection:
             if self.crawl:
@@ -114,7 +118,7 @@ class Exchange:
 
     def _join_crawl(self, connection: Connection, plan: Plan, seeds: list[Lead], now: float) -> rounds.Crawl:
         crawl = replace(
-            rounds.begin(connection, plan.digest),
+            rounds.begin(connection, plan.digest, plan.seeds),
             depth_limit=plan.depth,
             learns=plan.order == "best",
             has_since=plan.period.since is not None,
@@ -149,7 +153,7 @@ class Exchange:
     def _beat(self, connection: Connection, now: float) -> bool:
         if self.crawl and now - self._counted_at > 2:
             self.queued, self._counted_at = (
-                leases.count_queued(connection, self.crawl, MOST_QUEUED_COUNTED),
+                leases.count(connection, self.crawl, State.QUEUED),
                 now,
             )
         renewed = self.run.renew(connection, now, self.queued)
@@ -178,6 +182,8 @@ class Exchange:
         waiting |= visits.acknowledge(connection, crawl, batch.visits, now)
         revived = patterns.learn(connection, crawl, batch.visits)
         leases.give_back(connection, crawl.id, self.run.id, None if lost else batch.give_back)
+        if batch.idle and leases.is_finished(connection, crawl):
+            patterns.probe(connection, crawl)
         if revived or lost or batch.heartbeat or batch.idle:
             return leases.waiting_hosts(connection, crawl)
         return sorted(waiting)

@@ -15,7 +15,7 @@ class History:
     # Its last fetch, if any.
     page: Row | None
     story: Story | None
-    # Each crawl's last run, the latest first, with that crawl's frontier row if it met the URL.
+    # Each crawl's last run and seeds, the latest first, with its frontier row if it met the URL.
     crawls: list[tuple[Row, Row | None]]
 
 
@@ -24,10 +24,15 @@ def history_of(connection: Connection, key: int, most_crawls: int = 5) -> Histor
     parent = frontier.alias()
     met = select(frontier, parent.c.url.label("found_on"))
     met = met.outerjoin(parent, and_(parent.c.crawl == frontier.c.crawl, parent.c.key == frontier.c.parent))
-    found = []
+    found: list[tuple[Row, Row | None]] = []
     for crawl_id in connection.scalars(select(crawls.c.id).order_by(crawls.c.used_at.desc())).all():
         row = connection.execute(met.where(frontier.c.crawl == crawl_id, frontier.c.key == key)).first()
         if len(found) < most_crawls and (row or not found):
-            last_run = select(runs).where(runs.c.crawl_id == crawl_id).order_by(runs.c.id.desc()).limit(1)
+            last_run = (
+                select(runs, crawls.c.seeds)
+                .where(runs.c.crawl_id == crawl_id, crawls.c.id == crawl_id)
+                .order_by(runs.c.id.desc())
+                .limit(1)
+            )
             found.append((connection.execute(last_run).one(), row))
     return History(page, load_story(connection, page.story_id) if page and page.story_id else None, found)

@@ -1,11 +1,10 @@
 """Queued pages, leased to a run until it acknowledges them, gives them back or dies."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, Select, and_, bindparam, case, exists, func, select
+from sqlalchemy import Connection, and_, bindparam, case, exists, func, select
 
 from newsspider.crawling.leads import PAST_SINCE, TOO_OLD, Kind, Lead, Place, State, Trail
 from newsspider.library import patterns
@@ -13,10 +12,11 @@ from newsspider.library.crawl_schema import frontier, pages
 from newsspider.library.database import chunks
 from newsspider.library.rounds import Crawl
 from newsspider.outcomes import Outcome
-from newsspider.urls import host_of, site_of
+from newsspider.urls import host_of
 
 # Every page in hand is blamed for a crash, so the first ones prove nothing. The last three happen alone.
 SUSPECT_AT, ASIDE_AT = 2, 5
+MOST_COUNTED = 100_000
 CRASHES = "crashed the crawler repeatedly"
 
 _row = frontier.c
@@ -25,6 +25,7 @@ _LEADS = (
     select(
         frontier,
         _parent.c.url.label("referer"),
+        _parent.c.kind.label("parent_kind"),
         *(pages.c.is_story, pages.c.story_id, pages.c.archive_path, pages.c.archive_offset),
     )
     .outerjoin(_parent, and_(_parent.c.crawl == _row.crawl, _parent.c.key == _row.parent))
@@ -48,19 +49,21 @@ _UPDATE = frontier.update().where(
 class Leased:
     leads: list[Lead] = field(default_factory=list)
     exhausted: set[str] = field(default_factory=set)
-    # By site and reason.
-    skipped: Counter[tuple[str, str]] = field(default_factory=Counter)
+    # Pages were parked instead, so those behind them have yet to be asked for.
+    parked: bool = False
+    # The URLs of list pages that are past `since`.
+    too_old: list[str] = field(default_factory=list)
 
 
 def lease(connection: Connection, crawl: Crawl, run_id: int, wanted: Mapping[str, int]) -> Leased:
     """Up to so many of each host's best pages."""
     result, leads = Leased(), []
-    for host, count in wanted.items():
-        rows = connection.execute(_NEXT_OF_HOST, {"crawl": crawl.id, "host": host, "count": count}).all()
+    for host, asked in wanted.items():
+        rows = connection.execute(_NEXT_OF_HOST, {"crawl": crawl.id, "host": host, "count": asked}).all()
         leads += [_lead(crawl, row) for row in rows]
-        if len(rows) < count:
+        if len(rows) < asked:
             result.exhausted.add(host)
-    leads = _park_hopeless(connection, crawl, leads, result)
+    leads = _park_hopeless(connection, crawl, run_id, leads, result)
     later = [lead for lead in leads if crawl.has_since and lead.kind == Kind.MORE and lead.first_visit]
     later_keys = {lead.key for lead in later}
     _set(connection, crawl, {lead.key for lead in leads} - later_keys, state=State.LEASED, run_id=run_id)
@@ -115,9 +118,17 @@ def is_finished(connection: Connection, crawl: Crawl) -> bool:
     return not connection.scalar(select(exists().where(_row.crawl == crawl.id, unfinished)))
 
 
-def count_queued(connection: Connection, crawl: Crawl, at_most: int) -> int:
-    queued: Select[Any] = select(_row.state).where(_row.crawl == crawl.id, _row.state == State.QUEUED)
-    return connection.scalar(select(func.count()).select_from(queued.limit(at_most).subquery())) or 0
+def count(connection: Connection, crawl: Crawl, state: State) -> int:
+    """Up to MOST_COUNTED, so that it is always quick."""
+    rows = select(_row.state).where(_row.crawl == crawl.id, _row.state == state).limit(MOST_COUNTED)
+    return connection.scalar(select(func.count()).select_from(rows.subquery())) or 0
+
+
+def parked_by(connection: Connection, crawl: Crawl, run_id: int) -> list[tuple[str, str, int]]:
+    """Host, reason and count."""
+    mine = _row.crawl == crawl.id, _row.state == State.PARKED, _row.run_id == run_id
+    query = select(_row.host, _row.reason, func.count()).where(*mine).group_by(_row.host, _row.reason)
+    return [(host, reason, pages) for host, reason, pages in connection.execute(query)]
 
 
 def _held_by(crawl_id: int, run_id: int) -> tuple[Any, ...]:
@@ -143,6 +154,7 @@ def _lead(crawl: Crawl, row: Any) -> Lead:
             row.key,
         ),
         referer=row.referer,
+        from_pager=row.parent_kind == Kind.MORE,
         first_visit=row.visited_at is None,
         was_list=row.outcome in (Outcome.REJECTED, Outcome.PASSED) and not row.is_story,
         etag=row.etag,
@@ -152,16 +164,16 @@ def _lead(crawl: Crawl, row: Any) -> Lead:
     )
 
 
-def _park_hopeless(connection: Connection, crawl: Crawl, leads: list[Lead], result: Leased) -> list[Lead]:
-    hopeless = patterns.hopeless(connection, crawl, leads)
-    if not hopeless:
-        return leads
-    patterns.give_up(connection, crawl, (pattern for pattern, _ in hopeless.values()))
-    for reason in {reason for _, reason in hopeless.values()}:
-        parked = [lead for lead in leads if lead.key in hopeless and hopeless[lead.key][1] == reason]
-        keys = [lead.key for lead in parked]
-        _set(connection, crawl, keys, state=State.PARKED, outcome=Outcome.SKIPPED, reason=reason)
-        result.skipped.update((site_of(lead.url), reason) for lead in parked)
+def _park_hopeless(
+    connection: Connection, crawl: Crawl, run_id: int, leads: list[Lead], result: Leased
+) -> list[Lead]:
+    hopeless = patterns.give_up_hopeless(connection, crawl, leads)
+    result.parked = bool(hopeless)
+    for reason in set(hopeless.values()):
+        keys = [key for key in hopeless if hopeless[key] == reason]
+        _set(
+            connection, crawl, keys, state=State.PARKED, outcome=Outcome.SKIPPED, reason=reason, run_id=run_id
+        )
     return [lead for lead in leads if lead.key not in hopeless]
 
 
@@ -177,5 +189,5 @@ def _should_turn_page(connection: Connection, crawl: Crawl, lead: Lead, result: 
     if len(stories) < 2 or any(reason != TOO_OLD for reason in stories):
         return True
     _set(connection, crawl, [lead.key], state=State.DONE, outcome=Outcome.SKIPPED, reason=PAST_SINCE)
-    result.skipped[site_of(lead.url), PAST_SINCE] += 1
+    result.too_old.append(lead.url)
     return False

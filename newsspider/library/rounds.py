@@ -27,14 +27,14 @@ class Crawl:
     replays: bool = True  # stories seen before are read from the archive
 
 
-def begin(connection: Connection, digest: str) -> Crawl:
+def begin(connection: Connection, digest: str, seeds: list[str]) -> Crawl:
     """Join the crawl's open round or start the next."""
     now = clock(connection)
     known = connection.execute(select(crawls).where(crawls.c.digest == digest)).first()
     fresh = {"open": True, "used_at": now, "round_started_at": now}
     if known is None:
         _forget_unused(connection, now)
-        insert = crawls.insert().values(digest=digest, round=1, **fresh).returning(crawls.c.id)
+        insert = crawls.insert().values(digest=digest, seeds=seeds, round=1, **fresh).returning(crawls.c.id)
         return Crawl(connection.execute(insert).scalar_one(), 1)
     this = crawls.update().where(crawls.c.id == known.id)
     under_way = connection.scalar(

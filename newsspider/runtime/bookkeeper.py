@@ -7,10 +7,12 @@ import logging
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from newsspider.crawling.leads import PAST_SINCE
 from newsspider.errors import NewsError
 from newsspider.library.exchange import Answer, Batch
 from newsspider.library.patterns import NO_NEWS
 from newsspider.outcomes import Outcome
+from newsspider.urls import site_of
 
 if TYPE_CHECKING:
     from newsspider.runtime.job import Job
@@ -41,6 +43,17 @@ class Bookkeeper:
             logger.exception("Cannot write to the library")
             job.stop("failed", NewsError(f"cannot write to the library: {error!r}"))
 
+    async def close(self) -> None:
+        """The last batch. Only now is it known which of the parked pages stay parked."""
+        job = self._job
+        parked, job.tally.too_deep = await job.ledger.call(job.ledger.exchange.left_alone)
+        for host, reason, pages in parked:
+            url = f"http://[{host}]/" if ":" in host else f"http://{host}/"
+            job.count(url, Outcome.SKIPPED, reason, pages)
+            if reason == NO_NEWS:
+                job.tally.given_up_sites.add(site_of(url))
+        await job.ledger.flush(lambda batch: batch.release.update(job.turns.rests()))
+
     def _heartbeat_seconds(self) -> float:
         usual = SHARED_HEARTBEAT_SECONDS if self._job.ledger.exchange.others else HEARTBEAT_SECONDS
         return min(usual, self._job.run.lease_seconds / 4)
@@ -62,11 +75,8 @@ class Bookkeeper:
             job.turns.renewed(started + job.run.lease_seconds)
         if answer.held is not None:
             job.turns.update(answer.held)
-        for (site, reason), times in answer.leased.skipped.items():
-            job.count_for_site(site, Outcome.SKIPPED, reason, times)
-            if reason == NO_NEWS and site not in job.tally.given_up_sites:
-                job.tally.given_up_sites.add(site)
-                logger.warning("Giving up on %s: a fair sample of its pages holds no news", site)
+        for url in answer.leased.too_old:
+            job.count(url, Outcome.SKIPPED, PAST_SINCE)
         if job.lanes.receive(batch, answer):
             job.ledger.hurry()
         job.lanes.finished = answer.finished and not job.ledger.has_leads

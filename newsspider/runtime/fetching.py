@@ -96,7 +96,7 @@ def part_fetcher(job: Job, story: Visit) -> Fetch:
 
 def plan_revisit(visit: Visit, capture: Capture, reading: Reading) -> None:
     """Anything but a story may list new stories next time."""
-    if not reading.is_story and (reading.page or reading.listing):
+    if not visit.is_story and (reading.page or reading.listing):
         visit.revisit = True
         visit.etag, visit.modified = capture.header("etag"), capture.header("last-modified")
 

@@ -12,10 +12,12 @@ from time import time
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from scrapy import Request
+from scrapy.exceptions import NotConfigured
 
 from newsspider.arguments import StoryArguments
 from newsspider.crawling.leads import Lead, Visit
 from newsspider.crawling.plan import make_plan
+from newsspider.crawling.recent import Recent
 from newsspider.errors import BadInput, NewsError
 from newsspider.hashing import key_of
 from newsspider.library import story_writer
@@ -66,6 +68,7 @@ class Job:
         self.turns = Turns(self._limits, settings.getint("CONCURRENT_REQUESTS"), self.ledger.hurry)
         self.lanes = Lanes(self.turns, leases_ahead=self.plan.order == "breadth")
         self.story_pages = StoryPages()
+        self.texts_seen = Recent[int]()
         self.tally = Tally()
         # Run at the end, while the library is still open.
         self.closers: list[Callable[[], Awaitable[None]]] = []
@@ -76,12 +79,20 @@ class Job:
         self.on_work: Callable[[], None] = lambda: None
         self.on_shutdown: Callable[[], None] = lambda: None
         self._interruptible: set[asyncio.Timeout] = set()
+        self._bookkeeper = Bookkeeper(self)
         self._tasks: list[asyncio.Task[None]] = []
         self.is_closing = False
 
     @staticmethod
     def of(crawler: Crawler) -> Job:
+        """Other spiders, such as that of `scrapy shell`, run without the components that ask for it."""
+        if not Job.runs_in(crawler):
+            raise NotConfigured
         return crawler.spider.job  # type: ignore[union-attr]
+
+    @staticmethod
+    def runs_in(crawler: Crawler) -> bool:
+        return hasattr(crawler.spider, "job")
 
     @property
     def is_full(self) -> bool:
@@ -97,15 +108,12 @@ class Job:
         except NewsError as error:
             self.stop("failed", error)
         else:
-            self._tasks.append(asyncio.create_task(Bookkeeper(self).run()))
+            self._tasks.append(asyncio.create_task(self._bookkeeper.run()))
         self._tasks.append(asyncio.create_task(self._watch_engine()))
 
     def count(self, url: str, outcome: Outcome, reason: str = "", times: int = 1) -> None:
-        self.count_for_site(site_of(url), outcome, reason, times)
-
-    def count_for_site(self, site: str, outcome: Outcome, reason: str, times: int) -> None:
         self.tally.add(outcome, reason, times)
-        self.ledger.batch.counts[site, outcome, reason] += times
+        self.ledger.batch.counts[site_of(url), outcome, reason] += times
         self.crawler.stats.inc_value(f"news/{outcome}/{reason}".rstrip("/"), times)
 
     def note_still_there(self, story: Story, topics: list[dict[str, Any]]) -> None:
@@ -196,7 +204,7 @@ class Job:
         self.error, self.stop_reason = failure, outcome
         try:
             if self.run.id and not self.ledger.is_broken:
-                await self.ledger.flush(lambda batch: batch.release.update(self.turns.rests()))
+                await self._bookkeeper.close()
             if self.run.id:
                 await self.ledger.call(
                     self.ledger.exchange.finish, outcome, failure and str(failure), ends_round

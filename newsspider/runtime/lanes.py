@@ -119,7 +119,7 @@ class Lanes:
                 del self._waiting[host]
             elif self._turns.holds(host):
                 self._waiting[host] = self._waiting.pop(host)
-        return is_new or bool(answer.leased.skipped)
+        return is_new or answer.leased.parked or bool(answer.leased.too_old)
 
     def _window(self, host: str) -> int:
         concurrency = self._turns.concurrency(host)

@@ -7,6 +7,7 @@ from scrapy.http import Response
 
 from newsspider.crawling.assembling import assemble
 from newsspider.crawling.capture import Capture
+from newsspider.crawling.judging import SHORTEST_TEXT, is_section_front
 from newsspider.crawling.leads import STORY_PAGE, Lead, Visit
 from newsspider.crawling.reading import Reading
 from newsspider.items import Case, NewsItem
@@ -35,8 +36,9 @@ async def read(job: Job, visit: Visit, capture: Capture, part_number: int | None
     job.story_pages.end(visit, reading)
     page, listing = reading.page, reading.listing
     visit.fetched_at, visit.status = capture.fetched_at, capture.status
-    visit.is_story = reading.is_story
-    visit.fruitful = reading.is_story or reading.accepted
+    # A section's front may read like a story today, and must still be revisited tomorrow.
+    visit.is_story = reading.is_story and (reading.ruled == "story" or not is_section_front(capture.url))
+    visit.fruitful = _has_new_text(job, reading)
     if page:
         visit.verdict = {
             "title": page.title,
@@ -57,6 +59,14 @@ async def read(job: Job, visit: Visit, capture: Capture, part_number: int | None
     for miss in reading.rule_misses:
         job.count(capture.url, Outcome.RULE, miss)
     return reading
+
+
+def _has_new_text(job: Job, reading: Reading) -> bool:
+    """One story under ever new URLs is an endless space too, and so is a calendar with a fitting title."""
+    page = reading.page
+    if page is None or not (reading.is_story or (reading.accepted and len(page.text) >= SHORTEST_TEXT)):
+        return False
+    return job.texts_seen.is_better(hash((reading.is_story and page.title, page.text)), depth=0)
 
 
 async def make_item(job: Job, visit: Visit, reading: Reading, fetch: Fetch) -> tuple[NewsItem, list[Reading]]:

@@ -6,16 +6,19 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from queue import LifoQueue
 from typing import IO, Any, cast
 
+from newsspider.crawling.capture import Capture
 from newsspider.crawling.reading import Reader, Reading
 from newsspider.outcomes import Outcome
 from newsspider.runtime.failures import Refused, Stopped
 
 # The parent's path is passed on, since under Scrapyd the project is an egg that only the parent knows of.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from newsspider.crawling.worker import serve; serve()"
+# Such pages are read one at a time, and their worker is replaced, which frees its memory.
+HUGE_BYTES = 3 * 2**20
 Worker = subprocess.Popen[bytes]
 
 
@@ -25,19 +28,25 @@ class Readers:
         self._reader = reader
         self._threads = ThreadPoolExecutor(count, "reader") if count > 0 else None
         self._closed = False
+        self._one_huge_page = asyncio.Lock()
         self._workers: set[Worker] = set()
         # They load their code while the crawl starts up. The last one used is the warmest.
         self._idle: LifoQueue[Worker] = LifoQueue()
         for _ in range(count):
             self._idle.put(self._start())
 
-    async def read(self, *question: Any) -> Reading:
+    async def read(self, capture: Capture, *options: Any) -> Reading:
         """Takes what `Reader.read` takes."""
         if self._closed:
             raise Stopped
         if self._threads is None:
-            return self._reader.read(*question)
-        return await asyncio.get_running_loop().run_in_executor(self._threads, self._read, question)
+            return self._reader.read(capture, *options)
+        is_huge = len(capture.body) > HUGE_BYTES
+        async with self._one_huge_page if is_huge else nullcontext():
+            if self._closed:
+                raise Stopped
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(self._threads, self._read, (capture, *options), is_huge)
 
     def close(self) -> None:
         self._closed = True
@@ -48,29 +57,33 @@ class Readers:
         for worker in list(self._workers):
             self._dismiss(worker)
 
-    def _read(self, question: object) -> Reading:
+    def _read(self, question: object, is_huge: bool) -> Reading:
         for _ in range(2):  # A worker may also die through no fault of the page.
             if self._closed:
                 break
             worker = self._idle.get()
+            answer = None
             try:
-                _send(worker, question)
-                answer = pickle.load(cast(IO[bytes], worker.stdout))
-            except (OSError, EOFError, pickle.UnpicklingError):
-                if not self._closed:
+                with suppress(OSError, EOFError, pickle.UnpicklingError):
+                    _send(worker, question)
+                    answer = pickle.load(cast(IO[bytes], worker.stdout))
+                if (answer is None or is_huge) and not self._closed:
                     self._dismiss(worker)
                     worker = self._start()
-                continue
             finally:
                 self._idle.put(worker)
             if isinstance(answer, Reading):
                 return answer
-            raise Refused(Outcome.SKIPPED, "unreadable", answer)
+            if answer:
+                raise Refused(Outcome.SKIPPED, "unreadable", answer)
         raise Stopped() if self._closed else Refused(Outcome.FAILED, "crashed the page reader")
 
     def _start(self) -> Worker:
         command = [sys.executable, "-c", _START, *map(os.fspath, sys.path)]
-        worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        # In a session of its own, Ctrl-C does not reach it: the crawl decides how it stops.
+        worker = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        )
         self._workers.add(worker)
         with suppress(OSError):  # The first question finds out.
             _send(worker, self._reader)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from time import monotonic
 
 from newsspider.crawling.judging import NOT_A_STORY
+from newsspider.library.leases import MOST_COUNTED
 from newsspider.outcomes import Outcome
 from newsspider.runtime.job import Job
-from newsspider.runtime.tally import Tally
 
 ENDINGS = {"finished": "Finished", "limit": "Stopped at the limit"}
 STOPPED = "Stopped; the same command goes on from here"
@@ -35,6 +35,8 @@ def summarise(job: Job) -> list[str]:
     for heading, outcomes in GROUPS:
         if reasons := tally.reasons_for(*outcomes):
             lines.append(f"{heading}: {_reasons(reasons)}")
+    if tally.too_deep:
+        lines.append(f"Beyond `depth`: {tally.too_deep}{' or more' * (tally.too_deep == MOST_COUNTED)} links")
     lines += [f"Seed not fetched: {visit.lead.url}: {visit.reason}" for visit in tally.failed_seeds[:10]]
     lines += [
         f"Given up: {site} holds no news in a fair sample of pages" for site in sorted(tally.given_up_sites)
@@ -59,23 +61,29 @@ def _stories(job: Job) -> Iterator[str]:
     yield f"Stories: {counts[Outcome.SAVED]} new, {stored} already stored{more}"
     yield f"Pictures: {counts[Outcome.PICTURE]} saved"
     if not counts[Outcome.SAVED]:
-        yield f"No new story: {_why_none(job.tally, stored)}"
+        yield f"No new story: {_why_none(job)}"
 
 
-def _why_none(tally: Tally, stored: int) -> str:
-    reasons = tally.reasons_for(Outcome.REJECTED, Outcome.SKIPPED, Outcome.DEAD, Outcome.FAILED)
-    telling = [reason for reason, _ in reasons if reason != NOT_A_STORY]
-    if not tally.pages:
-        return "no page was left to read"
-    if stored and not telling:
-        return "the pages read link to none that is not stored"
+def _why_none(job: Job) -> str:
+    tally, crawl = job.tally, job.ledger.exchange.crawl
+    reasons = tally.reasons_for(Outcome.REJECTED) + tally.reasons_for(
+        Outcome.SKIPPED, Outcome.DEAD, Outcome.FAILED
+    )
+    telling = next((reason for reason, _ in reasons if reason != NOT_A_STORY), None)
+    is_return = crawl is not None and (crawl.round > 1 or crawl.resumed) and job.ledger.exchange.stored_before
+    if job.stop_reason != "finished":
+        return "the run ended before it came to one"
+    if is_return or tally.outcomes[Outcome.KNOWN] or tally.outcomes[Outcome.UPDATED]:
+        return "the pages read hold none that is wanted and not yet stored"
     if telling:
-        return f"the commonest cause is: {telling[0]}"
-    if tally.pages <= 2:
+        return f"the likeliest cause is: {telling}"
+    if tally.too_deep:
+        return "none of the pages read is a story, and there are more beyond `depth`"
+    if crawl and tally.pages <= len(job.plan.seeds):
         return (
             "the seeds are no stories and link to no page in scope; try a wider scope, or a feed as the seed"
         )
-    return "none of the pages read is a story; try a greater depth, or ask `scrapy explain URL` about one"
+    return "none of the pages read is a story; `scrapy explain URL` gives the reasons"
 
 
 def _reasons(reasons: list[tuple[str, int]]) -> str:

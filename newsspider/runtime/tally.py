@@ -21,6 +21,7 @@ class Tally:
     reached: int = 0
     failed_seeds: list[Visit] = field(default_factory=list)
     given_up_sites: set[str] = field(default_factory=set)
+    too_deep: int = 0
     deleted: int = 0
     rebuilt: int = 0
     latest_title: str = ""

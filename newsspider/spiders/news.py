@@ -11,7 +11,7 @@ from scrapy import Request
 
 from newsspider.arguments import NewsArguments
 from newsspider.crawling.following import Follower
-from newsspider.crawling.leads import TOO_NEW, Kind, Lead, Visit
+from newsspider.crawling.leads import REDIRECT, TOO_NEW, Kind, Lead, Visit
 from newsspider.crawling.reading import Reading
 from newsspider.outcomes import Outcome
 from newsspider.runtime import fetching, pages
@@ -96,7 +96,7 @@ class NewsSpider(JobSpider):
         lead = self.follower.redirected(visit.lead, url)
         if lead is None:
             raise Refused(Outcome.SKIPPED, "redirects out of scope", url)
-        visit.end(Outcome.PASSED, "redirect", url)
+        visit.end(Outcome.PASSED, REDIRECT, url)
         return self._request(lead)
 
     def _forward(self, visit: Visit, url: str) -> Request | None:

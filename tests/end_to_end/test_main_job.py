@@ -242,38 +242,3 @@ def test_pictures_can_be_left_out_and_fetched_later(site, collector):
     assert "1 updated" in collector.crawl(site).stdout
     assert len(collector.stories()[0].images) == 1
     assert site.repeated() == ["/"]
-
-
-@pytest.mark.parametrize(
-    "onward",
-    [
-        lambda path: [f"/calendar?month={int(path.partition('=')[2] or 0) + step}" for step in (1, -1)],
-        lambda path: [f"{path.rstrip('/')}/{name}/" for name in ("left", "right")],
-        lambda path: [f"{path}{'&' if '?' in path else '?'}q{len(path)}="],
-    ],
-    ids=["calendar", "growing path", "growing query"],
-)
-def test_endless_spaces_end_without_a_depth_limit(site, collector, onward):
-    site["/"] = listing("/calendar", *add_stories(site, range(3)))
-    site.otherwise = lambda asked: listing(*onward(asked.path), path_of(1), title="日历")
-    result = collector.crawl(site, depth=0, CONCURRENT_REQUESTS_PER_DOMAIN=2)
-    assert collector.titles() == titles(range(3))
-    assert len(site.paths) < 65
-    assert "URL pattern that gives no stories" in result.stdout
-
-
-def test_many_lists_before_the_first_story_are_not_given_up(site, any_collector):
-    site["/"] = listing("/section/")
-    site["/section/"] = listing(*(f"/section/{number}/" for number in range(120)))
-    for number in range(120):
-        site[f"/section/{number}/"] = listing(*add_stories(site, [number]))
-    any_collector.crawl(site)
-    assert any_collector.titles() == titles(range(120))
-
-
-def test_a_site_without_news_is_given_up(site, collector):
-    site["/"] = listing(*(f"/shelf/{number}" for number in range(600)), title="商店")
-    site.otherwise = lambda asked: listing("/", title="货架")
-    result = collector.crawl(site)
-    assert len(site.paths) < 250
-    assert "Given up: 127.0.0.1 holds no news" in result.stdout

@@ -174,3 +174,9 @@ def test_no_seed_reachable_is_one_line(collector):
     assert (
         result.stdout + result.stderr == f"newsspider: no seed could be fetched: {url}: connection refused\n"
     )
+
+
+def test_scrapys_own_tools_still_work_in_the_project(site):
+    site["/"] = story(1)
+    result = scrapy("shell", site.url, "-c", "response.css('h1::text').get()", "-s", "DOWNLOAD_DELAY=0")
+    assert result.stdout.split() == titles([1]), result.stderr

@@ -17,11 +17,14 @@ from tests.support.pages import headline, story
 class Deadly:
     """Ends the process that unpickles it, as a crash in the parser would."""
 
+    def __len__(self):
+        return 1
+
     def __reduce__(self):
         return os._exit, (-signal.SIGSEGV,)
 
 
-@pytest.mark.parametrize(("body", "reason"), [(Deadly(), "crashed the page reader"), (None, "unreadable")])
+@pytest.mark.parametrize(("body", "reason"), [(Deadly(), "crashed the page reader"), ([1], "unreadable")])
 def test_a_page_that_breaks_its_reader_costs_only_itself(body, reason):
     readers = Readers(Reader(Judge("auto", ("新闻",)), Rules(), Period()), count=1)
     try:
