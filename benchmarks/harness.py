@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
 import psutil
@@ -69,7 +70,9 @@ def crawl(**named: Any) -> Measured:
         return run_scrapy(["crawl", "news"], ROOT, {"library": library} | named)
 
 
-def run_scrapy(words: Sequence[str], folder: Path, named: dict[str, Any]) -> Measured:
+def start_scrapy(
+    words: Sequence[str], folder: Path, named: dict[str, Any], output: Any = DEVNULL
+) -> psutil.Popen:
     flags = [
         word
         for name, value in named.items()
@@ -77,10 +80,14 @@ def run_scrapy(words: Sequence[str], folder: Path, named: dict[str, Any]) -> Mea
     ]
     environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
     environment["PYTHONPATH"] = str(ROOT / "tests/support/guard")  # Nothing but loopback can be reached.
+    command = [sys.executable, "-m", "scrapy", *words, *flags]
+    return psutil.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
+
+
+def run_scrapy(words: Sequence[str], folder: Path, named: dict[str, Any]) -> Measured:
     with tempfile.TemporaryFile("w+") as output:
         started, peak = time.monotonic(), 0
-        command = [sys.executable, "-m", "scrapy", *words, *flags]
-        process = psutil.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
+        process = start_scrapy(words, folder, named, output)
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children())))

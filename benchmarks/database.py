@@ -1,0 +1,64 @@
+"""Stories a second that one writer stores, with their index entries, links and acknowledgements.
+
+python benchmarks/database.py [URL of an empty PostgreSQL database]
+"""
+
+import sys
+import tempfile
+import time
+from datetime import UTC, datetime
+
+from made_up_site import MadeUpSite
+
+from newsspider import extract
+from newsspider.arguments import NewsArguments
+from newsspider.crawling.leads import Lead, Visit
+from newsspider.crawling.plan import make_plan
+from newsspider.digests import digest_of
+from newsspider.hashing import id_of, key_of
+from newsspider.library.exchange import Batch, Exchange
+from newsspider.library.runs import Run
+from newsspider.library.storage import Storage
+from newsspider.library.story_writer import Draft
+from newsspider.outcomes import Outcome
+from newsspider.story import Story
+
+STORIES, A_BATCH, HOST = 5000, 25, "news.example"
+
+
+def draft(site: MadeUpSite, number: int) -> Draft:
+    path = f"/news/2026/{100_000 + number}.html"
+    url = f"http://{HOST}{path}"
+    page = extract(site.page(path, HOST) or b"", url)
+    story = Story(
+        id=id_of(url), url=url, site=HOST, title=page.title, text=page.text, fetched_at="2026-03-05"
+    )
+    return Draft(story, digest=digest_of(page.title, page.text))
+
+
+def rate(database: str | None, drafts: list[Draft]) -> float:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Storage(folder, {"NEWS_DATABASE": database}, create=True) as storage,
+    ):
+        exchange = Exchange(storage, Run(storage, lease_seconds=600))
+        exchange.begin("news", make_plan(NewsArguments(seeds=HOST), {}, datetime.now(UTC)), [])
+        started, leased = time.perf_counter(), []
+        for start in range(0, len(drafts), A_BATCH):
+            some = drafts[start : start + A_BATCH]
+            batch = Batch(drafts=some, claim={HOST}, wanted={HOST: A_BATCH})
+            batch.leads = [Lead(one.story.url, key=key_of(one.story.url)) for one in some]
+            batch.visits = [Visit(lead, outcome=Outcome.SAVED, fruitful=True) for lead in leased]
+            leased = exchange.exchange(batch).leased.leads
+        return len(drafts) / (time.perf_counter() - started)
+
+
+def main() -> None:
+    site = MadeUpSite(STORIES)
+    drafts = [draft(site, number) for number in range(STORIES)]
+    for name, database in [("SQLite", None), *(("PostgreSQL", url) for url in sys.argv[1:])]:
+        print(f"{name}: {rate(database, drafts):.0f} stories a second", flush=True)
+
+
+if __name__ == "__main__":
+    main()
