@@ -7,6 +7,7 @@ from urllib.parse import urljoin, urlsplit
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.urls import resolve
 
 MAX_ADDRESS = 2000
 # Icons, spacers and rules declare a smaller long side, or a smaller short one.
@@ -74,7 +75,7 @@ def absolute(address: str | None, base_url: str) -> str | None:
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         return None
-    return url if usable and url.isprintable() else None
+    return url if usable and url.isprintable() and resolve(url, "/") else None
 
 
 def is_decoration(node: LexborNode, url: str) -> bool:

@@ -125,3 +125,7 @@ def test_a_lazy_address_wins_whatever_it_is_called(placeholder, path):
 @pytest.mark.parametrize("size", ["", "width=120 height=90"])
 def test_a_plain_picture_is_kept(path, size):
     assert paths(f'{FIRST}<img src="{path}" {size}>{SECOND}') == [path]
+
+
+def test_a_picture_on_an_impossible_host_is_left_out():
+    assert paths(f'{FIRST}<img src="//p><b">{PHOTO}{SECOND}') == ["/p/tea.jpg"]

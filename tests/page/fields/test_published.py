@@ -3,6 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from newsspider import extract
+from newsspider.page.document import parse
+from newsspider.page.reader import read_page
 
 TEXT = (
     "<p>记者从县统计局获悉，2020年1月5日开工的项目已经投产，全县工业生产保持平稳，重点行业增长较快。</p>" * 3
@@ -20,7 +22,7 @@ def published(dateline="", *, head="", above="", below="", path="/a/1.html", fet
     html = (
         f"<title>{headline}</title>{head}<body>{above}<h1>{headline}</h1>{dateline}<div>{text}</div>{below}"
     )
-    found = extract(html, f"http://news.example{path}", fetched_at=fetched_at).published
+    found = read_page(parse(html, f"http://news.example{path}"), fetched_at).published
     return found and found.isoformat()
 
 
