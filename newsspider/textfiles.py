@@ -42,6 +42,8 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{path}: {error}{_syntax_hint(text, str(error))}") from None
+    except ValueError:
+        raise BadInput(f"{path}: a number has too many digits") from None
     except RecursionError:
         raise BadInput(f"{path}: nested too deeply") from None
 

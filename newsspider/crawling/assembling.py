@@ -17,6 +17,8 @@ MAX_PAGES = 100
 @dataclass(slots=True)
 class Whole:
     page: Page
+    # What its id is made from: the same whichever of its pages was met.
+    name: str
     # The first is the story's own URL, even if that page could not be had.
     urls: list[str]
     complete: bool = True
@@ -28,7 +30,7 @@ class Whole:
     def story_fields(self, fetched_at: float) -> dict[str, Any]:
         page, url = self.page, self.urls[0]
         return {
-            "id": story_id(url),
+            "id": story_id(self.name),
             "url": url,
             "site": site_of(url),
             "title": page.title or page.window_title,
@@ -59,7 +61,7 @@ async def assemble(
     assert reading.page is not None
     paging = reading.story_paging
     if paging is None or not (reading.is_story or reading.accepted):
-        return Whole(reading.page, [url], canonical_url=_canonical(reading), digest=reading.digest)
+        return Whole(reading.page, url, [url], canonical_url=_canonical(reading), digest=reading.digest)
     urls = {1: paging.first} | paging.pages | {paging.number: url}
     parts: dict[int, Reading | None] = {paging.number: reading}
     while len(parts) < MAX_PAGES and (missing := sorted(urls.keys() - parts.keys())):
@@ -71,7 +73,14 @@ async def assemble(
     complete = len(had) == len(urls) == max(urls)
     page = _joined([part.page for part in had if part.page], reading.page)
     own_urls = [urls[number] for number in sorted(parts)]
-    return Whole(page, own_urls, complete, _canonical(had[0]), named_urls=frozenset(urls.values()))
+    return Whole(
+        page,
+        paging.first,
+        own_urls,
+        complete,
+        _canonical(had[0]),
+        named_urls=frozenset([paging.first, *urls.values()]),
+    )
 
 
 def _canonical(reading: Reading) -> str | None:

@@ -188,7 +188,11 @@ def _same_depth(here: Lead, reading: Reading) -> Iterator[tuple[str, Kind, int]]
         yield from ((url, Kind.PAGE, 0) for url in reading.links.frames)
         yield from ((url, Kind.FEED, 1) for url in reading.links.feeds)
     if reading.story_paging and reading.story_paging.number > 1 and not reading.accepted:
-        yield reading.story_paging.first, Kind.PAGE, 0  # Its first page may be judged better.
+        yield (
+            reading.story_paging.pages.get(1, reading.story_paging.first),
+            Kind.PAGE,
+            0,
+        )  # Its first page may be judged better.
 
 
 def _nested(trail: Trail, here: Lead) -> Trail:

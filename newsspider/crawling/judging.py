@@ -1,6 +1,5 @@
 """Whether a page counts as a story: the `judge` and `words` arguments."""
 
-import re
 from dataclasses import dataclass
 
 from newsspider.folding import fold
@@ -9,11 +8,6 @@ from newsspider.page.model import Page
 NOT_A_STORY = "not a story"
 NEWS_WORDS = ("新闻", "资讯")
 SHORTEST_TEXT = 40
-_SECTION_FRONT = re.compile(r"https?://[^/]+/(?:[a-z]{1,12}/){0,2}(?:index\.\w+)?")
-
-
-def is_section_front(url: str) -> bool:
-    return bool(_SECTION_FRONT.fullmatch(url))
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ from newsspider.periods import Period
 from newsspider.rules import Rules
 from newsspider.urls import normalise
 
+_SECTION_FRONT = re.compile(r"https?://[^/]+/(?:[a-z]{1,12}/){0,2}(?:index\.\w+)?")
 _MARKUP = re.compile(rb"<[a-zA-Z!]|<\0[a-zA-Z!]")
 
 
@@ -37,8 +38,15 @@ class Reading:
 
     @property
     def is_story(self) -> bool:
-        """Whatever the judge says. Anything else may be a list, and is revisited."""
+        """Whatever the judge says."""
         return self.page is not None and (self.ruled == "story" or (self.page.is_news and not self.ruled))
+
+    @property
+    def is_only_story(self) -> bool:
+        """A section's front may read like a story today and list others tomorrow."""
+        return self.is_story and (
+            self.ruled == "story" or not (self.page and _SECTION_FRONT.fullmatch(self.page.url))
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +98,9 @@ class Reader:
         assert reading.page is not None
         reading.accepted = self.judge.objection(reading.page, reading.ruled) is None
         with_days = bool(self.period) and not reading.is_story
-        reading.links = read_links(document, self.tracking_parameters, fetched_at, with_days)
+        reading.links = read_links(
+            document, self.tracking_parameters, fetched_at, with_days, reading.is_only_story
+        )
         self._read_paging(document, reading, part_number)
         if reading.accepted and reading.story_paging is None:
             reading.digest = digest_of(reading.page.title, reading.page.text)

@@ -13,7 +13,7 @@ MAX_ATTRIBUTES = 100
 # Distinct tag and attribute names in a page.
 MAX_NAMES = 5000
 # A page ends after this many elements.
-MAX_ELEMENTS = 500_000
+MAX_ELEMENTS = 250_000
 # Bytes that the builder may spend on copies of unclosed formatting elements.
 MAX_COPIED = 50_000_000
 # Up to these sizes even the worst nesting takes only a moment.

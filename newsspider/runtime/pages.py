@@ -7,7 +7,7 @@ from scrapy.http import Response
 
 from newsspider.crawling.assembling import assemble
 from newsspider.crawling.capture import Capture
-from newsspider.crawling.judging import SHORTEST_TEXT, is_section_front
+from newsspider.crawling.judging import SHORTEST_TEXT
 from newsspider.crawling.leads import STORY_PAGE, Lead, Visit
 from newsspider.crawling.reading import Reading
 from newsspider.items import Case, NewsItem
@@ -36,8 +36,7 @@ async def read(job: Job, visit: Visit, capture: Capture, part_number: int | None
     job.story_pages.end(visit, reading)
     page, listing = reading.page, reading.listing
     visit.fetched_at, visit.status = capture.fetched_at, capture.status
-    # A section's front may read like a story today, and must still be revisited tomorrow.
-    visit.is_story = reading.is_story and (reading.ruled == "story" or not is_section_front(capture.url))
+    visit.is_story = reading.is_only_story
     visit.fruitful = _has_new_text(job, reading)
     if page:
         visit.verdict = {

@@ -236,3 +236,14 @@ def test_reprints_share_a_group_and_one_sites_copies_are_stored_once(site, make_
     assert any_collector.titles() == titles([1, 2, 3, 7])
     assert found[headline(1)].group == found[headline(7)].group != found[headline(2)].group
     assert (found[headline(1)].original, found[headline(7)].original) == (True, False)
+
+
+def test_a_first_page_is_fetched_where_the_pager_says(site, collector):
+    site["/"] = listing("/a/77.html?page=2", "/a/77.html?page=1")
+    for page in (1, 2):
+        pager = f'<div class="pages"><b>{page}</b> <a href="?page={3 - page}">{3 - page}</a></div>'
+        site[f"/a/77.html?page={page}"] = story(1, text=paragraphs(page), after=pager)
+    collector.crawl(site)
+    [saved] = collector.stories()
+    assert saved.text.splitlines() == paragraphs(1) + paragraphs(2)
+    assert len(site.paths) == 3

@@ -70,21 +70,28 @@ def read_links(
     extra_parameters: tuple[str, ...] = (),
     fetched_at: datetime | None = None,
     with_days: bool = False,
+    plain_only: bool = False,
 ) -> Links:
-    """`with_days` looks for the day in each link's list row; `fetched_at` completes relative ones."""
+    """`with_days` looks for the day in each link's list row; `fetched_at` completes relative ones.
+
+    `plain_only` is for stories, whose scripts, menus, frames and feeds lead to adverts, players and what
+    the site's lists offer anyway.
+    """
     found = _Collector(document, extra_parameters, fetched_at, with_days)
-    found.add_elements(document)
-    found.add_hidden()
+    found.add_elements(document, plain_only=plain_only)
+    if not plain_only:
+        found.add_hidden()
     tree = document.tree
     relations = [node.attributes for node in tree.tags("link")]
-    frames = [node.attrs.get("src") for node in tree.tags("frame") + tree.tags("iframe")]
+    feeds = (link.get("href") for link in relations if _is_feed(link))
+    frames = (node.attrs.get("src") for node in tree.tags("frame") + tree.tags("iframe"))
     canonicals = found.addresses(link.get("href") for link in relations if "canonical" in _rels(link))
     refresh = found.address(forwarding_href(document))
     return Links(
         links=list(islice(found.links.values(), MAX_LINKS)),
         truncated=len(found.links) > MAX_LINKS,
-        feeds=found.addresses(link.get("href") for link in relations if _is_feed(link))[:_MAX_FEEDS],
-        frames=found.addresses(frames)[:_MAX_FRAMES],
+        feeds=[] if plain_only else found.addresses(feeds)[:_MAX_FEEDS],
+        frames=[] if plain_only else found.addresses(frames)[:_MAX_FRAMES],
         refresh=None if refresh == normalise(document.url, extra_parameters) else refresh,
         canonical=canonicals[0] if canonicals else None,
     )
@@ -127,10 +134,12 @@ class _Collector:
     def addresses(self, hrefs: Iterable[str | None]) -> list[str]:
         return list(dict.fromkeys(filter(None, map(self.address, hrefs))))
 
-    def add_elements(self, document: Document, stories_only: bool = False) -> None:
+    def add_elements(self, document: Document, stories_only: bool = False, plain_only: bool = False) -> None:
         links, anchors = self.links, []
         for node, label in document.clickables:
             href = node.attrs.get("href")
+            if plain_only and not href:
+                continue
             url = self.address(href if href and href[0] in "h/." else target_of(node))
             if url is None or (stories_only and not looks_like_story(url)):
                 continue

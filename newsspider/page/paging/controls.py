@@ -40,7 +40,8 @@ _NUMBER = lazy_regex(r"(?:第|page)?([0-9]{1,5})(?:/[0-9]{1,5})?[页頁]?")
 _LABELS = {
     Role.NEXT_PAGE: r"[下后後]一?[页頁]|下一[张張版]|nextpage|older(?:posts|entries|stories|articles|news)?"
     r"|次のページ|다음페이지|nächsteseite|pagesuivante|páginasiguiente",
-    Role.ONWARD: r"next|(?:load|show)?more(?:stories|articles|news|posts)|loadmore|(?:点击)?加载更多"
+    Role.ONWARD: r"next|(?:load|show)?more(?:stories|articles|news|posts)|loadmore"
+    r"|(?:点击|查看)?(?:加载)?更多"
     r"|次へ|다음|weiter|suivante?|siguiente|próxima|successiva",
     Role.BACK: r"[上前]一?[页頁]|上一[张張]|prev(?:ious)?(?:page|posts|entries)?"
     r"|newer(?:posts|entries|stories|articles|news)?",

@@ -27,6 +27,7 @@ _LIST_NAME = re.compile(r"/(?:index|list|node|default)[\d_-]*\.\w+$")
 class StoryPaging:
     # This page's, from 1.
     number: int
+    # Names the story. The site may serve its first page only at the address that `pages` has.
     first: str
     # The other pages that this one knows of, by number.
     pages: dict[int, str]
@@ -110,7 +111,8 @@ class _Series:
             for control, marker in self._marked
             if marker.number + offset > 1 and control.number in (0, marker.number + offset)
         }
-        first = pages[1] = self._first(offset)
+        first = self._first(offset)
+        pages[1] = first if self._unmarked else self._linked_first(offset) or first
         pages.pop(number, None)
         return StoryPaging(number, first, dict(sorted(pages.items()))) if pages else None
 
@@ -160,9 +162,11 @@ class _Series:
             return self._unmarked[0].url
         if own.form is Form.NAMED:
             return own.unmarked
-        linked = (control.url for control, marker in self._marked if marker.number + offset == 1)
         is_always_marked = own.number == 1 or _PHPCMS_NAME.search(own.unmarked) or _is_numbered_file(own)
-        return next(linked, own.at(1) if is_always_marked and not offset else own.unmarked)
+        return self._linked_first(offset) or (own.at(1) if is_always_marked and not offset else own.unmarked)
+
+    def _linked_first(self, offset: int) -> str | None:
+        return next((control.url for control, marker in self._marked if marker.number + offset == 1), None)
 
 
 def _shows_number(control: Control, number: int) -> bool:

@@ -188,3 +188,17 @@ def test_any_markup_gives_fetchable_links():
         links = links_of("".join(chance.choices(pieces, k=25)), fetched_at=NOW, with_days=True).links
         assert all(link.url.isascii() and link.url.startswith("http://") for link in links)
         assert len({link.url for link in links}) == len(links)
+
+
+def test_plain_only_leaves_out_menus_scripts_frames_and_feeds():
+    html = """<link rel="alternate" type="application/rss+xml" href="/feed"><a href="/a">a</a>
+    <select><option value="/b">b</select><iframe src="/c"></iframe>
+    <script>var more = {"url": "/news/2026/0305/100001.html"}</script>"""
+    document = parse(html, "http://news.example/")
+    whole, plain = read_links(document), read_links(document, plain_only=True)
+    assert (len(whole.links), len(whole.frames), len(whole.feeds)) == (3, 1, 1)
+    assert ([link.url for link in plain.links], plain.frames, plain.feeds) == (
+        ["http://news.example/a"],
+        [],
+        [],
+    )
