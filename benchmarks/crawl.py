@@ -14,7 +14,9 @@ from corpus import load
 from harness import FULL_SPEED, Pages, crawl, run_scrapy, serve
 
 HOST = re.compile(rb"(?:https?:)?(?:\\?/){2}[a-zA-Z0-9-]+(?:\.[a-zA-Z0-9-]+)+(?::\d+)?")
-LINK = re.compile(rb"""(<(?:a|area)\b[^>]*?\bhref\s*=\s*)("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
+LINK = re.compile(
+    rb"""(<(?:a|area)\b(?:"[^"]*"|[^>"])*?\shref\s*=\s*)("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE
+)
 
 
 def as_one_site(contents: list[bytes], url: str) -> Pages:

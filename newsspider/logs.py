@@ -29,6 +29,13 @@ def _url(item: Any) -> str:
     return getattr(item, "url", type(item).__name__)
 
 
+def skip_unwanted_debug_lines(settings: BaseSettings) -> None:
+    """Scrapy makes a record for every request, even when no handler wants it."""
+    if settings["LOG_LEVEL"] not in ("DEBUG", logging.DEBUG):
+        logging.getLogger("scrapy").setLevel(logging.INFO)
+        logging.getLogger("newsspider").setLevel(logging.INFO)
+
+
 def quieten_scrapy(settings: BaseSettings) -> bool:
     """A log level or a log file of the user's own brings Scrapy's usual lines back."""
     if settings["LOG_FILE"] or (settings.getpriority("LOG_LEVEL") or 0) > 20:

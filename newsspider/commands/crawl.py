@@ -1,12 +1,15 @@
 """`scrapy crawl`, with one-line errors, a summary and a true exit status."""
 
 import argparse
+import gc
+from contextlib import suppress
 
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from newsspider.command_base import NewsCommand
 from newsspider.errors import BadInput
+from newsspider.runtime.workers import start_early
 
 
 class Command(NewsCommand, crawl.Command):
@@ -17,13 +20,17 @@ class Command(NewsCommand, crawl.Command):
         return "news|boards [-a NAME=VALUE ...] [options]"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
+        if not args:
+            raise UsageError
+        gc.disable()  # Loading makes no garbage; `launch` turns it on again.
+        with suppress(ValueError):  # The job reports it.
+            start_early(self.settings.getint("NEWS_READERS"))
+
         from scrapy.spiderloader import get_spider_loader
 
         from newsspider.runtime.launch import launch
 
-        assert self.settings is not None
-        if not args:
-            raise UsageError
         spiders = get_spider_loader(self.settings)
         if args[0] not in spiders.list():
             raise BadInput(f"unknown spider {args[0]!r}; there are {' and '.join(sorted(spiders.list()))}")

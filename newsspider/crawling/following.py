@@ -55,10 +55,12 @@ class Follower:
             if (allows(url) or (kind == Kind.FEED and self._feed_scope.allows(url))) and self._is_new(lead):
                 lead.trail = self._doubt(trail, here, url) if kind == Kind.PAGE else _nested(trail, here)
                 route.leads.append(lead)
+        # Without a depth limit, a nearer way to a known page changes nothing worth the work.
+        depth, is_best = here.depth + 1 if self._plan.depth else 0, self._plan.order == "best"
         for rank, link in enumerate(links):
-            priority = priorities.of_link(link, rank)
-            if self._recent.is_better(link.url, here.depth + 1, self._urgency(priority)):
-                self._add_link(route, here, link, trail, priority)
+            urgency = self._urgency(priorities.of_link(link, rank)) if is_best else 0
+            if self._recent.is_better(link.url, depth, urgency):
+                self._add_link(route, here, link, trail, priorities.of_link(link, rank))
         pages = [
             url for url in pager if url != here.url and (allows(url) or self._kind_by_rule(url) == "list")
         ]

@@ -8,6 +8,10 @@ import sys
 from contextlib import suppress
 
 from newsspider.crawling.capture import Capture
+from newsspider.crawling.judging import NEWS_WORDS, Judge
+from newsspider.crawling.reading import Reader
+from newsspider.periods import Period
+from newsspider.rules import Rules
 
 SECONDS_A_PAGE = 20
 
@@ -17,10 +21,13 @@ def serve() -> None:
     sys.stdout = sys.stderr
     alarm = getattr(signal, "alarm", lambda _: None)  # Not on Windows. Its signal ends the process.
     with suppress(EOFError, OSError, pickle.UnpicklingError):
+        Reader(Judge("auto", NEWS_WORDS), Rules(), Period()).read(
+            Capture("http://localhost/", b"<h1>Warm up", 0)
+        )
         reader = pickle.load(questions)
-        reader.read(Capture("http://localhost/", b"<h1>Load everything</h1>", 0))
         gc.freeze()
         gc.set_threshold(20_000)
+        gc.enable()
         while True:
             question = pickle.load(questions)
             alarm(SECONDS_A_PAGE)

@@ -48,7 +48,9 @@ class Archive:
 
     async def process_response(self, request: Request, response: Response) -> Response:
         has_page = (
-            request.meta.get("page") and response.status != 304 and "download_stopped" not in response.flags
+            request.meta.get("page")
+            and 200 <= response.status < 300
+            and "download_stopped" not in response.flags
         )
         if has_page and not request.meta.get("archived"):
             request.meta["fetched_at"], response.request = time(), request

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Self
 
 from scrapy.downloadermiddlewares import cookies, redirect
-from tldextract import TLDExtract
+
+from newsspider.urls.sites import suffix_list
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -18,9 +19,7 @@ class Cookies(cookies.CookiesMiddleware):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        cookies._split_domain = TLDExtract(
-            cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True
-        )
+        cookies._split_domain = suffix_list()
         return super().from_crawler(crawler)
 
 

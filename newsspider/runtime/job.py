@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-WATCH_SECONDS = 0.1
+WATCH_SECONDS = 0.02
 
 
 class Job:

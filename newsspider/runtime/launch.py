@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy.crawler import AsyncCrawlerProcess
 
-from newsspider.logs import quieten_scrapy
+from newsspider.logs import quieten_scrapy, skip_unwanted_debug_lines
 from newsspider.runtime.summary import summarise
 from newsspider.terminal import printable
 
@@ -33,11 +33,13 @@ def launch(spider: type[JobSpider], given: dict[str, Any], settings: Settings, *
     job.on_shutdown = _exit_soon
     is_quiet = quieten_scrapy(settings)
     process = AsyncCrawlerProcess(settings)
+    skip_unwanted_debug_lines(settings)
     crawler = process.create_crawler(spider)
     task = process.crawl(crawler, _prepared=job, **given, **attributes)
     # What is loaded by now stays, and a crawl makes garbage far faster than the default expects.
     gc.freeze()
     gc.set_threshold(20_000)
+    gc.enable()
     process.start()
     if task.done() and not task.cancelled() and (error := task.exception()):
         raise error

@@ -1,10 +1,7 @@
 """Pages are read in worker processes: on other cores, and where a crash or a hang costs one page."""
 
 import asyncio
-import os
 import pickle
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from queue import LifoQueue
@@ -14,12 +11,10 @@ from newsspider.crawling.capture import Capture
 from newsspider.crawling.reading import Reader, Reading
 from newsspider.outcomes import Outcome
 from newsspider.runtime.failures import Refused, Stopped
+from newsspider.runtime.workers import Worker, new_worker
 
-# The parent's path is passed on, since under Scrapyd the project is an egg that only the parent knows of.
-_START = "import sys; sys.path[:] = sys.argv[1:]; from newsspider.crawling.worker import serve; serve()"
 # Such pages are read one at a time, and their worker is replaced, which frees its memory.
 HUGE_BYTES = 3 * 2**20
-Worker = subprocess.Popen[bytes]
 
 
 class Readers:
@@ -79,11 +74,7 @@ class Readers:
         raise Stopped() if self._closed else Refused(Outcome.FAILED, "crashed the page reader")
 
     def _start(self) -> Worker:
-        command = [sys.executable, "-c", _START, *map(os.fspath, sys.path)]
-        # In a session of its own, Ctrl-C does not reach it: the crawl decides how it stops.
-        worker = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
-        )
+        worker = new_worker()
         self._workers.add(worker)
         with suppress(OSError):  # The first question finds out.
             _send(worker, self._reader)

@@ -29,7 +29,7 @@ def server_of(url: str) -> str:
 
 
 def has_public_suffix(host: str) -> bool:
-    return bool(_suffix_list()(host).suffix)
+    return bool(suffix_list()(host).suffix)
 
 
 class Scope:
@@ -94,14 +94,14 @@ def _server(authority: str) -> str:
 def _site_of_host(host: str) -> str:
     if ":" in host or "." not in host or host.rpartition(".")[2].isdigit():
         return host
-    parts = _suffix_list()(host)
+    parts = suffix_list()(host)
     if not parts.suffix:
         return ".".join(host.split(".")[-2:])  # The list's own default: an unknown ending is a suffix.
     return f"{parts.domain}.{parts.suffix}" if parts.domain else host
 
 
 @cache
-def _suffix_list() -> "TLDExtract":
+def suffix_list() -> "TLDExtract":
     from tldextract import TLDExtract
 
     return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsspider.page.document import Document, parse
 from newsspider.page.links.forwarding import forwarding_href
@@ -23,6 +23,7 @@ from newsspider.page.links.scripted import (
 from newsspider.urls import (
     MAX_URL_LENGTH,
     address_of,
+    day_range_in,
     is_download,
     looks_like_story,
     normalise,
@@ -37,6 +38,7 @@ _MAX_FEEDS = _MAX_FRAMES = 50
 # A longer text is a summary, which is worth less than a headline and more than "详细" or "More".
 _MAX_HEADLINE = 120
 _SUMMARY_WORTH = 6
+_LONGEST_MENU = 40
 _PLACEHOLDER = re.compile(r"""\{[{$%#=]|\$\{|\{\w++\}|@@|<%|<\?|"\s*+\+|'\s*+\+""")
 _ADDRESS_VALUE = re.compile(r"https?://|\.{0,2}/\w|\?\w+=|[\w/-]+\.(?:s?html?|php|aspx?|jsp)\b")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/rdf+xml")
@@ -136,12 +138,15 @@ class _Collector:
 
     def add_elements(self, document: Document, stories_only: bool = False, plain_only: bool = False) -> None:
         links, anchors = self.links, []
+        pickers = set() if plain_only else _picker_options(document.tree)
         for node, label in document.clickables:
             href = node.attrs.get("href")
             if plain_only and not href:
                 continue
             url = self.address(href if href and href[0] in "h/." else target_of(node))
             if url is None or (stories_only and not looks_like_story(url)):
+                continue
+            if not href and node.mem_id in pickers and not (looks_like_story(url) or day_range_in(url)):
                 continue
             text, known = _text_of(node, label), links.get(url)
             anchors.append((url, text, node))
@@ -193,6 +198,12 @@ def _page_address(base: str, href: str, encoding: str, extra_parameters: tuple[s
     if url is None or is_download(url) or (_PLACEHOLDER.search(href)):
         return None
     return url
+
+
+def _picker_options(tree: LexborHTMLParser) -> set[int]:
+    """A very long menu picks a country or repeats the site's navigation, unless it lists stories or days."""
+    menus = (select.css("option") for select in tree.tags("select"))
+    return {option.mem_id for options in menus if len(options) > _LONGEST_MENU for option in options}
 
 
 def _text_of(node: LexborNode, text: str) -> str:

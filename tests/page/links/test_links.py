@@ -202,3 +202,10 @@ def test_plain_only_leaves_out_menus_scripts_frames_and_feeds():
         [],
         [],
     )
+
+
+def test_a_very_long_menu_counts_only_for_stories_and_dates():
+    values = ["/news/2026/0305/100001.html", "/2026/03/", *(f"/?country=c{number}" for number in range(60))]
+    html = "<select>" + "".join(f'<option value="{value}">x' for value in values) + "</select>"
+    found = read_links(parse(html, "http://news.example/")).links
+    assert [link.url.removeprefix("http://news.example") for link in found] == values[:2]
