@@ -7,6 +7,7 @@ import random
 import resource
 import tempfile
 import time
+from dataclasses import replace
 
 from newsspider.crawling.leads import Lead
 from newsspider.library import links, rounds
@@ -43,7 +44,7 @@ def main() -> None:
     for known in (100_000, 10_000_000):
         with tempfile.TemporaryDirectory() as folder, Storage(folder, create=True) as storage:
             with storage.database.writing() as connection:
-                crawl = rounds.begin(connection, "benchmark", [])
+                crawl = replace(rounds.begin(connection, "benchmark", []), depth_limit=3)
                 connection.exec_driver_sql(FILL, (0, known))
             rates = [f"{rate(storage, crawl, known, share):,.0f} with {share:.0%} new" for share in (0, 0.1)]
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class FrontierDupeFilter(BaseDupeFilter):
-    """Drops fingerprints seen lately. The frontier's unique index drops the rest, a batch at a time."""
+    """Drops fingerprints seen lately. The frontier drops the rest, a batch at a time."""
 
     def __init__(self, job: Job) -> None:
         self._job = job

@@ -49,7 +49,8 @@ frontier = Table(
     Column("modified", Text),
     Column("visited_at", Double),
     Column("fruitful_at", Double),  # when it last had a link that was new
-    Index("frontier_by_key", "crawl", "key", unique=True),
+    # A key is in a crawl once, since writers take turns. With the depth here, checking a link reads no row.
+    Index("frontier_by_key", "crawl", "key", "depth"),
     Index("frontier_by_state", "crawl", "state", "host", text("priority DESC"), "number"),
     Index("frontier_by_parent", "crawl", "parent"),
 )

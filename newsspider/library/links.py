@@ -1,6 +1,6 @@
 """Links, entered into a crawl's frontier. A URL is entered once, at the least depth it was found at."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, case, select
@@ -13,9 +13,9 @@ from newsspider.library.rounds import Crawl
 from newsspider.urls import host_of
 
 _row = frontier.c
-_KNOWN = select(_row.key, _row.depth, _row.priority, _row.state).where(
-    _row.crawl == bindparam("crawl"), _row.key.in_(bindparam("keys", expanding=True))
-)
+_OF_KEYS = _row.crawl == bindparam("crawl"), _row.key.in_(bindparam("keys", expanding=True))
+_DEPTHS = select(_row.key, _row.depth).where(*_OF_KEYS)
+_PLACES = select(_row.key, _row.depth, _row.priority, _row.state).where(*_OF_KEYS)
 _INSERT = frontier.insert()
 UPDATE_ONE = frontier.update().where(_row.crawl == bindparam("of_crawl"), _row.key == bindparam("of_key"))
 _NOTE_FRUIT = frontier.update().where(
@@ -26,12 +26,8 @@ _NOTE_FRUIT = frontier.update().where(
 def add(connection: Connection, crawl: Crawl, leads: Iterable[Lead], now: float) -> set[str]:
     """Gives the hosts that gained queued pages."""
     best = _best_of_each(leads)
-    known = {
-        row.key: row
-        for keys in chunks(best)
-        for row in connection.execute(_KNOWN, {"crawl": crawl.id, "keys": keys}).all()
-    }
-    new = [new_row(crawl, lead) for key, lead in best.items() if key not in known]
+    known = depths(connection, crawl, best)
+    new = [_new_row(crawl, lead) for key, lead in best.items() if key not in known]
     if crawl.learns:
         patterns.add_bonuses(connection, crawl, new)
     if new:
@@ -40,10 +36,21 @@ def add(connection: Connection, crawl: Crawl, leads: Iterable[Lead], now: float)
         for parents in chunks({row["parent"] for row in new} - {None}):
             connection.execute(_NOTE_FRUIT, {"of_crawl": crawl.id, "keys": parents, "fruitful_at": now})
     hosts = {row["host"] for row in new if row["state"] == State.QUEUED}
-    return hosts | _improve(connection, crawl, [(best[key], row) for key, row in known.items()])
+    hopeful = [best[key] for key, depth in known.items() if crawl.learns or best[key].depth < depth]
+    return hosts | _improve(connection, crawl, hopeful)
 
 
-def new_row(crawl: Crawl, lead: Lead) -> dict[str, Any]:
+def depths(connection: Connection, crawl: Crawl, keys: Iterable[int]) -> dict[int, int]:
+    """Of those keys that the crawl knows."""
+    return dict(_look_up(connection, crawl, _DEPTHS, keys))
+
+
+def _look_up(connection: Connection, crawl: Crawl, query: Any, keys: Iterable[int]) -> Iterator[Any]:
+    for some in chunks(sorted(keys)):
+        yield from connection.execute(query, {"crawl": crawl.id, "keys": some}).all()
+
+
+def _new_row(crawl: Crawl, lead: Lead) -> dict[str, Any]:
     return {
         "crawl": crawl.id,
         "key": lead.key,
@@ -96,9 +103,11 @@ def _best_of_each(leads: Iterable[Lead]) -> dict[int, Lead]:
     return best
 
 
-def _improve(connection: Connection, crawl: Crawl, found_again: Sequence[tuple[Lead, Any]]) -> set[str]:
+def _improve(connection: Connection, crawl: Crawl, found_again: Sequence[Lead]) -> set[str]:
     hosts, nearer = set(), []
-    for lead, row in found_again:
+    leads = {lead.key: lead for lead in found_again}
+    for row in _look_up(connection, crawl, _PLACES, leads):
+        lead = leads[row.key]
         changes: dict[str, Any] = {}
         if lead.depth < row.depth:
             changes = {"depth": lead.depth, "hop": lead.hop, "parent": lead.parent}

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, exists, func, select
 from newsspider.crawling.leads import Kind, Lead, Place, State, Visit
 from newsspider.library import links
 from newsspider.library.crawl_schema import crawls, frontier, pages
-from newsspider.library.database import chunks, upsert
+from newsspider.library.database import upsert
 from newsspider.library.rounds import Crawl
 from newsspider.outcomes import Outcome
 from newsspider.urls import host_of
@@ -19,9 +19,6 @@ _ACKNOWLEDGE = links.UPDATE_ONE.values(
     state=State.DONE,
     crashes=0,
     fruitful_at=func.coalesce(_row.fruitful_at, bindparam("now")),
-)
-_DEPTHS = select(_row.key, _row.depth).where(
-    _row.crawl == bindparam("crawl"), _row.key.in_(bindparam("keys", expanding=True))
 )
 
 
@@ -39,11 +36,7 @@ def acknowledge(connection: Connection, crawl: Crawl, visits: Sequence[Visit], n
     if not visits:
         return set()
     parts = [part for visit in visits for part in visit.parts if part.verdict]
-    if parts:
-        insert = upsert(connection.dialect.name, frontier).on_conflict_do_nothing(
-            index_elements=["crawl", "key"]
-        )
-        connection.execute(insert, [links.new_row(crawl, part.lead) for part in parts])
+    links.add(connection, crawl, [part.lead for part in parts], now)
     connection.execute(_ACKNOWLEDGE, [_frontier_row(crawl, visit, now) for visit in (*parts, *visits)])
     hosts = links.pass_depth_down(connection, crawl, _came_nearer(connection, crawl, visits))
     for visit in visits:
@@ -100,12 +93,8 @@ def _frontier_row(crawl: Crawl, visit: Visit, now: float) -> dict[str, Any]:
 def _came_nearer(connection: Connection, crawl: Crawl, visits: Sequence[Visit]) -> list[int]:
     """Pages to which a shorter way was found while they were being fetched."""
     leased_at = {visit.lead.key: visit.lead.depth for visit in visits if visit.lead.depth > 1}
-    return [
-        row.key
-        for keys in chunks(leased_at if crawl.depth_limit else ())
-        for row in connection.execute(_DEPTHS, {"crawl": crawl.id, "keys": keys}).all()
-        if row.depth < leased_at[row.key]
-    ]
+    found = links.depths(connection, crawl, leased_at if crawl.depth_limit else ())
+    return [key for key, depth in found.items() if depth < leased_at[key]]
 
 
 def _has_news(connection: Connection, crawl: Crawl, visit: Visit) -> bool:
