@@ -6,31 +6,27 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 from time import time
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
 from newsspider.library import archive
+from newsspider.runtime.component import JobComponent
 from newsspider.runtime.failures import Stopped
 from newsspider.runtime.job import Job
 from newsspider.runtime.pages import capture_of
 
 if TYPE_CHECKING:
     from scrapy import Request
-    from scrapy.crawler import Crawler
 
 
-class Archive:
+class Archive(JobComponent):
     """Further from the downloader than decompression and retries: it keeps the final, plain body."""
 
     def __init__(self, job: Job) -> None:
-        self._job = job
+        super().__init__(job)
         self._thread = ThreadPoolExecutor(1, "archive")
         job.closers.append(self._close)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Job.of(crawler))
 
     @cached_property
     def _writer(self) -> archive.ArchiveWriter:

@@ -3,31 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 
 from scrapy.exceptions import DropItem
 
 from newsspider.items import NewsItem
 from newsspider.library.story_writer import Draft
 from newsspider.outcomes import Outcome
-from newsspider.runtime.job import Job
+from newsspider.runtime.component import JobComponent
 from newsspider.story import Story
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
 
 # These differ between two readings of one story without its having changed.
 INCIDENTAL = ("fetched_at", "group", "original", "topics", "score", "image_failures", "gone_at")
 
 
-class DatabasePipeline:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Job.of(crawler))
-
+class DatabasePipeline(JobComponent):
     async def process_item(self, item: Any) -> Any:
         if not isinstance(item, NewsItem):
             return item

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 
 from scrapy.exceptions import DropItem
 
@@ -13,21 +13,15 @@ from newsspider.crawling.leads import STORY_PAGE
 from newsspider.items import NewsItem
 from newsspider.library import identity, story_writer
 from newsspider.outcomes import Outcome
+from newsspider.runtime.component import JobComponent
 from newsspider.runtime.failures import Stopped
 from newsspider.runtime.job import Job
 
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
 
-
-class IdentityPipeline:
+class IdentityPipeline(JobComponent):
     def __init__(self, job: Job) -> None:
-        self._job = job
+        super().__init__(job)
         self._in_hand: dict[object, asyncio.Event] = {}
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Job.of(crawler))
 
     async def process_item(self, item: Any) -> Any:
         if not isinstance(item, NewsItem):

@@ -2,24 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 
 from newsspider.items import NewsItem
 from newsspider.library import story_files
-from newsspider.runtime.job import Job
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
+from newsspider.runtime.component import JobComponent
 
 
-class TextFilePipeline:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Job.of(crawler))
-
+class TextFilePipeline(JobComponent):
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, NewsItem):
             item.text_path = story_files.path_for(item)

@@ -3,7 +3,7 @@
 import codecs
 import re
 from functools import lru_cache
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 
 from w3lib.url import safe_url_string
 
@@ -71,7 +71,7 @@ def without_dot_segments(path: str) -> str:
 
 
 def _locate(base: str, reference: str) -> str | None:
-    """All that precedes the query. Unlike urljoin, this keeps empty segments and checks each host once."""
+    """All that precedes the query. The origin is kept apart, so that each host is checked only once."""
     scheme, authority, base_path = _split_base(base)
     if written := _SCHEME.match(reference):
         reference = reference[written.end() :]
@@ -83,7 +83,7 @@ def _locate(base: str, reference: str) -> str | None:
     elif reference.startswith("/"):
         path = reference
     else:
-        path = base_path[: base_path.rfind("/") + 1] + reference if reference else base_path
+        path = split(urljoin(f"http://host{base_path}", f"./{reference}"))[2] if reference else base_path
     origin = _origin(scheme, authority)
     return origin and origin + without_dot_segments(_escape(path, _UNSAFE_IN_PATH))
 

@@ -242,3 +242,13 @@ def test_pictures_can_be_left_out_and_fetched_later(site, collector):
     assert "1 updated" in collector.crawl(site).stdout
     assert len(collector.stories()[0].images) == 1
     assert site.repeated() == ["/"]
+
+
+def test_stories_may_share_a_picture_under_different_spellings(site, collector):
+    spellings = ["/p.png?a=1&b=2", "/p.png?b=2&a=1"]
+    site["/"] = listing(*add_stories(site, range(20), pictures=spellings))
+    site.pages |= dict.fromkeys(spellings, picture())
+    collector.crawl(site)
+    saved = [[image["url"] for image in story.images] for story in collector.stories()]
+    assert saved == [story.image_urls for story in collector.stories()]
+    assert len(saved) == 20

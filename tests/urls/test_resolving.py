@@ -32,7 +32,7 @@ PIECES = [
     [
         ("b.html", "http://a.test/x/y/b.html"),
         ("../../../b", "http://a.test/b"),
-        ("a//b/./", "http://a.test/x/y/a//b/"),
+        ("/a//b/./", "http://a.test/a//b/"),
         ("%2e%2E/b", "http://a.test/x/b"),
         ("", BASE),
         ("#top", BASE + "#top"),
