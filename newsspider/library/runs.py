@@ -32,9 +32,6 @@ class Run:
         self._place = "" if storage.database.file else f"{socket.gethostname()}:{storage.folder}"
         self._token = uuid.uuid4().hex
         self._lock = FileLock(self._lock_file(self._token), thread_local=False)
-        with writing_to(storage.work_folder):
-            storage.work_folder.mkdir(exist_ok=True)
-            self._lock.acquire()
 
     def announce(
         self,
@@ -44,6 +41,10 @@ class Run:
         crawl_id: int | None,
         now: float,
     ) -> None:
+        # Within the writer's turn, so that `sweep` never meets a lock that is about to be taken.
+        with writing_to(self._storage.work_folder):
+            self._storage.work_folder.mkdir(exist_ok=True)
+            self._lock.acquire()
         row = {"command": command, "arguments": arguments, "crawl_id": crawl_id, "started_at": now}
         row |= {"machine": socket.gethostname(), "lock": f"{self._token} {self._place}"}
         insert = runs.insert().values(**row, lease_until=now + self.lease_seconds).returning(runs.c.id)
@@ -92,25 +93,29 @@ class Run:
         connection.execute(runs.update().where(runs.c.id == self.id).values(ended))
 
     def unlock(self) -> None:
-        self._lock.release()
+        self._lock.release(force=True)
         with suppress(OSError):
             self._lock_file(self._token).unlink()
 
     def sweep(self) -> None:
-        """Remove what dead runs left half written. Only while no other run is alive."""
+        """Remove what dead runs left behind. Only while no other run is alive."""
         for file in self._storage.work_folder.glob("*.partial"):
             file.unlink(missing_ok=True)
+        for file in self._storage.work_folder.glob("*.lock"):
+            self._remove_if_free(file)
 
     def _is_unlocked(self, lock: str) -> bool:
         token, _, place = lock.partition(" ")
-        if place != self._place:
-            return False
-        try:
-            with FileLock(self._lock_file(token), timeout=0):
-                pass
-        except Timeout:
-            return False
-        self._lock_file(token).unlink(missing_ok=True)
+        return place == self._place and self._remove_if_free(self._lock_file(token))
+
+    def _remove_if_free(self, file: Path) -> bool:
+        with writing_to(file):
+            try:
+                with FileLock(file, timeout=0):
+                    pass
+            except Timeout:
+                return False
+            file.unlink(missing_ok=True)
         return True
 
     def _lock_file(self, token: str) -> Path:

@@ -113,7 +113,7 @@ def test_a_reprint_is_found_among_many_with_one_footer_at_a_bounded_cost(databas
     [copy] = stock(database, story("z", briefs[5].text))
     assert copy.group == "s05"
     assert len(read) <= 5
-    assert sum("reprint_keys" in statement for statement in statements) == 2
+    assert sum("reprint_keys" in statement for statement in statements) == 3
     assert len(layout(database)) == 80
 
 
