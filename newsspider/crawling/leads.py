@@ -101,7 +101,9 @@ class Visit:
     # A list's next page, which a later round follows only if one of `own_links` is new.
     next_page: Lead | None = None
     own_links: list[int] = field(default_factory=list)
-    # The callback, and each of its requests and items that is still under way.
+    # The callback, and each of its requests that the scheduler has yet to get.
+    unread: int = 1
+    # All of those together, and each of its items that is still in the pipelines.
     unsettled: int = 1
 
     def end(self, outcome: Outcome, reason: str = "", detail: str | None = None) -> None:

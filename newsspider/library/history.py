@@ -28,11 +28,7 @@ def history_of(connection: Connection, key: int, most_crawls: int = 5) -> Histor
     for crawl_id in connection.scalars(select(crawls.c.id).order_by(crawls.c.used_at.desc())).all():
         row = connection.execute(met.where(frontier.c.crawl == crawl_id, frontier.c.key == key)).first()
         if len(found) < most_crawls and (row or not found):
-            last_run = (
-                select(runs, crawls.c.seeds)
-                .where(runs.c.crawl_id == crawl_id, crawls.c.id == crawl_id)
-                .order_by(runs.c.id.desc())
-                .limit(1)
-            )
+            its_runs = select(runs, crawls.c.seeds).join(crawls, crawls.c.id == runs.c.crawl_id)
+            last_run = its_runs.where(crawls.c.id == crawl_id).order_by(runs.c.id.desc()).limit(1)
             found.append((connection.execute(last_run).one(), row))
     return History(page, load_story(connection, page.story_id) if page and page.story_id else None, found)

@@ -33,13 +33,17 @@ class Acknowledgement(BaseSpiderMiddleware):
     async def process_spider_output_async(  # type: ignore[override]
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
-        visit = response.meta["visit"]
+        visit, has_item = response.meta["visit"], False
         try:
             async for output in result:
                 if isinstance(output, Request):
                     output.meta["found_by"] = visit
-                visit.unsettled += isinstance(output, (Request, NewsItem))
+                    visit.unread += 1
+                elif isinstance(output, NewsItem):
+                    visit.unsettled, has_item = visit.unsettled + 1, True
                 yield output
+            if not (has_item or visit.outcome or self._job.stop_reason):  # Or it would be fetched for ever.
+                visit.end(Outcome.REJECTED, "dropped by a middleware")
         except Exception as error:
             visit.end(Outcome.FAILED, "error in the spider", repr(error)[:500])
             raise
@@ -55,7 +59,7 @@ class Acknowledgement(BaseSpiderMiddleware):
     def _scheduled(self, request: Request) -> None:
         # The request joins the batch before this turn of the loop ends, so no later than the visit.
         if visit := request.meta.pop("found_by", None):
-            self._job.settle(visit)
+            self._job.was_read(visit)
 
     def _item_done(self, item: Any) -> None:
         if isinstance(item, NewsItem):

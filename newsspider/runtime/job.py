@@ -144,7 +144,10 @@ class Job:
             raise Stopped from error
 
     def was_read(self, visit: Visit) -> None:
-        """Its callback is over; what that yielded may still be under way."""
+        """Its callback is over, or one of its links is queued. After the last, its lane moves on."""
+        visit.unread -= 1
+        if visit.unread:
+            return
         self.story_pages.end(visit, None)
         self.lanes.was_read(visit)
         self.on_work()

@@ -48,7 +48,7 @@ def test_killed_again_and_again_it_ends_like_an_undisturbed_crawl(site, any_coll
     # Slow enough, and killed soon enough, that the crawl outlasts all the kills.
     pace = {"DOWNLOAD_DELAY": 0.02 if KILLS > 20 else 0}
     for _ in range(KILLS):
-        goal = len(site.log) + chance.randrange(1, requests // KILLS + 3)
+        goal = len(site.log) + chance.randrange(1, min(requests // KILLS + 3, 60))
         process = any_collector.start(seeds=site.url, **pace)
         if chance.random() < 0.15:
             time.sleep(chance.uniform(0.3, 1.5))

@@ -1,5 +1,7 @@
 """Crawls into one library, with real processes, and looks at the result."""
 
+import re
+
 from newsspider import open_library
 from tests.support.processes import finish, start_scrapy
 
@@ -30,7 +32,7 @@ class Collector:
     def run(self, *words, status=0, **named):
         result = finish(self.start(*words, **named))
         assert result.returncode == status, result.stdout + result.stderr
-        assert "Traceback" not in result.stderr, result.stderr
+        assert not re.search(r"Traceback|Warning: | ERROR: ", result.stderr), result.stderr
         return result
 
     def crawl(self, site, path="/", **named):
@@ -39,7 +41,7 @@ class Collector:
     def explain(self, *words):
         database = ("-s", f"NEWS_DATABASE={self.database or ''}")
         result = finish(start_scrapy("explain", *words, "--library", self.folder, *database))
-        assert result.returncode == 0, result.stderr
+        assert (result.returncode, result.stderr) == (0, "")
         return result.stdout
 
     def stories(self):
