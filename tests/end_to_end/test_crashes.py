@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -44,16 +45,20 @@ def test_killed_again_and_again_it_ends_like_an_undisturbed_crawl(site, any_coll
     calm.crawl(site)
     assert calm.titles() == sorted([*expected, headline(1)])
 
-    chance, requests = random.Random(4), len(site.log)
+    def has_come_to(pictures, requests):
+        return len(site.log) > requests and len({path for path in site.paths if "/p/" in path}) >= pictures
+
+    chance = random.Random(4)
+    site.log.clear()
     # Slow enough, and killed soon enough, that the crawl outlasts all the kills.
     pace = {"DOWNLOAD_DELAY": 0.02 if KILLS > 20 else 0}
-    for _ in range(KILLS):
-        goal = len(site.log) + chance.randrange(1, min(requests // KILLS + 3, 60))
+    for pictures in sorted(chance.choices(range(180), k=KILLS)):
+        goal = partial(has_come_to, pictures, len(site.log) + chance.randrange(4))
         process = any_collector.start(seeds=site.url, **pace)
         if chance.random() < 0.15:
-            time.sleep(chance.uniform(0.3, 1.5))
+            time.sleep(chance.uniform(0.3, 1.2))  # While it starts up.
         else:
-            wait_until(lambda: len(site.log) >= goal or process.poll() is not None)  # noqa: B023
+            wait_until(goal)
             time.sleep(chance.uniform(0, 0.03))
         process.kill()
         assert finish(process).returncode == -signal.SIGKILL
