@@ -107,7 +107,7 @@ class Element(Content):
     def text(self) -> str:
         if self.node.root.tag == "meta":
             return " ".join(self.node.root.get("content", "").split())
-        pieces = (piece if isinstance(piece, str) else " " for piece in _VISIBLE_TEXT(self.node.root))  # type: ignore[union-attr]
+        pieces = (piece if isinstance(piece, str) else " " for piece in _VISIBLE_TEXT(self.node.root))
         return " ".join("".join(pieces).split())
 
     @property
