@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt, ValidationError, field_validator
 
@@ -21,6 +21,8 @@ class StoryArguments(BaseModel):
     """Which pages count as wanted stories, and where they go."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True)
+    # Part of a crawl's stored name.
+    identity: ClassVar[str] = "StoryArguments"
 
     library: str = "library"
     judge: Literal["auto", "suffix", "contains"] = "auto"
@@ -77,6 +79,8 @@ class StoryArguments(BaseModel):
 
 
 class NewsArguments(StoryArguments):
+    identity = "NewsArguments"
+
     seeds: str | list[str] | None = None
     scope: Literal["path", "host", "site", "web"] = "site"
     order: Literal["breadth", "depth", "best"] = "breadth"
@@ -86,5 +90,7 @@ class NewsArguments(StoryArguments):
 
 
 class BoardsArguments(StoryArguments):
+    identity = "BoardsArguments"
+
     stories: bool = False
     archive: bool = True

@@ -64,6 +64,16 @@ class Topic:
     def wanted(self) -> tuple[Term, ...]:
         return _positive_terms(self.alternatives)
 
+    @property
+    def identity(self) -> str:
+        """Part of a crawl's stored name, so this spelling never changes."""
+
+        def listed(parts: list[str]) -> str:
+            return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
+
+        spelling = "Term(text={0.text!r}, label={0.label!r}, negated={0.negated}, title_only={0.title_only})"
+        return listed([listed([spelling.format(term) for term in terms]) for terms in self.alternatives])
+
 
 def parse_topic(text: str, name: str | None = None) -> Topic:
     """The topic is named by its own text unless `name` is given."""

@@ -46,12 +46,15 @@ class Plan:
 
     @property
     def digest(self) -> str:
-        """Alike for runs that follow the same links and want the same stories."""
+        """Alike for runs that follow the same links and want the same stories.
+
+        Libraries store it, so it rests on no name in the code. A new argument joins only where it is given.
+        """
         given = self.arguments
         wanted = [given.judge, given.words, given.since, given.until, given.undated, given.images]
-        topics = [(topic.name, repr(topic.alternatives)) for topic in self.topics]
+        topics = [(topic.name, topic.identity) for topic in self.topics]
         route = [sorted(self.seeds), self.scope, self.order, self.depth, self.tracking_parameters]
-        return id_of(json.dumps([type(given).__name__, wanted, topics, route, self.rules.digest]))
+        return id_of(json.dumps([given.identity, wanted, topics, route, self.rules.digest]))
 
 
 def make_plan(arguments: StoryArguments, settings: Mapping[Any, Any], now: datetime) -> Plan:

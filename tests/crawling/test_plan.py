@@ -50,3 +50,19 @@ def test_a_crawl_is_the_same_tomorrow_and_with_another_limit_but_not_with_anothe
         plan(now=NOW + timedelta(days=1), seeds="b.example,a.example", since="7d", limit="3").digest == digest
     )
     assert plan(seeds="a.example b.example", since="7d", topic="芯片").digest != digest
+
+
+@pytest.mark.parametrize(
+    ("given", "stored"),
+    [
+        ({"seeds": "a.example"}, "c42fc7ab4792914d"),
+        ({"seeds": "a.example", "topic": "芯片", "words": "百科", "scope": "host"}, "ba03bec3afc888a1"),
+        (
+            {"seeds": "b.example,a.example", "topic": '芯片 "出 口" -股价, title:It\'s', "since": "7d"}
+            | {"order": "best", "depth": "0", "images": "no"},
+            "75ed7cc0a76615ea",
+        ),
+    ],
+)
+def test_a_crawl_has_the_name_that_format_1_stored(given, stored):
+    assert plan(**given).digest == stored
