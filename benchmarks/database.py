@@ -11,17 +11,17 @@ from datetime import UTC, datetime
 from made_up_site import MadeUpSite
 
 from newsspider import extract
-from newsspider.arguments import NewsArguments
-from newsspider.crawling.leads import Lead, Visit
-from newsspider.crawling.plan import make_plan
-from newsspider.digests import digest_of
-from newsspider.hashing import id_of, key_of
-from newsspider.library.exchange import Batch, Exchange
-from newsspider.library.runs import Run
+from newsspider.config.arguments import NewsArguments
+from newsspider.config.plan import make_plan
+from newsspider.frontier.entries import Lead, Visit
+from newsspider.frontier.outcomes import Outcome
+from newsspider.library.runs.exchange import Batch, Exchange
+from newsspider.library.runs.lifecycle import Run
 from newsspider.library.storage import Storage
-from newsspider.library.story_writer import Draft
-from newsspider.outcomes import Outcome
-from newsspider.story import Story
+from newsspider.library.stories.story_writer import Draft
+from newsspider.parsing.story import Story
+from newsspider.text.hashing import id_of, key_of
+from newsspider.text.index_keys import index_keys_of
 
 STORIES, A_BATCH, HOST = 5000, 25, "news.example"
 
@@ -33,7 +33,7 @@ def draft(site: MadeUpSite, number: int) -> Draft:
     story = Story(
         id=id_of(url), url=url, site=HOST, title=page.title, text=page.text, fetched_at="2026-03-05"
     )
-    return Draft(story, digest=digest_of(page.title, page.text))
+    return Draft(story, digest=index_keys_of(page.title, page.text))
 
 
 def rate(database: str | None, drafts: list[Draft]) -> float:

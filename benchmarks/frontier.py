@@ -9,8 +9,8 @@ import tempfile
 import time
 from dataclasses import replace
 
-from newsspider.crawling.leads import Lead
-from newsspider.library import links, rounds
+from newsspider.frontier.entries import Lead
+from newsspider.library.frontier import links, rounds
 from newsspider.library.storage import Storage
 
 CHECKED, BATCH = 300_000, 2000

@@ -10,16 +10,19 @@ from unittest.mock import patch
 from scrapy import Request
 
 import newsspider.rules.loading  # noqa: F401  Imported now, so that it is instrumented.
-from newsspider import seeds, urls
-from newsspider.crawling.capture import Capture
-from newsspider.crawling.judging import NEWS_WORDS, Judge
-from newsspider.crawling.reading import Reader, Reading
+from newsspider import urls
+from newsspider.config import seeds
+from newsspider.config.periods import parse_period
+from newsspider.config.topic_files import load_topics
 from newsspider.errors import BadInput
 from newsspider.page.dates import parse_date, stamped_day
-from newsspider.periods import parse_duration, parse_period
+from newsspider.parsing.capture import Capture
+from newsspider.parsing.judging import NEWS_WORDS, Judge
+from newsspider.parsing.parser import Parsed, Parser
 from newsspider.rules import Rules, load_rules
-from newsspider.textfiles import read_text_file
-from newsspider.topics import load_topics, match_topics, mentions, parse_topic
+from newsspider.text.durations import parse_duration
+from newsspider.text.topics import match_topics, mentions, parse_topic
+from newsspider.text.user_files import read_text_file
 
 NOW = datetime(2026, 3, 1, 12, tzinfo=UTC)
 URL = "http://news.example/a/t20260227_12.html"
@@ -81,7 +84,7 @@ def check_address(url: str) -> None:
     assert urls.normalise(url) == url, url
 
 
-def check_reading(reading: Reading) -> None:
+def check_reading(reading: Parsed) -> None:
     check_storable(reading)
     found: list[str | None] = []
     if links := reading.links:
@@ -98,8 +101,8 @@ def check_reading(reading: Reading) -> None:
         Request(picture.url)
 
 
-def read(content: bytes, rules: Rules) -> Reading:
-    reader = Reader(Judge("auto", NEWS_WORDS), rules, parse_period("2026-01-01", None, NOW))
+def read(content: bytes, rules: Rules) -> Parsed:
+    reader = Parser(Judge("auto", NEWS_WORDS), rules, parse_period("2026-01-01", None, NOW))
     return reader.read(Capture(URL, content, NOW.timestamp()))
 
 

@@ -17,10 +17,10 @@ from corpus import PARTS, load
 from opencc import OpenCC
 from sqlalchemy import Connection, create_engine, select
 
-from newsspider.folding import fold
-from newsspider.library import groups
 from newsspider.library.schema import metadata, stories, story_texts
-from newsspider.reprints import sketch
+from newsspider.library.stories import groups
+from newsspider.text.folding import fold
+from newsspider.text.reprints import sketch
 
 LEAST_RECALL, LEAST_PRECISION, MOST_GROWTH = 0.95, 0.99, 1.5
 REPRINTS_A_STORY = 3

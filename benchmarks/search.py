@@ -25,11 +25,11 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from newsspider.folding import fold
-from newsspider.library import search_index
 from newsspider.library.schema import stories, story_texts, story_topics
 from newsspider.library.storage import Storage
-from newsspider.search_tokens import story_tokens
+from newsspider.library.stories import search_index
+from newsspider.text.folding import fold
+from newsspider.text.search_tokens import story_tokens
 from newsspider.web.app import create_app
 
 LEAST_SPEED_UP = 20

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from newsspider.story import Story
+from newsspider.parsing.story import Story
 
 if TYPE_CHECKING:
-    from newsspider.crawling.assembling import Whole
-    from newsspider.crawling.leads import Visit
+    from newsspider.frontier.entries import Visit
+    from newsspider.parsing.assembling import JoinedStory
 
 
 @dataclass(slots=True)
@@ -18,7 +18,7 @@ class Case:
     """What the filters and pipelines need to know about an item, beside its fields."""
 
     visit: Visit
-    whole: Whole
+    whole: JoinedStory
     # What a site rule calls its URL.
     ruled: str | None = None
     # The stored story that it replaces.

@@ -11,9 +11,9 @@ from scrapy.core.scheduler import BaseScheduler, Scheduler
 from scrapy.dupefilters import BaseDupeFilter, RFPDupeFilter
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from newsspider.crawling.leads import STORY_PAGE, Lead
-from newsspider.crawling.recent import Recent
-from newsspider.outcomes import Outcome
+from newsspider.frontier.entries import STORY_PAGE, Lead
+from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.recent import Recent
 from newsspider.runtime.job import Job
 
 if TYPE_CHECKING:

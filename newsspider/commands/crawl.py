@@ -7,7 +7,7 @@ from contextlib import suppress
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
-from newsspider.command_base import NewsCommand
+from newsspider.cli import NewsCommand
 from newsspider.errors import BadInput
 from newsspider.runtime.workers import start_early
 

@@ -8,9 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from newsspider.command_base import LibraryCommand
+from newsspider.cli import LibraryCommand
 from newsspider.errors import BadInput, NewsError
-from newsspider.terminal import printable
+from newsspider.text.terminal import printable
 
 FAST_AND_QUIET = (
     "-s",

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from newsspider.command_base import LibraryCommand
+from newsspider.cli import LibraryCommand
 from newsspider.errors import BadInput, NewsError
-from newsspider.terminal import printable
+from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
-    from newsspider.crawling.capture import Capture
-    from newsspider.crawling.plan import Plan
+    from newsspider.config.plan import Plan
+    from newsspider.parsing.capture import Capture
 
 
 class Command(LibraryCommand):
@@ -34,8 +34,8 @@ class Command(LibraryCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from datetime import datetime
 
-        from newsspider.arguments import StoryArguments
-        from newsspider.crawling.plan import make_plan
+        from newsspider.config.arguments import StoryArguments
+        from newsspider.config.plan import make_plan
 
         assert self.settings is not None
         if len(args) != 1:
@@ -50,11 +50,11 @@ class Command(LibraryCommand):
         from scrapy import Request
         from scrapy.utils.request import fingerprint
 
-        from newsspider.crawling.leads import Place
-        from newsspider.explaining import tell_history
-        from newsspider.hashing import key_of
-        from newsspider.library import archive
-        from newsspider.library.history import history_of
+        from newsspider.frontier.entries import Place
+        from newsspider.library.files import archive
+        from newsspider.library.frontier.history import history_of
+        from newsspider.reports.explaining import tell_history
+        from newsspider.text.hashing import key_of
         from newsspider.urls import address_of
 
         url = address_of("", text, extra_parameters=plan.tracking_parameters)
@@ -94,12 +94,14 @@ class Command(LibraryCommand):
         yield from self._fields(capture, plan)
 
     def _fields(self, capture: Capture, plan: Plan) -> Iterator[tuple[str, str]]:
-        from newsspider.explaining import tell_reading
+        from newsspider.parsing.parser import Parser
+        from newsspider.reports.explaining import tell_reading
 
         if plan.rules.sites:
             rule = plan.rules.site_for(capture.url)
             yield "rule", rule.name if rule else "none matches this URL"
-        reading = plan.reader.read(capture)
+        parser = Parser.of(plan)
+        reading = parser.read(capture)
         yield from tell_reading(
-            reading, plan.judge.objection(reading.page, reading.ruled) if reading.page else None
+            reading, parser.judge.objection(reading.page, reading.ruled) if reading.page else None
         )

@@ -4,10 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from newsspider.command_base import LibraryCommand
+from newsspider.cli import LibraryCommand
 from newsspider.commands._filters import add_filter_options, read_filters
 from newsspider.errors import BadInput
-from newsspider.terminal import printable
+from newsspider.text.terminal import printable
 
 
 class Command(LibraryCommand):
@@ -34,7 +34,7 @@ class Command(LibraryCommand):
         from newsspider.exports.cells import Cells
         from newsspider.exports.output import replacing, writer_for
         from newsspider.exports.stylesheets import stylesheet_writer
-        from newsspider.library.query import choose
+        from newsspider.library.stories.query import choose
 
         _check(args, opts)
         path, cells = Path(opts.output).expanduser(), Cells()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scrapy.commands import BaseRunSpiderCommand
 
-from newsspider.command_base import LibraryCommand
+from newsspider.cli import LibraryCommand
 
 
 class Command(LibraryCommand, BaseRunSpiderCommand):
@@ -22,7 +22,7 @@ class Command(LibraryCommand, BaseRunSpiderCommand):
         parser.add_argument("--prune", action="store_true", help="delete stored stories that are now refused")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from newsspider.arguments import NewsArguments, StoryArguments
+        from newsspider.config.arguments import NewsArguments, StoryArguments
         from newsspider.errors import BadInput
         from newsspider.library.storage import Storage
         from newsspider.reparsing.sources import sources_in

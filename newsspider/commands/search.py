@@ -7,16 +7,16 @@ import json
 import sys
 from typing import TYPE_CHECKING
 
-from newsspider.command_base import LibraryCommand
+from newsspider.cli import LibraryCommand
 from newsspider.commands._filters import add_filter_options, read_filters
 from newsspider.errors import BadInput
-from newsspider.terminal import printable
+from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from newsspider.story import Story
-    from newsspider.topics import Term
+    from newsspider.parsing.story import Story
+    from newsspider.text.topics import Term
 
 
 class Command(LibraryCommand):
@@ -41,7 +41,7 @@ class Command(LibraryCommand):
         parser.add_argument("--json", action="store_true", help="print one story a line, as JSON")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from newsspider.library import query
+        from newsspider.library.stories import query
 
         words = _query_of(args)
         if opts.limit < 0:
@@ -88,7 +88,7 @@ def _print_results(stories: Iterable[Story], terms: Sequence[Term]) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from newsspider.snippets import Marked, mark, snippet
+    from newsspider.text.snippets import Marked, mark, snippet
 
     console = Console(soft_wrap=True)
 

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from newsspider.command_base import LibraryCommand
+from newsspider.cli import LibraryCommand
 from newsspider.errors import BadInput, NewsError
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import IO
 
 from newsspider.errors import BadInput
 from newsspider.exports.formats import WRITERS, Writer
-from newsspider.library.files import writing_to
+from newsspider.library.files.stores import writing_to
 
 
 def writer_for(path: Path) -> Writer:

@@ -6,12 +6,13 @@ from typing import Any
 
 from sqlalchemy import Row, func
 
-from newsspider.library import board_history, query
+from newsspider.library.boards import board_history
 from newsspider.library.database import Database
-from newsspider.library.query import Selection
 from newsspider.library.schema import stories, story_topics
-from newsspider.library.stories import utc_text
-from newsspider.story import Story
+from newsspider.library.stories import query
+from newsspider.library.stories.loading import utc_text
+from newsspider.library.stories.query import Selection
+from newsspider.parsing.story import Story
 
 Record = dict[str, Any]
 

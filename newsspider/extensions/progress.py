@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy import signals
 from scrapy.utils.asyncio import create_looping_call
 
-from newsspider.outcomes import Outcome
+from newsspider.frontier.outcomes import Outcome
 from newsspider.runtime.job import Job
-from newsspider.terminal import printable
+from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, inspect, select
 
 from newsspider.errors import LibraryError
-from newsspider.library import crawl_schema, search_index
+from newsspider.library.frontier import schema as crawl_schema
 from newsspider.library.schema import properties
+from newsspider.library.stories import search_index
 
 if TYPE_CHECKING:
     from alembic.operations import Operations

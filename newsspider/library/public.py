@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from newsspider.library import query
 from newsspider.library.storage import Storage
-from newsspider.library.stories import load_story
-from newsspider.story import Story
+from newsspider.library.stories import query
+from newsspider.library.stories.loading import load_story
+from newsspider.parsing.story import Story
 
 
 class Library:

@@ -14,7 +14,7 @@ from sqlalchemy import select
 from newsspider.errors import BadInput, LibraryError
 from newsspider.library import migrations
 from newsspider.library.database import Database, replace_rows
-from newsspider.library.files import Store, open_store
+from newsspider.library.files.stores import Store, open_store
 from newsspider.library.schema import properties
 
 STORE_SETTINGS = ("FILES_STORE", "IMAGES_STORE")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request, signals
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
+from newsspider.frontier.outcomes import Outcome
 from newsspider.items import NewsItem
-from newsspider.outcomes import Outcome
 from newsspider.runtime.failures import Stopped
 from newsspider.runtime.job import Job
 

@@ -10,11 +10,11 @@ from scrapy.exceptions import CannotResolveHostError, NotConfigured
 from scrapy.resolver import CachingThreadedResolver
 from twisted.internet.error import DNSLookupError
 
-from newsspider.crawling.addresses import is_private
-from newsspider.outcomes import Outcome
+from newsspider.frontier.outcomes import Outcome
 from newsspider.runtime.failures import Refused
 from newsspider.runtime.job import Job
 from newsspider.urls import host_of
+from newsspider.urls.addresses import is_private
 
 if TYPE_CHECKING:
     from scrapy import Request

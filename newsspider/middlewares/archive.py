@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
-from newsspider.library import archive
+from newsspider.library.files import archive
 from newsspider.runtime.component import JobComponent
 from newsspider.runtime.failures import Stopped
 from newsspider.runtime.job import Job

@@ -14,7 +14,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 
-from newsspider.outcomes import Outcome
+from newsspider.frontier.outcomes import Outcome
 from newsspider.runtime.failures import Cause, Refused, Stopped, cause_of
 from newsspider.runtime.job import Job
 from newsspider.urls import address_of

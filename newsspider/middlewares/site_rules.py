@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Self
 
 from scrapy.exceptions import NotConfigured
 
-from newsspider.crawling.leads import BY_RULE
-from newsspider.outcomes import Outcome
+from newsspider.frontier.entries import BY_RULE
+from newsspider.frontier.outcomes import Outcome
 from newsspider.runtime.failures import Refused
 from newsspider.runtime.job import Job
 from newsspider.urls import host_of

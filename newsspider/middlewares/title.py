@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
+from newsspider.frontier.outcomes import Outcome
 from newsspider.items import NewsItem
-from newsspider.outcomes import Outcome
+from newsspider.parsing.parser import Parser
 from newsspider.runtime.job import Job
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ class TitleFilter(BaseSpiderMiddleware):
         if not isinstance(item, NewsItem):
             return item
         job, case = Job.of(self.crawler), item.case
-        objection = job.plan.judge.objection(case.whole.page, case.ruled)
+        objection = Parser.of(job.plan).judge.objection(case.whole.page, case.ruled)
         self.crawler.stats.inc_value(f"title_filter/{f'rejected/{objection}' if objection else 'accepted'}")
         if objection is None:
             return item

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from newsspider.crawling.leads import OFF_TOPIC, TOO_NEW, TOO_OLD, UNDATED
-from newsspider.crawling.plan import Plan
+from newsspider.config.plan import Plan
+from newsspider.frontier.entries import OFF_TOPIC, TOO_NEW, TOO_OLD, UNDATED
+from newsspider.frontier.outcomes import Outcome
 from newsspider.items import NewsItem
-from newsspider.outcomes import Outcome
 from newsspider.runtime.job import Job
-from newsspider.topics import match_topics
+from newsspider.text.topics import match_topics
 
 if TYPE_CHECKING:
     from scrapy.http import Response

@@ -7,11 +7,11 @@ from typing import Any
 
 from scrapy.exceptions import DropItem
 
+from newsspider.frontier.outcomes import Outcome
 from newsspider.items import NewsItem
-from newsspider.library.story_writer import Draft
-from newsspider.outcomes import Outcome
+from newsspider.library.stories.story_writer import Draft
+from newsspider.parsing.story import Story
 from newsspider.runtime.component import JobComponent
-from newsspider.story import Story
 
 # These differ between two readings of one story without its having changed.
 INCIDENTAL = ("fetched_at", "group", "original", "topics", "score", "image_failures", "gone_at")

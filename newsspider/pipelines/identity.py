@@ -8,11 +8,11 @@ from typing import Any
 
 from scrapy.exceptions import DropItem
 
-from newsspider.crawling.assembling import story_id
-from newsspider.crawling.leads import STORY_PAGE
+from newsspider.frontier.entries import STORY_PAGE
+from newsspider.frontier.outcomes import Outcome
 from newsspider.items import NewsItem
-from newsspider.library import identity, story_writer
-from newsspider.outcomes import Outcome
+from newsspider.library.stories import identity, story_writer
+from newsspider.parsing.assembling import story_id
 from newsspider.runtime.component import JobComponent
 from newsspider.runtime.failures import Stopped
 from newsspider.runtime.job import Job

@@ -8,10 +8,10 @@ from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
 from scrapy.pipelines.images import ImagesPipeline
 
+from newsspider.frontier.outcomes import Outcome
 from newsspider.items import NewsItem
-from newsspider.library import picture_files
-from newsspider.library.files import FolderStore
-from newsspider.outcomes import Outcome
+from newsspider.library.files import picture_files
+from newsspider.library.files.stores import FolderStore
 from newsspider.page.model import Picture
 from newsspider.runtime.failures import Cause, Refused, Stopped, cause_of, cause_of_status
 from newsspider.runtime.job import Job

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from newsspider.items import NewsItem
-from newsspider.library import story_files
+from newsspider.library.files import story_files
 from newsspider.runtime.component import JobComponent
 
 

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import IO, NamedTuple
 from urllib.parse import quote
 
-from newsspider.crawling.capture import Capture
-from newsspider.crawling.leads import Place
 from newsspider.errors import BadInput
-from newsspider.library import archive
+from newsspider.frontier.entries import Place
+from newsspider.library.files import archive
 from newsspider.library.storage import Storage
 from newsspider.page.document import parse
 from newsspider.page.links import read_links
+from newsspider.parsing.capture import Capture
 from newsspider.urls import address_of
 from newsspider.urls.sites import has_public_suffix
 

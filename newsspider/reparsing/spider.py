@@ -10,13 +10,14 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from newsspider.arguments import StoryArguments
-from newsspider.crawling.capture import Capture
-from newsspider.crawling.leads import Lead, Visit
+from newsspider.config.arguments import StoryArguments
+from newsspider.frontier.entries import Lead, Visit
+from newsspider.frontier.outcomes import Outcome
 from newsspider.items import NewsItem
-from newsspider.library import story_files, story_writer
-from newsspider.library.stories import load_story, stories_after
-from newsspider.outcomes import Outcome
+from newsspider.library.files import story_files
+from newsspider.library.stories import story_writer
+from newsspider.library.stories.loading import load_story, stories_after
+from newsspider.parsing.capture import Capture
 from newsspider.reparsing.sources import Entry, Index, find_sources
 from newsspider.runtime import pages, snapshots
 from newsspider.runtime.failures import Refused, Stopped

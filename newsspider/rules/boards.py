@@ -10,13 +10,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, PlainValidator, model_validator
 
-from newsspider.periods import parse_duration
 from newsspider.rules import values
 from newsspider.rules.content import Content, Element
 from newsspider.rules.counts import parse_count
 from newsspider.rules.paging import PLACEHOLDER, Paging
 from newsspider.rules.selectors import RegexSelector, find_fields, parse_selector
 from newsspider.rules.values import AnySelector
+from newsspider.text.durations import parse_duration
 from newsspider.urls import normalise, resolve, site_of
 
 _MINUTES_A_DAY = 24 * 60

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from newsspider.folding import fold
+from newsspider.text.folding import fold
 
 _SCALES = {
     "": 1,

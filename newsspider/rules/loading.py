@@ -10,12 +10,12 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from newsspider.errors import BadInput
-from newsspider.hashing import id_of
 from newsspider.rules.boards import BoardRule
 from newsspider.rules.paging import Paging
 from newsspider.rules.sites import SiteRule
 from newsspider.rules.values import Table
-from newsspider.textfiles import parse_toml, read_text_file
+from newsspider.text.hashing import id_of
+from newsspider.text.user_files import parse_toml, read_text_file
 
 Rule = TypeVar("Rule", bound=Table)
 

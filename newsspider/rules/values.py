@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 from w3lib.encoding import resolve_encoding
 
-from newsspider.periods import parse_duration
 from newsspider.rules.patterns import SitePattern, UrlPattern
 from newsspider.rules.selectors import JsonSelector, Selector, parse_selector
+from newsspider.text.durations import parse_duration
 from newsspider.urls import normalise, resolve
 
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([01]?\d)(?::?([0-5]\d))?", re.IGNORECASE)

@@ -7,11 +7,11 @@ import logging
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from newsspider.crawling.leads import PAST_SINCE
 from newsspider.errors import NewsError
-from newsspider.library.exchange import Answer, Batch
-from newsspider.library.patterns import NO_NEWS
-from newsspider.outcomes import Outcome
+from newsspider.frontier.entries import PAST_SINCE
+from newsspider.frontier.outcomes import Outcome
+from newsspider.library.frontier.patterns import NO_NEWS
+from newsspider.library.runs.exchange import Answer, Batch
 from newsspider.urls import site_of
 
 if TYPE_CHECKING:

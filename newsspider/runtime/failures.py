@@ -5,7 +5,7 @@ from typing import NamedTuple
 from scrapy import exceptions
 from scrapy.exceptions import DropItem, IgnoreRequest
 
-from newsspider.outcomes import Outcome
+from newsspider.frontier.outcomes import Outcome
 
 BAD_CERTIFICATE = "certificate not trusted (DOWNLOAD_VERIFY_CERTIFICATES=False accepts it)"
 # Blocks and rate limits come and go, so they are tried again.

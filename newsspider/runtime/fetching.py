@@ -10,15 +10,15 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from newsspider.crawling.capture import Capture
-from newsspider.crawling.leads import Kind, Lead, Trail, Visit
-from newsspider.crawling.reading import Reading
-from newsspider.library import visits
-from newsspider.outcomes import Outcome
+from newsspider.config.seeds import Guessed
+from newsspider.frontier.entries import Kind, Lead, Trail, Visit
+from newsspider.frontier.outcomes import Outcome
+from newsspider.library.frontier import visits
+from newsspider.parsing.capture import Capture
+from newsspider.parsing.parser import Parsed
 from newsspider.runtime.failures import BAD_CERTIFICATE, Cause, Refused, Stopped, cause_of, cause_of_status
 from newsspider.runtime.job import Job
 from newsspider.runtime.pages import Fetch, capture_of
-from newsspider.seeds import Guessed
 from newsspider.urls import host_of, normalise, resolve
 
 logger = logging.getLogger(__name__)
@@ -94,7 +94,7 @@ def part_fetcher(job: Job, story: Visit) -> Fetch:
     return fetch
 
 
-def plan_revisit(visit: Visit, capture: Capture, reading: Reading) -> None:
+def plan_revisit(visit: Visit, capture: Capture, reading: Parsed) -> None:
     """Anything but a story may list new stories next time."""
     if not visit.is_story and (reading.page or reading.listing):
         visit.revisit = True

@@ -14,26 +14,27 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from scrapy import Request
 from scrapy.exceptions import NotConfigured
 
-from newsspider.arguments import StoryArguments
-from newsspider.crawling.leads import Lead, Visit
-from newsspider.crawling.plan import make_plan
-from newsspider.crawling.recent import Recent
+from newsspider.config.arguments import StoryArguments
+from newsspider.config.plan import make_plan
 from newsspider.errors import BadInput, NewsError
-from newsspider.hashing import key_of
-from newsspider.library import story_writer
-from newsspider.library.exchange import Exchange
-from newsspider.library.runs import Run
+from newsspider.frontier.entries import Lead, Visit
+from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.recent import Recent
+from newsspider.library.runs.exchange import Exchange
+from newsspider.library.runs.lifecycle import Run
 from newsspider.library.storage import Storage
-from newsspider.outcomes import Outcome
+from newsspider.library.stories import story_writer
+from newsspider.parsing.parser import Parser
+from newsspider.parsing.story import Story
 from newsspider.runtime.bookkeeper import Bookkeeper
 from newsspider.runtime.failures import Stopped
 from newsspider.runtime.lanes import Lanes
 from newsspider.runtime.ledger import Ledger
-from newsspider.runtime.readers import Readers
+from newsspider.runtime.parser_pool import ParserPool
 from newsspider.runtime.story_pages import StoryPages
 from newsspider.runtime.tally import Tally
 from newsspider.runtime.turns import Turns
-from newsspider.story import Story
+from newsspider.text.hashing import key_of
 from newsspider.urls import site_of
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class Job:
         self.plan = make_plan(model.parse(given, settings), settings, datetime.now().astimezone())
         lease_seconds = _number(settings, "NEWS_LEASE_SECONDS", least=1)
         patience = _number(settings, "NEWS_DATABASE_PATIENCE", least=0)
-        self.readers = Readers(self.plan.reader, int(_number(settings, "NEWS_READERS", least=0)))
+        self.readers = ParserPool(Parser.of(self.plan), int(_number(settings, "NEWS_READERS", least=0)))
         try:
             self.storage = Storage(self.plan.arguments.library, settings, create=True)
             self.run = Run(self.storage, lease_seconds)

@@ -4,8 +4,8 @@ import math
 from collections import deque
 from dataclasses import dataclass, field
 
-from newsspider.crawling.leads import Lead, Visit
-from newsspider.library.exchange import Answer, Batch
+from newsspider.frontier.entries import Lead, Visit
+from newsspider.library.runs.exchange import Answer, Batch
 from newsspider.runtime.turns import Turns
 from newsspider.urls import host_of
 

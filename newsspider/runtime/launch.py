@@ -14,7 +14,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 
 from newsspider.logs import quieten_scrapy, skip_unwanted_debug_lines
 from newsspider.runtime.summary import summarise
-from newsspider.terminal import printable
+from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection
 
 from newsspider.library.database import DatabaseError
-from newsspider.library.exchange import Answer, Batch, Exchange
-from newsspider.library.story_writer import Draft
+from newsspider.library.runs.exchange import Answer, Batch, Exchange
+from newsspider.library.stories.story_writer import Draft
 from newsspider.runtime.failures import Stopped
 
 logger = logging.getLogger(__name__)

@@ -5,14 +5,14 @@ from time import time
 
 from scrapy.http import Response
 
-from newsspider.crawling.assembling import assemble
-from newsspider.crawling.capture import Capture
-from newsspider.crawling.judging import SHORTEST_TEXT
-from newsspider.crawling.leads import STORY_PAGE, Lead, Visit
-from newsspider.crawling.reading import Reading
+from newsspider.frontier.entries import STORY_PAGE, Lead, Visit
+from newsspider.frontier.outcomes import Outcome
 from newsspider.items import Case, NewsItem
-from newsspider.outcomes import Outcome
 from newsspider.page.links import MAX_LINKS
+from newsspider.parsing.assembling import assemble
+from newsspider.parsing.capture import Capture
+from newsspider.parsing.judging import SHORTEST_TEXT
+from newsspider.parsing.parser import Parsed
 from newsspider.runtime.failures import Refused
 from newsspider.runtime.job import Job
 
@@ -31,7 +31,7 @@ def capture_of(response: Response) -> Capture:
     return Capture(response.url, response.body, fetched_at, response.status, headers, meta.get("note"))
 
 
-async def read(job: Job, visit: Visit, capture: Capture, part_number: int | None = None) -> Reading:
+async def read(job: Job, visit: Visit, capture: Capture, part_number: int | None = None) -> Parsed:
     reading = await job.readers.read(capture, part_number)
     job.story_pages.end(visit, reading)
     page, listing = reading.page, reading.listing
@@ -60,7 +60,7 @@ async def read(job: Job, visit: Visit, capture: Capture, part_number: int | None
     return reading
 
 
-def _has_new_text(job: Job, reading: Reading) -> bool:
+def _has_new_text(job: Job, reading: Parsed) -> bool:
     """One story under ever new URLs is an endless space too, and so is a calendar with a fitting title."""
     page = reading.page
     if page is None or not (reading.is_story or (reading.accepted and len(page.text) >= SHORTEST_TEXT)):
@@ -68,11 +68,11 @@ def _has_new_text(job: Job, reading: Reading) -> bool:
     return job.texts_seen.is_better(hash((reading.is_story and page.title, page.text)), depth=0)
 
 
-async def make_item(job: Job, visit: Visit, reading: Reading, fetch: Fetch) -> tuple[NewsItem, list[Reading]]:
+async def make_item(job: Job, visit: Visit, reading: Parsed, fetch: Fetch) -> tuple[NewsItem, list[Parsed]]:
     """Also gives the readings of the story's other pages."""
     others = []
 
-    async def read_part(url: str, number: int) -> Reading | None:
+    async def read_part(url: str, number: int) -> Parsed | None:
         if other := await _read_part(job, visit, url, number, fetch):
             others.append(other)
         return other
@@ -83,7 +83,7 @@ async def make_item(job: Job, visit: Visit, reading: Reading, fetch: Fetch) -> t
     return item, others
 
 
-async def _read_part(job: Job, story: Visit, url: str, number: int, fetch: Fetch) -> Reading | None:
+async def _read_part(job: Job, story: Visit, url: str, number: int, fetch: Fetch) -> Parsed | None:
     here = story.lead
     lead = Lead(url, depth=here.depth, hop=0, parent=here.key, key=job.key_for(url), referer=here.url)
     if fetched := job.story_pages.find(lead.key):

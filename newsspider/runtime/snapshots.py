@@ -7,10 +7,10 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from newsspider.crawling.capture import Capture
-from newsspider.library import boards
-from newsspider.outcomes import Outcome
+from newsspider.frontier.outcomes import Outcome
+from newsspider.library.boards import snapshots as boards
 from newsspider.page.decoding import decode
+from newsspider.parsing.capture import Capture
 from newsspider.runtime.failures import Refused
 from newsspider.runtime.job import Job
 

@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from newsspider.crawling.leads import Visit
-from newsspider.crawling.reading import Reading
+from newsspider.frontier.entries import Visit
+from newsspider.parsing.parser import Parsed
 
 MOST_KEPT = 300
 
@@ -13,7 +13,7 @@ MOST_KEPT = 300
 class Fetched:
     visit: Visit
     is_part: bool
-    reading: Reading | None = None
+    reading: Parsed | None = None
     done: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -30,7 +30,7 @@ class StoryPages:
     def begin(self, visit: Visit, is_part: bool) -> None:
         self._under_way[visit.lead.key] = Fetched(visit, is_part)
 
-    def end(self, visit: Visit, reading: Reading | None) -> None:
+    def end(self, visit: Visit, reading: Parsed | None) -> None:
         fetched = self._under_way.get(visit.lead.key)
         if fetched is None or fetched.visit is not visit:
             return

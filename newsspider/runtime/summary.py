@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from time import monotonic
 
-from newsspider.crawling.judging import NOT_A_STORY
-from newsspider.library.leases import MOST_COUNTED
-from newsspider.outcomes import Outcome
+from newsspider.frontier.outcomes import Outcome
+from newsspider.library.frontier.leases import MOST_COUNTED
+from newsspider.parsing.judging import NOT_A_STORY
 from newsspider.runtime.job import Job
 
 ENDINGS = {"finished": "Finished", "limit": "Stopped at the limit"}

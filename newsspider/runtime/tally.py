@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from time import monotonic
 
-from newsspider.crawling.leads import Kind, Visit
-from newsspider.outcomes import Outcome
+from newsspider.frontier.entries import Kind, Visit
+from newsspider.frontier.outcomes import Outcome
 
 UNREACHED = (Outcome.DEAD, Outcome.FAILED, Outcome.SKIPPED)
 

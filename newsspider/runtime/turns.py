@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from time import monotonic
 
-from newsspider.outcomes import Outcome
+from newsspider.frontier.outcomes import Outcome
 from newsspider.runtime.failures import Refused, Stopped
 
 # A host that needs a longer rest is left to the next run.

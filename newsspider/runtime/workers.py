@@ -9,7 +9,7 @@ Worker = subprocess.Popen[bytes]
 # The parent's path is passed on, since under Scrapyd the project is an egg that only the parent knows of.
 _PROGRAM = (
     "import gc, sys; gc.disable(); sys.path[:] = sys.argv[1:];"
-    " from newsspider.crawling.worker import serve; serve()"
+    " from newsspider.parsing.worker import serve; serve()"
 )
 _waiting: list[Worker] = []
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.settings import BaseSettings
 
-    from newsspider.crawling.leads import Lead
+    from newsspider.frontier.entries import Lead
     from newsspider.runtime.job import Job
 
 

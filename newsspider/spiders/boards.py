@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
 
-from newsspider.arguments import BoardsArguments
-from newsspider.crawling.capture import Capture
-from newsspider.crawling.leads import Lead, Trail, Visit
-from newsspider.crawling.reading import Reading
+from newsspider.config.arguments import BoardsArguments
 from newsspider.errors import NewsError
-from newsspider.outcomes import Outcome
+from newsspider.frontier.entries import Lead, Trail, Visit
+from newsspider.frontier.outcomes import Outcome
+from newsspider.parsing.capture import Capture
+from newsspider.parsing.parser import Parsed
 from newsspider.runtime import fetching, snapshots
 from newsspider.runtime.failures import Stopped
 from newsspider.spiders import news
@@ -59,7 +59,7 @@ class BoardsSpider(news.NewsSpider):
         return await fetching.fetch_now(self.job, Visit(Lead(url)), url, fresh, **meta)
 
     def _follow(
-        self, visit: Visit, reading: Reading, parts: frozenset[str] = frozenset()
+        self, visit: Visit, reading: Parsed, parts: frozenset[str] = frozenset()
     ) -> Iterator[Request]:
         visit.revisit &= visit.is_story  # No links are followed, so a list has nothing to offer later.
         return iter(())

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from scrapy import Request
 
-from newsspider.arguments import NewsArguments
-from newsspider.crawling.following import Follower
-from newsspider.crawling.leads import REDIRECT, TOO_NEW, Kind, Lead, Visit
-from newsspider.crawling.reading import Reading
-from newsspider.outcomes import Outcome
+from newsspider.config.arguments import NewsArguments
+from newsspider.frontier.entries import REDIRECT, TOO_NEW, Kind, Lead, Visit
+from newsspider.frontier.following import Follower
+from newsspider.frontier.outcomes import Outcome
+from newsspider.parsing.parser import Parsed
 from newsspider.runtime import fetching, pages
 from newsspider.runtime.failures import Refused, Stopped, cause_of
 from newsspider.spiders.base import JobSpider
@@ -81,7 +81,7 @@ class NewsSpider(JobSpider):
         yield item
 
     def _follow(
-        self, visit: Visit, reading: Reading, parts: frozenset[str] = frozenset()
+        self, visit: Visit, reading: Parsed, parts: frozenset[str] = frozenset()
     ) -> Iterator[Request]:
         route = self.follower.route(visit.lead, reading, parts)
         for url, reason in route.skipped:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from flask import Blueprint, abort, render_template
 from sqlalchemy import Connection, Row
 
-from newsspider.library import board_history, browsing
-from newsspider.library.board_history import Board
+from newsspider.library.boards import board_history
+from newsspider.library.boards.board_history import Board
+from newsspider.library.stories import browsing
 from newsspider.web.charts import rank_chart
 from newsspider.web.context import argument, storage
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from flask import Flask, current_app, request, url_for
 
-from newsspider.library.query import storable
 from newsspider.library.storage import Storage
+from newsspider.library.stories.query import storable
 
 _LAST_PAGE = 1_000_000
 

@@ -6,8 +6,8 @@ from contextlib import closing
 from flask import Blueprint, Response, abort
 from PIL import Image, ImageFile, ImageOps
 
-from newsspider.library import browsing
-from newsspider.library.query import storable
+from newsspider.library.stories import browsing
+from newsspider.library.stories.query import storable
 from newsspider.web.context import storage
 
 pages = Blueprint("pictures", __name__)

@@ -8,16 +8,16 @@ from typing import Any
 from flask import Blueprint, Response, abort, render_template, send_file
 from sqlalchemy import Connection
 
+from newsspider.config.periods import Period
 from newsspider.errors import BadInput
 from newsspider.exports.cells import Cells
 from newsspider.exports.formats import WRITERS
 from newsspider.exports.records import story_records
-from newsspider.library import browsing, query
-from newsspider.library.query import Selection
-from newsspider.library.stories import load_stories
-from newsspider.periods import Period
-from newsspider.snippets import Marked, mark, snippet
-from newsspider.story import Story
+from newsspider.library.stories import browsing, query
+from newsspider.library.stories.loading import load_stories
+from newsspider.library.stories.query import Selection
+from newsspider.parsing.story import Story
+from newsspider.text.snippets import Marked, mark, snippet
 from newsspider.web.charts import bar_chart
 from newsspider.web.context import EmptyLibrary, argument, page_number, storage
 

@@ -2,8 +2,8 @@
 
 from flask import Blueprint, abort, render_template
 
-from newsspider.library import run_reports
-from newsspider.outcomes import Outcome
+from newsspider.frontier.outcomes import Outcome
+from newsspider.library.runs import run_reports
 from newsspider.web.context import page_number, storage
 
 pages = Blueprint("runs", __name__)

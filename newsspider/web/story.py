@@ -9,12 +9,13 @@ from flask import Blueprint, abort, render_template
 from sqlalchemy import Row
 
 from newsspider.errors import BadInput
-from newsspider.library import board_history, browsing
-from newsspider.library.query import LONGEST_QUERY, storable
-from newsspider.library.stories import load_story
-from newsspider.snippets import mark
-from newsspider.story import Story
-from newsspider.topics import Term, parse_topic
+from newsspider.library.boards import board_history
+from newsspider.library.stories import browsing
+from newsspider.library.stories.loading import load_story
+from newsspider.library.stories.query import LONGEST_QUERY, storable
+from newsspider.parsing.story import Story
+from newsspider.text.snippets import mark
+from newsspider.text.topics import Term, parse_topic
 from newsspider.web.charts import rank_chart
 from newsspider.web.context import argument, storage
 

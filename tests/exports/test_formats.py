@@ -12,7 +12,7 @@ import pytest
 from newsspider.exports import formats
 from newsspider.exports.cells import LONGEST_CELL, Cells, Change
 from newsspider.exports.records import Records, board_records, daily_records, story_records
-from newsspider.library.query import Selection, choose
+from newsspider.library.stories.query import Selection, choose
 from tests.support.stocking import REPORT, make_story, stock, stock_board, tags
 
 PICTURE = {"url": "http://a.example/1.jpg", "path": "full/1.jpg", "checksum": "c", "width": 8, "height": 6}

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from newsspider.crawling.capture import Capture
-from newsspider.library import archive
+from newsspider.library.files import archive
 from newsspider.library.storage import Storage
+from newsspider.parsing.capture import Capture
 
 
 @pytest.fixture

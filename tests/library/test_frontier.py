@@ -6,17 +6,17 @@ from datetime import UTC, datetime
 
 import pytest
 
-from newsspider.arguments import NewsArguments
-from newsspider.crawling.leads import Kind, Lead, Visit
-from newsspider.crawling.plan import make_plan
-from newsspider.hashing import key_of
-from newsspider.library import leases
-from newsspider.library.exchange import Batch, Exchange
-from newsspider.library.runs import Run
+from newsspider.config.arguments import NewsArguments
+from newsspider.config.plan import make_plan
+from newsspider.frontier.entries import Kind, Lead, Visit
+from newsspider.frontier.outcomes import Outcome
+from newsspider.library.frontier import leases
+from newsspider.library.runs.exchange import Batch, Exchange
+from newsspider.library.runs.lifecycle import Run
 from newsspider.library.schema import runs
-from newsspider.library.story_writer import Draft
-from newsspider.outcomes import Outcome
-from newsspider.story import Story
+from newsspider.library.stories.story_writer import Draft
+from newsspider.parsing.story import Story
+from newsspider.text.hashing import key_of
 
 HOST = "news.example"
 

@@ -5,8 +5,8 @@ from itertools import permutations
 import pytest
 from sqlalchemy import event, select
 
-from newsspider.library import groups, story_writer
 from newsspider.library.schema import reprint_keys, stories
+from newsspider.library.stories import groups, story_writer
 from tests.support.stocking import REPORT, make_story, stock
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from newsspider import open_library
 from newsspider.errors import BadInput
-from newsspider.library import query
+from newsspider.library.stories import query
 from tests.support.stocking import REPORT, make_story, stock, tags
 
 

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from newsspider.errors import BadInput
-from newsspider.library import query, story_writer
-from newsspider.topics import match_topics
+from newsspider.library.stories import query, story_writer
+from newsspider.text.topics import match_topics
 from tests.support.stocking import make_story, stock
 
 PIECES = [

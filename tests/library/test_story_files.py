@@ -5,9 +5,9 @@ from pathlib import PureWindowsPath
 import pytest
 
 from newsspider.errors import LibraryError
-from newsspider.library import story_files
+from newsspider.library.files import story_files
 from newsspider.library.storage import Storage
-from newsspider.story import Story
+from newsspider.parsing.story import Story
 
 PIECES = [
     *'<>:"/\\|?*. \t\n\0\x1b\u202e\ud800',

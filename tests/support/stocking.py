@@ -6,9 +6,9 @@ import time
 
 from PIL import Image
 
-from newsspider.library import story_writer
 from newsspider.library.schema import board_rows, board_snapshots, run_counts, runs
-from newsspider.story import Story
+from newsspider.library.stories import story_writer
+from newsspider.parsing.story import Story
 
 
 def make_story(title, text="", **fields):

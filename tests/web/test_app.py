@@ -6,7 +6,7 @@ from string import Formatter
 
 import pytest
 
-from newsspider.outcomes import Outcome
+from newsspider.frontier.outcomes import Outcome
 from newsspider.web.app import create_app
 from newsspider.web.language import chinese
 from tests.support.processes import ROOT, environment

@@ -2,7 +2,7 @@ import io
 
 from PIL import Image
 
-from newsspider.library import story_writer
+from newsspider.library.stories import story_writer
 from tests.support.stocking import REPORT, make_story, stock, stock_picture
 
 

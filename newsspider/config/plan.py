@@ -1,0 +1,96 @@
+"""A run's arguments, with their files read and their defaults filled in."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from newsspider.config.arguments import BoardsArguments, NewsArguments, StoryArguments
+from newsspider.config.periods import Period, parse_period
+from newsspider.config.seeds import read_seeds, shipped_seeds
+from newsspider.config.topic_files import load_topics
+from newsspider.errors import BadInput
+from newsspider.rules import Rules, load_rules
+from newsspider.text.durations import parse_duration
+from newsspider.text.hashing import id_of
+from newsspider.text.topics import Topic
+
+DEFAULT_DEPTH = 3
+SHIPPED_SEEDS_LIMIT = 200
+
+
+@dataclass(slots=True)
+class Plan:
+    arguments: StoryArguments
+    topics: list[Topic]
+    period: Period
+    rules: Rules
+    limit: int | None
+    tracking_parameters: tuple[str, ...]
+    archive: bool = False
+    seeds: list[str] = field(default_factory=list)
+    scope: str = "site"
+    order: str = "breadth"
+    depth: int = 0
+    refresh: timedelta | None = None
+    # `until` is relative, so a story that is too new now may be wanted later.
+    until_moves: bool = False
+    # Pages come from an archive, and what they say now replaces what is stored.
+    rereads: bool = False
+
+    @property
+    def digest(self) -> str:
+        """Alike for runs that follow the same links and want the same stories.
+
+        Libraries store it, so it rests on no name in the code. A new argument joins only where it is given.
+        """
+        given = self.arguments
+        wanted = [given.judge, given.words, given.since, given.until, given.undated, given.images]
+        topics = [(topic.name, topic.identity) for topic in self.topics]
+        route = [sorted(self.seeds), self.scope, self.order, self.depth, self.tracking_parameters]
+        return id_of(json.dumps([given.identity, wanted, topics, route, self.rules.digest]))
+
+
+def make_plan(arguments: StoryArguments, settings: Mapping[Any, Any], now: datetime) -> Plan:
+    tracking = settings.get("NEWS_TRACKING_PARAMETERS") or ()
+    plan = Plan(
+        arguments=arguments,
+        topics=load_topics(arguments.topic) if arguments.topic else [],
+        period=parse_period(arguments.since, arguments.until, now),
+        rules=load_rules(arguments.rules),
+        limit=arguments.limit,
+        tracking_parameters=tuple(
+            tracking.replace(",", " ").split() if isinstance(tracking, str) else tracking
+        ),
+    )
+    plan.until_moves = plan.period.until != parse_period(None, arguments.until, now + timedelta(days=2)).until
+    plan.rereads = type(arguments) is StoryArguments
+    if isinstance(arguments, NewsArguments):
+        _plan_route(plan, arguments, settings)
+    elif isinstance(arguments, BoardsArguments):
+        if not plan.rules.boards:
+            raise BadInput("rules must name a TOML file with a [[board]] in it")
+        plan.archive, plan.scope = arguments.archive, "web"
+        plan.seeds = [url for board in plan.rules.boards for url in board.urls]
+    return plan
+
+
+def _plan_route(plan: Plan, arguments: NewsArguments, settings: Mapping[Any, Any]) -> None:
+    plan.scope, plan.order, plan.archive = arguments.scope, arguments.order, arguments.archive
+    plan.depth = arguments.depth if arguments.depth is not None else _depth_setting(settings)
+    if arguments.seeds is None:
+        plan.seeds, plan.limit = shipped_seeds(), plan.limit or SHIPPED_SEEDS_LIMIT
+    else:
+        plan.seeds = read_seeds(arguments.seeds)
+    try:
+        plan.refresh = parse_duration(arguments.refresh) if arguments.refresh else None
+    except BadInput as error:
+        raise BadInput(f"refresh: {error}") from None
+
+
+def _depth_setting(settings: Mapping[Any, Any]) -> int:
+    value = str(settings.get("DEPTH_LIMIT", DEFAULT_DEPTH))
+    if not value.isdecimal():
+        raise BadInput(f"DEPTH_LIMIT must be a whole number, not {value!r}")
+    return int(value)

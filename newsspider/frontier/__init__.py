@@ -1,0 +1,1 @@
+"""Which links to follow, when to look again and when to give up. Pure."""

@@ -1,0 +1,1 @@
+"""Text files, pictures and the archive."""

@@ -1,0 +1,1 @@
+"""Each crawl's URLs, and the leases on them."""

@@ -1,0 +1,193 @@
+"""Queued pages, leased to a run until it acknowledges them, gives them back or dies."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection, and_, bindparam, case, exists, func, select
+
+from newsspider.frontier.entries import PAST_SINCE, TOO_OLD, Kind, Lead, Place, State, Trail
+from newsspider.frontier.outcomes import Outcome
+from newsspider.library.database import chunks
+from newsspider.library.frontier import patterns
+from newsspider.library.frontier.rounds import Crawl
+from newsspider.library.frontier.schema import frontier, pages
+from newsspider.urls import host_of
+
+# Every page in hand is blamed for a crash, so the first ones prove nothing. The last three happen alone.
+SUSPECT_AT, ASIDE_AT = 2, 5
+MOST_COUNTED = 100_000
+CRASHES = "crashed the crawler repeatedly"
+
+_row = frontier.c
+_parent = frontier.alias()
+_LEADS = (
+    select(
+        frontier,
+        _parent.c.url.label("referer"),
+        _parent.c.kind.label("parent_kind"),
+        *(pages.c.is_story, pages.c.story_id, pages.c.archive_path, pages.c.archive_offset),
+    )
+    .outerjoin(_parent, and_(_parent.c.crawl == _row.crawl, _parent.c.key == _row.parent))
+    .outerjoin(pages, pages.c.key == _row.key)
+    .where(_row.crawl == bindparam("crawl"))
+    .with_for_update(skip_locked=True, of=frontier)
+)
+_NEXT_OF_HOST = (
+    _LEADS.where(_row.state == State.QUEUED, _row.host == bindparam("host"))
+    .order_by(_row.priority.desc(), _row.number)
+    .limit(bindparam("count"))
+)
+# The least blamed first, so that chance kills spread over the suspects and convict none.
+_NEXT_SUSPECT = _LEADS.where(_row.state == State.SUSPECT).order_by(_row.crashes, _row.number).limit(1)
+_UPDATE = frontier.update().where(
+    _row.crawl == bindparam("of_crawl"), _row.key.in_(bindparam("keys", expanding=True))
+)
+
+
+@dataclass(slots=True)
+class Leased:
+    leads: list[Lead] = field(default_factory=list)
+    exhausted: set[str] = field(default_factory=set)
+    # Pages were parked instead, so those behind them have yet to be asked for.
+    parked: bool = False
+    # The URLs of list pages that are past `since`.
+    too_old: list[str] = field(default_factory=list)
+
+
+def lease(connection: Connection, crawl: Crawl, run_id: int, wanted: Mapping[str, int]) -> Leased:
+    """Up to so many of each host's best pages."""
+    result, leads = Leased(), []
+    for host, asked in wanted.items():
+        rows = connection.execute(_NEXT_OF_HOST, {"crawl": crawl.id, "host": host, "count": asked}).all()
+        leads += [_lead(crawl, row) for row in rows]
+        if len(rows) < asked:
+            result.exhausted.add(host)
+    leads = _park_hopeless(connection, crawl, run_id, leads, result)
+    later = [lead for lead in leads if crawl.has_since and lead.kind == Kind.MORE and lead.first_visit]
+    later_keys = {lead.key for lead in later}
+    _set(connection, crawl, {lead.key for lead in leads} - later_keys, state=State.LEASED, run_id=run_id)
+    for lead in later:
+        if _should_turn_page(connection, crawl, lead, result):
+            _set(connection, crawl, [lead.key], state=State.LEASED, run_id=run_id)
+            later_keys.remove(lead.key)
+    result.leads = [lead for lead in leads if lead.key not in later_keys]
+    return result
+
+
+def lease_suspect(connection: Connection, crawl: Crawl, run_id: int) -> list[Lead]:
+    leads = [_lead(crawl, row) for row in connection.execute(_NEXT_SUSPECT, {"crawl": crawl.id}).all()]
+    _set(connection, crawl, [lead.key for lead in leads], state=State.LEASED, run_id=run_id)
+    return leads
+
+
+def give_back(
+    connection: Connection, crawl_id: int, run_id: int, keys: Collection[int] | None = None
+) -> None:
+    """None gives back all of the run's pages."""
+    state = case((_row.crashes >= SUSPECT_AT, State.SUSPECT), else_=State.QUEUED)
+    update = frontier.update().where(*_held_by(crawl_id, run_id)).values(state=state)
+    for some in [None] if keys is None else chunks(keys):
+        connection.execute(update if some is None else update.where(_row.key.in_(some)))
+
+
+def blame(connection: Connection, crawl_id: int, run_id: int, now: float) -> list[str]:
+    """Take back the pages of a run that died. Gives the URLs that are set aside."""
+    held = frontier.update().where(*_held_by(crawl_id, run_id))
+    connection.execute(held.values(crashes=_row.crashes + 1))
+    aside = held.where(_row.crashes >= ASIDE_AT).returning(_row.url)
+    aside = aside.values(state=State.ASIDE, outcome=Outcome.SKIPPED, reason=CRASHES, visited_at=now)
+    urls = list(connection.scalars(aside))
+    give_back(connection, crawl_id, run_id)
+    return urls
+
+
+def waiting_hosts(connection: Connection, crawl: Crawl) -> list[str]:
+    """Skips through the index from host to host, so its cost does not grow with the queue."""
+    least = select(func.min(_row.host).label("host")).where(
+        _row.crawl == crawl.id, _row.state == State.QUEUED
+    )
+    found = least.cte(recursive=True)
+    following = least.where(_row.host > found.c.host).scalar_subquery()
+    found = found.union_all(select(following).where(found.c.host.is_not(None)))
+    return [host for host in connection.scalars(select(found.c.host)) if host is not None]
+
+
+def is_finished(connection: Connection, crawl: Crawl) -> bool:
+    unfinished = _row.state.in_([State.QUEUED, State.LEASED, State.SUSPECT])
+    return not connection.scalar(select(exists().where(_row.crawl == crawl.id, unfinished)))
+
+
+def count(connection: Connection, crawl: Crawl, state: State) -> int:
+    """Up to MOST_COUNTED, so that it is always quick."""
+    rows = select(_row.state).where(_row.crawl == crawl.id, _row.state == state).limit(MOST_COUNTED)
+    return connection.scalar(select(func.count()).select_from(rows.subquery())) or 0
+
+
+def parked_by(connection: Connection, crawl: Crawl, run_id: int) -> list[tuple[str, str, int]]:
+    """Host, reason and count."""
+    mine = _row.crawl == crawl.id, _row.state == State.PARKED, _row.run_id == run_id
+    query = select(_row.host, _row.reason, func.count()).where(*mine).group_by(_row.host, _row.reason)
+    return [(host, reason, pages) for host, reason, pages in connection.execute(query)]
+
+
+def _held_by(crawl_id: int, run_id: int) -> tuple[Any, ...]:
+    return _row.crawl == crawl_id, _row.state == State.LEASED, _row.run_id == run_id
+
+
+def _set(connection: Connection, crawl: Crawl, keys: Iterable[int], **values: Any) -> None:
+    for some in chunks(keys):
+        connection.execute(_UPDATE, values | {"of_crawl": crawl.id, "keys": some})
+
+
+def _lead(crawl: Crawl, row: Any) -> Lead:
+    replay = crawl.replays and row.is_story and row.archive_path and row.kind != Kind.SEED
+    return Lead(
+        *(
+            row.url,
+            Kind(row.kind),
+            row.depth,
+            row.hop,
+            row.priority,
+            row.parent,
+            row.trail or Trail(),
+            row.key,
+        ),
+        referer=row.referer,
+        from_pager=row.parent_kind == Kind.MORE,
+        first_visit=row.visited_at is None,
+        was_list=row.outcome in (Outcome.REJECTED, Outcome.PASSED) and not row.is_story,
+        etag=row.etag,
+        modified=row.modified,
+        story_id=row.story_id,
+        archived=Place(row.archive_path, row.archive_offset) if replay else None,
+    )
+
+
+def _park_hopeless(
+    connection: Connection, crawl: Crawl, run_id: int, leads: list[Lead], result: Leased
+) -> list[Lead]:
+    hopeless = patterns.give_up_hopeless(connection, crawl, leads)
+    result.parked = bool(hopeless)
+    for reason in set(hopeless.values()):
+        keys = [key for key in hopeless if hopeless[key] == reason]
+        _set(
+            connection, crawl, keys, state=State.PARKED, outcome=Outcome.SKIPPED, reason=reason, run_id=run_id
+        )
+    return [lead for lead in leads if lead.key not in hopeless]
+
+
+def _should_turn_page(connection: Connection, crawl: Crawl, lead: Lead, result: Leased) -> bool:
+    """For lists that show no dates: go on unless the stories of the page before were all too old."""
+    query = select(_row.state, _row.reason, pages.c.is_story).outerjoin(pages, pages.c.key == _row.key)
+    query = query.where(_row.crawl == crawl.id, _row.parent == lead.parent, _row.kind == Kind.PAGE)
+    siblings = connection.execute(query).all()
+    if any(row.state == State.LEASED for row in siblings):
+        result.exhausted.add(host_of(lead.url))  # Until they are read.
+        return False
+    stories = [row.reason for row in siblings if row.is_story]
+    if len(stories) < 2 or any(reason != TOO_OLD for reason in stories):
+        return True
+    _set(connection, crawl, [lead.key], state=State.DONE, outcome=Outcome.SKIPPED, reason=PAST_SINCE)
+    result.too_old.append(lead.url)
+    return False

@@ -1,0 +1,1 @@
+"""Runs, their batches and their counts."""

@@ -1,0 +1,1 @@
+"""Stories: written, indexed, grouped and read back."""

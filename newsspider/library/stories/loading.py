@@ -1,0 +1,75 @@
+"""Stored stories, read back."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, Table, select
+
+from newsspider.library.schema import pictures, stories, story_texts, story_topics
+from newsspider.parsing.story import Story
+
+SAVED_PICTURE_FIELDS = ("url", "path", "checksum", "width", "height", "caption", "line")
+
+
+def load_stories(connection: Connection, numbers: Sequence[int]) -> list[Story]:
+    """In the order given; a few hundred at a time at most."""
+    query = select(stories, story_texts.c.text).join(story_texts).where(stories.c.number.in_(numbers))
+    rows = {row.number: row for row in connection.execute(query)}
+    picture_rows = _rows_by_story(connection, pictures, numbers)
+    topic_rows = _rows_by_story(connection, story_topics, numbers)
+    return [_story(rows[n], picture_rows[n], topic_rows[n]) for n in numbers if n in rows]
+
+
+def load_story(connection: Connection, story_id: str) -> Story | None:
+    numbers = connection.scalars(select(stories.c.number).where(stories.c.id == story_id)).all()
+    return next(iter(load_stories(connection, numbers)), None)
+
+
+def stories_after(connection: Connection, number: int, count: int = 200) -> dict[int, Story]:
+    """By number, for walking through all of them."""
+    query = select(stories.c.number).where(stories.c.number > number).order_by(stories.c.number).limit(count)
+    numbers = connection.scalars(query).all()
+    return dict(zip(numbers, load_stories(connection, numbers), strict=False))
+
+
+def utc_text(instant: float) -> str:
+    return datetime.fromtimestamp(instant, UTC).isoformat(timespec="seconds")
+
+
+def _rows_by_story(connection: Connection, table: Table, numbers: Sequence[int]) -> dict[int, list[Any]]:
+    found = defaultdict(list)
+    for row in connection.execute(
+        select(table).where(table.c.story.in_(numbers)).order_by(*table.primary_key)
+    ):
+        found[row.story].append(row)
+    return found
+
+
+def _story(row: Row, picture_rows: list[Any], topic_rows: list[Any]) -> Story:
+    return Story(
+        id=row.id,
+        url=row.url,
+        site=row.site,
+        title=row.title,
+        text=row.text,
+        published=row.published,
+        source=row.source,
+        authors=row.authors,
+        language=row.language,
+        image_urls=[picture.url for picture in picture_rows],
+        images=[{name: getattr(p, name) for name in SAVED_PICTURE_FIELDS} for p in picture_rows if p.path],
+        image_failures=[{"url": p.url, "error": p.error} for p in picture_rows if p.error],
+        text_path=row.text_path,
+        fetched_at=utc_text(row.fetched_at),
+        group=row.group_id,
+        original=row.original,
+        topics=[{"name": t.topic, "terms": t.terms, "relevance": t.relevance} for t in topic_rows],
+        page_urls=row.page_urls,
+        complete=row.complete,
+        canonical_url=row.canonical_url,
+        score=row.score,
+        extra=row.extra,
+        gone_at=row.gone_at and utc_text(row.gone_at),
+    )

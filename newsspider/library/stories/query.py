@@ -1,0 +1,202 @@
+"""Choosing stories: one `Selection`, read as a stream, as counts, or best first."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from operator import ge, le
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, case, exists, func, or_, select
+
+from newsspider.config.periods import Period, parse_period
+from newsspider.errors import BadInput
+from newsspider.library.database import Database
+from newsspider.library.schema import stories, story_topics
+from newsspider.library.stories import search_index
+from newsspider.library.stories.loading import load_stories
+from newsspider.parsing.story import Story
+from newsspider.text.topics import Topic, parse_topic
+
+LONGEST_QUERY = 1000
+_NUMBERS_AT_ONCE = 5000
+_STORIES_AT_ONCE = 100
+_UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
+_HAS_OFFSET = or_(stories.c.published.like("%T%+%"), stories.c.published.like("%T%-%"))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Every part that is given must hold."""
+
+    query: Topic | None = None
+    tag: str | None = None  # the name of a stored topic
+    site: str | None = None
+    source: str | None = None
+    period: Period = field(default_factory=Period)
+    originals_only: bool = False
+
+
+def choose(
+    database: Database,
+    *,
+    query: str | None = None,
+    topic: str | None = None,
+    site: str | None = None,
+    source: str | None = None,
+    since: str | date | None = None,
+    until: str | date | None = None,
+    originals_only: bool = False,
+) -> Selection:
+    """A selection from what a user typed. `topic` is the name of a stored topic, or else a query."""
+    query, topic, site, source = (storable(text or "").strip() for text in (query, topic, site, source))
+    period = parse_period(str(since or ""), str(until or ""), datetime.now())
+    with database.reading() as connection:
+        if topic and not query and not _is_stored(connection, story_topics.c.topic, topic):
+            query, topic = topic, ""
+        if site and not _is_stored(connection, stories.c.site, site):
+            site = _site_meant_by(site)
+    if len(query) > LONGEST_QUERY:
+        raise BadInput(f"the query is longer than {LONGEST_QUERY} characters")
+    parsed = parse_topic(query) if query else None
+    return Selection(parsed, topic or None, site or None, source or None, period, originals_only)
+
+
+def storable(text: str) -> str:
+    """Without the characters that a database refuses or ignores."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def selected(connection: Connection, selection: Selection, *columns: Any) -> Select:
+    """A statement for these columns of the selected stories."""
+    matches = search_index.matches(connection, selection.query) if selection.query else None
+    return _statement(selection, matches, columns)
+
+
+def count(connection: Connection, selection: Selection) -> int:
+    return connection.execute(selected(connection, selection, func.count())).scalar_one()
+
+
+def count_by_day(connection: Connection, selection: Selection) -> dict[str | None, int]:
+    """Undated stories are under None."""
+    statement = selected(connection, selection, stories.c.day, func.count()).group_by(stories.c.day)
+    return {row[0]: row[1] for row in connection.execute(statement)}
+
+
+def stream(database: Database, selection: Selection) -> Iterator[Story]:
+    """In the order they were stored. No transaction stays open, so a slow reader holds up no crawl."""
+    last = 0
+    while True:
+        with database.reading() as connection:
+            matches = search_index.matches(connection, selection.query) if selection.query else None
+            number = matches.number if matches else stories.c.number
+            statement = _statement(selection, matches, [number]).where(number > last).order_by(number)
+            numbers = connection.scalars(statement.limit(_NUMBERS_AT_ONCE)).all()
+        yield from load_lazily(database, numbers)
+        if len(numbers) < _NUMBERS_AT_ONCE:
+            return
+        last = numbers[-1]
+
+
+def load_lazily(database: Database, numbers: Sequence[int]) -> Iterator[Story]:
+    for start in range(0, len(numbers), _STORIES_AT_ONCE):
+        with database.reading() as connection:
+            batch = load_stories(connection, numbers[start : start + _STORIES_AT_ONCE])
+        yield from batch
+
+
+def best(
+    connection: Connection, selection: Selection, limit: int | None, *, by_date: bool = False
+) -> list[int]:
+    """Story numbers: headline matches by date, then the rest by relevance. With no word, all by date."""
+    return [row.number for row in _best_rows(connection, selection, limit, by_date)]
+
+
+def best_of_each_group(
+    connection: Connection, selection: Selection, limit: int, *, by_date: bool = False
+) -> list[int]:
+    """Like `best`, but a group of reprints appears once: as its original, if that is selected."""
+    if selection == Selection():
+        return best(connection, replace(selection, originals_only=True), limit)
+    considered = limit * 2
+    while True:
+        rows = _best_rows(connection, selection, considered, by_date)
+        with_original = _groups_with_selected_original(connection, selection, rows)
+        first_of_group: dict[str, int] = {}
+        for row in rows:
+            if row.original or row.group_id not in with_original:
+                first_of_group.setdefault(row.group_id, row.number)
+        if len(first_of_group) >= limit or len(rows) < considered:
+            return list(first_of_group.values())[:limit]
+        considered *= 4
+
+
+def _best_rows(connection: Connection, selection: Selection, limit: int | None, by_date: bool) -> list[Row]:
+    columns = stories.c["number", "group_id", "original"]
+    newest = (stories.c.moment.desc(), stories.c.number.desc())
+    if by_date or not (selection.query and selection.query.wanted):
+        statement = selected(connection, selection, *columns).order_by(*newest)
+        return list(connection.execute(statement.limit(limit)))
+    rows: dict[int, Row] = {}
+    # A common word fills the page from headlines, which spares ranking every story that mentions it.
+    for in_headline in (True, False):
+        if limit is None or len(rows) < limit:
+            matches = search_index.matches(connection, selection.query, in_headline=in_headline)
+            order = newest if in_headline else (matches.rank, *newest)
+            statement = _statement(selection, matches, columns).order_by(*order)
+            for row in connection.execute(statement.limit(limit and limit + len(rows))):
+                rows.setdefault(row.number, row)
+    return list(rows.values())[:limit]
+
+
+def _groups_with_selected_original(connection: Connection, selection: Selection, rows: list[Row]) -> set[str]:
+    found = {row.group_id for row in rows if row.original}
+    unknown = list({row.group_id for row in rows} - found)
+    for start in range(0, len(unknown), _NUMBERS_AT_ONCE):
+        in_groups = stories.c.group_id.in_(unknown[start : start + _NUMBERS_AT_ONCE])
+        statement = select(stories.c.group_id).where(in_groups, stories.c.original, *_conditions(selection))
+        if selection.query:
+            matches = search_index.matches(connection, selection.query)
+            statement = statement.where(exists().where(matches.number == stories.c.number, matches.condition))
+        found.update(connection.scalars(statement))
+    return found
+
+
+def _statement(selection: Selection, matches: search_index.Matches | None, columns: Any) -> Select:
+    statement = select(*columns).where(*_conditions(selection))
+    if not matches:
+        return statement.select_from(stories)
+    # The sum keeps SQLite from running the search afresh for each story that another index finds.
+    joined = search_index.story_index.join(stories, stories.c.number == matches.number + 0)
+    return statement.select_from(joined).where(matches.condition)
+
+
+def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
+    if selection.tag:
+        yield stories.c.number.in_(select(story_topics.c.story).where(story_topics.c.topic == selection.tag))
+    if selection.site:
+        yield stories.c.site == selection.site
+    if selection.source:
+        yield stories.c.source == selection.source
+    if selection.originals_only:
+        yield stories.c.original
+    period = selection.period
+    for within, day, instant in (
+        (ge, period.since, period.exact_since),
+        (le, period.until, period.exact_until),
+    ):
+        if day:
+            by_day = within(stories.c.day, day.isoformat())
+            # As in a crawl, hours count only for a story whose time zone is known.
+            by_hour = instant and (_HAS_OFFSET, within(stories.c.moment, instant.timestamp()))
+            yield case(by_hour, else_=by_day) if by_hour else by_day
+
+
+def _is_stored(connection: Connection, column: ColumnElement[str], value: str) -> bool:
+    return connection.scalar(select(column).where(column == value).limit(1)) is not None
+
+
+def _site_meant_by(address: str) -> str:
+    from newsspider.urls import site_of
+
+    return site_of(address if "://" in address else f"http://{address}") or address

@@ -1,0 +1,1 @@
+"""From a response to a story and its links. Pure."""

@@ -1,0 +1,114 @@
+"""A story put together from its pages."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from newsspider.page.model import Page
+from newsspider.parsing.parser import Parsed
+from newsspider.text.hashing import id_of
+from newsspider.text.index_keys import IndexKeys
+from newsspider.urls import site_of
+
+MAX_PAGES = 100
+
+
+@dataclass(slots=True)
+class JoinedStory:
+    page: Page
+    # What its id is made from: the same whichever of its pages was met.
+    name: str
+    # The first is the story's own URL, even if that page could not be had.
+    urls: list[str]
+    complete: bool = True
+    canonical_url: str | None = None
+    digest: IndexKeys | None = None
+    # Every page that it is known to have, those past MAX_PAGES too.
+    named_urls: frozenset[str] = frozenset()
+
+    def story_fields(self, fetched_at: float) -> dict[str, Any]:
+        page, url = self.page, self.urls[0]
+        return {
+            "id": story_id(self.name),
+            "url": url,
+            "site": site_of(url),
+            "title": page.title or page.window_title,
+            "text": page.text,
+            "published": page.published and page.published.isoformat(),
+            "source": page.source,
+            "authors": list(page.authors),
+            "language": page.language,
+            "image_urls": [picture.url for picture in page.images],
+            "fetched_at": datetime.fromtimestamp(fetched_at, UTC).isoformat(timespec="seconds"),
+            "page_urls": self.urls,
+            "complete": self.complete,
+            "canonical_url": self.canonical_url,
+            "score": page.score,
+            "extra": dict(page.extra),
+        }
+
+
+def story_id(url: str) -> str:
+    """A site that moves to https keeps its stories."""
+    return id_of(url.partition("://")[2])
+
+
+async def assemble(
+    url: str, reading: Parsed, fetch: Callable[[str, int], Awaitable[Parsed | None]]
+) -> JoinedStory:
+    """Fetch each page that this one names, or those do. `fetch` gives None for one that it cannot get."""
+    assert reading.page is not None
+    paging = reading.story_paging
+    if paging is None or not (reading.is_story or reading.accepted):
+        return JoinedStory(reading.page, url, [url], canonical_url=_canonical(reading), digest=reading.digest)
+    urls = {1: paging.first} | paging.pages | {paging.number: url}
+    parts: dict[int, Parsed | None] = {paging.number: reading}
+    while len(parts) < MAX_PAGES and (missing := sorted(urls.keys() - parts.keys())):
+        part = parts[missing[0]] = await fetch(urls[missing[0]], missing[0])
+        if part and part.story_paging:
+            named = part.story_paging.pages.items()
+            urls = {number: other for number, other in named if other not in urls.values()} | urls
+    had = [part for _, part in sorted(parts.items()) if part and part.page]
+    complete = len(had) == len(urls) == max(urls)
+    page = _joined([part.page for part in had if part.page], reading.page)
+    own_urls = [urls[number] for number in sorted(parts)]
+    return JoinedStory(
+        page,
+        paging.first,
+        own_urls,
+        complete,
+        _canonical(had[0]),
+        named_urls=frozenset([paging.first, *urls.values()]),
+    )
+
+
+def _canonical(reading: Parsed) -> str | None:
+    return reading.links.canonical if reading.links else None
+
+
+def _joined(pages: list[Page], judged: Page) -> Page:
+    """The first page speaks for the story; the others fill in what it lacks."""
+    whole = replace(pages[0], images=[], is_news=judged.is_news, score=judged.score, reasons=judged.reasons)
+    whole.window_title = judged.window_title
+    lines: list[str] = []
+    for page in pages:
+        own = page.text.splitlines()
+        # Some sites repeat the lead, or a picture story's one caption, on every page.
+        repeated = 0
+        while repeated < min(len(own), len(lines)) and own[repeated] == lines[repeated]:
+            repeated += 1
+        known = {picture.url for picture in whole.images}
+        whole.images += [
+            replace(picture, line=len(lines) + max(0, picture.line - repeated))
+            for picture in page.images
+            if picture.url not in known
+        ]
+        lines += own[repeated:]
+        whole.title = whole.title or page.title
+        whole.published = whole.published or page.published
+        whole.source = whole.source or page.source
+        whole.authors = whole.authors or page.authors
+        whole.extra = page.extra | whole.extra
+    whole.text = "\n".join(lines)
+    return whole

@@ -1,0 +1,140 @@
+"""Everything that the crawl needs from one response, from one parse. Crawling and re-parsing share it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Self
+
+from newsspider.config.periods import Period
+from newsspider.listings import read_listing
+from newsspider.listings.model import Listing
+from newsspider.page.decoding import decode
+from newsspider.page.document import Document, parse
+from newsspider.page.links import Links, read_links
+from newsspider.page.model import Page
+from newsspider.page.paging import ListPaging, StoryPaging, list_paging, may_be_further_page, story_paging
+from newsspider.parsing.capture import Capture
+from newsspider.parsing.judging import Judge
+from newsspider.rules import Rules
+from newsspider.text.index_keys import IndexKeys, index_keys_of
+from newsspider.urls import normalise
+
+if TYPE_CHECKING:
+    from newsspider.config.plan import Plan
+
+_SECTION_FRONT = re.compile(r"https?://[^/]+/(?:[a-z]{1,12}/){0,2}(?:index\.\w+)?")
+_MARKUP = re.compile(rb"<[a-zA-Z!]|<\0[a-zA-Z!]")
+
+
+@dataclass(slots=True)
+class Parsed:
+    # None for anything but an HTML page.
+    page: Page | None = None
+    links: Links | None = None
+    listing: Listing | None = None
+    story_paging: StoryPaging | None = None
+    list_paging: ListPaging | None = None
+    # What a site rule calls the URL, and its fields that found nothing.
+    ruled: str | None = None
+    rule_misses: list[str] = field(default_factory=list)
+    accepted: bool = False  # by the judge
+    digest: IndexKeys | None = None
+
+    @property
+    def is_story(self) -> bool:
+        """Whatever the judge says."""
+        return self.page is not None and (self.ruled == "story" or (self.page.is_news and not self.ruled))
+
+    @property
+    def is_only_story(self) -> bool:
+        """A section's front may read like a story today and list others tomorrow."""
+        return self.is_story and (
+            self.ruled == "story" or not (self.page and _SECTION_FRONT.fullmatch(self.page.url))
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Parser:
+    judge: Judge
+    rules: Rules
+    period: Period
+    tracking_parameters: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, plan: Plan) -> Self:
+        judge = Judge(plan.arguments.judge, plan.arguments.words)
+        return cls(judge, plan.rules, plan.period, plan.tracking_parameters)
+
+    def read(self, capture: Capture, part_number: int | None = None) -> Parsed:
+        """`part_number` says which page of its story another page took this one for."""
+        reading = self._read_listing(capture) or self._read_html(capture, part_number)
+        self._follow_list_rule(capture, reading)
+        return reading
+
+    def _read_listing(self, capture: Capture) -> Parsed | None:
+        days = self.period.since, self.period.until
+        content_type = capture.header("content-type")
+        listing = read_listing(capture.body, capture.url, content_type, self.tracking_parameters, *days)
+        if listing:
+            return Parsed(listing=listing, list_paging=ListPaging(listing.next, []) if listing.next else None)
+        is_html = "html" in (content_type or "").lower() or _MARKUP.search(capture.body, 0, 2000)
+        return None if is_html else Parsed()
+
+    def _read_html(self, capture: Capture, part_number: int | None) -> Parsed:
+        from newsspider.page.reader import read_page  # Only the workers need it, and it is slow to load.
+
+        rule = self.rules.site_for(capture.url)
+        zone = (rule and rule.timezone) or UTC
+        fetched_at = datetime.fromtimestamp(capture.fetched_at, zone)
+        document = parse(
+            capture.body, capture.url, capture.header("content-type"), rule.encoding if rule else None
+        )
+        if rule is None:
+            reading = Parsed(read_page(document, fetched_at))
+        else:
+            cleaned = rule.clean(document.html)
+            page = read_page(
+                document if cleaned is document.html else parse(cleaned, capture.url), fetched_at
+            )
+            reading = Parsed(page, ruled=rule.kind_of(capture.url))
+            misses = rule.apply(page, cleaned, document.base_url, fetched_at)
+            if rule.title and rule.text and not page.is_news and {"title", "text"}.isdisjoint(misses):
+                page.is_news = True
+                page.reasons.insert(0, "the rule finds both its title and its text")
+            reading.rule_misses = [f"{rule.name}: {name}" for name in misses if reading.is_story]
+        assert reading.page is not None
+        reading.accepted = self.judge.objection(reading.page, reading.ruled) is None
+        with_days = bool(self.period) and not reading.is_story
+        reading.links = read_links(
+            document, self.tracking_parameters, fetched_at, with_days, reading.is_only_story
+        )
+        self._read_paging(document, reading, part_number)
+        if reading.accepted and reading.story_paging is None:
+            reading.digest = index_keys_of(reading.page.title, reading.page.text)
+        return reading
+
+    def _read_paging(self, document: Document, reading: Parsed, part_number: int | None) -> None:
+        assert reading.page is not None
+        has_text = reading.accepted and len(reading.page.text) >= 100
+        if reading.is_story or has_text or part_number or may_be_further_page(document.url):
+            reading.story_paging = story_paging(document, self.tracking_parameters, part_number)
+        if not (reading.is_story or part_number):
+            reading.list_paging = list_paging(document, self.tracking_parameters)
+
+    def _follow_list_rule(self, capture: Capture, reading: Parsed) -> None:
+        rule = self.rules.site_for(capture.url)
+        if rule is None or reading.is_story or not (rule.links or rule.paging):
+            return
+        text = decode(capture.body, capture.header("content-type"), rule.encoding)[0]
+        found = rule.list_links(text, capture.url, datetime.fromtimestamp(capture.fetched_at, UTC))
+        if found:
+            tracking = self.tracking_parameters
+            reading.listing = Listing(
+                "json", [link._replace(url=normalise(link.url, tracking)) for link in found]
+            )
+        elif found is not None and rule.is_list_page(capture.url):
+            reading.rule_misses.append(f"{rule.name}: links")
+        if following := rule.next_list_page(capture.url):
+            reading.list_paging = ListPaging(following, [])

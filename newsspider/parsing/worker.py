@@ -1,0 +1,41 @@
+"""A reading process. It ends when its parent does, since its input then closes."""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+from contextlib import suppress
+
+from newsspider.config.periods import Period
+from newsspider.parsing.capture import Capture
+from newsspider.parsing.judging import NEWS_WORDS, Judge
+from newsspider.parsing.parser import Parser
+from newsspider.rules import Rules
+
+SECONDS_A_PAGE = 20
+
+
+def serve() -> None:
+    questions, answers = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    alarm = getattr(signal, "alarm", lambda _: None)  # Not on Windows. Its signal ends the process.
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        Parser(Judge("auto", NEWS_WORDS), Rules(), Period()).read(
+            Capture("http://localhost/", b"<h1>Warm up", 0)
+        )
+        reader = pickle.load(questions)
+        gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
+        while True:
+            question = pickle.load(questions)
+            alarm(SECONDS_A_PAGE)
+            try:
+                answer = reader.read(*question)
+            except Exception as error:
+                answer = repr(error)[:500]
+            alarm(0)
+            answers.write(pickle.dumps(answer, pickle.HIGHEST_PROTOCOL))
+            answers.flush()
+    os._exit(0)

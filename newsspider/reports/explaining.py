@@ -1,0 +1,128 @@
+"""The lines that `scrapy explain` prints."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from newsspider.frontier.entries import Kind, State
+from newsspider.library.frontier.history import History
+from newsspider.library.storage import Storage
+from newsspider.parsing.parser import Parsed
+from newsspider.urls import Scope, is_download
+
+Line = tuple[str, str]
+
+STATES = {
+    State.QUEUED: "queued; the crawl's next run fetches it",
+    State.LEASED: "in the hands of a run that is going on or was killed",
+    State.SUSPECT: "in hand at several crashes; it will be tried last, alone",
+}
+SHOWN_LINES = 3
+
+
+def tell_history(url: str, history: History, storage: Storage) -> Iterator[Line]:
+    yield "URL", url
+    for run, row in history.crawls:
+        arguments = " ".join(f"{name}={value}" for name, value in run.arguments.items() if name != "library")
+        yield "Crawl", f"{run.command} {arguments} (last run {_when(run.started_at)})"
+        if row is None:
+            yield (
+                "Never fetched",
+                _why_not_met(url, run.seeds, run.arguments) if history.page is None else "by this crawl",
+            )
+            continue
+        yield "Found", f"on {row.found_on}, at depth {row.depth}" if row.found_on else _origin(row)
+        yield _fate(row)
+    if not history.crawls and history.page is None:
+        yield "Never fetched", "no crawl has run in this library"
+    if history.page:
+        yield from _tell_fetch(history.page)
+    if story := history.story:
+        yield "Story", story.title
+        yield "File", f"{storage.files.location}/{story.text_path}"
+        for failure in story.image_failures:
+            yield "No picture", f"{failure['url']}: {failure['error']}"
+
+
+def tell_reading(reading: Parsed, objection: str | None) -> Iterator[Line]:
+    """Each field, and where it came from."""
+    if page := reading.page:
+        lines = page.text.splitlines()
+        shown = lines if len(lines) <= 2 * SHOWN_LINES else [*lines[:SHOWN_LINES], "…", *lines[-SHOWN_LINES:]]
+        fields = {
+            "title": [page.title],
+            "published": [page.published.isoformat() if page.published else ""],
+            "source": [page.source or ""],
+            "authors": [", ".join(page.authors)],
+            "language": [page.language or ""],
+            **{name: [value] for name, value in page.extra.items()},
+            "images": [f"{picture.url} {picture.caption}".strip() for picture in page.images],
+            "text": [f"{len(page.text)} characters in {len(lines)} lines", *(_cut(line) for line in shown)],
+        }
+        for name, values in fields.items():
+            first, *rest = values or [""]
+            origin = f"    <- {page.origins[name]}" if first and name in page.origins else ""
+            yield name, (first or "(none)") + origin
+            yield from (("", value) for value in rest)
+        yield "verdict", f"{objection or 'a story'}, score {page.score:.2f}"
+        yield from (("", reason) for reason in page.reasons)
+    if reading.story_paging:
+        yield (
+            "paging",
+            f"page {reading.story_paging.number} of a story that starts at {reading.story_paging.first}",
+        )
+    if reading.list_paging and reading.list_paging.next:
+        yield "paging", f"a list that goes on at {reading.list_paging.next}"
+    if reading.listing:
+        yield "entries", str(len(reading.listing.entries))
+        yield from (("", f"{link.url} {link.text}") for link in reading.listing.entries[:SHOWN_LINES])
+    yield from (("found nothing", miss) for miss in reading.rule_misses)
+
+
+def _tell_fetch(page: Any) -> Iterator[Line]:
+    yield "Last tried", _when(page.fetched_at) + (f", HTTP status {page.status}" if page.status else "")
+    yield "Outcome", ": ".join(filter(None, (page.outcome, page.reason, page.detail)))
+    if page.verdict and "is_news" in page.verdict:
+        yield (
+            "Verdict",
+            f"{'news' if page.verdict['is_news'] else 'not news'}, score {page.verdict['score']:.2f}",
+        )
+        yield from (("", reason) for reason in page.verdict["reasons"])
+    if page.archive_path:
+        yield "Archive", f"{page.archive_path} at byte {page.archive_offset}"
+
+
+def _origin(row: Any) -> str:
+    return "it is a seed" if row.kind == Kind.SEED else "on a board"
+
+
+def _fate(row: Any) -> Line:
+    if row.state == State.DEEP:
+        return "Never fetched", f"depth {row.depth} is beyond the crawl's `depth`"
+    if row.state in (State.PARKED, State.ASIDE):
+        return "Never fetched", f"set aside: {row.reason}"
+    if row.state == State.DONE:
+        again = "; each new run looks at it again" if row.revisit or row.kind == Kind.SEED else ""
+        return "State", ": ".join(filter(None, (row.outcome, row.reason))) + again
+    return "State", STATES[row.state]
+
+
+def _why_not_met(url: str, seeds: list[str], arguments: dict[str, Any]) -> str:
+    scope = arguments.get("scope", "site")
+    if not Scope(scope, seeds).allows(url):
+        return f"it is outside the crawl's scope ({scope})"
+    if is_download(url):
+        return "its name is that of a download, not of a page"
+    dated = (
+        arguments.get("since") or arguments.get("until")
+    ) and ", or its date there is outside `since` and `until`"
+    ruled = arguments.get("rules") and ", or a rule says never to fetch it"
+    return f"no page that was read links to it{dated or ''}{ruled or ''}"
+
+
+def _when(instant: float) -> str:
+    return datetime.fromtimestamp(instant).astimezone().isoformat(" ", "seconds")
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= 100 else f"{line[:99]}…"

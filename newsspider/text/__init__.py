@@ -1,0 +1,1 @@
+"""Text, for itself: folding, the topic language, index keys, messages. Pure."""
