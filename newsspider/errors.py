@@ -2,9 +2,13 @@
 
 
 class NewsError(Exception):
-    """The job could not be done."""
+    """The job could not be done. With `values`, the message is a template, which the reader can translate."""
 
     exit_status = 1
+
+    def __init__(self, template: str, /, **values: object) -> None:
+        super().__init__(template.format(**values) if values else template)
+        self.template, self.values = template, values
 
 
 class BadInput(NewsError, ValueError):

@@ -15,6 +15,11 @@ NEWS_LEASE_SECONDS = 60
 NEWS_DATABASE_PATIENCE = 30
 NEWS_TRACKING_PARAMETERS: list[str] = []
 NEWS_READERS = min(os.cpu_count() or 1, 4)
+NEWS_BROWSER: str | None = None
+NEWS_ARCHIVE_DAYS: float | None = None
+NEWS_WATCH_MIN = 120
+NEWS_WATCH_MAX = 21600
+NEWS_ALERT_SECONDS = 60
 
 # The frontier is in the library, so no JOBDIR is needed. The spider counts depth itself, since a
 # story's or a list's further pages add none; DEPTH_LIMIT is the default of `depth`.

@@ -28,10 +28,12 @@ class StoryArguments(BaseModel):
     judge: Literal["auto", "suffix", "contains"] = "auto"
     words: tuple[str, ...] = ("新闻", "资讯")
     topic: str | None = None
+    match: Literal["mention", "about"] = "mention"
     since: str | None = None
     until: str | None = None
     undated: bool = False
     images: bool = True
+    attachments: bool = False
     rules: str | None = None
     limit: PositiveInt | None = None
 
@@ -85,6 +87,7 @@ class NewsArguments(StoryArguments):
     scope: Literal["path", "host", "site", "web"] = "site"
     order: Literal["breadth", "depth", "best"] = "breadth"
     depth: NonNegativeInt | None = None
+    render: Literal["auto", "yes", "no"] = "auto"
     refresh: str | None = None
     archive: bool = True
 

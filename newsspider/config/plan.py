@@ -49,6 +49,7 @@ class Plan:
         wanted = [given.judge, given.words, given.since, given.until, given.undated, given.images]
         topics = [(topic.name, topic.identity) for topic in self.topics]
         route = [sorted(self.seeds), self.scope, self.order, self.depth, self.tracking_parameters]
+        wanted += [given.match] * (given.match != "mention") + ["attachments"] * given.attachments
         return id_of(json.dumps([given.identity, wanted, topics, route, self.rules.digest]))
 
 

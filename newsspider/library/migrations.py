@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
+from pkgutil import iter_modules
+from types import ModuleType
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, inspect, select
+from sqlalchemy import Connection, MetaData, inspect, select
+from sqlalchemy.schema import CreateColumn, CreateIndex
 
+from newsspider import library
 from newsspider.errors import LibraryError
-from newsspider.library.frontier import schema as crawl_schema
-from newsspider.library.schema import properties
+from newsspider.library.schema import metadata, properties
 from newsspider.library.stories import search_index
 
 if TYPE_CHECKING:
@@ -17,8 +22,38 @@ if TYPE_CHECKING:
 
     from newsspider.library.database import Database
 
+
+def _modules_called(name: str) -> list[ModuleType]:
+    """Each subject's folder may have its tables in `schema`, and its share of a step in `upgrade`."""
+    subjects = [found.name for found in iter_modules(library.__path__) if found.ispkg]
+    paths = (f"{library.__name__}.{subject}.{name}" for subject in sorted(subjects))
+    return [import_module(path) for path in paths if find_spec(path)]
+
+
+def all_tables() -> MetaData:
+    _modules_called("schema")
+    return metadata
+
+
+def _to_format_2(operations: Operations) -> None:
+    """Format 2 only adds tables, columns and indexes. Each subject then fills in its own."""
+    connection = operations.get_bind()
+    all_tables().create_all(connection)
+    found = inspect(connection)
+    for table in metadata.sorted_tables:
+        columns = {column["name"] for column in found.get_columns(table.name)}
+        for column in table.columns:
+            if column.name not in columns:
+                declared = CreateColumn(column).compile(connection)
+                connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {declared}")
+        for index in table.indexes:
+            connection.execute(CreateIndex(index, if_not_exists=True))
+    for module in _modules_called("upgrade"):
+        module.from_format_1(connection)
+
+
 # STEPS[0] takes format 1 to format 2, and so on. Steps are only ever appended.
-STEPS: list[Callable[[Operations], None]] = []
+STEPS: list[Callable[[Operations], None]] = [_to_format_2]
 
 
 def current_format() -> int:
@@ -43,7 +78,7 @@ def prepare(database: Database, *, create: bool) -> None:
     with database.writing() as connection:
         found = _usable_format(connection, database)  # Another run may have been quicker.
         if found is None:
-            crawl_schema.metadata.create_all(connection, checkfirst=False)
+            all_tables().create_all(connection, checkfirst=False)
             search_index.create(connection)
         else:
             _upgrade(connection, found)

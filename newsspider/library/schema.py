@@ -86,6 +86,7 @@ stories = Table(
     Column("fetched_at", Double, nullable=False),
     Column("gone_at", Double),
     Column("run_id", Integer),
+    Column("videos", Json, nullable=False, server_default="[]"),
     Index("stories_by_moment", "moment"),
     Index("stories_by_day", "day"),
     Index("stories_by_site", "site", "moment"),
@@ -139,6 +140,17 @@ story_topics = Table(
     Column("relevance", Double, nullable=False),
     Index("story_topics_by_topic", "topic", "story"),
     sqlite_with_rowid=False,
+)
+
+# Stories that were added, changed or deleted since they were last analysed. A queue, where a cursor would
+# miss those that several writers commit out of order.
+story_changes = Table(
+    "story_changes",
+    metadata,
+    Column("number", Key, primary_key=True),
+    Column("story", Key, nullable=False),
+    Column("announce", Boolean, nullable=False),  # it is news, and not part of a back catalogue
+    sqlite_autoincrement=True,
 )
 
 reprint_keys = Table(

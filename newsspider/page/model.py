@@ -22,6 +22,7 @@ class Page:
     authors: list[str] = field(default_factory=list)
     language: str | None = None
     images: list[Picture] = field(default_factory=list)
+    videos: list[str] = field(default_factory=list)
     is_news: bool = False
     # From 0 to 1, with readable reasons, the weightiest first.
     score: float = 0.0

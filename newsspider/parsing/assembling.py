@@ -40,6 +40,7 @@ class JoinedStory:
             "authors": list(page.authors),
             "language": page.language,
             "image_urls": [picture.url for picture in page.images],
+            "videos": list(page.videos),
             "fetched_at": datetime.fromtimestamp(fetched_at, UTC).isoformat(timespec="seconds"),
             "page_urls": self.urls,
             "complete": self.complete,

@@ -35,3 +35,4 @@ class Story:
     extra: dict[str, str] = field(default_factory=dict)
     # When a recheck found it gone from its site; ISO 8601, UTC.
     gone_at: str | None = None
+    videos: list[str] = field(default_factory=list)

@@ -71,5 +71,6 @@ def _story(row: Row, picture_rows: list[Any], topic_rows: list[Any]) -> Story:
         canonical_url=row.canonical_url,
         score=row.score,
         extra=row.extra,
+        videos=row.videos,
         gone_at=row.gone_at and utc_text(row.gone_at),
     )

@@ -9,7 +9,14 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection, Row, bindparam, select
 
 from newsspider.library.database import replace_rows
-from newsspider.library.schema import pictures, stories, story_texts, story_topics, story_versions
+from newsspider.library.schema import (
+    pictures,
+    stories,
+    story_changes,
+    story_texts,
+    story_topics,
+    story_versions,
+)
 from newsspider.library.stories import groups, search_index
 from newsspider.page.model import Picture
 from newsspider.parsing.story import Story
@@ -27,6 +34,7 @@ _STORED = (
 )
 _PLACE = select(stories.c.group_id, stories.c.original).where(stories.c.number == bindparam("number"))
 _INSERT = stories.insert()
+_NOTE_CHANGE = story_changes.insert()
 _INSERT_TEXT = story_texts.insert()
 _INSERT_PICTURES = pictures.insert()
 
@@ -39,6 +47,7 @@ class Draft:
     # Every picture's caption and place, whether or not it was saved.
     pictures: Sequence[Picture] = field(default_factory=tuple)
     digest: IndexKeys | None = None
+    announce: bool = False
 
 
 def save(connection: Connection, draft: Draft, run_id: int | None = None) -> bool:
@@ -60,6 +69,7 @@ def save(connection: Connection, draft: Draft, run_id: int | None = None) -> boo
     if picture_rows := _picture_rows(draft, number):
         connection.execute(_INSERT_PICTURES, picture_rows)
     _tag(connection, number, story.topics)
+    connection.execute(_NOTE_CHANGE, {"story": number, "announce": draft.announce and earlier is None})
     digest = index_keys_of(story.title, story.text, draft.digest)
     search_index.add(connection, number, digest.tokens)
     groups.assign(connection, number, story.text, digest.sketch)
@@ -82,6 +92,7 @@ def mark_gone(connection: Connection, story_id: str, when: float | None) -> None
 def delete(connection: Connection, story_id: str) -> None:
     if stored := connection.execute(_STORED, {"id": story_id}).first():
         _withdraw(connection, stored)
+        connection.execute(_NOTE_CHANGE, {"story": stored.number, "announce": False})
         for table in (story_topics, story_versions):
             connection.execute(table.delete().where(table.c.story == stored.number))
         connection.execute(stories.delete().where(stories.c.number == stored.number))
@@ -112,7 +123,7 @@ def _row(story: Story) -> dict[str, Any]:
     fetched_at = datetime.fromisoformat(story.fetched_at).timestamp()
     copied = (
         *("id", "url", "canonical_url", "site", "title", "published", "source", "authors", "language"),
-        *("page_urls", "complete", "score", "extra", "text_path"),
+        *("page_urls", "complete", "score", "extra", "text_path", "videos"),
     )
     return {name: getattr(story, name) for name in copied} | {
         "day": story.published and story.published[:10],

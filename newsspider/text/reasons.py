@@ -1,0 +1,153 @@
+"""Why something became of a page: a code with parameters, turned into words only for display.
+
+A reason is stored as text: its code, then any parameters as a JSON list, as in `http[404]`.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from enum import StrEnum
+from functools import cache, lru_cache
+from string import Formatter
+from typing import Self
+
+
+class Reason(StrEnum):
+    """Libraries store the codes. The words also name Scrapy's stats, so neither changes."""
+
+    words: str
+
+    def __new__(cls, code: str, words: str) -> Self:
+        member = str.__new__(cls, code)
+        member._value_, member.words = code, words
+        return member
+
+    def of(self, *parameters: object) -> str:
+        """In the order of the words' fields. A field called `reason` takes another reason."""
+        return self + json.dumps(parameters, ensure_ascii=False, separators=(",", ":"))
+
+    # Read, but not wanted.
+    NOT_A_STORY = "not_a_story", "not a story"
+    LIST_BY_RULE = "list_by_rule", "a list, by a rule"
+    TITLE_SUFFIX = "title_suffix", "title does not end in one of `words`"
+    TITLE_WORDS = "title_words", "title holds none of `words`"
+    TOO_OLD = "too_old", "before `since`"
+    TOO_NEW = "too_new", "after `until`"
+    UNDATED = "undated", "no date (undated=yes keeps these)"
+    OFF_TOPIC = "off_topic", "off topic"
+    NOT_STORED_BEFORE = "not_stored_before", "not stored before"
+    DROPPED_BY_MIDDLEWARE = "dropped_by_middleware", "dropped by a middleware"
+    DROPPED_BY_PIPELINE = "dropped_by_pipeline", "dropped by a pipeline"
+    # Led elsewhere.
+    REDIRECT = "redirect", "redirect"
+    STORY_PAGE = "story_page", "another page of a story"
+    SAME_STORY = "same_story", "same story at another URL"
+    NOT_MODIFIED = "not_modified", "not modified"
+    NO_HTTPS = "no_https", "no https"
+    LISTING = "listing", "feed, sitemap or JSON list"
+    OWN_CALLBACK = "own_callback", "handled by a callback of your own"
+    # Left alone.
+    PAST_SINCE = "past_since", "list is past `since`"
+    BY_RULE = "by_rule", "never fetched, by a rule"
+    FORBIDDEN = "forbidden", "forbidden by robots.txt"
+    PRIVATE = "private", "private address (NEWS_ALLOW_PRIVATE=True allows it)"
+    OUT_OF_SCOPE = "out_of_scope", "redirects out of scope"
+    NOT_A_PAGE = "not_a_page", "not a page"
+    TOO_LARGE = "too_large", "too large"
+    UNREADABLE = "unreadable", "unreadable"
+    IGNORED = "ignored", "ignored by a middleware"
+    PART_OF_LISTING = "part_of_listing", "part of a feed or sitemap"
+    TOO_MANY_LINKS = "too_many_links", "a page's links past the first {count}"
+    NOT_ARCHIVED = "not_archived", "not in the archive"
+    ENDLESS = "endless", "URL pattern that gives no stories"
+    NO_NEWS = "no_news", "site given up: no news in a fair sample"
+    CRASHES = "crashes", "crashed the crawler repeatedly"
+    # No answer, or an error.
+    HTTP = "http", "HTTP {status}"
+    ROBOTS_FAILS = "robots_fails", "robots.txt answers HTTP {status}, which forbids all for now"
+    TOO_MANY_REDIRECTS = "too_many_redirects", "too many redirects"
+    BAD_REDIRECT = "bad_redirect", "redirects to no web address"
+    NO_SUCH_HOST = "no_such_host", "host name not found"
+    CONNECTION_REFUSED = "connection_refused", "connection refused"
+    TIMED_OUT = "timed_out", "timed out"
+    CUT_OFF = "cut_off", "cut off"
+    DOWNLOAD_FAILED = "download_failed", "download failed"
+    BAD_CERTIFICATE = (
+        "bad_certificate",
+        "certificate not trusted (DOWNLOAD_VERIFY_CERTIFICATES=False accepts it)",
+    )
+    HOST_SILENT = "host_silent", "host stopped answering"
+    LONG_WAIT = "long_wait", "host asks for a long wait"
+    PARSER_CRASHED = "parser_crashed", "crashed the page reader"
+    SPIDER_ERROR = "spider_error", "error in the spider"
+    PIPELINE_ERROR = "pipeline_error", "error in a pipeline"
+    STORY_PAGE_FAILED = "story_page_failed", "a story's page: {reason}"
+    # An answer that stands in a page's place.
+    CAPTCHA = "captcha", "a captcha"
+    BLOCKED = "blocked", "a firewall's notice"
+    MAINTENANCE = "maintenance", "a maintenance notice"
+    SOFT_404 = "soft_404", "says that the page is not there"
+    SHELL = "shell", "an empty page that scripts fill"
+    SAME_BODY = "same_body", "one page at many URLs"
+    NO_LINKS = "no_links", "a list without its links"
+    TEASER = "teaser", "only the start is shown to guests"
+    # Pictures.
+    NOT_A_PICTURE = "not_a_picture", "not a picture"
+    TOO_MANY_PIXELS = "too_many_pixels", "too many pixels"
+    SMALL_PICTURE = "small_picture", "smaller than IMAGES_MIN_WIDTH or IMAGES_MIN_HEIGHT"
+    # Boards and rules.
+    NO_ROWS = "no_rows", "board {board}: no rows"
+    BOARD_FAILED = "board_failed", "board {board}: {reason}"
+    # A board's name, or a rule's and its field's.
+    NAMED = "named", "{name}"
+
+
+def code_of(reason: str) -> str:
+    return reason.partition("[")[0]
+
+
+def parameters_of(reason: str) -> list[object]:
+    return json.loads(reason[len(code_of(reason)) :] or "[]")
+
+
+def words_of(reason: str, translate: Callable[[str], str] = str) -> str:
+    """`translate` takes a reason's words before their fields are filled in."""
+    known = _by_code().get(code_of(reason))
+    if known is None:
+        return reason
+    values = {
+        name: words_of(str(value), translate) if name == "reason" else value
+        for name, value in zip(_fields(known), parameters_of(reason), strict=True)
+    }
+    return translate(known.words).format(**values)
+
+
+@lru_cache(maxsize=1024)
+def from_words(words: str) -> str:
+    """For what is stored in English: format 1's reasons, and a picture's `error`."""
+    for known in Reason:
+        pattern = "".join(
+            re.escape(text) + ("(.*?)" if name else "") for text, name, *_ in Formatter().parse(known.words)
+        )
+        if words and (found := re.fullmatch(pattern, words, re.DOTALL)):
+            values = [
+                from_words(value) if name == "reason" else int(value) if name in _NUMBERS else value
+                for name, value in zip(_fields(known), found.groups(), strict=True)
+                if name not in _NUMBERS or value.isdecimal()
+            ]
+            if len(values) == len(found.groups()):
+                return known.of(*values) if values else known.value
+    return words
+
+
+_NUMBERS = ("status", "count")
+
+
+@cache
+def _by_code() -> dict[str, Reason]:
+    return {known.value: known for known in Reason}
+
+
+@cache
+def _fields(known: Reason) -> list[str]:
+    return [name for _, name, *_ in Formatter().parse(known.words) if name]
