@@ -10,6 +10,9 @@ import unicodedata
 from functools import cache
 from importlib.resources import files
 
+# Folded letters and digits of the scripts that put spaces between words: Latin, Greek and Cyrillic.
+LETTER = "[0-9a-z\u00df-\u00f6\u00f8-\u024f\u0300-\u052f\u1e00-\u1fff]"
+
 # Marks that differ between keyboards and regions, but mean the same.
 _PUNCTUATION = {
     **dict.fromkeys("‘’『』", "'"),

@@ -8,7 +8,7 @@ change the library's format.
 import re
 from itertools import product
 
-from newsspider.text.folding import fold
+from newsspider.text.folding import LETTER, fold
 from newsspider.text.topics import Term
 
 # Folded text has no full-width signs, so these marks cannot come from a page.
@@ -17,12 +17,11 @@ _IN_HEADLINE = "＾"  # begins each token of the headline's second copy, which i
 _BORDER = "｜"
 _GAP = "＿"
 
-_LETTER = "[0-9a-z\u00df-\u00f6\u00f8-\u024f\u0300-\u052f\u1e00-\u1fff]"
 _UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]"
-_WORDS = re.compile(f"({_LETTER}{_LETTER}*+(?: {_LETTER}++)*+)")
+_WORDS = re.compile(f"({LETTER}{LETTER}*+(?: {LETTER}++)*+)")
 # White space is a token, except between two words, and one blank between a word and a Chinese character.
-_BETWEEN_WORDS = re.compile(rf"\s(?<={_LETTER}\s)(?!(?<= ){_LETTER})\s*+(?={_LETTER})")
-_GAPS = re.compile(rf"\s(?!(?<={_LETTER} )(?:{_LETTER}|{_UNSPACED})|(?<={_UNSPACED} ){_LETTER})\s*+")
+_BETWEEN_WORDS = re.compile(rf"\s(?<={LETTER}\s)(?!(?<= ){LETTER})\s*+(?={LETTER})")
+_GAPS = re.compile(rf"\s(?!(?<={LETTER} )(?:{LETTER}|{_UNSPACED})|(?<={_UNSPACED} ){LETTER})\s*+")
 _OPTIONAL_SPACE = re.compile(f"(?<={_UNSPACED}) | (?={_UNSPACED})")
 # Each optional space doubles a phrase's spellings, so one with more is sought in overlapping stretches.
 _OPTIONAL_SPACES_AT_ONCE = 5

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from newsspider.errors import BadInput
-from newsspider.text.folding import fold
+from newsspider.text.folding import LETTER, fold
 
 _COMMAS = ",，、;；"
 _MINUSES = "-－−"
@@ -27,9 +27,7 @@ _FOREIGN_OPERATORS = {
     "NOT": 'write a minus for "not"',
 }
 
-# Folded letters and digits of the scripts that put spaces between words: Latin, Greek and Cyrillic.
-_LETTER = "[0-9a-z\u00df-\u00f6\u00f8-\u024f\u0300-\u052f\u1e00-\u1fff]"
-_is_letter = re.compile(_LETTER).match
+_is_letter = re.compile(LETTER).match
 
 _TITLE_WEIGHT = 0.5
 # The body earns half of its share of the relevance with this many mentions in 1,000 characters.
@@ -116,14 +114,14 @@ def _relevance(terms: tuple[Term, ...], title: str, text: str) -> float:
 
 def _term_pattern(text: str) -> str:
     # The check for a word's start follows its first letter, so that `re` can scan for that letter.
-    parts = [re.escape(text[0]), f"(?<!{_LETTER}.)" if _is_letter(text[0]) else ""]
+    parts = [re.escape(text[0]), f"(?<!{LETTER}.)" if _is_letter(text[0]) else ""]
     previous = text[0]
     for word_index, word in enumerate(text[1:].split(" ")):
         for index, character in enumerate(word):
             parts += _gap(previous, character, spaced=word_index > 0 and index == 0), re.escape(character)
             previous = character
     if _is_letter(previous):
-        parts.append(f"(?!{_LETTER})")
+        parts.append(f"(?!{LETTER})")
     return "".join(parts)
 
 
