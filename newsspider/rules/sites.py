@@ -42,6 +42,7 @@ class SiteRule(values.Table):
     links: AnySelector | None = None
     paging: OneOrMore[Paging] = []
 
+    render: Literal["auto", "yes", "no"] | None = None
     encoding: values.Encoding | None = None
     timezone: values.TimeZone | None = None
     headers: values.Headers = {}
@@ -56,6 +57,11 @@ class SiteRule(values.Table):
         match = table.get("match") if isinstance(table, dict) else None
         first = match[0] if match and isinstance(match, list) else match
         return {"name": first, **table} if isinstance(first, str) else table
+
+    @field_validator("render", mode="before")
+    @classmethod
+    def _from_boolean(cls, render: Any) -> Any:
+        return ("yes" if render else "no") if isinstance(render, bool) else render
 
     @field_validator("fields", mode="before")
     @classmethod

@@ -134,3 +134,9 @@ def test_any_value_gives_a_working_rule_or_a_one_line_error(load):
             assert set(site.apply(Page(url), site.clean(html), url, None)) <= {key, "url"}
             assert all(link.url.startswith("http") for link in site.list_links(html, url) or ())
             assert site.next_list_page(url) is None or site.kind_of(url)
+
+
+@pytest.mark.parametrize(("written", "meant"), [('"yes"', "yes"), ("false", "no"), ('"auto"', "auto")])
+def test_render_may_be_a_word_or_a_boolean(tmp_path, written, meant):
+    (tmp_path / "rules.toml").write_text(f'[[site]]\nmatch = "news.example"\nrender = {written}')
+    assert load_rules(tmp_path).sites[0].render == meant
