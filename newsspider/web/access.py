@@ -1,10 +1,11 @@
 """Who may read, and what a browser may do with what it is sent."""
 
 import hmac
-import ipaddress
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, request
+
+from newsspider.web.server import is_loopback
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -16,13 +17,6 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Vary": "Accept-Language",
 }
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def protect(app: Flask, password: str | None) -> None:

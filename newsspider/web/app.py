@@ -11,11 +11,12 @@ from werkzeug.exceptions import HTTPException
 from newsspider.errors import BadInput, LibraryError
 from newsspider.library.storage import Storage
 from newsspider.web import access, boards, context, formatting, language, pictures, results, runs, story
+from newsspider.web.server import Reader
 
 _STATIC_TYPES = {"style.css": "text/css", "live.js": "text/javascript", "icon.svg": "image/svg+xml"}
 
 
-def create_app(open_storage: Callable[[], Storage | None], password: str | None = None) -> Flask:
+def create_app(open_storage: Callable[[], Storage | None], reader: Reader) -> Flask:
     """`open_storage` is asked at each request, and gives None while there is no library yet."""
     # Flask's own loaders read folders, which a zipped egg does not have.
     app = Flask(__name__, static_folder=None, template_folder=None)
@@ -23,7 +24,7 @@ def create_app(open_storage: Callable[[], Storage | None], password: str | None 
     app.jinja_env.loader = FunctionLoader(lambda name: _package_file("templates", name).decode())
     app.jinja_env.filters.update(formatting.FILTERS)
     app.jinja_env.globals.update(t=language.translate, language=language.chosen, link=context.link)
-    access.protect(app, password)
+    access.protect(app, reader.password)
     context.provide(app, open_storage)
     for module in (results, story, pictures, boards, runs):
         app.register_blueprint(module.pages)

@@ -53,7 +53,6 @@ def test_refusals(tmp_path):
         port = taken.getsockname()[1]
         for arguments, status, cause in (
             (("--library", tmp_path, "--host", "0.0.0.0"), 2, "needs a password"),
-            (("--library", tmp_path / "typo"), 2, "no library at"),
             (("--library", tmp_path), 1, "already in use"),
         ):
             done = scrapy("serve", "--port", port, *arguments)

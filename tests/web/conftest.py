@@ -2,11 +2,12 @@ import pytest
 from parsel import Selector
 
 from newsspider.web.app import create_app
+from newsspider.web.server import Reader
 
 
 @pytest.fixture
 def client(storage):
-    return create_app(lambda: storage).test_client()
+    return create_app(lambda: storage, Reader(str(storage.folder), {})).test_client()
 
 
 @pytest.fixture

@@ -9,11 +9,12 @@ import pytest
 from newsspider.frontier.outcomes import Outcome
 from newsspider.web.app import create_app
 from newsspider.web.language import chinese
+from newsspider.web.server import Reader
 from tests.support.processes import ROOT, environment
 
 
 def reader(password=None):
-    return create_app(lambda: None, password).test_client()
+    return create_app(lambda: None, Reader("library", {}, password=password)).test_client()
 
 
 def test_an_empty_library_says_how_to_fill_it(page):
@@ -77,7 +78,7 @@ def test_pages_load_from_a_zipped_egg(tmp_path):
                 egg.write(file, file.relative_to(ROOT))
     script = (
         "import sys; sys.path.insert(0, 'project.egg'); from newsspider.web import app;"
-        "get = app.create_app(lambda: None).test_client().get;"
+        "get = app.create_app(lambda: None, app.Reader('library', {})).test_client().get;"
         "print(app.__file__, get('/', headers={'Accept-Language': 'zh'}).text, get('/static/style.css').text)"
     )
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment()).decode()

@@ -1,0 +1,148 @@
+"""Running the reader: in this process, or in one of its own beside a crawl.
+
+Every command imports this module, so Flask and the library are imported only when they are needed.
+"""
+
+from __future__ import annotations
+
+import argparse
+import ipaddress
+import json
+import logging
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from newsspider.errors import BadInput, NewsError
+from newsspider.text.terminal import typed_program
+
+if TYPE_CHECKING:
+    from newsspider.library.storage import Storage
+
+# Waitress takes in a whole request before the app can refuse it in words.
+_MOST_BODY_BYTES = 64_000_000
+_THREADS = 8
+_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from newsspider.web import server; server.serve_parent()"
+
+
+@dataclass(frozen=True)
+class Reader:
+    folder: str
+    settings: dict[str, Any]
+    host: str = "127.0.0.1"
+    port: int = 8000
+    password: str | None = None
+    edit: bool = False
+    program: str = "scrapy"  # as the user types it, for advice
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=8000, metavar="N", help="default: 8000; 0 is any")
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="the address to listen on; any but loopback needs a password"
+    )
+    parser.add_argument("--password", help="ask readers for it (default: NEWS_PASSWORD)")
+
+
+def from_options(folder: str, settings: Mapping[Any, Any], opts: argparse.Namespace, *, edit: bool) -> Reader:
+    password = opts.password or settings.get("NEWS_PASSWORD") or os.environ.get("NEWS_PASSWORD")
+    if not 0 <= opts.port <= 65535:
+        raise BadInput("--port must be from 0 to 65535")
+    if not (password or is_loopback(opts.host)):
+        raise BadInput(f"serving on {opts.host} needs a password: set NEWS_PASSWORD or give --password")
+    plain = {name: value for name, value in settings.items() if isinstance(value, (str, int, float, Path))}
+    return Reader(folder, plain, opts.host, opts.port, password, edit, typed_program())
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def serve(reader: Reader, announce: Callable[[str], None]) -> None:
+    """Until interrupted. `announce` is given the reader's address once it listens."""
+    from waitress import create_server
+
+    from newsspider.web.app import create_app
+
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page of thumbnails is no overload.
+    host = f"[{reader.host}]" if ":" in reader.host else reader.host
+    with ExitStack() as resources:
+        app = create_app(_opener(reader, resources), reader)
+        try:
+            server = create_server(
+                app,
+                listen=f"{host}:{reader.port}",
+                ident="newsspider",
+                threads=_THREADS,
+                max_request_body_size=_MOST_BODY_BYTES if reader.edit else 1024,
+            )
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", "no such address")
+            raise NewsError(f"cannot listen on {host}:{reader.port}: {cause}") from None
+        # A name may stand for several addresses.
+        port = getattr(server, "effective_port", None) or server.effective_listen[0][1]
+        announce(f"http://{host}:{port}/")
+        server.run()
+
+
+@contextmanager
+def beside(reader: Reader) -> Iterator[str]:
+    """Serves from another process, and gives its address. That ends with this one, even after a kill."""
+    command = [sys.executable, "-c", _PROGRAM, *map(os.fspath, sys.path)]
+    # In a group of its own, Ctrl-C does not reach it. The password goes by pipe, where no other user sees it.
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0) as child:
+        assert child.stdin and child.stdout
+        with suppress(BrokenPipeError):
+            child.stdin.write(json.dumps(asdict(reader), default=str).encode() + b"\n")
+            child.stdin.flush()
+        answer = json.loads(child.stdout.readline() or '{"error": "the reader did not start"}')
+        if "error" in answer:
+            raise (BadInput if answer.get("bad_input") else NewsError)(answer["error"])
+        yield answer["address"]
+
+
+def serve_parent() -> None:
+    """The other end of `beside`."""
+    reader = Reader(**json.loads(sys.stdin.buffer.readline() or sys.exit()))
+
+    def tell(**answer: object) -> None:
+        print(json.dumps(answer), flush=True)
+
+    def end_with_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)  # Returns when the parent's end of the pipe closes.
+        os._exit(0)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    try:
+        serve(reader, lambda address: tell(address=address))
+    except NewsError as error:
+        tell(error=str(error), bad_input=isinstance(error, BadInput))
+
+
+def _opener(reader: Reader, resources: ExitStack) -> Callable[[], Storage | None]:
+    """A reader that only reads may be started before there is a library, and does not make one."""
+    from newsspider.library.database import SQLITE_FILE
+    from newsspider.library.storage import Storage
+
+    folder = Path(reader.folder).expanduser()
+    expected = reader.edit or reader.settings.get("NEWS_DATABASE") or folder.is_file()
+    storage, lock = None, threading.Lock()
+
+    def open_once() -> Storage | None:
+        nonlocal storage
+        with lock:
+            if storage is None and (expected or (folder / SQLITE_FILE).is_file()):
+                storage = resources.enter_context(Storage(folder, reader.settings, create=reader.edit))
+        return storage
+
+    open_once()
+    return open_once
