@@ -13,8 +13,8 @@ _JOINT = re.compile(r"(?<=[\u3400-\u9fff]{2})\s?[-—–_|>]+\s?(?=[\u3400-\u9ff
 _PUBLICATION = re.compile(r".{2,}(?:[报刊]|杂志|海外版)$")
 # The ways in which an outlet publishes, which are no part of its name.
 _CHANNEL = re.compile(
-    r"(?:(?<=[^\x00-\x7f])\s?app| app|(?<=[报刊])网|(?<=财经)网|(?:官方)?(?:网站|微信|微博|账号)|官[网微]"
-    r"|(?:微信)?(?:公众号|公号|公众平台)|(?:手机)?客户端|新媒体|电子[版报]|数字报|网络版|综合|[专特]稿|原创)$"
+    r"(?:(?<=[^\x00-\x7f])\s?app| app|(?<=[报刊])网|(?<=财经)网|网站|微信|微博|账号|官[网微]"
+    r"|官方|公众号|公号|公众平台|(?:手机)?客户端|新媒体|电子[版报]|数字报|网络版|综合|[专特]稿|原创)$"
 )
 _SHORTEST_NAME = 2
 _SPACE_BY_IDEOGRAPH = re.compile(r" (?=[\u3400-\u9fff])|(?<=[\u3400-\u9fff]) ")
