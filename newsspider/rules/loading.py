@@ -1,7 +1,7 @@
 """Reading rules files, with errors that name the file, the key and the cause."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
@@ -39,8 +39,17 @@ _CAUSES = {
 
 
 def read_rules(path: Path) -> tuple[list[SiteRule], list[BoardRule], str]:
+    return parse_rules(rule_texts(path), str(path))
+
+
+def rule_texts(path: Path) -> dict[str, str]:
+    """The text of a file, or of each in a folder, by its name."""
+    return {str(file): read_text_file(file) for file in _files(path)}
+
+
+def parse_rules(texts: Mapping[str, str], path: str) -> tuple[list[SiteRule], list[BoardRule], str]:
     """The sites, the boards, and a digest of both."""
-    documents = {file: _read_toml(file) for file in _files(path)}
+    documents = {Path(name): _read_toml(text, Path(name)) for name, text in texts.items()}
     sites = _validate_all(SiteRule, "site", documents)
     boards = _validate_all(BoardRule, "board", documents)
     if not sites and not boards:
@@ -67,8 +76,8 @@ def _files(path: Path) -> list[Path]:
     return sorted(files)
 
 
-def _read_toml(file: Path) -> dict[str, Any]:
-    document = parse_toml(read_text_file(file), file)
+def _read_toml(text: str, file: Path) -> dict[str, Any]:
+    document = parse_toml(text, file)
     for key in document:
         if key not in _TABLES:
             raise BadInput(f"{file}: {key!r} is unknown here; a rule starts with [[site]] or [[board]]")
