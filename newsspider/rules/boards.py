@@ -13,7 +13,8 @@ from pydantic import Field, PlainValidator, model_validator
 from newsspider.rules import values
 from newsspider.rules.content import Content, Element
 from newsspider.rules.counts import parse_count
-from newsspider.rules.paging import PLACEHOLDER, Paging
+from newsspider.rules.list_requests import PAGE, with_page
+from newsspider.rules.paging import Paging
 from newsspider.rules.selectors import RegexSelector, find_fields, parse_selector
 from newsspider.rules.values import AnySelector
 from newsspider.text.durations import parse_duration
@@ -73,12 +74,12 @@ class BoardRule(values.Table):
     @classmethod
     def _url_as_template(cls, table: Any) -> Any:
         url = table.get("url") if isinstance(table, dict) else None
-        if not isinstance(url, str) or not PLACEHOLDER.search(url):
+        if not isinstance(url, str) or not PAGE.search(url):
             return table
         return {
             "paging": url,
             **table,
-            "url": PLACEHOLDER.sub(lambda found: "1".zfill(int(found[1] or 0)), url),
+            "url": with_page(url, 1),
         }
 
     @model_validator(mode="after")

@@ -8,11 +8,11 @@ import regex
 from pydantic import model_validator
 
 from newsspider.rules import expressions
+from newsspider.rules.list_requests import PAGE, with_page
 from newsspider.rules.values import Count, Integer, Table, from_text
 from newsspider.urls import normalise, resolve
 from newsspider.urls.resolving import split
 
-PLACEHOLDER = re.compile(r"\{page(?::0(\d)d?)?\}")
 # These let a template be written the way that the crawl writes addresses.
 _NUMBER = "9081726354"
 _ANY_ORIGIN = "http://any.invalid"
@@ -24,14 +24,14 @@ _INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.\w+$")
 
 
 def _address_or_path(text: str) -> str:
-    written = PLACEHOLDER.sub(_NUMBER, text)
+    written = PAGE.sub(_NUMBER, text)
     if not text.lower().startswith(("/", "http://", "https://")) or not resolve(_ANY_ORIGIN, written):
         raise ValueError(f"{text!r} must be an address that starts with /, http:// or https://")
     return text
 
 
 def _template(text: str) -> str:
-    if len(PLACEHOLDER.findall(text)) != 1:
+    if len(PAGE.findall(text)) != 1:
         raise ValueError(f"{text!r} must have {{page}} once, where the page's number goes")
     if _NUMBER not in _normalised(_address_or_path(text)):
         raise ValueError("{page} stands in a part of the address that is never sent")
@@ -76,7 +76,7 @@ class Paging(Table):
         number = self._second + (page - 2) * self.step
         if number < (self.step < 0) or (self.pages and page > self.pages):
             return None
-        url = PLACEHOLDER.sub(lambda found: str(number).zfill(int(found[1] or 0)), self.url)
+        url = with_page(self.url, number)
         for wildcard in wildcards:
             url = url.replace("*", wildcard, 1)
         address = resolve(base_url, url)
@@ -106,7 +106,7 @@ class Paging(Table):
 
 
 def _normalised(template: str) -> str:
-    return normalise(resolve(_ANY_ORIGIN, PLACEHOLDER.sub(_NUMBER, template)) or "")
+    return normalise(resolve(_ANY_ORIGIN, PAGE.sub(_NUMBER, template)) or "")
 
 
 def _compile(form: str) -> regex.Pattern[str]:

@@ -6,17 +6,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
-from newsspider.page.dates import day_of, parse_date
 from newsspider.page.links import Link
 from newsspider.page.model import Page
 from newsspider.rules import values
-from newsspider.rules.content import Content, Element
-from newsspider.rules.paging import PLACEHOLDER, Paging
+from newsspider.rules.content import Content
+from newsspider.rules.list_requests import PAGE
+from newsspider.rules.paging import Paging
 from newsspider.rules.patterns import SitePattern
-from newsspider.rules.selectors import RegexSelector, Selector, find_fields, parse_selector, without
+from newsspider.rules.rows import links_in
+from newsspider.rules.selectors import Selector, find_fields, parse_selector, without
 from newsspider.rules.story_fields import STORY_FIELDS, FieldWriter
 from newsspider.rules.values import AnySelector, OneOrMore
-from newsspider.urls import resolve
 
 Kind = Literal["story", "list", "never"]
 
@@ -77,7 +77,7 @@ class SiteRule(values.Table):
         """What it matches, with its paged lists, which may be on another host."""
         yield from self.match
         for paging in self.paging:
-            first_part = PLACEHOLDER.split(paging.url)[0]
+            first_part = PAGE.split(paging.url)[0]
             if not first_part.startswith("/") and not any(own.fits(first_part) for own in self.match):
                 yield SitePattern(first_part)
 
@@ -102,18 +102,7 @@ class SiteRule(values.Table):
         """None if the rule has no `links`; empty if they are not there."""
         if not self.links:
             return None
-        content = Content(text)
-        has_bare_groups = isinstance(self.links, RegexSelector) and "url" not in self.links.group_names
-        rows = (
-            self.links.values(content, "url").get("url", []) if has_bare_groups else self.links.find(content)
-        )
-        links: dict[str, Link] = {}
-        base_url = content.base_url(url)
-        for row in rows:
-            link = self._link(row, base_url, fetched_at)
-            if link and not (link.url in links and links[link.url].text):
-                links[link.url] = link
-        return list(links.values())
+        return links_in(self.links, text, url, self._local(fetched_at), self.encoding or "utf-8")
 
     def clean(self, html: str) -> str:
         return without(self.remove, html)
@@ -141,15 +130,3 @@ class SiteRule(values.Table):
         if moment and self.timezone:
             return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(self.timezone)
         return moment
-
-    def _link(self, row: Content, base_url: str, fetched_at: datetime | None) -> Link | None:
-        if isinstance(row, Element):
-            address, title, published = row.address, row.text, ""
-        elif parts := row.parts:
-            address = parts["url"].address if "url" in parts else ""
-            title, published = (parts[name].text if name in parts else "" for name in ("title", "published"))
-        else:
-            address, title, published = row.address, "", ""
-        url = address and resolve(base_url, address, self.encoding or "utf-8")
-        moment = parse_date(published, self._local(fetched_at)) if published else None
-        return Link(url, title, moment and day_of(moment)) if url else None
