@@ -9,6 +9,7 @@ from typing import NamedTuple
 from newsspider.errors import BadInput
 from newsspider.page.months import MONTHS
 from newsspider.text.durations import find_duration, tidy
+from newsspider.text.translation import Phrase
 
 _DAY_NAMES = {
     **dict.fromkeys(("today", "now", "今天", "今日"), "0d"),
@@ -70,10 +71,12 @@ def parse_period(since: str | None, until: str | None, now: datetime) -> Period:
     """Days such as `today` are those of `now`'s time zone; a naive `now` is local time."""
     if now.tzinfo is None:
         now = now.astimezone()
-    first, _, exact_since = _read_end("since", since, now)
-    _, last, exact_until = _read_end("until", until, now)
+    first, _, exact_since = _read_end(Phrase("since"), since, now)
+    _, last, exact_until = _read_end(Phrase("until"), until, now)
     if (first and last and first > last) or (exact_since and exact_until and exact_since > exact_until):
-        raise BadInput(f"since ({tidy(since or '')}) is after until ({tidy(until or '')})")
+        raise BadInput(
+            "since ({since}) is after until ({until})", since=tidy(since or ""), until=tidy(until or "")
+        )
     return Period(first, last, exact_since, exact_until)
 
 
@@ -95,9 +98,9 @@ def _read_end(name: str, value: str | None, now: datetime) -> _End:
     try:
         return _End(*_days(_MIDNIGHT.sub("", text)))
     except BadInput as error:
-        raise BadInput(f"{name}: {value!r} {error}") from None
+        raise BadInput("{name}: {value!r} {fault}", name=name, value=value, fault=error) from None
     except ValueError:
-        raise BadInput(f"{name}: {value!r} is not a day of the calendar") from None
+        raise BadInput("{name}: {value!r} is not a day of the calendar", name=name, value=value) from None
 
 
 def _days(text: str) -> tuple[date, date]:
@@ -116,7 +119,7 @@ def _year_last(one: int, other: int, year: int) -> date:
     smaller, larger = sorted((one, other))
     day = date(year, smaller, larger)
     if smaller != larger <= 12:
-        raise BadInput(f"is ambiguous; write {day} or {date(year, larger, smaller)}")
+        raise BadInput("is ambiguous; write {one} or {other}", one=day, other=date(year, larger, smaller))
     return day
 
 

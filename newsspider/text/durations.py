@@ -23,7 +23,7 @@ _LONGEST = timedelta(days=365_000)
 def parse_duration(text: str) -> timedelta:
     duration = find_duration(tidy(text))
     if duration is None:
-        raise BadInput(f"{text!r} is not a duration; write it like 90m, 24h, 2d or 1w")
+        raise BadInput("{text!r} is not a duration; write it like 90m, 24h, 2d or 1w", text=text)
     return duration[0]
 
 

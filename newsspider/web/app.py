@@ -23,7 +23,8 @@ def create_app(open_storage: Callable[[], Storage | None], reader: Reader) -> Fl
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
     app.jinja_env.loader = FunctionLoader(lambda name: _package_file("templates", name).decode())
     app.jinja_env.filters.update(formatting.FILTERS)
-    app.jinja_env.globals.update(t=language.translate, language=language.chosen, link=context.link)
+    app.jinja_env.globals.update(link=context.link)
+    language.provide(app)
     access.protect(app, reader.password)
     context.provide(app, open_storage)
     for module in (results, story, pictures, boards, runs):

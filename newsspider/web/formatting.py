@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from datetime import datetime
 
-from newsspider.web.language import translate
+from newsspider.web.language import t
 
 
 def wall_clock(published: str | None) -> str:
     """As the page gave it."""
-    return published[:16].replace("T", " ") if published else translate("undated")
+    return published[:16].replace("T", " ") if published else t("undated")
 
 
 def local_time(instant: float | str) -> str:
@@ -18,12 +18,12 @@ def local_time(instant: float | str) -> str:
 
 def duration(seconds: float) -> str:
     if seconds < 100:
-        return translate("{n} s", n=round(seconds))
+        return t("{n} s", n=round(seconds))
     if seconds < 100 * 60:
-        return translate("{n} min", n=round(seconds / 60))
+        return t("{n} min", n=round(seconds / 60))
     if seconds < 48 * 3600:
-        return translate("{n:g} h", n=round(seconds / 3600, 1))
-    return translate("{n} days", n=round(seconds / 86_400))
+        return t("{n:g} h", n=round(seconds / 3600, 1))
+    return t("{n} days", n=round(seconds / 86_400))
 
 
 def is_web_address(url: str | None) -> bool:

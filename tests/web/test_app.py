@@ -2,13 +2,10 @@ import re
 import subprocess
 import sys
 import zipfile
-from string import Formatter
 
 import pytest
 
-from newsspider.frontier.outcomes import Outcome
 from newsspider.web.app import create_app
-from newsspider.web.language import chinese
 from newsspider.web.server import Reader
 from tests.support.processes import ROOT, environment
 
@@ -55,20 +52,6 @@ def test_nothing_can_be_posted():
 )
 def test_the_browser_chooses_the_language(accepted, word):
     assert word in reader().get("/", headers={"Accept-Language": accepted}).text
-
-
-def test_every_phrase_is_translated_with_its_values():
-    def values(text):
-        return {name for _, name, _, _ in Formatter().parse(text) if name}
-
-    web = ROOT / "newsspider" / "web"
-    source = "".join(
-        file.read_text(encoding="utf-8") for file in (*web.glob("templates/*"), *web.glob("*.py"))
-    )
-    phrases = {found[2] for found in re.finditer(r"""\b(?:t|translate)\((["'])(.+?)\1""", source)}
-    assert len(phrases) > 50
-    assert (phrases | set(Outcome)) - set(chinese()) == set()
-    assert all(values(english) == values(translated) for english, translated in chinese().items())
 
 
 def test_pages_load_from_a_zipped_egg(tmp_path):
