@@ -189,7 +189,8 @@ def store(connection: Connection, number: int, text: str, site: str = "") -> flo
     connection.execute(story_texts.insert(), {"story": number, "text": text})
     keys = sketch(text)
     start = time.process_time()
-    groups.assign(connection, number, text, keys)
+    groups.index(connection, {number: keys})
+    groups.join(connection, {number: keys})
     return time.process_time() - start
 
 

@@ -94,7 +94,7 @@ def store(connection: Connection, folder: Path, rows: list[dict[str, Any]], lang
     for table, values in ((stories, rows), (story_texts, texts), (story_topics, tags)):
         connection.execute(table.insert(), values)
     for row, text in zip(rows, texts, strict=True):
-        search_index.add(connection, row["number"], story_tokens(row["title"], text["text"]))
+        search_index.add(connection, {row["number"]: story_tokens(row["title"], text["text"])})
         file = folder / row["text_path"]
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(f"Title: {row['title']}\nURL: {row['url']}\n\n{text['text']}\n", encoding="utf-8")

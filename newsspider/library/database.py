@@ -1,18 +1,32 @@
 """The connection to a library's database, on SQLite or PostgreSQL."""
 
-import json
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, text
+from sqlalchemy import (
+    JSON,
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    Row,
+    Table,
+    bindparam,
+    create_engine,
+    event,
+    make_url,
+    text,
+)
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
 
 from newsspider.errors import BadInput, LibraryError
+from newsspider.library.values import clean, clean_parameters, json_text
+from newsspider.text.hashing import key_of
 
 T = TypeVar("T")
 
@@ -46,15 +60,18 @@ class Database:
 
     @contextmanager
     def writing(self, *, alone: bool = True) -> Iterator[Connection]:
-        """One transaction. Writers take turns, so that what one has read stays true while it writes."""
+        """One transaction. Writers take turns, so that what one has read stays true while it writes.
+
+        Without `alone`, a writer on PostgreSQL takes no turn, and waits only for the rows that it changes.
+        """
         with self._errors(), self.engine.begin() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            elif alone:
-                # A machine that vanishes while it has the turn must not keep it.
+            else:
+                # A machine that vanishes while it has locks must not keep them.
                 connection.exec_driver_sql(
-                    f"SELECT set_config('idle_in_transaction_session_timeout', '{BUSY_SECONDS}s', true),"
-                    f" pg_advisory_xact_lock({WRITER_LOCK})"
+                    f"SELECT set_config('idle_in_transaction_session_timeout', '{BUSY_SECONDS}s', true)"
+                    + f", pg_advisory_xact_lock({WRITER_LOCK})" * alone
                 )
             yield connection
 
@@ -89,6 +106,52 @@ def is_fault_of_data(error: BaseException) -> bool:
         return not isinstance(cause, (LibraryError, MemoryError))
     too_large = str(getattr(cause.orig, "sqlstate", "")).startswith("54")
     return too_large or isinstance(cause, (DataError, IntegrityError))
+
+
+def lock(connection: Connection, names: Iterable[str]) -> bool:
+    """Take these names' locks until the transaction ends. False if none was needed, as on SQLite."""
+    keys = [] if connection.dialect.name == "sqlite" else sorted(map(key_of, names))
+    if keys:
+        statement = "SELECT pg_advisory_xact_lock(key) FROM unnest(CAST(%s AS bigint[])) AS key"
+        connection.exec_driver_sql(statement, (keys,))
+    return bool(keys)
+
+
+def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
+    return column.in_(bindparam(parameter, expanding=True))
+
+
+def insert_rows(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+    """Much cheaper than `table.insert()`. The rows have the same keys, and hold no bytes."""
+    if rows:
+        _insert(connection, table, rows)
+
+
+def insert_missing(
+    connection: Connection, table: Table, rows: Sequence[dict[str, Any]], *returning: str
+) -> list[Row[Any]]:
+    """Like `insert_rows`, but rows that clash are left out. Gives these columns of the others."""
+    ending = f"ON CONFLICT DO NOTHING RETURNING {', '.join(returning)}"
+    return [row for some in chunks(rows) for row in _insert(connection, table, some, ending).all()]
+
+
+def _insert(connection: Connection, table: Table, rows: Sequence[dict[str, Any]], ending: str = "") -> Any:
+    names = ", ".join(f'"{name}"' for name in rows[0])
+    start = f"INSERT INTO {table.name} ({names})"
+    if connection.dialect.name != "sqlite":
+        source = f"SELECT {names} FROM json_populate_recordset(NULL::{table.name}, CAST(%s AS json))"
+        return connection.exec_driver_sql(f"{start} {source} {ending}", (json_text(rows),))
+    writers = [(name, _json_or_null if isinstance(table.c[name].type, JSON) else clean) for name in rows[0]]
+    values = [tuple([write(row[name]) for name, write in writers]) for row in rows]
+    marks = f"({', '.join('?' * len(writers))})"
+    if not ending:
+        return connection.exec_driver_sql(f"{start} VALUES {marks}", values)
+    statement = f"{start} VALUES {', '.join([marks] * len(rows))} {ending}"
+    return connection.exec_driver_sql(statement, tuple(chain.from_iterable(values)))
+
+
+def _json_or_null(value: Any) -> str | None:
+    return None if value is None else json_text(value)
 
 
 def replace_rows(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
@@ -143,7 +206,10 @@ def _parse_url(url: str) -> URL:
     return address
 
 
-_engine = partial(create_engine, json_serializer=partial(json.dumps, ensure_ascii=False))
+def _engine(address: URL, **options: Any) -> Engine:
+    engine = create_engine(address, json_serializer=json_text, **options)
+    clean_parameters(engine.dialect)
+    return engine
 
 
 def _sqlite_engine(address: URL) -> Engine:

@@ -87,6 +87,8 @@ stories = Table(
     Column("gone_at", Double),
     Column("run_id", Integer),
     Column("videos", Json, nullable=False, server_default="[]"),
+    Column("outlet", Text),  # one name for the spellings of a source
+    Index("stories_by_outlet", "outlet"),
     Index("stories_by_moment", "moment"),
     Index("stories_by_day", "day"),
     Index("stories_by_site", "site", "moment"),
@@ -102,6 +104,7 @@ story_texts = Table(
     metadata,
     Column("story", Key, ForeignKey("stories.number"), primary_key=True, autoincrement=False),
     Column("text", Text, nullable=False),
+    Column("attachments", Json, nullable=False, server_default="[]"),
 )
 
 # Earlier texts of stories that changed.
@@ -159,6 +162,14 @@ reprint_keys = Table(
     Column("key", BigInteger, primary_key=True),
     Column("story", Key, primary_key=True),
     sqlite_with_rowid=False,
+)
+
+# Stories that are stored, but have not yet been compared with their possible reprints.
+ungrouped_stories = Table(
+    "ungrouped_stories",
+    metadata,
+    Column("number", Key, primary_key=True),
+    Column("story", Key, nullable=False),
 )
 
 board_snapshots = Table(

@@ -1,5 +1,6 @@
 """A story, as it is yielded, stored, exported and read back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,3 +37,19 @@ class Story:
     # When a recheck found it gone from its site; ISO 8601, UTC.
     gone_at: str | None = None
     videos: list[str] = field(default_factory=list)
+    # Linked documents: url, name; once fetched, also path, checksum, size and text, or else error.
+    attachments: list[dict[str, Any]] = field(default_factory=list)
+    # The id of the event that it reports.
+    event: str | None = None
+
+
+def side_texts(captions: Iterable[str], attachments: Iterable[dict[str, Any]]) -> list[str]:
+    """What is searched beside a story's headline and body."""
+    of_attachments = (attachment.get(key) for attachment in attachments for key in ("name", "text"))
+    return [text for text in (*captions, *of_attachments) if text]
+
+
+def searched_text(story: Story) -> str:
+    """The body, followed by the captions of its saved pictures and by its attachments."""
+    captions = (picture.get("caption", "") for picture in story.images)
+    return "\n".join([story.text, *side_texts(captions, story.attachments)])

@@ -6,6 +6,7 @@ change the library's format.
 """
 
 import re
+from collections.abc import Iterable
 from itertools import product
 
 from newsspider.text.folding import LETTER, fold
@@ -32,6 +33,11 @@ def story_tokens(title: str, text: str) -> str:
     headline = _tokens(fold(title))
     parts = (EVERY_STORY, _mark_headline(headline), _BORDER, headline, _BORDER, _tokens(fold(text)))
     return f" {' '.join(filter(None, parts))} "
+
+
+def side_tokens(texts: Iterable[str]) -> str:
+    """To append to a story's tokens. No phrase runs from one of these texts into another."""
+    return "".join(f"{_BORDER} {tokens} " for text in texts if (tokens := _tokens(fold(text))))
 
 
 def term_phrases(term: Term, *, in_headline: bool = False) -> list[list[str]]:

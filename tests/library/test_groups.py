@@ -36,7 +36,7 @@ def layout(database):
 def delete(database, *names):
     with database.writing() as connection:
         for name in names:
-            story_writer.delete(connection, name)
+            story_writer.Delete(name).apply(connection)
 
 
 def chain():
@@ -113,7 +113,7 @@ def test_a_reprint_is_found_among_many_with_one_footer_at_a_bounded_cost(databas
     [copy] = stock(database, story("z", briefs[5].text))
     assert copy.group == "s05"
     assert len(read) <= 5
-    assert sum("reprint_keys" in statement for statement in statements) == 3
+    assert sum("reprint_keys" in statement for statement in statements) == 2
     assert len(layout(database)) == 80
 
 

@@ -133,5 +133,5 @@ def test_changed_and_deleted_stories_leave_the_index(database):
     stock(database, make_story("新题", "新文", id="1"))
     assert (found(database, "旧"), found(database, "新文")) == ({"另一篇"}, {"新题"})
     with database.writing() as connection:
-        story_writer.delete(connection, "2")
+        story_writer.Delete("2").apply(connection)
     assert found(database, "-无") == {"新题"}

@@ -19,9 +19,9 @@ def make_story(title, text="", **fields):
 
 
 def stock(database, *stories):
-    with database.writing() as connection:
-        for story in stories:
-            story_writer.save(connection, story_writer.Draft(story))
+    for answer in story_writer.store(database, [story_writer.Draft(story) for story in stories]):
+        if isinstance(answer, Exception):
+            raise answer
     return stories
 
 

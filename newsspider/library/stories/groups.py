@@ -2,74 +2,120 @@
 
 A group is a set of stories joined by chains of reprints. It is named after the member that was stored
 first, so that it keeps its name as it grows, and its earliest publication is its original.
+
+On PostgreSQL several writers work at once. Each commits its stories' keys before it looks for their
+reprints, so that of two copies at least one sees the other. Whoever changes a group holds that group's lock.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import (
-    CompoundSelect,
-    Connection,
-    Row,
-    bindparam,
-    delete,
-    insert,
-    or_,
-    select,
-    union_all,
-    update,
-)
+from sqlalchemy import Connection, Row, bindparam, or_, select, update
 
-from newsspider.library.schema import reprint_keys, stories, story_texts
+from newsspider.library.database import among, insert_rows, lock
+from newsspider.library.schema import reprint_keys, stories, story_texts, ungrouped_stories
+from newsspider.library.stories.candidates import candidates_for
 from newsspider.text.reprints import Likeness, Wording, sketch
 
-# These bound the cost of a story, however many others share its boilerplate or its template.
-_STORIES_A_KEY = 16
-_MOST_CANDIDATES = 24
-_MOST_CANDIDATES_BY_COMMON_KEYS = 3
+# The reprint keys of stories, by their numbers.
+Sketches = Mapping[int, Sequence[int]]
+
 _LARGEST_REGROUPED = 30
 # A text that ends this many other stories of its site is their footer.
 _STORIES_OVER_A_FOOTER = 3
+_WORDINGS_KEPT = 64
+_CLAIMED_AT_ONCE = 200
 
 _DAY = 86_400
 _MEMBERS = select(*stories.c["number", "id", "group_id", "original", "published", "moment"])
-_TEXTS = select(*stories.c["number", "group_id", "site"], story_texts.c.text).join_from(stories, story_texts)
-_FEW_HOLDERS = (
-    select(reprint_keys.c.key, reprint_keys.c.story)
-    .where(reprint_keys.c.key.in_(bindparam("keys", expanding=True)))
-    .limit(_STORIES_A_KEY)
+_LEADERS = _MEMBERS.where(
+    among(stories.c.group_id, "names"), or_(stories.c.original, stories.c.id == stories.c.group_id)
 )
-_ADD_KEY = insert(reprint_keys)
+_TEXTS = (
+    select(*stories.c["number", "group_id", "site"], story_texts.c.text)
+    .join_from(stories, story_texts)
+    .where(among(stories.c.number, "numbers"))
+)
+_GROUP = select(stories.c.group_id).where(stories.c.number == bindparam("story"))
+_RENAME = update(stories).where(stories.c.group_id == bindparam("old")).values(group_id=bindparam("new"))
+_MARK = update(stories).where(stories.c.number == bindparam("story")).values(original=bindparam("first"))
+_UNCLAIMED = select(ungrouped_stories).limit(_CLAIMED_AT_ONCE).with_for_update(skip_locked=True)
+_CLAIM = (
+    ungrouped_stories.delete()
+    .where(ungrouped_stories.c.number.in_(_UNCLAIMED.with_only_columns(ungrouped_stories.c.number)))
+    .returning(ungrouped_stories.c.story)
+)
 
 
-def assign(connection: Connection, number: int, text: str, keys: Sequence[int]) -> None:
-    """Index a stored story that is alone in its group, and join it to its reprints. `keys` is its sketch."""
-    if keys:
-        _join_reprints(connection, number, text, keys)
-        connection.execute(_ADD_KEY, [{"key": key, "story": number} for key in keys])
+def index(connection: Connection, sketches: Sketches) -> None:
+    rows = [{"key": key, "story": number} for number, keys in sketches.items() for key in keys]
+    insert_rows(connection, reprint_keys, rows)
+
+
+def defer(connection: Connection, numbers: Iterable[int]) -> None:
+    """Leave these for `claim`, so that they are grouped even if their writer dies."""
+    insert_rows(connection, ungrouped_stories, [{"story": number} for number in numbers])
+
+
+def claim(connection: Connection, known: Sketches) -> Sketches:
+    """`known`, and deferred stories that nobody else is grouping."""
+    others = set(connection.scalars(_CLAIM)) - known.keys()
+    return {**known, **{number: sketch(row.text) for number, row in _texts(connection, others).items()}}
+
+
+def join(connection: Connection, sketches: Sketches) -> None:
+    """Join indexed stories to their reprints."""
+    candidates = candidates_for(connection, sketches)
+    numbers = set(candidates).union(*candidates.values())
+    while True:
+        rows = _texts(connection, numbers)
+        unions = _compare(candidates, rows)
+        names = set().union(*unions)
+        if not lock(connection, _lock_names(names)):
+            break
+        # The comparison took no lock, so it holds only if nobody has changed these groups since.
+        compared = {number: row for number, row in rows.items() if row.group_id in names}
+        if _texts(connection, compared) == compared:
+            break
+    if unions:
+        leaders = connection.execute(_LEADERS, {"names": list(names)}).all()
+        _unite(connection, [[row for row in leaders if row.group_id in union] for union in unions])
+
+
+def hold(connection: Connection, number: int) -> None:
+    """Keep other writers from a story and its group until the transaction ends."""
+    held = None
+    while (name := connection.scalar(_GROUP, {"story": number})) not in (held, None):
+        lock(connection, _lock_names([name]))
+        held = name
 
 
 def withdraw(connection: Connection, number: int, old_keys: Sequence[int]) -> None:
-    """Leave a story alone in its group and out of the index, before it changes or is deleted."""
+    """Leave a story that is held alone in its group and out of the index, before it changes or is deleted."""
     connection.execute(
-        delete(reprint_keys).where(reprint_keys.c.key.in_(old_keys), reprint_keys.c.story == number)
+        reprint_keys.delete().where(reprint_keys.c.key.in_(old_keys), reprint_keys.c.story == number)
     )
-    its_group = connection.scalar(select(stories.c.group_id).where(stories.c.number == number))
-    in_its_group = stories.c.group_id == its_group
+    in_its_group = stories.c.group_id == connection.scalar(_GROUP, {"story": number})
     others = connection.execute(_MEMBERS.where(in_its_group, stories.c.number != number)).all()
-    if not others:
-        return
     if len(others) > _LARGEST_REGROUPED:
         _separate(connection, [number])
-        _unite(connection, others)
-        return
-    # The story may have been all that held the others together.
-    texts = connection.execute(_TEXTS.where(in_its_group, stories.c.number != number)).all()
-    _separate(connection, [number, *(other.number for other in others)])
-    for other in texts:
-        _join_reprints(connection, other.number, other.text, sketch(other.text))
+        _unite(connection, [others])
+    elif others:
+        # The story may have been all that held the others together.
+        numbers = [other.number for other in others]
+        _separate(connection, [number, *numbers])
+        join(connection, {other: sketch(row.text) for other, row in _texts(connection, numbers).items()})
+
+
+def _lock_names(groups: Iterable[str]) -> list[str]:
+    return [f"group {name}" for name in groups]
+
+
+def _texts(connection: Connection, numbers: Collection[int]) -> dict[int, Row[Any]]:
+    rows = connection.execute(_TEXTS, {"numbers": list(numbers)}) if numbers else ()
+    return {row.number: row for row in rows}
 
 
 def _separate(connection: Connection, numbers: Collection[int]) -> None:
@@ -78,80 +124,44 @@ def _separate(connection: Connection, numbers: Collection[int]) -> None:
     )
 
 
-def _join_reprints(connection: Connection, number: int, text: str, keys: Sequence[int]) -> None:
-    candidates = _candidates(connection, number, keys)
-    if not candidates:
-        return
-    rows = connection.execute(_TEXTS.where(stories.c.number.in_([number, *candidates]))).all()
-    [story] = (row for row in rows if row.number == number)
-    if groups := _groups_of_reprints(story.site, text, [row for row in rows if row is not story]):
-        groups.add(story.group_id)
-        leads_its_group = or_(stories.c.original, stories.c.id == stories.c.group_id)
-        leaders = connection.execute(_MEMBERS.where(stories.c.group_id.in_(groups), leads_its_group)).all()
-        _unite(connection, leaders)
+def _compare(candidates: Mapping[int, list[int]], rows: Mapping[int, Row[Any]]) -> set[frozenset[str]]:
+    """The sets of groups that belong together."""
+    wording = lru_cache(_WORDINGS_KEPT)(lambda number: Wording(rows[number].text))
+    unions = {row.group_id: frozenset([row.group_id]) for row in rows.values()}
+    for number in (number for number in candidates if number in rows):
+        story = rows[number]
+        sure, doubtful, same_endings = {unions[story.group_id]}, set(), 0
+        for other in (rows[n] for n in sorted(candidates[number]) if n in rows):
+            if (union := unions[other.group_id]) in sure:
+                continue
+            likeness = wording(number).likeness(wording(other.number))
+            if other.site == story.site and likeness is Likeness.SAME_ENDING:
+                same_endings += 1
+            elif other.site == story.site and likeness is Likeness.ADDED_LEAD:
+                doubtful.add(union)
+            elif likeness.is_reprint:
+                sure.add(union)
+        # Otherwise one page with nothing but the footer would tie all of a site's short stories together.
+        if same_endings + len(doubtful) < _STORIES_OVER_A_FOOTER:
+            sure |= doubtful
+        united = frozenset().union(*sure)
+        unions.update(dict.fromkeys(united, united))
+    return {union for union in unions.values() if len(union) > 1}
 
 
-def _groups_of_reprints(site: str, text: str, candidates: list[Row[Any]]) -> set[str]:
-    wording = Wording(text)
-    sure: set[str] = set()
-    doubtful: set[str] = set()
-    same_endings = 0
-    for candidate in candidates:
-        if candidate.group_id in sure:
-            continue
-        likeness = wording.likeness(Wording(candidate.text))
-        is_same_site = candidate.site == site
-        if is_same_site and likeness is Likeness.SAME_ENDING:
-            same_endings += 1
-        elif is_same_site and likeness is Likeness.ADDED_LEAD:
-            doubtful.add(candidate.group_id)
-        elif likeness.is_reprint:
-            sure.add(candidate.group_id)
-    # Otherwise one page with nothing but the footer would tie all of a site's short stories together.
-    return sure if same_endings + len(doubtful) >= _STORIES_OVER_A_FOOTER else sure | doubtful
-
-
-def _candidates(connection: Connection, number: int, keys: Sequence[int]) -> list[int]:
-    """The stories most worth comparing: those that share many keys, and rare ones."""
-    holders = defaultdict(list)
-    rows = connection.execute(_FEW_HOLDERS, {"keys": keys}).all()
-    if len(rows) == _STORIES_A_KEY:  # Seldom, and only then is the slower statement needed.
-        parameters = {f"key{index}": key for index, key in enumerate(keys)}
-        rows = connection.execute(_latest_holders(len(keys)), parameters).all()
-    for key, story in rows:
-        holders[key].append(story)
-    scores: dict[int, float] = defaultdict(float)
-    by_rare_key = set()
-    for numbers in holders.values():
-        for story in numbers:
-            scores[story] += 1 / len(numbers)
-        if len(numbers) < _STORIES_A_KEY:
-            by_rare_key.update(numbers)
-    ranked = sorted(scores.keys() - {number}, key=lambda story: (scores[story], story), reverse=True)
-    by_common_keys = [story for story in ranked if story not in by_rare_key][:_MOST_CANDIDATES_BY_COMMON_KEYS]
-    return [story for story in ranked if story in by_rare_key][:_MOST_CANDIDATES] + by_common_keys
-
-
-@cache
-def _latest_holders(key_count: int) -> CompoundSelect[int, int]:
-    latest = (
-        select(reprint_keys.c.key, reprint_keys.c.story)
-        .order_by(reprint_keys.c.story.desc())
-        .limit(_STORIES_A_KEY)
-    )
-    by_key = (latest.where(reprint_keys.c.key == bindparam(f"key{index}")) for index in range(key_count))
-    return union_all(*(select(query.subquery()) for query in by_key))
-
-
-def _unite(connection: Connection, members: Sequence[Row[Any]]) -> None:
-    """Make one group of these stories' groups. The first stored and the earliest of each are among them."""
-    name = min(members, key=lambda member: member.number).id
-    original = min(members, key=_publication_order)
-    if renamed := {member.group_id for member in members} - {name}:
-        connection.execute(update(stories).where(stories.c.group_id.in_(renamed)).values(group_id=name))
-    if mismarked := [member.number for member in members if member.original != (member is original)]:
-        marked = update(stories).values(original=stories.c.number == original.number)
-        connection.execute(marked.where(stories.c.number.in_(mismarked)))
+def _unite(connection: Connection, unions: Iterable[Sequence[Row[Any]]]) -> None:
+    """Make one group of each list's groups. The first stored and the earliest of each are in the list."""
+    changes = defaultdict(list)
+    for members in unions:
+        name = min(members, key=lambda member: member.number).id
+        original = min(members, key=_publication_order)
+        for old in {member.group_id for member in members} - {name}:
+            changes[_RENAME].append({"old": old, "new": name})
+        for member in members:
+            if member.original != (member is original):
+                changes[_MARK].append({"story": member.number, "first": member is original})
+    for statement, rows in changes.items():
+        connection.execute(statement, rows)
 
 
 def _publication_order(story: Row[Any]) -> tuple[bool, float, str]:

@@ -15,7 +15,8 @@ SAVED_PICTURE_FIELDS = ("url", "path", "checksum", "width", "height", "caption",
 
 def load_stories(connection: Connection, numbers: Sequence[int]) -> list[Story]:
     """In the order given; a few hundred at a time at most."""
-    query = select(stories, story_texts.c.text).join(story_texts).where(stories.c.number.in_(numbers))
+    query = select(stories, *story_texts.c["text", "attachments"]).join(story_texts)
+    query = query.where(stories.c.number.in_(numbers))
     rows = {row.number: row for row in connection.execute(query)}
     picture_rows = _rows_by_story(connection, pictures, numbers)
     topic_rows = _rows_by_story(connection, story_topics, numbers)
@@ -72,5 +73,6 @@ def _story(row: Row, picture_rows: list[Any], topic_rows: list[Any]) -> Story:
         score=row.score,
         extra=row.extra,
         videos=row.videos,
+        attachments=row.attachments,
         gone_at=row.gone_at and utc_text(row.gone_at),
     )

@@ -5,7 +5,7 @@ token, so there it only says which pairs of tokens a story has, and phrases are 
 """
 
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -24,11 +24,13 @@ _LONGEST_PAIRED = 120_000
 _LONGEST_LEXEME = 100
 _ADD_TO_POSTGRES = f"""
     INSERT INTO story_index
-    SELECT %(number)s, tokens, array_to_tsvector(CASE WHEN %(too_long)s THEN ARRAY['{_ANY_PAIR}'] ELSE ARRAY(
+    SELECT story, tokens, array_to_tsvector(CASE WHEN length(tokens) > {_LONGEST_PAIRED}
+        THEN ARRAY['{_ANY_PAIR}'] ELSE ARRAY(
         SELECT left(one || ' ' || other, {_LONGEST_LEXEME}) FROM unnest(list, list[2:]) AS pair (one, other)
         WHERE other IS NOT NULL
     ) END)
-    FROM CAST(%(tokens)s AS text) AS tokens, string_to_array(tokens, ' ') AS list
+    FROM unnest(CAST(%b AS bigint[]), CAST(%b AS text[])) AS new (story, tokens),
+        string_to_array(tokens, ' ') AS list
 """
 
 
@@ -56,13 +58,18 @@ def create(connection: Connection) -> None:
         connection.exec_driver_sql("CREATE INDEX story_index_by_pair ON story_index USING gin (pairs)")
 
 
-def add(connection: Connection, number: int, tokens: str) -> None:
-    """Index a story."""
-    if _is_sqlite(connection):
-        connection.exec_driver_sql("INSERT INTO story_index (rowid, tokens) VALUES (?, ?)", (number, tokens))
-    else:
-        values = {"number": number, "tokens": tokens, "too_long": len(tokens) > _LONGEST_PAIRED}
-        connection.exec_driver_sql(_ADD_TO_POSTGRES, values)
+def add(connection: Connection, tokens: Mapping[int, str]) -> None:
+    """Index stories, given by their numbers."""
+    if tokens and _is_sqlite(connection):
+        statement = "INSERT INTO story_index (rowid, tokens) VALUES (?, ?)"
+        connection.exec_driver_sql(statement, sorted(tokens.items()))
+    elif tokens:
+        connection.exec_driver_sql(_ADD_TO_POSTGRES, (list(tokens), list(tokens.values())))
+
+
+def start_afresh(connection: Connection) -> None:
+    connection.exec_driver_sql("DROP TABLE story_index")
+    create(connection)
 
 
 def remove(connection: Connection, number: int, tokens: str) -> None:

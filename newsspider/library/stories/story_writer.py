@@ -1,4 +1,4 @@
-"""Stories, written. Each function runs inside a `Database.writing` transaction and can be repeated."""
+"""Stories, written. Nothing here needs the writers' turn on PostgreSQL, and everything can be repeated."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,14 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, Row, bindparam, select
 
-from newsspider.library.database import replace_rows
+from newsspider.library.database import (
+    Database,
+    among,
+    insert_missing,
+    insert_rows,
+    is_fault_of_data,
+    replace_rows,
+)
 from newsspider.library.schema import (
     pictures,
     stories,
@@ -18,25 +25,28 @@ from newsspider.library.schema import (
     story_versions,
 )
 from newsspider.library.stories import groups, search_index
+from newsspider.library.values import clean
 from newsspider.page.model import Picture
-from newsspider.parsing.story import Story
+from newsspider.parsing.story import Story, side_texts
 from newsspider.text.folding import fold
 from newsspider.text.hashing import key_of
 from newsspider.text.index_keys import IndexKeys, index_keys_of
+from newsspider.text.outlets import outlet_of
+from newsspider.text.search_tokens import side_tokens
 
 CHINA = timezone(timedelta(hours=8))
 PICTURE_RESULTS = ("path", "checksum", "width", "height", "error")
+# Bounds a transaction's locks, and a statement's parameters.
+_STORIES_AT_ONCE = 100
 
+_NUMBER = select(stories.c.number).where(stories.c.id == bindparam("id"))
 _STORED = (
-    select(stories.c.number, stories.c.title, stories.c.fetched_at, story_texts.c.text)
-    .join(story_texts)
-    .where(stories.c.id == bindparam("id"))
+    select(*stories.c["number", "title", "fetched_at", "gone_at"], *story_texts.c["text", "attachments"])
+    .join_from(stories, story_texts)
+    .where(stories.c.number == bindparam("number"))
+    .with_for_update(of=stories)
 )
-_PLACE = select(stories.c.group_id, stories.c.original).where(stories.c.number == bindparam("number"))
-_INSERT = stories.insert()
-_NOTE_CHANGE = story_changes.insert()
-_INSERT_TEXT = story_texts.insert()
-_INSERT_PICTURES = pictures.insert()
+_PLACES = select(*stories.c["id", "group_id", "original"]).where(among(stories.c.number, "numbers"))
 
 
 @dataclass(slots=True)
@@ -48,75 +58,202 @@ class Draft:
     pictures: Sequence[Picture] = field(default_factory=tuple)
     digest: IndexKeys | None = None
     announce: bool = False
+    # It is a better reading of the same page, so the text that it replaces is not a version.
+    corrects: bool = False
+    # Remembered here, since a commit can succeed though its answer is lost.
+    is_new: bool = field(default=False, init=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    """Adds topics to those that a stored story has."""
+
+    story_id: str
+    topics: list[dict[str, Any]]
+
+    def apply(self, connection: Connection) -> None:
+        undeletable = _NUMBER.with_for_update(read=True, key_share=True)
+        if number := connection.scalar(undeletable, {"id": self.story_id}):
+            replace_rows(connection, story_topics, _topic_rows(number, self.topics))
+            insert_rows(connection, story_changes, [{"story": number, "announce": False}])
+
+
+@dataclass(frozen=True, slots=True)
+class MarkGone:
+    story_id: str
+    when: float | None  # None says that the story is back
+
+    def apply(self, connection: Connection) -> None:
+        changes = stories.c.gone_at.is_(None) if self.when else stories.c.gone_at.is_not(None)
+        marked = stories.update().where(stories.c.id == self.story_id, changes)
+        connection.execute(marked.values(gone_at=self.when))
+
+
+@dataclass(frozen=True, slots=True)
+class Delete:
+    story_id: str
+
+    def apply(self, connection: Connection) -> None:
+        if stored := _hold(connection, self.story_id):
+            _withdraw(connection, stored)
+            insert_rows(connection, story_changes, [{"story": stored.number, "announce": False}])
+            for table in (story_topics, story_versions):
+                connection.execute(table.delete().where(table.c.story == stored.number))
+            connection.execute(stories.delete().where(stories.c.number == stored.number))
+
+
+def store(database: Database, drafts: Sequence[Draft], run_id: int | None = None) -> list[bool | Exception]:
+    """Store or replace stories, and set their groups. For each: whether it is new, or why it was refused."""
+    if not drafts:
+        return []
+    if len(drafts) <= _STORIES_AT_ONCE and len({draft.story.id for draft in drafts}) == len(drafts):
+        try:
+            _store(database, drafts, run_id)
+            return [draft.is_new for draft in drafts]
+        except Exception as error:
+            if not is_fault_of_data(error):
+                raise
+            if len(drafts) == 1:
+                return [error]
+    half = len(drafts) // 2
+    return store(database, drafts[:half], run_id) + store(database, drafts[half:], run_id)
+
+
+def finish_grouping(database: Database) -> None:
+    """Group the stories of writers that were killed before they could."""
+    while not database.file:
+        with database.writing(alone=False) as connection:
+            if not (sketches := groups.claim(connection, {})):
+                return
+            groups.join(connection, sketches)
 
 
 def save(connection: Connection, draft: Draft, run_id: int | None = None) -> bool:
-    """Store or replace a story, keeping an earlier text, and set its group. True if it is new."""
-    story = draft.story
-    row = _row(story) | {"group_id": story.id, "original": True}
-    earlier = connection.execute(_STORED, {"id": story.id}).first()
-    if earlier is None:
-        result = connection.execute(_INSERT, row | {"run_id": run_id})
-        number = result.inserted_primary_key[0]  # type: ignore[index]
-    else:
-        number = earlier.number
-        _withdraw(connection, earlier)
-        connection.execute(stories.update().where(stories.c.number == number), row)
-        if (earlier.title, earlier.text) != (story.title, story.text):
-            version = {"fetched_at": earlier.fetched_at, "title": earlier.title, "text": earlier.text}
-            connection.execute(story_versions.insert(), version | {"story": number})
-    connection.execute(_INSERT_TEXT, {"story": number, "text": story.text})
-    if picture_rows := _picture_rows(draft, number):
-        connection.execute(_INSERT_PICTURES, picture_rows)
-    _tag(connection, number, story.topics)
-    connection.execute(_NOTE_CHANGE, {"story": number, "announce": draft.announce and earlier is None})
-    digest = index_keys_of(story.title, story.text, draft.digest)
-    search_index.add(connection, number, digest.tokens)
-    groups.assign(connection, number, story.text, digest.sketch)
-    story.group, story.original = connection.execute(_PLACE, {"number": number}).one()
-    return earlier is None
+    _group(connection, [draft], _write(connection, [draft], run_id))
+    return draft.is_new
 
 
 def tag(connection: Connection, story_id: str, topics: list[dict[str, Any]]) -> None:
-    """Add topics to those that a stored story has."""
-    if stored := connection.execute(_STORED, {"id": story_id}).first():
-        _tag(connection, stored.number, topics)
+    Tag(story_id, topics).apply(connection)
 
 
 def mark_gone(connection: Connection, story_id: str, when: float | None) -> None:
-    """None says that the story is back."""
-    changes = stories.c.gone_at.is_(None) if when else stories.c.gone_at.is_not(None)
-    connection.execute(stories.update().where(stories.c.id == story_id, changes).values(gone_at=when))
+    MarkGone(story_id, when).apply(connection)
 
 
 def delete(connection: Connection, story_id: str) -> None:
-    if stored := connection.execute(_STORED, {"id": story_id}).first():
-        _withdraw(connection, stored)
-        connection.execute(_NOTE_CHANGE, {"story": stored.number, "announce": False})
-        for table in (story_topics, story_versions):
-            connection.execute(table.delete().where(table.c.story == stored.number))
-        connection.execute(stories.delete().where(stories.c.number == stored.number))
+    Delete(story_id).apply(connection)
 
 
-def twin_key(story: Story) -> int:
+def twin_key(story: Story | Row[Any]) -> int:
     headline = "".join(filter(str.isalnum, fold(story.title)))
     return key_of(f"{story.site}:{urlsplit(story.url).port} {headline}")
 
 
-def _withdraw(connection: Connection, stored: Row) -> None:
-    digest = index_keys_of(stored.title, stored.text)
-    groups.withdraw(connection, stored.number, digest.sketch)
-    search_index.remove(connection, stored.number, digest.tokens)
-    for table in (story_texts, pictures):
-        connection.execute(table.delete().where(table.c.story == stored.number))
+def outlet(story: Story | Row[Any]) -> str | None:
+    return outlet_of(story.source or "") or None
 
 
-def _tag(connection: Connection, number: int, topics: list[dict[str, Any]]) -> None:
-    rows = [
+def index_entries(
+    title: str,
+    text: str,
+    captions: Sequence[str],
+    attachments: Sequence[dict[str, Any]],
+    ready: IndexKeys | None = None,
+) -> tuple[tuple[int, ...], str]:
+    """Reprint keys and search tokens. They rest on stored values alone, as removing them needs them again."""
+    keys = index_keys_of(clean(title), clean(text), ready)
+    return keys.sketch, keys.tokens + side_tokens(map(clean, side_texts(captions, attachments)))
+
+
+def _store(database: Database, drafts: Sequence[Draft], run_id: int | None) -> None:
+    with database.writing(alone=False) as connection:
+        sketches = _write(connection, drafts, run_id)
+        if database.file:
+            _group(connection, drafts, sketches)
+            return
+        groups.defer(connection, sketches)
+    with database.writing(alone=False) as connection:
+        _group(connection, drafts, groups.claim(connection, sketches))
+
+
+def _write(connection: Connection, drafts: Sequence[Draft], run_id: int | None) -> groups.Sketches:
+    """Everything but the groups."""
+    rows = [_row(draft.story) for draft in drafts]
+    inserted = insert_missing(connection, stories, [row | {"run_id": run_id} for row in rows], "id", "number")
+    new = {row.id: row.number for row in inserted}
+    texts, picture_rows, topic_rows, changes, sketches, tokens = [], [], [], [], {}, {}
+    for draft, row in zip(drafts, rows, strict=True):
+        story = draft.story
+        if number := new.get(clean(story.id)):
+            draft.is_new, earlier_pictures = True, []
+        elif replaced := _replace(connection, draft, row):
+            number, earlier_pictures = replaced
+        else:  # Another writer has just deleted it.
+            continue
+        own_pictures = _picture_rows(draft, number, earlier_pictures)
+        texts.append({"story": number, "text": story.text, "attachments": story.attachments})
+        picture_rows += own_pictures
+        topic_rows += _topic_rows(number, story.topics)
+        changes.append({"story": number, "announce": draft.announce and story.id in new})
+        captions = [picture["caption"] for picture in own_pictures]
+        entries = index_entries(story.title, story.text, captions, story.attachments, draft.digest)
+        sketches[number], tokens[number] = entries
+    for table, values in ((story_texts, texts), (pictures, picture_rows), (story_changes, changes)):
+        insert_rows(connection, table, values)
+    replace_rows(connection, story_topics, topic_rows)
+    search_index.add(connection, tokens)
+    groups.index(connection, sketches)
+    return sketches
+
+
+def _group(connection: Connection, drafts: Sequence[Draft], sketches: groups.Sketches) -> None:
+    groups.join(connection, sketches)
+    places = {row.id: row for row in connection.execute(_PLACES, {"numbers": list(sketches)})}
+    for story in (draft.story for draft in drafts):
+        if place := places.get(story.id):
+            story.group, story.original = place.group_id, place.original
+
+
+def _replace(connection: Connection, draft: Draft, row: dict[str, Any]) -> tuple[int, list[Any]] | None:
+    """Gives the story's number, and the pictures that it had."""
+    story = draft.story
+    if not (earlier := _hold(connection, story.id)):
+        return None
+    earlier_pictures = _withdraw(connection, earlier)
+    if draft.corrects:
+        row = row | {"gone_at": earlier.gone_at}
+    elif (earlier.title, earlier.text) != (clean(story.title), clean(story.text)):
+        version = {"fetched_at": earlier.fetched_at, "title": earlier.title, "text": earlier.text}
+        insert_rows(connection, story_versions, [version | {"story": earlier.number}])
+    connection.execute(stories.update().where(stories.c.number == earlier.number), row)
+    return earlier.number, earlier_pictures
+
+
+def _hold(connection: Connection, story_id: str) -> Row[Any] | None:
+    if number := connection.scalar(_NUMBER, {"id": story_id}):
+        groups.hold(connection, number)
+        return connection.execute(_STORED, {"number": number}).first()
+    return None
+
+
+def _withdraw(connection: Connection, stored: Row[Any]) -> list[Any]:
+    """Take a story out of the indexes, and delete its text and pictures. Gives the pictures."""
+    deleted = connection.execute(pictures.delete().filter_by(story=stored.number).returning(pictures))
+    its_pictures = sorted(deleted, key=lambda picture: picture.position)
+    captions = [picture.caption for picture in its_pictures]
+    sketch, tokens = index_entries(stored.title, stored.text, captions, stored.attachments)
+    groups.withdraw(connection, stored.number, sketch)
+    search_index.remove(connection, stored.number, tokens)
+    connection.execute(story_texts.delete().filter_by(story=stored.number))
+    return its_pictures
+
+
+def _topic_rows(number: int, topics: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [
         {"story": number, "topic": t["name"], "terms": t["terms"], "relevance": t["relevance"]}
         for t in topics
     ]
-    replace_rows(connection, story_topics, rows)
 
 
 def _row(story: Story) -> dict[str, Any]:
@@ -131,6 +268,9 @@ def _row(story: Story) -> dict[str, Any]:
         "twin_key": twin_key(story),
         "fetched_at": fetched_at,
         "gone_at": None,
+        "outlet": outlet(story),
+        "group_id": story.id,
+        "original": True,
     }
 
 
@@ -140,13 +280,14 @@ def _moment(published: str, language: str | None) -> float:
     return moment.replace(tzinfo=moment.tzinfo or likely_zone).timestamp()
 
 
-def _picture_rows(draft: Draft, number: int) -> list[dict[str, Any]]:
+def _picture_rows(draft: Draft, number: int, earlier: Sequence[Any]) -> list[dict[str, Any]]:
     story = draft.story
     results = {entry["url"]: entry for entry in (*story.image_failures, *story.images)}
-    places = {picture.url: {"caption": picture.caption, "line": picture.line} for picture in draft.pictures}
+    places = {p.url: {"caption": p.caption, "line": p.line} for p in draft.pictures}
+    earlier_places = {p.url: {"caption": p.caption, "line": p.line} for p in earlier}
     rows = []
     for position, url in enumerate(story.image_urls):
-        known = results.get(url, {}) | places.get(url, {})
+        known = earlier_places.get(url, {}) | results.get(url, {}) | places.get(url, {})
         place = {"caption": known.get("caption", ""), "line": known.get("line", 0)}
         result = {name: known.get(name) for name in PICTURE_RESULTS}
         rows.append({"story": number, "position": position, "url": url} | place | result)
