@@ -1,0 +1,138 @@
+"""`scrapy sources add|list|pause|resume|remove`"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from newsspider.cli import LibraryCommand
+from newsspider.commands._actions import print_json_lines, print_table, read_action
+from newsspider.errors import BadInput
+from newsspider.text.terminal import printable, typed_program
+
+if TYPE_CHECKING:
+    from newsspider.library.sources.sources import Source
+
+_ACTIONS = {"add": ["since", "rules"], "list": ["json"], "pause": [], "resume": [], "remove": []}
+
+
+class Command(LibraryCommand):
+    def syntax(self) -> str:
+        return "add|pause|resume|remove URL ... | list [options]"
+
+    def short_desc(self) -> str:
+        return "Choose the sites, sections, feeds and boards that watch follows"
+
+    def long_desc(self) -> str:
+        return (
+            f"{self.short_desc()}. A URL may also be a file of them. pause, resume and remove "
+            "also take a source's number, or a site's name for all of its sources."
+        )
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--since", metavar="DATE", help="add: fill in stories back to then (default: 30d)"
+        )
+        parser.add_argument(
+            "--rules", metavar="FILE", help="add: site rules and boards, copied into the library"
+        )
+        parser.add_argument("--json", action="store_true", help="list: print one source a line, as JSON")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        action, words = read_action(args, opts, _ACTIONS)
+        if action == "add":
+            self._add(words, opts)
+        elif action == "list":
+            self._list(words, opts)
+        else:
+            self._change(action, words, opts)
+
+    def _add(self, words: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.config.seeds import read_seeds
+        from newsspider.library.sources import sources
+        from newsspider.library.storage import Storage
+        from newsspider.rules.loading import rule_texts
+
+        seeds = read_seeds(words) if words else []
+        rules = rule_texts(Path(opts.rules)) if opts.rules else None
+        now = datetime.now().astimezone()
+        given = len(sources.check(seeds, now, since=opts.since, rules=rules))  # Before a library is made.
+        with (
+            Storage(self.library_folder(opts), self.settings, create=True) as storage,
+            storage.database.writing() as connection,
+        ):
+            added = len(sources.add(connection, seeds, now, since=opts.since, rules=rules))
+        print(f"Added {_counted(added)}" + (f"; {given - added} already there" if given > added else ""))
+
+    def _list(self, words: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.library.sources import sources
+
+        if words:
+            raise BadInput(f"unexpected {words[0]!r}")
+        with self.open_storage(opts) as storage, storage.database.reading() as connection:
+            found = sources.all_sources(connection)
+        if opts.json:
+            print_json_lines(map(_record, found))
+        elif found:
+            print_table(("No.", "Source", "Since", "State", "Rules"), map(_row, found))
+        else:
+            print(f"No sources yet; add one with: {typed_program()} sources add URL", file=sys.stderr)
+
+    def _change(self, action: str, words: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.library.sources import sources
+
+        if not words:
+            raise BadInput(f"say which sources to {action}, by URL, site or number")
+        change = {"pause": sources.pause, "resume": sources.resume, "remove": sources.remove}[action]
+        with self.open_storage(opts) as storage, storage.database.writing() as connection:
+            known = sources.all_sources(connection)
+            chosen = {source.number: source for word in words for source in _named(word, known)}
+            change(connection, chosen)
+        for source in chosen.values():
+            print(f"{action.capitalize()}d {printable(source.shown_url)}")
+
+
+def _named(word: str, known: list[Source]) -> list[Source]:
+    from newsspider.config.seeds import read_seeds
+    from newsspider.library.sources.sources import without_login
+    from newsspider.urls import host_of
+
+    def bare(url: str) -> str:
+        return without_login(url).partition("://")[2]
+
+    if word.isdecimal():
+        found = [source for source in known if str(source.number) == word]
+    else:
+        found = [source for source in known if word.lower() in (source.site, host_of(source.url))]
+        for url in [] if found else read_seeds(word):
+            exact = [source for source in known if source.url == url]
+            found += exact or [source for source in known if bare(source.url) == bare(url)]
+    if not found:
+        raise BadInput(f"{without_login(word)} is not a source; `sources list` shows them")
+    return found
+
+
+def _counted(count: int) -> str:
+    return f"{count} source{'s' * (count != 1)}"
+
+
+def _record(source: Source) -> dict[str, object]:
+    return {
+        "number": source.number,
+        "url": source.shown_url,
+        "site": source.site,
+        "board": source.is_board,
+        "since": source.since.isoformat(),
+        "paused": source.paused,
+        "rules": list(source.rules),
+    }
+
+
+def _row(source: Source) -> tuple[object, ...]:
+    since = "(board)" if source.is_board else source.since
+    state = "paused" if source.paused else "active"
+    return source.number, source.shown_url, since, state, ", ".join(Path(name).name for name in source.rules)

@@ -1,0 +1,20 @@
+"""The table of sources. The rules at the top of the library's `schema` apply here too."""
+
+from sqlalchemy import Boolean, Column, Double, Integer, Table, Text
+
+from newsspider.library.schema import Json, metadata
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("is_board", Boolean, nullable=False),  # only its ranking is taken; it is no seed
+    Column("guessed", Boolean, nullable=False),  # typed without a scheme, so http may be tried too
+    Column("since", Text, nullable=False),  # YYYY-MM-DD: how far back its catalogue is filled in
+    Column("rules", Json, nullable=False),  # the text of each rules file, by its name
+    Column("rules_at", Double, nullable=False),  # where rules clash, the later ones win
+    Column("paused", Boolean, nullable=False),
+    Column("added_at", Double, nullable=False),
+    sqlite_autoincrement=True,
+)

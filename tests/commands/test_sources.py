@@ -1,0 +1,32 @@
+import json
+
+from tests.support.processes import scrapy
+
+
+def test_sources_from_first_to_last(tmp_path):
+    def sources(*words):
+        return scrapy("sources", *words, "--library", tmp_path / "new")
+
+    wrong = sources("add", "a.example", "--since", "soon")
+    assert (wrong.returncode, (tmp_path / "new").exists()) == (2, False)
+
+    (tmp_path / "seeds.csv").write_text("名称,网址\n甲,b.example/news\n乙,b.example/sport\n", "gbk")
+    (tmp_path / "r.toml").write_text('[[site]]\nmatch = "a.example"\nheaders = { Cookie = "id=hush" }')
+    options = ("--since", "2026-01-02", "--rules", tmp_path / "r.toml")
+    added = sources("add", "http://me:hush@a.example", tmp_path / "seeds.csv", "c.example", *options)
+    assert added.stdout == "Added 4 sources\n"
+
+    assert sources("pause", "b.example").stdout.count("Paused") == 2
+    assert sources("remove", "http://c.example").stdout == "Removed https://c.example/\n"
+    unknown = sources("remove", "1", "d.example")
+    assert (unknown.returncode, "d.example is not a source" in unknown.stderr) == (2, True)
+
+    listing = sources("list", "--json").stdout
+    assert [(row["url"], row["since"], row["paused"]) for row in map(json.loads, listing.splitlines())] == [
+        ("http://a.example/", "2026-01-02", False),
+        ("https://b.example/news", "2026-01-02", True),
+        ("https://b.example/sport", "2026-01-02", True),
+    ]
+    table = sources("list").stdout
+    assert "r.toml" in table
+    assert "hush" not in listing + table
