@@ -1,37 +1,38 @@
 """The full-text index, written in the same transaction as each story.
 
-SQLite keeps the tokens in FTS5. A PostgreSQL tsvector forgets positions past 16,383, and past 256 for one
-token, so there it only says which pairs of tokens a story has, and phrases are checked against the tokens.
+SQLite keeps the tokens in FTS5. PostgreSQL's own index costs five times as much to write as all the rest of a
+story, and forgets the positions in long ones. So there a search reads a small signature of each story, and
+looks for its phrases in the tokens of those that remain.
 """
 
 import string
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Double, and_, cast, column, func, literal, or_, table
-from sqlalchemy.types import UserDefinedType
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    and_,
+    case,
+    cast,
+    column,
+    func,
+    literal_column,
+    or_,
+    table,
+)
 
 from newsspider.text.search_tokens import EVERY_STORY, term_phrases
 from newsspider.text.topics import Term, Topic
 
-story_index = table("story_index", *map(column, ("rowid", "story_index", "story", "tokens", "pairs")))
+story_index = table("story_index", *map(column, ("rowid", "story_index", "story", "tokens")))
 
-# Stands for the pairs of a story so long that they might not fit a tsvector, which holds 1 MB.
-_ANY_PAIR = "？"
-_LONGEST_PAIRED = 120_000
-_LONGEST_LEXEME = 100
-_ADD_TO_POSTGRES = f"""
-    INSERT INTO story_index
-    SELECT story, tokens, array_to_tsvector(CASE WHEN length(tokens) > {_LONGEST_PAIRED}
-        THEN ARRAY['{_ANY_PAIR}'] ELSE ARRAY(
-        SELECT left(one || ' ' || other, {_LONGEST_LEXEME}) FROM unnest(list, list[2:]) AS pair (one, other)
-        WHERE other IS NOT NULL
-    ) END)
-    FROM unnest(CAST(%b AS bigint[]), CAST(%b AS text[])) AS new (story, tokens),
-        string_to_array(tokens, ' ') AS list
+_ADD_TO_POSTGRES = """
+    INSERT INTO story_index (story, signature, tokens)
+    SELECT * FROM unnest(CAST(%b AS bigint[]), CAST(%b AS bytea[]), CAST(%b AS text[]))
 """
+_HAS_LZ4 = "SELECT 1 FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,12 @@ def create(connection: Connection) -> None:
     else:
         connection.exec_driver_sql(
             "CREATE TABLE story_index"
-            " (story bigint PRIMARY KEY, tokens text NOT NULL, pairs tsvector NOT NULL)"
+            " (story bigint PRIMARY KEY, signature bytea NOT NULL, tokens text NOT NULL)"
         )
-        connection.exec_driver_sql("CREATE INDEX story_index_by_pair ON story_index USING gin (pairs)")
+        connection.exec_driver_sql("ALTER TABLE story_index ALTER signature SET STORAGE PLAIN")
+        if connection.exec_driver_sql(_HAS_LZ4).first():  # Several times as fast as the default.
+            connection.exec_driver_sql("ALTER TABLE story_index ALTER tokens SET COMPRESSION lz4")
+            connection.exec_driver_sql("ALTER TABLE story_texts ALTER text SET COMPRESSION lz4")
 
 
 def add(connection: Connection, tokens: Mapping[int, str]) -> None:
@@ -64,7 +68,10 @@ def add(connection: Connection, tokens: Mapping[int, str]) -> None:
         statement = "INSERT INTO story_index (rowid, tokens) VALUES (?, ?)"
         connection.exec_driver_sql(statement, sorted(tokens.items()))
     elif tokens:
-        connection.exec_driver_sql(_ADD_TO_POSTGRES, (list(tokens), list(tokens.values())))
+        from newsspider.text.signatures import signature
+
+        texts = list(tokens.values())
+        connection.exec_driver_sql(_ADD_TO_POSTGRES, (list(tokens), list(map(signature, texts)), texts))
 
 
 def start_afresh(connection: Connection) -> None:
@@ -88,10 +95,8 @@ def matches(connection: Connection, topic: Topic, *, in_headline: bool = False) 
     headline_terms = topic.wanted if in_headline else ()
     if _is_sqlite(connection):
         return _fts5_matches(topic, headline_terms)
-    # The planner does not count values stored out of line, and so takes reading every story to be cheap.
-    connection.exec_driver_sql(
-        "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"
-    )
+    # Compiling a long topic's condition takes longer than running it.
+    connection.exec_driver_sql("SELECT set_config('jit', 'off', true)")
     return _postgres_matches(topic, headline_terms)
 
 
@@ -126,16 +131,9 @@ def _fts5_term(term: Term, *, in_headline: bool = False) -> str:
     return _joined("AND", (_joined("OR", (_quoted(p, '"') for p in phrases)) for phrases in stretches))
 
 
-class _TsQuery(UserDefinedType[str]):
-    cache_ok = True
-
-    def get_col_spec(self, **_: Any) -> str:
-        return "tsquery"
-
-
 def _postgres_matches(topic: Topic, headline_terms: tuple[Term, ...]) -> Matches:
     def satisfied(term: Term) -> ColumnElement[bool]:
-        return ~_has_phrases(term) if term.negated else _has_term(term)
+        return ~_has_term(term) if term.negated else _has_term(term)
 
     condition = or_(*(and_(*map(satisfied, terms)) for terms in topic.alternatives))
     if headline_terms:
@@ -144,18 +142,17 @@ def _postgres_matches(topic: Topic, headline_terms: tuple[Term, ...]) -> Matches
 
 
 def _has_term(term: Term, *, in_headline: bool = False) -> ColumnElement[bool]:
-    """The index of pairs narrows the search, and the phrases decide it."""
     stretches = term_phrases(term, in_headline=in_headline)
-    needed = _joined("&", (_joined("|", map(_needed_pairs, phrases)) for phrases in stretches))
-    query = cast(literal(f"{needed} | '{_ANY_PAIR}'"), _TsQuery())
-    likely = story_index.c.pairs.op("@@", is_comparison=True)(query)
-    return likely & _has_phrases(term, in_headline=in_headline)
+    return and_(*(or_(*map(_has_phrase, phrases)) for phrases in stretches))
 
 
-def _has_phrases(term: Term, *, in_headline: bool = False) -> ColumnElement[bool]:
-    stretches = term_phrases(term, in_headline=in_headline)
-    tokens = story_index.c.tokens
-    return and_(*(or_(*(func.strpos(tokens, f" {p} ") > 0 for p in ps)) for ps in stretches))
+def _has_phrase(phrase: str) -> ColumnElement[bool]:
+    from newsspider.text.signatures import probes
+
+    bits = (f"get_bit(signature, mod({probe}, 8 * length(signature))) = 1" for probe in probes(phrase))
+    found = func.least(func.strpos(story_index.c.tokens, f" {phrase} "), 1)
+    # Only CASE fixes the order of the tests, and only an equation tells the planner that few will pass.
+    return case((literal_column(" AND ".join(bits)), found), else_=0) == 1
 
 
 def _density(terms: tuple[Term, ...]) -> ColumnElement[float]:
@@ -165,11 +162,3 @@ def _density(terms: tuple[Term, ...]) -> ColumnElement[float]:
         rest = func.replace(rest, f" {term_phrases(term)[0][0]} ", " ")
     size = func.octet_length(story_index.c.tokens)
     return cast(size - func.octet_length(rest), Double) / func.sqrt(size + 4000)
-
-
-def _needed_pairs(phrase: str) -> str:
-    def lexeme(pair: str) -> str:
-        return _quoted(pair[:_LONGEST_LEXEME].replace("\\", "\\\\"), "'")
-
-    pairs = list(map(" ".join, pairwise(phrase.split(" "))))
-    return _joined("&", map(lexeme, pairs)) if pairs else lexeme(f"{phrase} ") + ":*"
