@@ -1,38 +1,36 @@
 """Text files that users write, in the encodings that their editors save."""
 
-import codecs
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from newsspider.errors import BadInput
-from newsspider.text.folding import fold
+from newsspider.text.detecting import detect
 
 MAX_FILE_BYTES = 50_000_000
 
-# UTF-32's little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_SAMPLE_BYTES = 20_000
+# Windows' "ANSI" in mainland China, which is the likeliest, in Taiwan and Hong Kong, or in the West.
+_ANSI = ("gb18030", "big5hkscs", "cp1252")
 
 
 def read_text_file(path: Path) -> str:
-    """With `\\n` for line ends."""
     try:
         with path.expanduser().open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except (OSError, ValueError, RuntimeError) as error:
-        raise BadInput(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+        cause = getattr(error, "strerror", error)
+        raise BadInput("cannot read {path}: {cause}", path=path, cause=cause) from None
+    return decode_text(content, str(path))
+
+
+def decode_text(content: bytes, name: str) -> str:
+    """With `\\n` for line ends."""
     if len(content) > MAX_FILE_BYTES:
-        raise BadInput(f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB")
-    text = content.decode(_encoding_of(content), "replace")
+        raise BadInput("{name} is larger than {size} MB", name=name, size=MAX_FILE_BYTES // 1_000_000)
+    text = detect(content, lambda: list(_ANSI[:1]), _ANSI)[0]
     if "\0" in text:
-        raise BadInput(f"{path} is not text: save it as plain text, in UTF-8")
+        raise BadInput("{name} is not text: save it as plain text, in UTF-8", name=name)
     # Files that were joined together have a mark at the start of each part.
     return re.sub(r"\r+\n?", "\n", text).replace("\ufeff", "").rstrip("\x1a")
 
@@ -60,35 +58,3 @@ def _syntax_hint(text: str, message: str) -> str:
     if "\\" in line and '"' in line:
         return "; put text that has a backslash in 'single quotes'"
     return ""
-
-
-def _encoding_of(content: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    if content.count(0) > len(content) / 10:  # UTF-16 without its mark: each ASCII letter has a zero byte.
-        return "utf-16-le" if content[1::2].count(0) > content[::2].count(0) else "utf-16-be"
-    try:
-        text = content.decode()
-    except UnicodeDecodeError:
-        return _legacy_encoding(content[:_SAMPLE_BYTES])
-    # A little GBK can be valid UTF-8 by chance: 芯片 is, and comes out as phonetic letters.
-    is_odd = re.search("[\u0180-\u036f]", text)
-    sample = content[:_SAMPLE_BYTES].decode("gb18030", "replace") if is_odd else ""
-    return "gb18030" if _share_of_common_chinese(sample) == 1 else "utf-8"
-
-
-def _legacy_encoding(sample: bytes) -> str:
-    """Windows' "ANSI" in mainland China, in Taiwan and Hong Kong, or in the West."""
-    shares = {name: _share_of_common_chinese(sample.decode(name, "replace")) for name in ("gb18030", "cp950")}
-    best = max(shares, key=lambda name: shares[name] + 0.1 * (name == "gb18030"))
-    # Accented letters mostly stand alone, and the bytes of Chinese characters in pairs.
-    is_western = len(re.findall(rb"[\x80-\xff]{2}", sample)) < len(re.findall(rb"[\x80-\xff]", sample)) / 8
-    return "cp1252" if is_western and re.search(rb"[a-zA-Z][\x80-\xff]|[\x80-\xff][a-z]{2}", sample) else best
-
-
-def _share_of_common_chinese(text: str) -> float:
-    """In GB 2312, punctuation is in rows A1 and A3, and the 3,755 common characters in rows B0 to D7."""
-    characters = (fold(c) if c.isalpha() else c for c in text if not c.isascii())
-    rows = [character.encode("gb2312", "replace")[0] for character in characters]
-    return sum(row in (0xA1, 0xA3) or 0xB0 <= row <= 0xD7 for row in rows) / max(len(rows), 1)
