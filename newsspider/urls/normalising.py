@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from newsspider.urls.resolving import MAX_URL_LENGTH, resolve, split, without_dot_segments
+from newsspider.urls.hints import looks_like_story
+from newsspider.urls.resolving import MAX_URL_LENGTH, resolve, route_of, split, without_dot_segments
 
 _TRACKING = """
     utm_* spm spm_id_from scm hmsr hmpl hmcu hmkw hmci bd_vid wfr tt_from isappinstalled share_token
@@ -40,7 +41,12 @@ def normalise(url: str, extra_parameters: tuple[str, ...] = ()) -> str:
         path = _SESSION_IN_PATH.sub("", path)
     address = _plain_origin(scheme, authority) + (without_dot_segments(path) or "/")
     if query and (query := _plain_query(query, path, extra_parameters)):
-        return f"{address}?{query}"
+        address = f"{address}?{query}"
+    # On a story's own page, a route only opens its comments or a slide.
+    if "#" in url and (route := route_of(url)) and not looks_like_story(address):
+        path, _, query = route.partition("?")
+        query = _plain_query(query, path, extra_parameters)
+        return f"{address}{'#!' if '#!/' in url else '#'}{path}{query and '?'}{query}"
     return address
 
 

@@ -3,7 +3,7 @@
 import codecs
 import re
 from functools import lru_cache
-from urllib.parse import quote, urljoin
+from urllib.parse import quote
 
 from w3lib.url import safe_url_string
 
@@ -20,6 +20,7 @@ _PLAIN_HOST = re.compile(r"(?:[a-z0-9]{1,30}+(?:-[a-z0-9]{1,30}+)?\.){1,3}[a-z]{
 # What Scrapy would escape. An address free of these passes through a Request unchanged.
 _UNSAFE_IN_PATH = re.compile(r"[^A-Za-z0-9:/?@!$&'()*+,;=._~%-]+")
 _UNSAFE_IN_QUERY = re.compile(r"[^A-Za-z0-9:/?@!$&()*+,;=._~%-]+")
+_ROUTE = re.compile(r"!?(/[^/?#][^#]*+)")
 _DOT_SEGMENT = re.compile(r"/(?:\.|%2[eE]){1,2}(?:/|$)")
 
 
@@ -55,6 +56,12 @@ def split(url: str) -> tuple[str, str, str, str]:
     return match.groups("")  # type: ignore[return-value]
 
 
+def route_of(url: str) -> str:
+    """The path and query after `#/` or `#!/`, by which a scripted site tells its pages apart; or nothing."""
+    found = _ROUTE.match(url.partition("#")[2])
+    return found[1] if found else ""
+
+
 def without_dot_segments(path: str) -> str:
     if not _DOT_SEGMENT.search(path):
         return path
@@ -83,7 +90,7 @@ def _locate(base: str, reference: str) -> str | None:
     elif reference.startswith("/"):
         path = reference
     else:
-        path = split(urljoin(f"http://host{base_path}", f"./{reference}"))[2] if reference else base_path
+        path = base_path[: base_path.rfind("/") + 1] + reference if reference else base_path
     origin = _origin(scheme, authority)
     return origin and origin + without_dot_segments(_escape(path, _UNSAFE_IN_PATH))
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from newsspider.urls.resolving import split
+from newsspider.urls.resolving import route_of, split
 
 _EXTENSION = re.compile(r"\.[A-Za-z]{2,5}$")
 _DIGITS = re.compile(r"\d+")
@@ -22,6 +22,8 @@ _SLUG_ESCAPES = 21  # Seven Chinese characters: longer than a section's name.
 
 def shape_of(url: str) -> str:
     """Host, path with numbers as # and ids and slugs as *, and the sorted names of the query."""
+    if "#" in url and (route := route_of(url)):
+        return f"{shape_of(url.partition('#')[0])}!{shape_of(route)}"
     _, authority, path, query = split(url)
     segments = _HASHED_FOLDERS.sub("/0/0/c0a0/", path).split("/")
     masked = [_mask_after(previous, segment) for previous, segment in pairwise(segments)]

@@ -39,3 +39,18 @@ def test_what_might_select_content_stays(rest):
 
 def test_the_list_of_parameters_can_be_extended():
     assert normalise("http://a.test/?Ref=1&x_a=2&referee=3", ("REF", "x_*")) == "http://a.test/?referee=3"
+
+
+@pytest.mark.parametrize(
+    ("url", "kept"),
+    [
+        ("/#/news/12", "/#/news/12"),
+        ("/app.html?utm_source=x#!/detail?id=3&spm=1", "/app.html#!/detail?id=3"),
+        ("/#/", "/"),
+        ("/#/?from=a", "/"),
+        ("/#news", "/"),
+        ("/news/100001.html#/comments", "/news/100001.html"),
+    ],
+)
+def test_a_route_names_a_page_of_its_own(url, kept):
+    assert normalise(f"http://a.test{url}") == normalise(f"http://a.test{kept}") == f"http://a.test{kept}"

@@ -92,3 +92,16 @@ def test_any_href_gives_none_or_an_address_that_scrapy_keeps_as_it_is():
             assert Request(url).url == url, href
             assert Request(plain).url == normalise(plain) == plain, href
     assert resolved > 5000
+
+
+@pytest.mark.parametrize(
+    ("base", "href", "path"),
+    [
+        ("/a/b.html", "c//d.html", "/a/c//d.html"),
+        ("/a//b/c.html", "d.html", "/a//b/d.html"),
+        ("/a//b/c.html", "../d.html", "/a//d.html"),
+        ("/a/", "go/http://b.test/x", "/a/go/http://b.test/x"),
+    ],
+)
+def test_empty_segments_stay_as_in_a_browser(base, href, path):
+    assert resolve(f"http://a.test{base}", href) == f"http://a.test{path}"

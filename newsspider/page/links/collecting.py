@@ -30,6 +30,7 @@ from newsspider.urls import (
     resolve,
     site_of,
 )
+from newsspider.urls.resolving import route_of
 
 MAX_LINKS = 10_000
 # With room for padding and a fragment.
@@ -104,7 +105,7 @@ def target_of(node: LexborNode) -> str | None:
     attributes = node.attributes
     href = (attributes.get("href") or "").strip()
     is_script = href[:11].lower() == "javascript:"
-    if href and href[0] != "#" and not is_script:
+    if href and (href[0] != "#" or route_of(href)) and not is_script:
         return href
     target = handler_target(f"{href if is_script else ''};{attributes.get('onclick') or ''}")
     value = attributes.get("value" if node.tag == "option" else "data-href") or ""

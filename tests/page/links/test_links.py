@@ -6,6 +6,7 @@ import pytest
 
 from newsspider.page.document import parse
 from newsspider.page.links import MAX_LINKS, Link, read_links
+from newsspider.urls import looks_like_story, shape_of
 
 SITE = "http://a.test"
 NOW = datetime(2024, 3, 10, 12)
@@ -209,3 +210,13 @@ def test_a_very_long_menu_counts_only_for_stories_and_dates():
     html = "<select>" + "".join(f'<option value="{value}">x' for value in values) + "</select>"
     found = read_links(parse(html, "http://news.example/")).links
     assert [link.url.removeprefix("http://news.example") for link in found] == values[:2]
+
+
+def test_routes_are_links_with_a_shape_of_their_own():
+    found = links_of(
+        '<a href="#/news/12">甲</a><a href="#/news/13">乙</a><a href="#/about">丙</a><a href="#top">'
+    )
+    urls = [link.url for link in found.links]
+    assert urls == [f"{SITE}/news/#/{route}" for route in ("news/12", "news/13", "about")]
+    assert list(map(looks_like_story, urls)) == [True, True, False]
+    assert shape_of(urls[0]) == shape_of(urls[1]) != shape_of(urls[2]) != shape_of(f"{SITE}/news/")
