@@ -16,6 +16,9 @@ MAX_FEED_TAGS = 60_000
 _BODY = re.compile(
     r"<(description|content:encoded|content|summary)(?:\s[^<>]*+)?(?<!/)>.*?(?:</\1>|\Z)", re.DOTALL
 )
+# feedparser reads the `&copy` of `?a=1&copy=2` as a copyright sign, so a private character stands in.
+_PARAMETER_START = re.compile(r"&(?:amp;)*+(?=[\w.-]{1,50}+=)")
+_STAND_IN = "\U000f0026"
 _TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
 
 
@@ -28,16 +31,16 @@ def read_feed(source: Source, selector: Selector) -> Listing:
     if len(tags) == MAX_FEED_TAGS:
         source.problem = f"only the first {MAX_FEED_TAGS:,} tags were read"
         markup = markup.removesuffix(rest)
-    parsed = _parse(markup, selector.url)
+    parsed = _parse(_PARAMETER_START.sub(_STAND_IN, markup), selector.url)
     if parsed is None:
         return Listing("feed", problem="the XML is broken")
     links, outside, problem = selector.select(map(_entry, parsed["entries"]))
-    related = {link.get("rel"): link.get("href") for link in parsed["feed"].get("links", ())}
+    related = {link.get("rel"): _restored(link.get("href")) for link in parsed["feed"].get("links", ())}
     return Listing(
         "feed",
         links,
         next=selector.address(related.get("next") or related.get("prev-archive")),
-        home=selector.address(parsed["feed"].get("link")),
+        home=selector.address(_restored(parsed["feed"].get("link"))),
         outside=outside,
         problem=source.problem or problem or ("the XML is broken" if parsed["bozo"] else None),
     )
@@ -60,6 +63,10 @@ def _parse(text: str, url: str) -> Any:
 
 def _entry(item: Any) -> Entry:
     fields = dict(item)  # Without the aliases that pass one date off as another.
-    href = fields.get("feedburner_origlink") or fields.get("link") or ""
-    title = html.unescape(_TAG.sub("", fields.get("title", "")[:2000]))
+    href = _restored(fields.get("feedburner_origlink") or fields.get("link"))
+    title = html.unescape(_TAG.sub("", _restored(fields.get("title"))[:2000]))
     return Entry(href, title, stamped_day(fields.get("published")), stamped_day(fields.get("updated")))
+
+
+def _restored(text: str | None) -> str:
+    return (text or "").replace(_STAND_IN, "&")

@@ -1,6 +1,7 @@
 """What a feed, a sitemap or a JSON list holds, and the choice of its entries."""
 
 import heapq
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
@@ -12,6 +13,7 @@ from newsspider.urls import address_of, day_range_in, is_download
 MAX_ENTRIES = 50_000
 # A listing and its stories may tell the time in different zones.
 _SLACK_DAYS = 1
+_DAY_IN_NAME = re.compile(r"(?<!\d)\d{4}-?\d\d-?\d\d(?!\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,7 @@ class Entry(NamedTuple):
     published: date | None = None
     # Only an upper bound of the publication.
     modified: date | None = None
+    is_sitemap: bool = False
 
 
 class Selection(NamedTuple):
@@ -104,7 +107,23 @@ def _bounds(entry: Entry) -> tuple[date | None, date | None]:
     """The earliest and the latest day on which it can have been published."""
     if entry.published:
         return entry.published, entry.published
+    if entry.is_sitemap:
+        return _sitemap_bounds(entry)
     if in_url := day_range_in(entry.href):
         first, last = in_url
         return first, entry.modified if entry.modified and first <= entry.modified < last else last
+    return None, entry.modified
+
+
+def _sitemap_bounds(entry: Entry) -> tuple[date | None, date | None]:
+    """A day in a sitemap's file name may be the first of many, or the one on which the file was made.
+
+    A folder's month or day is taken at its word, unless the sitemap has changed since.
+    """
+    folder, _, name = entry.href.partition("?")[0].rpartition("/")
+    named = [days[0] for text in _DAY_IN_NAME.findall(name) if (days := day_range_in(f"/{text}/1"))]
+    if len(named) > 1:
+        return min(named), max(*named, entry.modified or date.min)
+    if in_folder := day_range_in(f"{folder}/1"):
+        return in_folder[0], max(in_folder[1], entry.modified or date.min)
     return None, entry.modified

@@ -14,9 +14,14 @@ from newsspider.page.dates import stamped_day
 
 _MAX_RECORD = 1_000_000
 _CONTENT = r"\s*+(<!\[CDATA\[(?:[^\]<]++|\](?!\]>)|<(?!!\[))*+\]\]>|[^<]*+)"
-_MODIFIED = re.compile(rf"lastmod>{_CONTENT}")
-_PUBLISHED = re.compile(rf"publication_date>{_CONTENT}")
-_TITLE = re.compile(rf"<(?!image:|video:)(?:\w{{1,20}}:)?title>{_CONTENT}")
+_REST_OF_TAG = r"(?:\s[^<>]{0,500}+)?(?<!/)>"
+_OWN_TAG = r"<(?!image:|video:)(?:[\w.-]{1,20}+:)?"
+_LOCATION = re.compile(rf"{_OWN_TAG}loc{_REST_OF_TAG}{_CONTENT}\s*+</")
+_MODIFIED, _PUBLISHED, _TITLE = (
+    re.compile(_OWN_TAG + name + _REST_OF_TAG + _CONTENT) for name in ("lastmod", "publication_date", "title")
+)
+# A picture or a video has a title, a place and a date of its own, under whatever prefix.
+_MEDIA = re.compile(r"<((?:[\w.-]{1,20}+:)?(?:image|video))(?:\s[^<>]*+)?(?<!/)>.*?(?:</\1>|\Z)", re.DOTALL)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _ENTITY = re.compile(r"&(?!amp;|lt;|gt;|quot;|apos;)[A-Za-z_][\w.-]{0,40};")
 _URL_LINE = re.compile(r"https?://\S+", re.IGNORECASE)
@@ -44,15 +49,15 @@ def read_text_sitemap(source: Source, selector: Selector) -> Listing:
 
 
 def _entries(source: Source, root: Root, tag: str) -> Iterator[Entry]:
-    location = re.compile(rf"<{re.escape(root.prefix)}loc>{_CONTENT}\s*+</")
     record = ""
     for record in _pieces(source, f"</{root.prefix}{tag}>"):
-        found = location.search(_COMMENT.sub("", record) if "<!--" in record else record)
+        own = _COMMENT.sub("", record) if "<!--" in record else record
+        own = _MEDIA.sub("", own) if "image" in own or "video" in own else own
+        found = _LOCATION.search(own)
         if found and not _ENTITY.search(found[1]):
-            published, modified = _field(_PUBLISHED, record), _field(_MODIFIED, record)
-            yield Entry(
-                text_of(found[1]), _field(_TITLE, record), stamped_day(published), stamped_day(modified)
-            )
+            published, modified = _field(_PUBLISHED, own), _field(_MODIFIED, own)
+            days = stamped_day(published), stamped_day(modified)
+            yield Entry(text_of(found[1]), _field(_TITLE, own), *days, is_sitemap=tag == "sitemap")
     if f"</{root.prefix}{root.name}" not in record.lower() and not record.rstrip().endswith("/>"):
         source.problem = source.problem or "the XML ends early"
 

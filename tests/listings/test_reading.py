@@ -201,3 +201,51 @@ def test_damaged_listings_never_raise():
         for link in listing.entries if listing else ():
             assert link.url.isascii()
             assert link.text == link.text.encode("utf-8", "replace").decode()
+
+
+@pytest.mark.parametrize("broken", ["", "<b>&nbsp;"], ids=["sound", "broken"])
+@pytest.mark.parametrize(
+    "link",
+    ["<link>{}</link>", "<link><![CDATA[{}]]></link>", '<link href="{}"/>', "<guid>{}</guid>"],
+)
+@pytest.mark.parametrize("ampersand", ["&", "&amp;"])
+def test_a_parameter_named_like_an_entity_stays_a_parameter(link, ampersand, broken):
+    url = f"{SITE}/a?id=1&copy=2&reg=3&times=4"
+    item = link.format(url.replace("&", ampersand))
+    assert read(f"<rss><channel><item>{item}</item>{broken}</channel></rss>").entries == [Link(url)]
+
+
+@pytest.mark.parametrize(
+    ("path", "changed", "is_read"),
+    [
+        ("/2026-12-01_2026-12-31.xml", "2026-12-24", True),
+        ("/2026-12-01_2026-12-31.xml", "", True),
+        ("/2026-12-01.xml", "2026-12-24", True),
+        ("/2026-12-01.xml", "", True),
+        ("/2026-12-25-all.xml", "2026-12-25", True),
+        ("/2026/11/all.xml", "2026-12-21", True),
+        ("/2026-11-01_2026-11-30.xml", "", False),
+        ("/20270101-20270131.xml", "2027-01-31", False),
+        ("/2026-12-01.xml", "2026-12-02", False),
+        ("/2026/11/30/1.xml", "", False),
+    ],
+)
+def test_a_sitemap_is_passed_over_only_if_it_cannot_hold_the_period(path, changed, is_read):
+    index = sitemap((path, changed), root="sitemapindex", tag="sitemap")
+    listing = read(index, since=date(2026, 12, 20), until=date(2026, 12, 22))
+    assert (listing.children, listing.outside) == ([SITE + path] * is_read, not is_read)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "<loc>{}</loc><video:video><video:publication_date>2019-01-01</video:publication_date></video:video>",
+        "<v:video><v:title>片</v:title><v:publication_date>2019-01-01</v:publication_date></v:video><loc>{}</loc>",
+        '<image xmlns="x"><loc>http://a.test/picture</loc></image><loc>{}</loc>',
+        '<loc xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{}</loc>',
+        "<s:loc\n>{}</s:loc>",
+    ],
+)
+def test_an_entry_is_read_whatever_its_namespaces_and_media(entry):
+    text = f'<urlset><url>{entry.format(NEW.url)}<lastmod xmlns="x">2024-03-09</lastmod></url></urlset>'
+    assert read(text, since=date(2024, 3, 1)).entries == [NEW._replace(text="")]
