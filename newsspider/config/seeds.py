@@ -35,6 +35,7 @@ _URL_HEADING = re.compile(
 _INSIDE_PATH = re.compile(r"[^:/]/|\?")
 _CELL = re.compile(r'("[^"]*+")|[,;]')
 _LONE_PAGE = re.compile(r"\S+\.s?html?")
+_MOST_COLUMNS = 20
 _DELIMITERS = ",\t;|，"
 
 _Numbered = tuple[int, str]
@@ -55,15 +56,15 @@ def read_seeds(value: str | Sequence[str]) -> list[str]:
 
 def shipped_seeds() -> list[str]:
     name = "default_seeds.txt"
-    return _seeds_in_text(resources.files("newsspider.config").joinpath(name).read_text("utf-8"), name)
+    return seeds_in_text(resources.files("newsspider.config").joinpath(name).read_text("utf-8"), name)
 
 
 def _seeds_in_argument(value: str) -> Iterator[str]:
     for word in [value] if _is_file(value) else _words(value):
         if _is_file(word) or _names_a_file(word):
-            yield from _seeds_in_text(read_text_file(Path(word)), word)
+            yield from seeds_in_text(read_text_file(Path(word)), word)
         else:
-            yield _seed(word, "seeds")
+            yield _seed(word)
 
 
 def _is_file(name: str) -> bool:
@@ -82,11 +83,12 @@ def _names_a_file(word: str) -> bool:
     return bool(_PATH_START.match(word) or (_FILE_ENDING.search(word) and not is_on_a_host))
 
 
-def _seeds_in_text(text: str, name: str) -> list[str]:
+def seeds_in_text(text: str, name: str) -> list[str]:
+    """From a list, a table or OPML. No file that the text names is read."""
     words = outlines(text) if is_opml(text) else _url_column(text) or _words_by_line(text, name)
-    seeds = [_seed(word, f"{name}, line {line}") for line, word in words]
+    seeds = [_seed(word, name, line) for line, word in words]
     if not seeds:
-        raise BadInput(f"the seeds file {name} holds no URL")
+        raise BadInput("the seeds file {name} holds no URL", name=name)
     return seeds
 
 
@@ -94,11 +96,14 @@ def _url_column(text: str) -> list[_Numbered]:
     """The cells under a heading such as "URL" or "网址", if this is a table that has one."""
     for delimiter in filter(text.__contains__, _DELIMITERS):
         rows = _rows(text, delimiter)
+        tried: set[int] = set()  # A column with no address under one heading has none under a lower one.
         for position, (_, cells) in enumerate(rows):
             if any(map(_is_address, cells)):
                 break
-            if len(cells) > 1 and (column := _best_column(cells, rows[position + 1 :])):
-                return column
+            for index in _url_headings(cells):
+                if index not in tried and (column := _column(index, cells[index], rows[position + 1 :])):
+                    return column
+                tried.add(index)
     return []
 
 
@@ -114,19 +119,17 @@ def _rows(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
         return []
 
 
-def _best_column(headings: list[str], rows: list[tuple[int, list[str]]]) -> list[_Numbered]:
-    """Of the columns with a fitting heading and any address: the one called URL, or else the first."""
-    fitting = [index for index, heading in enumerate(headings) if _URL_HEADING.search(heading)]
-    for index in sorted(fitting, key=lambda index: headings[index].lower() not in ("url", "网址")):
-        cells = [
-            (line, row[index])
-            for line, row in rows
-            if row[index:] and row[index] not in ("", headings[index])
-        ]
-        words = [(line, word) for line, cell in cells for word in _words(cell)]
-        if any(_is_address(word) for _, word in words):
-            return words
-    return []
+def _url_headings(cells: list[str]) -> list[int]:
+    """The columns with a fitting heading, one that is called URL first."""
+    fitting = [index for index, cell in enumerate(cells) if len(cells) > 1 and _URL_HEADING.search(cell)]
+    return sorted(fitting, key=lambda index: cells[index].lower() not in ("url", "网址"))[:_MOST_COLUMNS]
+
+
+def _column(index: int, heading: str, rows: list[tuple[int, list[str]]]) -> list[_Numbered]:
+    """Its words, if there is any address among them."""
+    cells = [(line, row[index]) for line, row in rows if index < len(row) and row[index] not in ("", heading)]
+    words = [(line, word) for line, cell in cells for word in _words(cell)]
+    return words if any(_is_address(word) for _, word in words) else []
 
 
 def _words_by_line(text: str, name: str) -> list[_Numbered]:
@@ -138,9 +141,8 @@ def _words_by_line(text: str, name: str) -> list[_Numbered]:
         words = _words(_CELL.sub(r"\1 ", line) if is_row else line)
         addresses = [word for word in words if _is_address(word) or "://" in word]
         if words and found and not addresses:
-            raise BadInput(
-                f"{name}, line {number}: {line.strip()[:200]!r} is not a URL; start a comment with #"
-            )
+            cause = BadInput("{text} is not a URL; start a comment with #", text=repr(line.strip()[:200]))
+            raise _placed(cause, name, number)
         found += [(number, address) for address in addresses]
     return found
 
@@ -198,10 +200,16 @@ def _is_address(word: str) -> bool:
     return bool(is_named_machine or _LOCAL_HOST.fullmatch(host) or _DOMAIN.fullmatch(host))
 
 
-def _seed(word: str, place: str) -> str:
+def _placed(cause: BadInput, name: str, line: int | None) -> BadInput:
+    if line is None:
+        return BadInput("{name}: {cause}", name=name, cause=cause)
+    return BadInput("{name}, line {line}: {cause}", name=name, line=line, cause=cause)
+
+
+def _seed(word: str, name: str = "seeds", line: int | None = None) -> str:
     url = address_of("", _with_scheme(word)) if _is_address(word) else None
     if url is None:
-        raise BadInput(f"{place}: {word[:200]!r} is not an http or https URL")
+        raise _placed(BadInput("{text} is not an http or https URL", text=repr(word[:200])), name, line)
     return url if _SCHEME.match(word) or url.startswith("http:") else Guessed(url)
 
 

@@ -19,8 +19,6 @@ MAX_COPIED = 50_000_000
 # Up to these sizes even the worst nesting takes only a moment.
 HARMLESS_TAGS = 10_000
 HARMLESS_BYTES = 3_000_000
-# Up to this size a page's tags are sampled; beyond it each is looked at.
-SAMPLED_BYTES = 1_000_000
 
 _NODE_BYTES = 200
 _STRETCH = 2048
@@ -73,8 +71,11 @@ _TOKEN = re.compile(
 _RAW_TEXT_END = {name: re.compile(rb"</" + name + rb"[\s/>]|\Z", re.I) for name in _RAW_TEXT}
 _MODEST_TAG = rb"[^\s/>]++(?:[\s/]*+[^\s/>][^\s/>=]*+%b){0,%d}+[\s/]*+>" % (_VALUE, MAX_ATTRIBUTES)
 _ONE_MODEST_TAG = re.compile(_MODEST_TAG)
+# Most tags have a few attributes in double quotes, which are quicker to pass.
+_USUAL_TAG = rb"""(?:[^>"'=]{1,30}+="[^"]*+"){0,6}+[^>"'=]{0,20}+>"""
 _ONLY_MODEST_TAGS = re.compile(
-    rb"(?:[^<]*+<(?:(?![a-zA-Z])|script\b[^<>]{0,2000}+>(?:[^<]*+<(?!/[sS][cC]))*+|%b))*+[^<]*+" % _MODEST_TAG
+    rb"(?:[^<]*+<(?:/|script\b[^<>]{0,2000}+>(?:[^<]*+<(?!/[sS][cC]))*+|(?=[a-zA-Z])(?:%b|%b)"
+    rb"|!--(?:-?>|(?:[^-]*+-(?!-!?>))*+)|(?![a-zA-Z])))*+[^<]*+" % (_USUAL_TAG, _MODEST_TAG)
 )
 # Start tags that the builder may copy or merge again and again, since no end tag follows soon.
 _REPEATABLE = re.compile(
@@ -91,9 +92,10 @@ def tamed(html: bytes) -> bytes:
 
 def _is_harmless(html: bytes) -> bool:
     tags = html.count(b"<")
-    if tags > HARMLESS_TAGS or len(html) > HARMLESS_BYTES or _has_huge_tag(html, tags):
+    if tags > HARMLESS_TAGS or len(html) > HARMLESS_BYTES or _has_huge_formatting(html, tags):
         return False
-    if len(html) > SAMPLED_BYTES and not _ONLY_MODEST_TAGS.fullmatch(html):
+    # Each tag is looked at: a `<` or a `>` in an attribute hides a huge one from any sample.
+    if not _ONLY_MODEST_TAGS.fullmatch(html):
         return False
     if tags < _TOO_FEW_TO_REPEAT:
         return True
@@ -102,17 +104,14 @@ def _is_harmless(html: bytes) -> bool:
     return roots < 10 and tags * sum(_NODE_BYTES + len(tag) for tag in repeatable) < MAX_COPIED
 
 
-def _has_huge_tag(html: bytes, tags: int) -> bool:
+def _has_huge_formatting(html: bytes, tags: int) -> bool:
     """Looks only where no tag has started for a long stretch, which costs next to nothing."""
     start = -1
     for place in range(0, len(html), _STRETCH):
         last = html.rfind(b"<", place, place + _STRETCH)
         if last < 0 <= start and html[start + 1 : start + 2].isalpha():
             tag = _ONE_MODEST_TAG.match(html, start + 1)
-            if tag is None:
-                if html.rfind(b"<script", 0, start) <= html.rfind(b"</script", 0, start):
-                    return True
-            elif tags * len(tag[0]) > MAX_COPIED and tag[0].split(None, 1)[0].lower() in _FORMATTING:
+            if tag and tags * len(tag[0]) > MAX_COPIED and tag[0].split(None, 1)[0].lower() in _FORMATTING:
                 return True
         start = last
     return False

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from newsspider.config import seeds
 from newsspider.config.seeds import read_seeds, shipped_seeds
 from newsspider.errors import BadInput
 
@@ -120,3 +121,11 @@ def test_any_text_gives_seeds_or_a_one_line_error(tmp_path):
 
 def test_the_shipped_seeds():
     assert 6 <= len(set(shipped_seeds())) <= 10
+
+
+def test_rows_that_look_like_headings_are_each_read_a_few_times(monkeypatch):
+    words, calls = seeds._words, []
+    monkeypatch.setattr(seeds, "_words", lambda text: calls.append(text) or words(text))
+    table = "".join(f"site {number},link {number}\n" for number in range(300)) + "甲,乙,http://b.test/\n"
+    assert seeds.seeds_in_text(table, "a.csv") == ["http://b.test/"]
+    assert len(calls) < 10 * 300

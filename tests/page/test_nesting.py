@@ -58,8 +58,12 @@ def test_a_story_keeps_its_paragraphs_and_links_at_any_depth():
         "<body " + " ".join(f"a{n}=1" for n in range(COUNT)) + ">x",
         "<body " + " ".join(f'a{n}=">"' for n in range(COUNT)) + ">x",
         "".join(f"<body a{n}=1>" for n in range(3000)) + "x",
+        *(
+            before + "<body " + " ".join(f"a{n}={mark * (n % 50 == 0) or 1}" for n in range(COUNT)) + ">x"
+            for before, mark in [("", '"<"'), ("", "<b"), ("", '"><i>"'), ('<!-- <a b=" -->', "'<'")]
+        ),
     ],
-    ids=["plain", "quoted", "merged"],
+    ids=["plain", "quoted", "merged", "some quoted <", "some bare <", "some tags", "after a comment"],
 )
 def test_attributes_are_bounded(html):
     body = parse(html, URL).tree.body
