@@ -17,6 +17,7 @@ from newsspider.rules.rows import links_in
 from newsspider.rules.selectors import Selector, find_fields, parse_selector, without
 from newsspider.rules.story_fields import STORY_FIELDS, FieldWriter
 from newsspider.rules.values import AnySelector, OneOrMore
+from newsspider.urls.tls import Allowance
 
 Kind = Literal["story", "list", "never"]
 
@@ -47,6 +48,7 @@ class SiteRule(values.Table):
     timezone: values.TimeZone | None = None
     headers: values.Headers = {}
     proxy: values.Proxy | None = None
+    tls: OneOrMore[Allowance] = []
     timeout: Annotated[values.Seconds, Field(gt=0)] | None = None
     delay: values.Seconds | None = None
     concurrency: values.Count | None = None

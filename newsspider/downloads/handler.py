@@ -1,0 +1,65 @@
+"""Stops at once when the run does, abandons what is no page at its headers, and flags a body as "cut"."""
+
+from __future__ import annotations
+
+from http import HTTPStatus
+from typing import TYPE_CHECKING
+
+from scrapy import signals
+from scrapy.exceptions import DownloadTimeoutError, StopDownload
+
+from newsspider.downloads.connections import BoundedHandler
+from newsspider.downloads.tls import tls_error_in
+from newsspider.parsing.cut_bodies import is_cut
+from newsspider.runtime.job import Job
+
+if TYPE_CHECKING:
+    from scrapy import Request
+    from scrapy.crawler import Crawler
+    from scrapy.http import Headers, Response
+
+PAGE_TYPES = (b"html", b"text/plain", b"/xml", b"rss", b"atom", b"rdf", b"opml", b"json", b"javascript")
+FEED_TYPES = (b"gzip", b"octet-stream")
+
+
+class Handler(BoundedHandler):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        crawler.signals.connect(abandon_other_files, signals.headers_received)
+
+    async def download_request(self, request: Request) -> Response:
+        if not Job.runs_in(self._crawler):
+            return await self._download(request)
+        async with Job.of(self._crawler).interruptible():
+            return await self._download(request)
+
+    async def _download(self, request: Request) -> Response:
+        try:
+            response = await super().download_request(request)
+        except Exception as error:
+            # Neither a body that drips nor a server's TLS gets better within the minute.
+            tls_error = tls_error_in(error)
+            if tls_error or (isinstance(error, DownloadTimeoutError) and "download_latency" in request.meta):
+                request.meta["dont_retry"] = True
+            if tls_error:
+                raise tls_error from error
+            raise
+        if request.method != "HEAD" and _ends_early(response):
+            response.flags.append("cut")
+        return response
+
+
+def _ends_early(response: Response) -> bool:
+    if response.status != HTTPStatus.OK or "download_stopped" in response.flags:
+        return False
+    named = b",".join(response.headers.getlist("Content-Encoding")).decode("latin-1")
+    encodings = named.lower().replace(",", " ").split()
+    # Scrapy calls every body without a length "partial".
+    return "dataloss" in response.flags or is_cut(response.body, encodings, "partial" not in response.flags)
+
+
+def abandon_other_files(headers: Headers, request: Request) -> None:
+    kind = (headers.get("Content-Type") or b"text/html").lower()
+    allowed = PAGE_TYPES + FEED_TYPES if request.meta.get("may_be_feed") else PAGE_TYPES
+    if request.meta.get("page") and not any(word in kind for word in allowed):
+        raise StopDownload(fail=False)
