@@ -1,1 +1,1 @@
-"""The reader: a read-only web app over a library."""
+"""The reader: the web pages over a library."""

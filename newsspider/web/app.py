@@ -4,36 +4,50 @@ from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 
-from flask import Flask, Response, abort, render_template, request
+from flask import Flask, Response, abort, get_flashed_messages, render_template, request
+from flask_wtf.csrf import CSRFError
 from jinja2 import FunctionLoader, StrictUndefined
 from werkzeug.exceptions import HTTPException
 
-from newsspider.errors import BadInput, LibraryError
+from newsspider.errors import BadInput, NewsError
 from newsspider.library.storage import Storage
-from newsspider.web import access, boards, context, formatting, language, pictures, results, runs, story
+from newsspider.text.translation import Phrase
+from newsspider.web import access, context, editing, formatting, language
+from newsspider.web.pages import boards, feeds, pictures, results, runs, start, story
 from newsspider.web.server import Reader
 
-_STATIC_TYPES = {"style.css": "text/css", "live.js": "text/javascript", "icon.svg": "image/svg+xml"}
+_PAGES = (boards, feeds, pictures, results, runs, start, story)
+_STATIC_TYPES = {"style.css": "text/css", "reader.js": "text/javascript", "icon.svg": "image/svg+xml"}
+_HEADINGS = {
+    400: Phrase("This request cannot be read"),
+    403: Phrase("This reader is read-only"),
+    404: Phrase("There is no such page"),
+    405: Phrase("There is no such page"),
+    413: Phrase("That is too much to send at once"),
+    503: Phrase("The library cannot be used just now"),
+}
 
 
-def create_app(open_storage: Callable[[], Storage | None], reader: Reader) -> Flask:
+def create_app(open_storage: Callable[[], Storage | None], options: Reader | None = None) -> Flask:
     """`open_storage` is asked at each request, and gives None while there is no library yet."""
+    options = options or Reader()
     # Flask's own loaders read folders, which a zipped egg does not have.
     app = Flask(__name__, static_folder=None, template_folder=None)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
     app.jinja_env.loader = FunctionLoader(lambda name: _package_file("templates", name).decode())
     app.jinja_env.filters.update(formatting.FILTERS)
-    app.jinja_env.globals.update(link=context.link)
+    app.jinja_env.globals.update(notes=_notes)
+    context.provide(app, open_storage, options)
     language.provide(app)
-    access.protect(app, reader.password)
-    context.provide(app, open_storage)
-    for module in (results, story, pictures, boards, runs):
+    access.protect(app, options.password)
+    editing.protect(app, options)
+    for module in _PAGES:
         app.register_blueprint(module.pages)
     app.add_url_rule("/static/<name>", "static", _static)
-    app.register_error_handler(context.EmptyLibrary, lambda _: render_template("empty.html"))
-    app.register_error_handler(BadInput, lambda error: _error_page(400, str(error)))
-    app.register_error_handler(LibraryError, lambda error: _error_page(503, str(error)))
-    app.register_error_handler(404, _not_found)
+    app.register_error_handler(context.EmptyLibrary, lambda _: start.show())
+    app.register_error_handler(NewsError, _failure)
+    app.register_error_handler(CSRFError, _refused_form)
+    app.register_error_handler(HTTPException, _http_error)
     return app
 
 
@@ -51,9 +65,29 @@ def _static(name: str) -> Response:
     return response
 
 
-def _not_found(_: HTTPException) -> tuple[str, int]:
-    return _error_page(404, "")
+def _notes() -> list[object]:
+    """A page that is only refreshing itself must not use up the note of a change."""
+    return [] if "X-Refresh" in request.headers else list(get_flashed_messages())
 
 
-def _error_page(status: int, cause: str) -> tuple[str, int]:
-    return render_template("error.html", status=status, cause=cause), status
+def _failure(error: NewsError) -> tuple[str, int]:
+    status = 400 if isinstance(error, BadInput) else 503
+    return _error_page(status, _HEADINGS[status], language.translator().error(error))
+
+
+def _refused_form(_: CSRFError) -> tuple[str, int]:
+    cause = language.t(
+        "The form is from another site, or older than the last restart. Go back and reload it."
+    )
+    return _error_page(400, Phrase("Nothing was changed"), cause)
+
+
+def _http_error(error: HTTPException) -> tuple[str, int]:
+    status = error.code or 500
+    return _error_page(
+        status, _HEADINGS.get(status, Phrase("Something went wrong; the reader's log has the cause"))
+    )
+
+
+def _error_page(status: int, heading: Phrase, cause: str = "") -> tuple[str, int]:
+    return render_template("error.html", status=status, heading=heading, cause=cause), status

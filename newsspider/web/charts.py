@@ -1,31 +1,41 @@
 """Where the marks of a chart go. Places are percentages, so that a chart fits any screen."""
 
+from calendar import monthrange
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from sqlalchemy import Row
 
-_MOST_BARS = 190
+from newsspider.config.periods import Period
+
 _FEWEST_DAYS = 14
+_WIDEST_BAR = 6
+# The units to try, and the most bars: on a desk, and on a phone, where a finger must hit one.
+_WIDE = ("day", "month", "year"), 190
+_NARROW = ("day", "week", "month", "quarter", "year"), 14
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 
 @dataclass(frozen=True)
 class Bar:
-    label: str  # a day, month or year
+    label: str
+    first: date
+    last: date
     count: int
-    x: float
+    slot: float  # where the room for it starts
     height: float
 
 
 @dataclass(frozen=True)
 class BarChart:
     unit: str
-    first: str
-    last: str
+    first: date
+    last: date
     peak: int
+    slot_width: float
     bar_width: float
     bars: list[Bar]
 
@@ -45,24 +55,60 @@ class RankChart:
     best: int
 
 
-def bar_chart(counts: Mapping[str | None, int]) -> BarChart | None:
-    """A bar a day; or a month, or a year, where days would be too thin to see."""
-    days = {day: count for day, count in counts.items() if day}
+def bar_charts(counts: Mapping[str | None, int], period: Period) -> list[BarChart]:
+    """One for any screen, or a wide and a narrow one. Days outside `period` are unknown, so not drawn."""
+    days = {date.fromisoformat(day): count for day, count in counts.items() if day}
     if not days:
-        return None
-    unit, labels = _slots(date.fromisoformat(min(days)), date.fromisoformat(max(days)))
-    totals: Counter[str] = Counter()
+        return []
+    last = max(days)
+    padded = date.fromordinal(max(1, last.toordinal() - _FEWEST_DAYS + 1))
+    first = min(*days, max(padded, period.since or date.min))
+    wide, narrow = (_bar_chart(days, first, last, period, *size) for size in (_WIDE, _NARROW))
+    return [wide] if wide == narrow else [wide, narrow]
+
+
+def _bar_chart(
+    days: Mapping[date, int], first: date, last: date, period: Period, units: Sequence[str], most: int
+) -> BarChart:
+    for unit in units:
+        slots = list(islice(_slots(unit, first, last), None if unit == units[-1] else most + 1))
+        if len(slots) <= most:
+            break
+    totals: Counter[tuple[date, date]] = Counter()
     for day, count in days.items():
-        totals[day[: len(labels[0])]] += count
-    peak, step = max(totals.values()), 100 / len(labels)
-    bars = [
-        Bar(
-            label, totals[label], round((index + 0.1) * step, 3), round(max(3, 100 * totals[label] / peak), 1)
-        )
-        for index, label in enumerate(labels)
-        if totals[label]
-    ]
-    return BarChart(unit, labels[0], labels[-1], peak, round(0.8 * step, 3), bars)
+        totals[_slot_of(unit, day)] += count
+    peak, step = max(totals.values()), 100 / len(slots)
+    bars = []
+    for index, slot in enumerate(slots):
+        if count := totals[slot]:
+            start, end = max(slot[0], period.since or date.min), min(slot[1], period.until or date.max)
+            height = round(max(3, 100 * count / peak), 1)
+            bars.append(Bar(_label(unit, start, end), start, end, count, round(index * step, 3), height))
+    return BarChart(unit, first, last, peak, round(step, 3), round(min(0.8 * step, _WIDEST_BAR), 3), bars)
+
+
+def _slots(unit: str, first: date, last: date) -> Iterator[tuple[date, date]]:
+    slot = _slot_of(unit, first)
+    yield slot
+    while slot[1] < last:
+        yield (slot := _slot_of(unit, date.fromordinal(slot[1].toordinal() + 1)))
+
+
+def _slot_of(unit: str, day: date) -> tuple[date, date]:
+    if unit == "day":
+        return day, day
+    if unit == "week":
+        monday = day.toordinal() - day.weekday()
+        return date.fromordinal(monday), date.fromordinal(min(monday + 6, date.max.toordinal()))
+    opening = day.month - (day.month - 1) % _MONTHS[unit]
+    closing = opening + _MONTHS[unit] - 1
+    return date(day.year, opening, 1), date(day.year, closing, monthrange(day.year, closing)[1])
+
+
+def _label(unit: str, first: date, last: date) -> str:
+    if unit in ("week", "quarter"):
+        return f"{first} – {last}"
+    return first.isoformat()[: {"day": 10, "month": 7, "year": 4}[unit]]
 
 
 def rank_chart(history: Sequence[tuple[Row, Row | None]]) -> RankChart:
@@ -85,16 +131,6 @@ def rank_chart(history: Sequence[tuple[Row, Row | None]]) -> RankChart:
     lines = [(one, other) for one, other in pairwise(places) if one and other]
     levels = {rank: y_of(rank) for rank in (1, (1 + lowest) // 2, lowest)}
     return RankChart([place for place in places if place], lines, levels, min(ranks))
-
-
-def _slots(first: date, last: date) -> tuple[str, list[str]]:
-    if (last - first).days < _MOST_BARS:
-        start = max(1, min(first.toordinal(), last.toordinal() - _FEWEST_DAYS + 1))
-        return "day", [date.fromordinal(day).isoformat() for day in range(start, last.toordinal() + 1)]
-    months = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)
-    if len(months) <= _MOST_BARS:
-        return "month", [f"{month // 12:04}-{month % 12 + 1:02}" for month in months]
-    return "year", [f"{year:04}" for year in range(first.year, last.year + 1)]
 
 
 def _minutes(day: str, period: str) -> int:

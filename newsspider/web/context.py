@@ -1,21 +1,24 @@
-"""What every page needs: the library, and the request's arguments."""
+"""What every page needs: the library, the reader's options, and the request's arguments."""
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Mapping
 
 from flask import Flask, current_app, request, url_for
 
 from newsspider.library.storage import Storage
 from newsspider.library.stories.query import storable
+from newsspider.web.server import Reader
 
 _LAST_PAGE = 1_000_000
 
 
 class EmptyLibrary(Exception):
-    """Answered with a page that says how to fill it."""
+    """Answered with the first-use page."""
 
 
-def provide(app: Flask, open_storage: Callable[[], Storage | None]) -> None:
-    app.extensions["open_storage"] = open_storage
+def provide(app: Flask, open_storage: Callable[[], Storage | None], options: Reader) -> None:
+    app.extensions.update(open_storage=open_storage, reader=options)
+    app.jinja_env.globals.update(link=link, here=here, command=command, editable=options.edit)
 
 
 def storage() -> Storage:
@@ -24,15 +27,37 @@ def storage() -> Storage:
     raise EmptyLibrary
 
 
+def reader() -> Reader:
+    return current_app.extensions["reader"]
+
+
 def argument(name: str) -> str:
-    return storable(request.args.get(name, ""))
+    return storable(request.args.get(name, "")).strip()
 
 
 def page_number() -> int:
     return min(max(request.args.get("page", 1, int), 1), _LAST_PAGE)
 
 
-def link(endpoint: str, kept: dict[str, str] | None = None, /, **changes: object) -> str:
+def count_pages(rows: int, a_page: int) -> int:
+    return -(-rows // a_page)
+
+
+def link(endpoint: str, kept: Mapping[str, object] | None = None, /, **changes: object) -> str:
     """An address with no empty arguments."""
-    arguments = {name: value for name, value in ((kept or {}) | changes).items() if value not in (None, "")}
+    arguments = {
+        name: value for name, value in {**(kept or {}), **changes}.items() if value not in (None, "")
+    }
     return url_for(endpoint, **arguments)  # type: ignore[arg-type]
+
+
+def here() -> str:
+    return request.full_path.removesuffix("?")
+
+
+def command(words: str) -> str:
+    """A command for this library, that works as typed where the reader was started."""
+    options = reader()
+    folder = shlex.quote(options.folder)
+    library = f" -a library={folder}" if words.startswith("crawl") else f" --library {folder}"
+    return f"{options.program} {words}{library if options.folder != 'library' else ''}"

@@ -1,9 +1,27 @@
 """Template filters."""
 
+import time
 from collections.abc import Callable
 from datetime import datetime
 
-from newsspider.web.language import t
+from newsspider.text.reasons import Reason, code_of, from_words
+from newsspider.text.translation import Phrase
+from newsspider.web.language import t, translator
+
+_REASON_CODES = frozenset(Reason)
+# A run's command, state and outcomes. The last are words already, but a board counts its rows.
+_RUN_WORDS = {
+    "news": Phrase("crawl"),
+    "watch": Phrase("watch"),
+    "boards": Phrase("boards"),
+    "reparse": Phrase("reparse"),
+    "running": Phrase("running"),
+    "finished": Phrase("finished"),
+    "limit": Phrase("reached its limit"),
+    "stopped": Phrase("stopped"),
+    "killed": Phrase("killed"),
+    "board": Phrase("board rows"),
+}
 
 
 def wall_clock(published: str | None) -> str:
@@ -26,15 +44,37 @@ def duration(seconds: float) -> str:
     return t("{n} days", n=round(seconds / 86_400))
 
 
+def ago(instant: float) -> str:
+    return t("{time} ago", time=duration(max(0, time.time() - instant)))
+
+
+def from_now(instant: float) -> str:
+    seconds = instant - time.time()
+    return t("in {time}", time=duration(seconds)) if seconds >= 1 else t("now")
+
+
+def reason(stored: str) -> str:
+    """A reason's code, or the English words that stand for one."""
+    return translator().reason(stored if code_of(stored) in _REASON_CODES else from_words(stored))
+
+
+def run_word(stored: str) -> str:
+    return t(_RUN_WORDS.get(stored, stored))
+
+
+def file_size(size: int) -> str:
+    return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(1, round(size / 1e3))} KB"
+
+
 def is_web_address(url: str | None) -> bool:
     """Only these become links: a page may offer `javascript:` too."""
     return (url or "").lower().startswith(("http://", "https://"))
 
 
 FILTERS: dict[str, Callable[..., object]] = {
-    "wall_clock": wall_clock,
-    "local_time": local_time,
-    "duration": duration,
+    **{f.__name__: f for f in (wall_clock, local_time, duration, ago, from_now, reason, run_word, file_size)},
     "is_web_address": is_web_address,
     "number": "{:,}".format,
+    "percent": "{:.1%}".format,
+    "explained": lambda error: translator().error(error),
 }

@@ -15,7 +15,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,8 +33,8 @@ _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from newsspider.web import s
 
 @dataclass(frozen=True)
 class Reader:
-    folder: str
-    settings: dict[str, Any]
+    folder: str = "library"
+    settings: dict[str, Any] = field(default_factory=dict)
     host: str = "127.0.0.1"
     port: int = 8000
     password: str | None = None

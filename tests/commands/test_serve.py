@@ -37,13 +37,14 @@ def fetch(address, **headers):
 
 
 def test_the_reader_may_start_before_the_first_crawl(tmp_path):
-    with serving(tmp_path, env={"NEWS_PASSWORD": "b"}) as address:
+    folder = tmp_path / "new"
+    with serving(folder, env={"NEWS_PASSWORD": "b"}) as address:
         with pytest.raises(HTTPError, match="401") as refusal:
             fetch(address)
         refusal.value.close()
         assert "This library is empty" in fetch(address, Authorization="Basic YTpi")
         assert not list(tmp_path.iterdir())
-        with Storage(tmp_path, create=True) as storage:
+        with Storage(folder, create=True) as storage:
             stock(storage.database, make_story("第一篇"))
         assert "第一篇" in fetch(address, Authorization="Basic YTpi")
 

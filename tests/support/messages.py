@@ -14,7 +14,14 @@ PACKAGE = ROOT / "newsspider"
 _KEYWORDS = {"t": None, "tn": (1, 2), "Phrase": None}
 _ERRORS = {"NewsError", "BadInput", "LibraryError"}
 # The reader imports these, but nothing that it does can make them raise into a page.
-_NEVER_SHOWN = ("web/server.py",)
+_NEVER_SHOWN = (
+    "web/server.py",
+    "config/arguments.py",
+    "config/plan.py",
+    "config/topic_files.py",
+    "rules/",
+    "urls/",
+)
 
 
 def find_messages():

@@ -1,22 +1,27 @@
 import re
 import subprocess
 import sys
+import threading
 import zipfile
 
 import pytest
+from parsel import Selector
 
+from newsspider.web import access
 from newsspider.web.app import create_app
 from newsspider.web.server import Reader
 from tests.support.processes import ROOT, environment
+from tests.support.screens import address, text
+from tests.support.stocking import make_story, stock
 
 
 def reader(password=None):
-    return create_app(lambda: None, Reader("library", {}, password=password)).test_client()
+    return create_app(lambda: None, Reader(password=password)).test_client()
 
 
 def test_an_empty_library_says_how_to_fill_it(page):
-    for address, command in (("/", "crawl news"), ("/boards", "crawl boards"), ("/runs", "crawl news")):
-        assert command in page(address).css("pre::text").get()
+    for path, command in (("/", "crawl news"), ("/boards", "crawl boards"), ("/runs", "crawl news")):
+        assert command in page(path).css("pre::text").get()
 
 
 @pytest.mark.parametrize(
@@ -35,15 +40,80 @@ def test_only_local_names_are_answered(host, status):
     assert response.headers["Content-Security-Policy"].startswith("default-src 'none'")
 
 
-def test_a_password_guards_every_address():
+@pytest.fixture
+def waits(monkeypatch):
+    waits = []
+    monkeypatch.setattr(access.time, "sleep", waits.append)
+    return waits
+
+
+def test_a_password_guards_every_address(waits):
     client = reader("口令")
-    for address in ("/", "/static/style.css", "/story/1/thumbnail", "/download.csv", "/nothing"):
-        assert client.get(address).status_code == client.get(address, auth=("me", "wrong")).status_code == 401
+    for path in ("/", "/static/style.css", "/story/1/thumbnail", "/download.csv", "/feed.atom", "/nothing"):
+        assert client.get(path).status_code == client.get(path, auth=("me", "wrong")).status_code == 401
     assert client.get("/", auth=("me", "口令"), headers={"Host": "desk.example"}).status_code == 200
 
 
-def test_nothing_can_be_posted():
-    assert reader().post("/").status_code == 405
+def test_wrong_passwords_are_slowed_but_lock_no_user_out(waits, monkeypatch):
+    user = reader("口令")
+    guesser = user.application.test_client()
+    assert user.get("/", auth=("", "口令")).status_code == 200
+    assert {guesser.get("/", auth=("", str(n))).status_code for n in range(20)} == {401}
+    assert (len(waits), waits[0], waits[-1], sorted(waits)) == (17, 0.5, 5, waits)
+
+    def during_a_wait(_):
+        def try_both():
+            answers.extend(client.get("/", auth=("", "口令")).status_code for client in (guesser, user))
+
+        (thread := threading.Thread(target=try_both)).start()
+        thread.join()
+
+    answers = []
+    monkeypatch.setattr(access.time, "sleep", during_a_wait)
+    assert user.application.test_client().get("/", auth=("", "口令")).status_code == 200
+    assert answers == [429, 200]
+
+
+def test_every_change_needs_the_right_to_edit_and_a_form_of_the_readers_own(storage, client, page):
+    stock(storage.database, make_story("题", id="1"))
+    read_only = create_app(lambda: storage).test_client()
+    assert not Selector(read_only.get("/story/1").text).css("form[method=post]")
+    token = {"csrf_token": page("/story/1").css("[name=csrf_token]").attrib["value"]}
+    stranger = client.application.test_client()
+    rules = [rule for rule in client.application.url_map.iter_rules() if "POST" in rule.methods]
+    assert rules
+    for path in (re.sub("<.*?>", "1", rule.rule) for rule in rules):
+        assert read_only.post(path, data=token).status_code == 403
+        for refused in (
+            client.post(path),
+            stranger.post(path, data=token),
+            client.post(path, data=token, headers={"Sec-Fetch-Site": "same-site"}),
+        ):
+            assert (refused.status_code, text(Selector(refused.text), "h1")) == (400, "Nothing was changed")
+    for back, followed in (
+        ("/?q=a#s1", True),
+        ("//a.example", False),
+        ("/\\a.example", False),
+        ("/\t/a", False),
+    ):
+        answer = client.post("/story/1/star", data=token | {"back": back})
+        assert answer.location == (back if followed else "/story/1")
+
+
+def test_refusals_are_in_the_readers_language(client):
+    chinese = {"Accept-Language": "zh-CN"}
+    assert "密码" in reader("口令").get("/", headers=chinese).text
+    for path, words in (
+        ("/?since=2026-12-05&until=2026-12-01", "晚于截止日期"),
+        ("/download.csv?until=x", "不是日期"),
+    ):
+        assert words in client.get(path, headers=chinese).text
+
+
+def test_the_user_can_switch_the_language(page):
+    switched = page("/boards" + address(page("/boards", page=2), "中文"))
+    assert switched.css(".language").attrib["href"] == "?page=2&lang=en"
+    assert text(switched, "h1") == text(page("/boards"), "h1") == "榜单"
 
 
 @pytest.mark.parametrize(
@@ -61,7 +131,7 @@ def test_pages_load_from_a_zipped_egg(tmp_path):
                 egg.write(file, file.relative_to(ROOT))
     script = (
         "import sys; sys.path.insert(0, 'project.egg'); from newsspider.web import app;"
-        "get = app.create_app(lambda: None, app.Reader('library', {})).test_client().get;"
+        "get = app.create_app(lambda: None).test_client().get;"
         "print(app.__file__, get('/', headers={'Accept-Language': 'zh'}).text, get('/static/style.css').text)"
     )
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment()).decode()

@@ -1,5 +1,7 @@
 import pytest
 
+from newsspider.parsing.assembling import story_id
+from tests.support.screens import address, text, texts
 from tests.support.stocking import make_story, stock, stock_board
 
 A, B, C = ("甲", "http://a.example/1.html", 900), ("乙", "http://a.example/2.html", 80), ("丙", None, 7)
@@ -38,3 +40,29 @@ def test_rank_over_time_breaks_where_a_story_left_the_board(page):
 def test_an_entry_without_an_address_is_followed_by_its_title(page):
     entry = page(page("/board", **NAMES).css(".grow a::attr(href)").get())
     assert entry.css(".rank::text").getall() == ["1", "1", "3"]
+
+
+def test_a_time_without_a_snapshot_is_named(page):
+    notice = text(page("/board", day="2026-12-09", **NAMES), ".notice")
+    assert notice == "There is no snapshot of 2026-12-09. This one is of 2026-12-02 01:00."
+    assert not page("/board", day="2026-12-01", period="22:00", **NAMES).css(".notice")
+
+
+def test_an_entry_that_left_the_board_is_named(database, page):
+    assert not page("/board/entry", url=B[1], **NAMES).css(".notice")
+    stock_board(database, "2026-12-02", "02:00", [C, A])
+    board = page("/board", **NAMES)
+    assert texts(board, ".left li") == ["乙 was at rank 2"]
+    assert "not in the snapshot of 2026-12-02 02:00" in text(page(address(board, "乙")), ".notice")
+
+
+@pytest.mark.parametrize(
+    ("url", "added"),
+    [("http://a.example/9.html", "?from=rank"), ("http://a.example/show?id=9", "&from=rank")],
+)
+def test_a_link_with_a_parameter_of_the_boards_leads_to_the_story(database, page, url, added):
+    stock(database, make_story("全称", id=story_id(url), url=url))
+    stock_board(database, "2026-12-03", "00:00", [("简称", url + added, 1), ("别的", f"{url}0{added}", 1)])
+    board = page("/board", **NAMES)
+    assert rows(board) == ["1 new 简称 1 Read", "2 new 别的 1 Open ↗"]
+    assert texts(page(address(board, "Read")), ".ranks circle") == ["2026-12-03 00:00: 1"]

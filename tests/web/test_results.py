@@ -1,9 +1,13 @@
 import json
+import random
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from newsspider.web.charts import bar_chart
-from newsspider.web.results import PAGE_SIZE
+from newsspider.config.periods import Period
+from newsspider.web.charts import bar_charts
+from newsspider.web.pages.results import PAGE_SIZE
+from tests.support.screens import address, text, texts
 from tests.support.stocking import REPORT, make_story, stock, tags
 
 
@@ -47,17 +51,19 @@ def test_filters_and_order(stocked, page):
 
 def test_pages_hold_each_result_once(database, page):
     stock(database, *(make_story(f"{'雨' * (n % 3 == 0)}第{n}篇", "有雨") for n in range(PAGE_SIZE * 2 + 1)))
-    seen, address = [], "/?q=雨"
-    while address:
-        results = page(address)
+    seen, following = [], "/?q=雨"
+    while following:
+        results = page(following)
         seen += headlines(results)
-        address = results.css("[rel=next]::attr(href)").get()
+        following = results.css("[rel=next]::attr(href)").get()
     assert len(seen) == len(set(seen)) == PAGE_SIZE * 2 + 1
+    past_the_end = page("/", q="雨", page=9)
+    assert "There is no page 9" in text(past_the_end)
+    assert headlines(page(address(past_the_end, "Go to the last page"))) == seen[-1:]
 
 
 def test_the_download_is_what_matches(stocked, client, page):
-    address = page("/", q="岸桥", until="2026-12-01").css(".menu a::attr(href)").get()
-    with client.get(address) as response:
+    with client.get(address(page("/", q="岸桥", until="2026-12-01"), ".jsonl")) as response:
         assert response.headers["Content-Disposition"] == "attachment; filename=stories.jsonl"
         assert [json.loads(line)["title"] for line in response.data.splitlines()] == ["泊位改造"]
 
@@ -77,7 +83,7 @@ def test_odd_requests_get_an_answer(stocked, client):
         "/board?portal=%00": 404,
         "/board/entry": 404,
     }
-    assert {address: client.get(address).status_code for address in statuses} == statuses
+    assert {path: client.get(path).status_code for path in statuses} == statuses
 
 
 @pytest.mark.parametrize(
@@ -89,6 +95,58 @@ def test_odd_requests_get_an_answer(stocked, client):
     ],
 )
 def test_a_long_span_is_charted_in_larger_units(first, unit, labels):
-    chart = bar_chart({first: 1, "2026-12-03": 4, None: 9})
+    chart = bar_charts({first: 1, "2026-12-03": 4, None: 9}, Period())[0]
     assert chart.unit == unit
     assert [(bar.label, bar.height) for bar in chart.bars] == list(zip(labels, (25, 100), strict=True))
+
+
+def test_every_day_is_in_one_bar_and_no_bar_leaves_the_period():
+    dice = random.Random(1)
+    for _ in range(200):
+        since, span = date(2020, 1, 1) + timedelta(dice.randrange(800)), dice.choice((1, 9, 40, 300, 2000))
+        counts = {since + timedelta(dice.randrange(span)): dice.randint(1, 9) for _ in range(30)}
+        charts = bar_charts({str(day): n for day, n in counts.items()}, Period(since, max(counts)))
+        assert charts[-1].slot_width > 7, "wide enough for a finger"
+        for chart in charts:
+            assert since <= chart.first <= min(counts)
+            assert sum(bar.count for bar in chart.bars) == sum(counts.values())
+            for bar in chart.bars:
+                assert since <= bar.first <= bar.last <= max(counts)
+                assert bar.count == sum(n for day, n in counts.items() if bar.first <= day <= bar.last)
+
+
+def test_a_bar_leads_to_its_own_count_and_back(database, page):
+    now = datetime.now(UTC)
+    hours_ago = [(now - timedelta(hours=hours)).isoformat(timespec="seconds") for hours in range(1, 60, 2)]
+    for published in ("2020-01-05", "2020-01-20", "2020-12-05", "2020-12-20", *hours_ago):
+        stock(database, make_story(f"雨 {published}", published=published))
+    for search in ({"since": "2020-01-10", "until": "2020-12-10"}, {"since": "30h"}):
+        bars = page("/", q="雨", **search).css(".bars a")
+        assert len(bars) >= 2
+        for bar in bars:
+            count = bar.css("title::text").get().rpartition(" ")[2]
+            assert text(page(bar.attrib["href"]), "h1").split()[0] == count
+    one_day = page("/", q="雨", since="2020-01-20", until="2020-01-20")
+    assert texts(one_day, "figcaption span")[::2] == ["2020-01-20", "2020-01-20"]
+    assert text(page(address(one_day, "All dates")), "h1") == "34 stories match"
+
+
+def test_the_screen_says_what_is_folded(stocked, page):
+    for search in ({}, {"q": "货轮"}):
+        assert "1 reprint is folded, which leaves 2 to read" in text(page("/", **search), ".remarks")
+    assert "folded" not in text(page("/", site="b.example"))
+
+
+def test_a_click_on_a_site_a_source_or_a_topic_keeps_the_search(stocked, page):
+    found = page("/", q="岸桥")
+    for words in ("a.example", "甲报", "港口"):
+        narrowed = page(address(found, words))
+        assert (narrowed.css("[name=q]").attrib["value"], headlines(narrowed)) == ("岸桥", ["泊位改造"])
+        assert text(page(narrowed.css(".chip").attrib["href"]), "h1") == "2 stories match"
+
+
+def test_a_download_is_in_the_order_of_the_screen(stocked, client, page):
+    for sort in ("", "newest"):
+        shown = page("/", q="泊位, 天晴", sort=sort, reprints="show")
+        with client.get(address(shown, ".jsonl")) as response:
+            assert [json.loads(line)["title"] for line in response.data.splitlines()] == headlines(shown)

@@ -1,5 +1,5 @@
-import pytest
-
+from newsspider.text.reasons import Reason
+from tests.support.screens import texts
 from tests.support.stocking import stock_run
 
 
@@ -8,7 +8,7 @@ def site(name="a.example", **counts):
 
 
 def test_progress_and_reasons(database, page):
-    counts = [*site(saved=5, picture=9), ("a.example", "failed", "HTTP 503", 2)]
+    counts = [*site(saved=5, picture=9), ("a.example", "failed", Reason.HTTP.of(503), 2)]
     stock_run(database, [], None, lease_until=1)
     live = stock_run(database, counts, None, queued=13)
     runs = page("/runs")
@@ -17,23 +17,11 @@ def test_progress_and_reasons(database, page):
     assert page(f"/runs/{live}").css(".reasons td::text").getall() == ["2", "failed", "HTTP 503"]
 
 
-@pytest.mark.parametrize(
-    ("earlier", "now", "fields", "collapsed"),
-    [
-        pytest.param(3, site(saved=1, rejected=5), {}, True, id="a habit broken"),
-        pytest.param(3, [], {}, True, id="not reached at all"),
-        pytest.param(1, site(failed=1), {}, True, id="down on the second run"),
-        pytest.param(1, site(rejected=25), {}, True, id="redesigned"),
-        pytest.param(1, site(rejected=5), {}, False, id="nothing new after the first run"),
-        pytest.param(3, site(saved=12, rejected=5), {}, False, id="a slow day"),
-        pytest.param(3, site(rejected=1), {"outcome": "stopped"}, False, id="cut short"),
-        pytest.param(3, site(rejected=25), {"arguments": {"topic": "雪"}}, False, id="another topic"),
-    ],
-)
-def test_a_collapsed_site_stands_out(database, page, earlier, now, fields, collapsed):
-    steady = site("b.example", saved=50)
-    for _ in range(earlier):
-        stock_run(database, site(saved=30, rejected=5) + steady)
-    run = stock_run(database, now + steady, **fields)
-    assert page(f"/runs/{run}").css(".collapsed h2 a::text").getall() == ["a.example"] * collapsed
-    assert len(page("/runs").css(".notice.bad")) == collapsed
+def test_reasons_are_in_the_readers_language(database, page):
+    run = stock_run(database, [("a.example", "failed", Reason.STORY_PAGE_FAILED.of(Reason.TIMED_OUT), 2)])
+    assert texts(page(f"/runs/{run}", lang="zh"), ".reasons td") == ["2", "失败", "新闻的分页：超时"]
+
+
+def test_a_board_counts_rows(database, page):
+    run = stock_run(database, site(board=50), command="boards")
+    assert texts(page(f"/runs/{run}"), ".totals div")[-1] == "board rows50"

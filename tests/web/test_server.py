@@ -30,7 +30,7 @@ def test_a_killed_parent_leaves_no_reader_behind(tmp_path):
         finally:
             parent.kill()
     wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
-    assert not is_listening(port)
+    wait_until(lambda: not is_listening(port))
 
 
 def test_the_parent_learns_why_the_reader_cannot_start(tmp_path):

@@ -3,6 +3,7 @@ import io
 from PIL import Image
 
 from newsspider.library.stories import story_writer
+from tests.support.screens import text
 from tests.support.stocking import REPORT, make_story, stock, stock_picture
 
 
@@ -46,6 +47,8 @@ def test_who_reprinted_it_and_when(database, page):
         "首发 2026-12-01 08:00 a.example original",
         "转载 2026-12-01 11:30 b.example 3.5 h later",
     ]
+    assert text(page("/story/2"), "article .notice").startswith("This is a reprint. The earliest copy: 首发")
+    assert not page("/story/1").css("article .notice")
 
 
 def test_changes_and_removal_are_shown(database, page):

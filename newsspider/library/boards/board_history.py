@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, func, or_, select, tuple_
 
 from newsspider.library.database import Database
 from newsspider.library.schema import board_rows, board_snapshots, stories, story_topics
@@ -76,8 +76,15 @@ class Board:
 def boards_with(connection: Connection, urls: Sequence[str]) -> Sequence[Row]:
     """The portal, board and url of each board that has ranked one of these addresses."""
     columns = (_snapshot.portal, _snapshot.board, board_rows.c.url)
-    statement = select(*columns).join_from(board_snapshots, board_rows).where(board_rows.c.url.in_(urls))
+    statement = select(*columns).join_from(board_snapshots, board_rows).where(or_(*map(_links_to, urls)))
     return connection.execute(statement.distinct().order_by(*columns)).all()
+
+
+def _links_to(url: str) -> ColumnElement[bool]:
+    """Boards add parameters such as `from=rank`. The range lets the index serve, in any collation."""
+    link = board_rows.c.url
+    with_more = link.startswith(url + ("&" if "?" in url else "?"), autoescape=True)
+    return link.between(url, f"{url}zzzz") & ((link == url) | with_more)
 
 
 def stream_rows(database: Database, selection: Selection) -> Iterator[Row]:

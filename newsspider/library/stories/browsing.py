@@ -2,12 +2,18 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from datetime import date
+from difflib import get_close_matches
 
 from sqlalchemy import Column, Connection, Row, func, select
 
 from newsspider.library.schema import pictures, stories, story_topics, story_versions
+from newsspider.library.stories.query import Selection, selected
+from newsspider.text.outlets import outlet_of
 
 _MOST_CHOICES = 500
+_MOST_OUTLETS = 10_000
+_SUGGESTIONS = 8
 _RECENT_STORIES = 500
 
 
@@ -25,8 +31,29 @@ def recent_sources(connection: Connection) -> list[str]:
     return [source for source, _ in Counter(connection.scalars(recent)).most_common() if source]
 
 
-def last_day(connection: Connection) -> str | None:
-    return connection.scalar(select(func.max(stories.c.day)))
+def outlets_like(connection: Connection, typed: str) -> list[str]:
+    """Those that hold the typed name, or else those that are spelled nearly so."""
+    name, outlets = outlet_of(typed), _distinct(connection, stories.c.outlet, _MOST_OUTLETS)
+    holding = sorted((outlet for outlet in outlets if name in outlet), key=len)
+    return holding[:_SUGGESTIONS] or get_close_matches(name, outlets, _SUGGESTIONS, cutoff=0.5)
+
+
+def last_day(connection: Connection, latest: date) -> date:
+    """The newest story's day, passing over any that is misdated later than `latest`."""
+    day = connection.scalar(select(func.max(stories.c.day)).where(stories.c.day <= latest.isoformat()))
+    return date.fromisoformat(day) if day else latest
+
+
+def count_undated(connection: Connection) -> int:
+    return connection.execute(select(func.count()).where(stories.c.day.is_(None))).scalar_one()
+
+
+def count_folded(connection: Connection, selection: Selection) -> int:
+    """How many fewer rows a list has when it shows each group of reprints once."""
+    if selection == Selection():
+        return connection.execute(select(func.count()).where(~stories.c.original)).scalar_one()
+    beyond_one_a_group = func.count() - func.count(stories.c.group_id.distinct())
+    return connection.execute(selected(connection, selection, beyond_one_a_group)).scalar_one()
 
 
 def group_sizes(connection: Connection, groups: Collection[str]) -> dict[str, int]:
@@ -47,9 +74,8 @@ def earlier_versions(connection: Connection, story_id: str) -> Sequence[Row]:
     return connection.execute(statement.order_by(story_versions.c.number.desc())).all()
 
 
-def ids_by_url(connection: Connection, urls: Collection[str]) -> dict[str, str]:
-    statement = select(stories.c.url, stories.c.id).where(stories.c.url.in_(urls))
-    return {row.url: row.id for row in connection.execute(statement)}
+def is_stored(connection: Connection, story_id: str) -> bool:
+    return connection.scalar(select(stories.c.number).where(stories.c.id == story_id)) is not None
 
 
 def picture_path(connection: Connection, story_id: str, index: int) -> str | None:
@@ -60,9 +86,9 @@ def picture_path(connection: Connection, story_id: str, index: int) -> str | Non
     return connection.scalar(saved.order_by(pictures.c.position).offset(index).limit(1))
 
 
-def _distinct(connection: Connection, column: Column[str]) -> Sequence[str]:
+def _distinct(connection: Connection, column: Column[str], most: int = _MOST_CHOICES) -> Sequence[str]:
     """Hops from value to value in the column's index, where DISTINCT would read all of it."""
     values = select(func.min(column).label("value")).cte(recursive=True)
     following = select(func.min(column)).where(column > values.c.value).scalar_subquery()
     values = values.union_all(select(following).where(values.c.value.is_not(None)))
-    return connection.scalars(select(values).where(values.c.value.is_not(None)).limit(_MOST_CHOICES)).all()
+    return connection.scalars(select(values).where(values.c.value.is_not(None)).limit(most)).all()

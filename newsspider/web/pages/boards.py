@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Row
 
 from newsspider.library.boards import board_history
 from newsspider.library.boards.board_history import Board
-from newsspider.library.stories import browsing
+from newsspider.library.boards.ranked_stories import stored_story
 from newsspider.web.charts import rank_chart
 from newsspider.web.context import argument, storage
 
@@ -20,7 +20,7 @@ _PREVIEWED_ROWS = 5
 class Entry:
     row: Row
     story_id: str | None
-    earlier_rank: int | None
+    earlier: Row | None
 
 
 @pages.get("/boards")
@@ -36,8 +36,10 @@ def show() -> str:
         board = Board(connection, argument("portal"), argument("name"))
         snapshot = board.at(argument("day"), argument("period")) or abort(404)
         before, rows = board.before(snapshot), board.rows(snapshot)
-        earlier = {row.url or row.title: row.rank for row in reversed(board.rows(before))} if before else {}
-        ids = browsing.ids_by_url(connection, {row.url for row in rows if row.url})
+        earlier = {_key(row): row for row in reversed(board.rows(before))} if before else {}
+        entries = [Entry(row, stored_story(connection, row), earlier.get(_key(row))) for row in rows]
+        still_there = set(map(_key, rows))
+        asked = f"{argument('day')} {argument('period')}".strip()
         return render_template(
             "board.html",
             names=_names(),
@@ -45,7 +47,11 @@ def show() -> str:
             before=before,
             after=board.after(snapshot),
             periods=board.periods_of(snapshot.day),
-            entries=[Entry(row, ids.get(row.url), earlier.get(row.url or row.title)) for row in rows],
+            entries=entries,
+            left=[row for key, row in reversed(earlier.items()) if key not in still_there],
+            missed=asked
+            if argument("day") and not f"{snapshot.day} {snapshot.period}".startswith(asked)
+            else "",
             columns=list({name: None for row in rows for name in row.fields}),
         )
 
@@ -56,9 +62,16 @@ def entry() -> str:
     with storage().database.reading() as connection:
         board = Board(connection, argument("portal"), argument("name"))
         chart = rank_chart(board.history(url, argument("title")) or abort(404))
-        story_id = browsing.ids_by_url(connection, [url]).get(url)
+        latest = chart.points[-1].row
+        story_id, gone = stored_story(connection, latest), board.after(latest)
     columns = list({name: None for point in chart.points for name in point.row.fields})
-    return render_template("entry.html", names=_names(), chart=chart, story_id=story_id, columns=columns)
+    return render_template(
+        "entry.html", names=_names(), chart=chart, story_id=story_id, gone=gone, columns=columns
+    )
+
+
+def _key(row: Row) -> str | None:
+    return row.url or row.title
 
 
 def _names() -> dict[str, str]:

@@ -7,9 +7,11 @@ from typing import Any
 
 from flask import Blueprint, abort, render_template
 from sqlalchemy import Row
+from werkzeug import Response
 
 from newsspider.errors import BadInput
 from newsspider.library.boards import board_history
+from newsspider.library.stars import starring
 from newsspider.library.stories import browsing
 from newsspider.library.stories.loading import load_story
 from newsspider.library.stories.query import LONGEST_QUERY, storable
@@ -17,7 +19,8 @@ from newsspider.parsing.story import Story
 from newsspider.text.snippets import mark
 from newsspider.text.topics import Term, parse_topic
 from newsspider.web.charts import rank_chart
-from newsspider.web.context import argument, storage
+from newsspider.web.context import argument, link, storage
+from newsspider.web.editing import done, field
 
 pages = Blueprint("story", __name__)
 
@@ -27,6 +30,7 @@ def show(id: str) -> str:
     with storage().database.reading() as connection:
         story = load_story(connection, storable(id)) or abort(404)
         members = browsing.group_members(connection, story.group)
+        starred = bool(starring.starred_among(connection, [story.id]))
         versions = browsing.earlier_versions(connection, story.id)
         rankings = [
             (found, rank_chart(history))
@@ -40,9 +44,19 @@ def show(id: str) -> str:
         title=mark(story.title, terms),
         blocks=_blocks(story, [term for term in terms if not term.title_only]),
         members=members,
+        starred=starred,
         rankings=rankings,
         versions=list(_changes(story, versions)),
     )
+
+
+@pages.post("/story/<id>/star")
+def star(id: str) -> Response:
+    with storage().database.writing() as connection:
+        if not browsing.is_stored(connection, storable(id)):
+            abort(404)
+        starring.set_star(connection, id, bool(field("starred")))
+    return done("", link("story.show", id=id))
 
 
 def _sought_terms() -> Sequence[Term]:

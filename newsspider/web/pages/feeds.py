@@ -1,0 +1,77 @@
+"""Any topic or search as an Atom feed (RFC 4287)."""
+
+from datetime import datetime
+from urllib.parse import urljoin
+
+from flask import Blueprint, Response, request
+from lxml import etree
+from lxml.builder import ElementMaker
+
+from newsspider.library.stories.loading import load_stories, utc_text
+from newsspider.parsing.story import Story
+from newsspider.text.hashing import id_of
+from newsspider.text.terminal import printable
+from newsspider.web import searches
+from newsspider.web.context import link, storage
+from newsspider.web.formatting import is_web_address
+from newsspider.web.language import t
+
+pages = Blueprint("feeds", __name__)
+
+ENTRIES = 50
+_SUMMARY_CHARACTERS = 500
+_NAMESPACE = "http://www.w3.org/2005/Atom"
+_atom = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
+
+
+@pages.get("/feed.atom")
+def atom() -> Response:
+    form = searches.typed() | {"sort": ""}
+    selection = searches.selection(form)
+    with storage().database.reading() as connection:
+        stories = load_stories(
+            connection, searches.listed(connection, selection, form | {"sort": "newest"}, ENTRIES)
+        )
+    subject = " · ".join(filter(None, (form[name] for name in ("topic", "q", "site", "source"))))
+    feed = _atom.feed(
+        _atom.id(f"urn:newsspider:feed:{id_of(link('feeds.atom', form))}"),
+        _atom.title(_plain(f"{subject or t('Stories')} · newsspider")),
+        _atom.updated(max((story.fetched_at for story in stories), default=utc_text(0))),
+        _atom.author(_atom.name("newsspider")),
+        _atom.link(rel="self", href=_absolute(link("feeds.atom", form))),
+        _atom.link(rel="alternate", type="text/html", href=_absolute(link("results.index", form))),
+        *map(_entry, stories),
+    )
+    response = Response(
+        etree.tostring(feed, encoding="utf-8", xml_declaration=True), mimetype="application/atom+xml"
+    )
+    response.add_etag()
+    response.make_conditional(request)
+    return response
+
+
+def _entry(story: Story) -> etree._Element:
+    stored = _absolute(link("story.show", id=story.id))
+    entry = _atom.entry(
+        _atom.id(f"urn:newsspider:story:{story.id}"),
+        _atom.title(_plain(story.title)),
+        _atom.updated(story.fetched_at),
+        _atom.author(_atom.name(_plain(story.source or story.site))),
+        _atom.link(rel="alternate", href=_plain(story.url) if is_web_address(story.url) else stored),
+        _atom.link(rel="related", href=stored),
+        _atom.summary(_plain(story.text[:_SUMMARY_CHARACTERS])),
+        *(_atom.category(term=_plain(topic["name"])) for topic in story.topics),
+    )
+    # Atom's times must have a zone, and a guessed one would be wrong.
+    if story.published and datetime.fromisoformat(story.published).tzinfo:
+        entry.append(_atom.published(datetime.fromisoformat(story.published).isoformat()))
+    return entry
+
+
+def _absolute(path: str) -> str:
+    return urljoin(request.host_url, path)
+
+
+def _plain(text: str) -> str:
+    """Without what XML cannot hold."""
+    return printable(text).replace("\ufffe", "").replace("\uffff", "")

@@ -1,0 +1,103 @@
+"""The newest stories, searches, and their download."""
+
+import tempfile
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
+
+from flask import Blueprint, Response, abort, render_template, send_file
+from sqlalchemy import Connection
+
+from newsspider.config.periods import Period
+from newsspider.errors import BadInput
+from newsspider.exports.cells import Cells
+from newsspider.exports.formats import WRITERS
+from newsspider.exports.records import story_records
+from newsspider.library.stories import browsing, query
+from newsspider.library.stories.loading import load_stories
+from newsspider.library.stories.query import Selection
+from newsspider.web import searches
+from newsspider.web.charts import bar_charts
+from newsspider.web.context import EmptyLibrary, count_pages, page_number, storage
+from newsspider.web.hits import hits_of
+
+pages = Blueprint("results", __name__)
+
+PAGE_SIZE = 20
+_DAYS_ON_START_PAGE = 30
+
+
+@pages.get("/")
+def index() -> tuple[str, int]:
+    form = searches.typed()
+    try:
+        selection = searches.selection(form)
+    except BadInput as error:
+        with storage().database.reading() as connection:
+            return render_template("results.html", form=form, error=error, **_choices(connection)), 400
+    with storage().database.reading() as connection:
+        found = _overview(connection, selection) | _choices(connection)
+        rows = found["total"] - (0 if form["reprints"] == "show" else found["folded"])
+        found |= _page(connection, selection, form, rows)
+        found["outlets"] = browsing.outlets_like(connection, form["source"]) if form["source"] else []
+    found |= {"period": selection.period, "formats": WRITERS}
+    return render_template("results.html", form=form, error=None, **found), 200
+
+
+@pages.get("/download.<kind>")
+def download(kind: str) -> Response:
+    write = WRITERS.get(kind) or abort(404)
+    form, database = searches.typed(), storage().database
+    selection = searches.selection(form)
+    with database.reading() as connection:
+        numbers = query.best(connection, selection, None, by_date=form["sort"] == "newest")
+    records = replace(
+        story_records(database, selection), rows=map(vars, query.load_lazily(database, numbers))
+    )
+    file = tempfile.TemporaryFile()  # noqa: SIM115 The response closes it.
+    try:
+        write(records, file, Cells())
+    except BaseException:
+        file.close()
+        raise
+    file.seek(0)
+    return send_file(file, "application/octet-stream", as_attachment=True, download_name=f"stories.{kind}")
+
+
+def _choices(connection: Connection) -> dict[str, Any]:
+    return {
+        "sites": browsing.sites(connection),
+        "topics": browsing.topic_names(connection),
+        "sources": browsing.recent_sources(connection),
+    }
+
+
+def _overview(connection: Connection, selection: Selection) -> dict[str, Any]:
+    filtered = selection != Selection()
+    if filtered:
+        drawn, counts = selection.period, query.count_by_day(connection, selection)
+        total, undated = sum(counts.values()), counts.get(None, 0)
+    else:
+        total, undated = query.count(connection, selection), browsing.count_undated(connection)
+        if not total:
+            raise EmptyLibrary
+        # Only the last weeks are drawn, so that the start page stays quick in a large library.
+        last = browsing.last_day(connection, date.today() + timedelta(days=1))
+        drawn = Period(last - timedelta(days=_DAYS_ON_START_PAGE - 1), last)
+        counts = query.count_by_day(connection, Selection(period=drawn))
+    return {
+        "filtered": filtered,
+        "total": total,
+        "undated": undated,
+        "folded": browsing.count_folded(connection, selection) if total else 0,
+        "charts": bar_charts(counts, drawn),
+    }
+
+
+def _page(connection: Connection, selection: Selection, form: dict[str, str], rows: int) -> dict[str, Any]:
+    page, last_page = page_number(), count_pages(rows, PAGE_SIZE)
+    end = page * PAGE_SIZE
+    numbers = searches.listed(connection, selection, form, end) if page <= last_page else []
+    stories = load_stories(connection, numbers[end - PAGE_SIZE :])
+    hits = hits_of(connection, stories, selection.query.wanted if selection.query else ())
+    return {"hits": hits, "page": page, "last_page": last_page, "rows": rows}
