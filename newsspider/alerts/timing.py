@@ -1,0 +1,57 @@
+"""How long alerts wait. All of it scales with the settings of `watch`."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from newsspider.errors import BadInput
+
+# No wait is longer, so one that seems to be comes from a clock that was set back.
+LONGEST_WAIT = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Timing:
+    """The figures in the comments are those of the default settings."""
+
+    batch_seconds: float
+    least: float
+    most: float
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[Any, Any]) -> Self:
+        names = ("NEWS_ALERT_SECONDS", "NEWS_WATCH_MIN", "NEWS_WATCH_MAX")
+        return cls(*(_seconds(name, settings[name]) for name in names))
+
+    @property
+    def tick(self) -> float:
+        return min(max(min(self.batch_seconds, self.least) / 4, 0.25), 1)
+
+    @property
+    def memory(self) -> float:
+        """Of what was told: a week."""
+        return 28 * self.most
+
+    @property
+    def throttled(self) -> float:
+        """A minute."""
+        return self.least / 2
+
+    def retry(self, failures: int) -> float:
+        """Ten seconds, doubling up to ten minutes."""
+        first = max(self.least / 12, 0.25)
+        return min(first * 2 ** min(failures - 1, 20), max(5 * self.least, first))
+
+
+def is_ahead(moment: float, now: float) -> bool:
+    return now < moment <= now + LONGEST_WAIT
+
+
+def _seconds(name: str, value: Any) -> float:
+    try:
+        if 0 <= (seconds := float(value)) < math.inf:
+            return seconds
+    except (TypeError, ValueError):
+        pass
+    raise BadInput(f"{name} must be a number of seconds, not {value!r}")

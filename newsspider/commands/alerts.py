@@ -1,0 +1,162 @@
+"""`scrapy alerts add|list|test|remove|history`"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from newsspider.cli import LibraryCommand
+from newsspider.commands._actions import print_json_lines, print_table, read_action
+from newsspider.errors import BadInput
+from newsspider.text.terminal import typed_program
+
+if TYPE_CHECKING:
+    from newsspider.library.alerts.channels import Channel
+    from newsspider.library.alerts.messages import Record, Standing
+
+_CHOICES = ("secret", "topic", "daily", "timezone", "language")
+_ACTIONS = {
+    "add": ["kind", "url", *_CHOICES],
+    "list": ["json"],
+    "test": [],
+    "remove": [],
+    "history": ["json"],
+}
+
+
+class Command(LibraryCommand):
+    def syntax(self) -> str:
+        return "add NAME --kind KIND --url URL | list | test NAME | remove NAME | history [NAME] [options]"
+
+    def short_desc(self) -> str:
+        return "Choose where watch sends new stories and the daily digest"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        add = parser.add_argument
+        add("--kind", help="webhook, wecom, dingtalk, feishu or apprise (mail and the rest)")
+        add("--url", help="its address, which is never shown again; - reads it from standard input")
+        add("--secret", help="the key that signs messages; - reads it from standard input")
+        add("--topic", metavar="NAME", help="only the stories of this stored topic (default: all)")
+        add("--daily", metavar="HH:MM", help="send the digest once a day instead")
+        add("--timezone", metavar="ZONE", help="of --daily, such as Asia/Shanghai (default: this machine's)")
+        add("--language", metavar="zh|en", help="of the messages (default: zh)")
+        add("--json", action="store_true", help="list, history: print one object a line")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        action, names = read_action(args, opts, _ACTIONS)
+        # A stray word is not repeated, since it may be an address.
+        if len(names) > (action != "list"):
+            raise BadInput("too many words; an address goes after --url, and a name with spaces in quotes")
+        if not names and action not in ("list", "history"):
+            raise BadInput(f"say which alert to {action}, by its name")
+        if any("://" in name for name in names):
+            raise BadInput("give the alert's name, not its address")
+        getattr(self, f"_{action}")(opts, *names)
+
+    def _add(self, opts: argparse.Namespace, name: str) -> None:
+        from newsspider.alerts.setup import add_channel, check_channel
+        from newsspider.library.storage import Storage
+
+        if not (opts.kind and opts.url):
+            raise BadInput("an alert needs --kind and --url")
+        for hidden in ("url", "secret"):
+            if getattr(opts, hidden) == "-":
+                setattr(opts, hidden, _ask(hidden))
+        choices = {choice: getattr(opts, choice) for choice in _CHOICES}
+        check_channel(name, opts.kind, opts.url, **choices)  # Before a library is made.
+        with Storage(self.library_folder(opts), self.settings, create=True) as storage:
+            is_new = add_channel(storage.database, name, opts.kind, opts.url, **choices)
+        print(f"{'Added' if is_new else 'Changed'} the alert {name}; `alerts test` tries it")
+
+    def _test(self, opts: argparse.Namespace, name: str) -> None:
+        from newsspider.alerts.setup import send_test
+
+        with self.open_storage(opts) as storage:
+            send_test(storage.database, name)
+        print(f"Sent a test message to {name}")
+
+    def _remove(self, opts: argparse.Namespace, name: str) -> None:
+        from newsspider.library.alerts import channels
+
+        with self.open_storage(opts) as storage, storage.database.writing() as connection:
+            channels.remove(connection, name)
+        print(f"Removed the alert {name}")
+
+    def _list(self, opts: argparse.Namespace) -> None:
+        from newsspider.library.alerts import channels, messages
+
+        with self.open_storage(opts) as storage, storage.database.reading() as connection:
+            standings = messages.standings(connection)
+            found = [(c, standings[c.name]) for c in channels.all_channels(connection) if c.name in standings]
+        if opts.json:
+            print_json_lines(_channel_record(*pair) for pair in found)
+        elif found:
+            headings = ("Name", "Kind", "Topic", "Sends", "Last sent", "Waiting", "Trouble")
+            print_table(headings, (_channel_row(*pair) for pair in found))
+        else:
+            example = f"{typed_program()} alerts add NAME --kind KIND --url URL"
+            print(f"No alerts yet; add one with: {example}", file=sys.stderr)
+
+    def _history(self, opts: argparse.Namespace, name: str | None = None) -> None:
+        from newsspider.library.alerts import channels, messages
+
+        with self.open_storage(opts) as storage, storage.database.reading() as connection:
+            records = messages.history(connection, name and channels.find(connection, name).name)
+        if opts.json:
+            print_json_lines(map(_message_record, records))
+        else:
+            print_table(("Made", "Alert", "Message", "State"), map(_message_row, records))
+
+
+def _ask(what: str) -> str:
+    """Keeps it out of the shell's history and of `ps`."""
+    from getpass import getpass
+
+    return getpass(f"The {what}: ") if sys.stdin.isatty() else sys.stdin.readline()
+
+
+def _channel_record(channel: Channel, standing: Standing) -> dict[str, object]:
+    shown = {
+        name: getattr(channel, name) for name in ("name", "kind", "topic", "daily", "timezone", "language")
+    }
+    return shown | {
+        "waiting": standing.waiting,
+        "last_sent_at": _utc(standing.last_sent_at),
+        "failing_since": _utc(standing.failing_since),
+        "error": standing.error and str(standing.error),
+    }
+
+
+def _channel_row(channel: Channel, standing: Standing) -> tuple[object, ...]:
+    sends = f"digest at {channel.daily} {channel.timezone or ''}" if channel.daily else "new stories"
+    chosen = (channel.name, channel.kind, channel.topic or "(all)", sends)
+    return *chosen, _local(standing.last_sent_at), standing.waiting, standing.error or ""
+
+
+def _message_record(record: Record) -> dict[str, object]:
+    shown = {
+        name: getattr(record, name) for name in ("id", "kind", "heading", "count", "waiting", "attempts")
+    }
+    times = {"created_at": _utc(record.created_at), "sent_at": _utc(record.sent_at)}
+    return {"alert": record.channel} | shown | times | {"error": record.error and str(record.error)}
+
+
+def _message_row(record: Record) -> tuple[object, ...]:
+    state = "sent" if record.sent_at else "waiting" if record.waiting else "failed"
+    return (
+        _local(record.created_at),
+        record.channel,
+        record.heading,
+        state + f": {record.error}" * bool(record.error),
+    )
+
+
+def _utc(instant: float | None) -> str | None:
+    return datetime.fromtimestamp(instant, UTC).isoformat(timespec="seconds") if instant else None
+
+
+def _local(instant: float | None) -> str:
+    return f"{datetime.fromtimestamp(instant):%Y-%m-%d %H:%M}" if instant else "never"

@@ -1,0 +1,1 @@
+"""Channels, and what is to be told on each."""

@@ -1,0 +1,74 @@
+"""Channels: where alerts go. A function that changes them runs inside `Database.writing`."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from newsspider.errors import BadInput
+from newsspider.library.alerts.schema import alert_channels, alert_messages, alert_outbox
+from newsspider.library.database import clock
+
+
+@dataclass(frozen=True, slots=True)
+class Channel:
+    number: int
+    name: str
+    kind: str
+    # Whoever knows a robot's address can write to its group: never show these two.
+    url: str = field(repr=False)
+    secret: str | None = field(repr=False)
+    topic: str | None
+    daily: str | None
+    timezone: str | None
+    language: str
+    added_at: float
+    digest_day: str | None
+    digest_at: float | None
+    troubled: list[str]
+    tried_at: list[float]
+    wait_until: float
+    aside_until: float
+
+
+def all_channels(connection: Connection) -> list[Channel]:
+    rows = connection.execute(select(alert_channels).order_by(alert_channels.c.number))
+    return [Channel(**row._asdict()) for row in rows]
+
+
+def find(connection: Connection, name: str) -> Channel:
+    for channel in all_channels(connection):
+        if channel.name == name:
+            return channel
+    raise BadInput("no alert is called {name}", name=name)
+
+
+def current(connection: Connection, channel: Channel) -> Channel | None:
+    """As it is now; None if it was removed."""
+    row = connection.execute(select(alert_channels).filter_by(number=channel.number)).first()
+    return Channel(**row._asdict()) if row else None
+
+
+def save(connection: Connection, name: str, **values: Any) -> bool:
+    """True if it is new. One that is changed keeps its waiting messages, and tries them at once."""
+    values |= {"wait_until": 0, "aside_until": 0}
+    known = next((channel for channel in all_channels(connection) if channel.name == name), None)
+    if known is None:
+        fresh = {"name": name, "added_at": clock(connection), "troubled": [], "tried_at": []}
+        connection.execute(alert_channels.insert(), values | fresh)
+        return True
+    if known.daily and values["daily"]:
+        del values["digest_day"]
+    update(connection, known, **values)
+    return False
+
+
+def update(connection: Connection, channel: Channel, **values: Any) -> None:
+    connection.execute(alert_channels.update().filter_by(number=channel.number).values(**values))
+
+
+def remove(connection: Connection, name: str) -> None:
+    number = find(connection, name).number
+    connection.execute(alert_channels.delete().filter_by(number=number))
+    for table in (alert_outbox, alert_messages):
+        connection.execute(table.delete().filter_by(channel=number))

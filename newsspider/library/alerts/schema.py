@@ -1,0 +1,61 @@
+"""The tables of alerts. The rules at the top of the library's `schema` apply here too."""
+
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text
+
+from newsspider.library.schema import Json, Key, metadata
+
+alert_channels = Table(
+    "alert_channels",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    Column("url", Text, nullable=False),  # secret
+    Column("secret", Text),
+    Column("topic", Text),  # null: every story
+    Column("daily", Text),  # HH:MM; such a channel gets the digest and nothing else
+    Column("timezone", Text),  # of `daily`; null: the sending machine's
+    Column("language", Text, nullable=False),
+    Column("added_at", Double, nullable=False),
+    Column("digest_day", Text),  # the last day whose digest was made
+    Column("digest_at", Double),
+    Column("troubled", Json, nullable=False),  # the sites that it was last told are unhealthy
+    Column("tried_at", Json, nullable=False),  # the last minute's attempts, for pacing
+    Column("wait_until", Double, nullable=False),
+    Column("aside_until", Double, nullable=False),  # the same, for messages that were set aside
+    sqlite_autoincrement=True,
+)
+
+# Stories to be told. Those that were stay for a while, so that their reprints are not told again.
+alert_outbox = Table(
+    "alert_outbox",
+    metadata,
+    Column("channel", Integer, primary_key=True),
+    Column("story", Key, primary_key=True),
+    Column("queued_at", Double, nullable=False),
+    Column("told_at", Double),
+    Index("alert_outbox_by_time", "told_at", "channel", "queued_at"),
+    sqlite_with_rowid=False,
+)
+
+# A message is committed before it is sent, so a repeat has the same id and the same content.
+alert_messages = Table(
+    "alert_messages",
+    metadata,
+    Column("number", Key, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("channel", Integer, nullable=False),
+    Column("kind", Text, nullable=False),  # stories, digest, health or test
+    Column("heading", Text, nullable=False),
+    Column("stories", Integer, nullable=False),  # how many
+    Column("created_at", Double, nullable=False),
+    Column("waiting", Boolean, nullable=False),
+    Column("set_aside", Boolean, nullable=False),  # refused so often that later messages go first
+    Column("attempts", Integer, nullable=False),
+    Column("failed_at", Double),  # the first time
+    Column("error", Json),  # the latest: a template and its values
+    Column("sent_at", Double),
+    Column("entries", Json),  # dropped once it is sent
+    Index("alert_messages_by_channel", "waiting", "channel", "created_at"),
+    sqlite_autoincrement=True,
+)
