@@ -8,6 +8,9 @@ import sys
 from abc import abstractmethod
 from typing import TYPE_CHECKING
 
+import newsspider.runtime.console  # noqa: F401
+
+# isort: split
 from scrapy.commands import ScrapyCommand
 
 from newsspider.errors import NewsError

@@ -1,0 +1,31 @@
+"""Readies the process for a terminal. `cli` imports this first, since loading Scrapy takes a while."""
+
+import codecs
+import io
+import json
+import sys
+from types import TracebackType
+
+_ESCAPING = "newsspider.escape"
+
+
+def _escape(error: UnicodeError) -> tuple[str, int]:
+    """What the terminal's charset lacks is written as JSON would, so JSON output loses nothing."""
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """Ctrl-C is no fault, even where an import that it broke reports it as one."""
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, KeyboardInterrupt):
+        cause = cause.__cause__ or cause.__context__
+    if cause is None:
+        _report_fault(kind, error, trace)
+
+
+codecs.register_error(_ESCAPING, _escape)
+if isinstance(sys.stdout, io.TextIOWrapper):
+    sys.stdout.reconfigure(errors=_ESCAPING)
+_report_fault, sys.excepthook = sys.excepthook, _report
