@@ -7,7 +7,7 @@ change the library's format.
 
 import re
 from collections.abc import Iterable
-from itertools import product
+from itertools import chain, product
 
 from newsspider.text.folding import LETTER, fold
 from newsspider.text.topics import Term
@@ -42,12 +42,16 @@ def side_tokens(texts: Iterable[str]) -> str:
 
 def term_phrases(term: Term, *, in_headline: bool = False) -> list[list[str]]:
     """The term occurs in a story that has one phrase from each of these lists."""
-    pieces = [_tokens(piece) for piece in _OPTIONAL_SPACE.split(term.text)]
-    step = _OPTIONAL_SPACES_AT_ONCE
-    stretches = [_spellings(pieces[at : at + step + 1]) for at in range(0, len(pieces) - 1 or 1, step)]
+    stretches = [list(chain(*alike)) for alike in zip(*map(_stretches, term.spellings), strict=True)]
     if in_headline or term.title_only:
         return [[_mark_headline(phrase) for phrase in phrases] for phrases in stretches]
     return stretches
+
+
+def _stretches(text: str) -> list[list[str]]:
+    pieces = [_tokens(piece) for piece in _OPTIONAL_SPACE.split(text)]
+    step = _OPTIONAL_SPACES_AT_ONCE
+    return [_spellings(pieces[at : at + step + 1]) for at in range(0, len(pieces) - 1 or 1, step)]
 
 
 def _tokens(folded: str) -> str:

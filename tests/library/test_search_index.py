@@ -38,6 +38,18 @@ def random_term(rng, texts):
     return rng.choice(["", "", "", "-"]) + rng.choice(["", "", "title:"]) + f'"{phrase.strip() or "芯"}"'
 
 
+def random_part(rng, texts, depth=0):
+    if depth == 2 or rng.random() < 0.8:
+        return random_term(rng, texts)
+    one, other = (random_part(rng, texts, depth + 1) for _ in range(2))
+    return f"{rng.choice(['', '-'])}({one}{rng.choice([' ', ', '])}{other})"
+
+
+def test_the_deepest_brackets_and_other_spellings_are_found(database):
+    stock(database, make_story("五年計畫", "帳戶"), make_story("动画", "账户"))
+    assert found(database, "甲, 账户 -(乙, " * 6 + "title:计划" + ")" * 6) == {"五年計畫"}
+
+
 def test_search_agrees_with_the_topic_filter(database):
     rng = random.Random(7)
     stories = [make_story(random_text(rng, 8), random_text(rng, 50), id=str(n)) for n in range(80)]
@@ -46,7 +58,7 @@ def test_search_agrees_with_the_topic_filter(database):
     telling = 0
     for _ in range(400):
         alternatives = [
-            " ".join(random_term(rng, texts) for _ in range(rng.randint(1, 2)))
+            " ".join(random_part(rng, texts) for _ in range(rng.randint(1, 2)))
             for _ in range(rng.choice([1, 1, 2]))
         ]
         selection = query.choose(database, query=", ".join(alternatives))

@@ -5,6 +5,7 @@ import pytest
 
 from newsspider.config.topic_files import load_topics
 from newsspider.errors import BadInput
+from newsspider.text.topic_hints import hints
 from newsspider.text.topics import Term, match_topics, mentions, parse_topic
 
 
@@ -27,6 +28,18 @@ def test_structure():
         ("“a b” 「c d」 ‘e f’ 'g  h'", '"a b" "c d" "e f" "g h"'),
         ("標題：甲 TITLE: 乙", "title:甲 title:乙"),
         ('title:-"a b"', '-title:"a b"'),
+        ("（芯片|召回）+青澜汽车", "(芯片, 召回) 青澜汽车"),
+        ("青澜+(芯片|召回+起火)-(股价||基金)", "青澜 (芯片, 召回 起火) -(股价, 基金)"),
+        ("(a|b)&(c|d)!e", "(a, b) (c, d) -e"),
+        ("a AND NOT b OR c && d", "a -b, c d"),
+        ("title:(a, -'b c')", '(title:a, -title:"b c")'),
+        ("(C++|401(k)|互联网+) x", '("C++", "401(k)", "互联网+") x'),
+        ("召回 !大使 ！AI", "召回 -大使 -AI"),
+        ("芯片 或 召回 且 汽车", "芯片, 召回 汽车"),
+        ("中国 not 美国", "中国 -美国"),
+        ("中国 +美国 + 日本", "中国 美国 日本"),
+        ("to be or not to be", 'to be "or" "not" to be'),
+        ("中国（上海）自贸区 互联网+医疗 +86 或", '"中国（上海）自贸区" "互联网+医疗" "+86" "或"'),
         ("\ufeff甲\u200b", "甲"),
     ],
 )
@@ -61,6 +74,16 @@ def test_other_ways_to_type_it(topic, same):
         ("芯片 出口", "出口" + "文" * 50_000 + "芯片", True),
         ("芯片 -股价", "芯片股价", False),
         ("芯片 -股价, 光伏", "光伏股价", True),
+        ("(芯片, 光伏) 出口", "光伏出口", True),
+        ("(芯片, 光伏) 出口", "光伏", False),
+        ("芯片 -(股价 大跌)", "芯片股价", True),
+        ("芯片 -(股价 大跌)", "芯片股价大跌", False),
+        ("計畫", "计划", True),
+        ("五年计划", "五年計畫", True),
+        ("账户 什么", "帳戶是甚麼", True),
+        ("动画", "自动划转", False),
+        ("画面", "设计画面", True),
+        ("晶片", "芯片", False),
         ("-体育", "芯片", True),
         ("title:芯片", "芯片", False),
         ("芯片 -title:股价", "芯片股价", True),
@@ -79,6 +102,33 @@ def test_terms_may_be_split_between_headline_and_body_but_a_phrase_may_not():
 def test_only_the_terms_of_satisfied_alternatives_are_recorded():
     [found] = match("半導體 -股价, 芯片 出口, AI", "半导体、芯片和ai")
     assert found["terms"] == ["半導體", "AI"]
+
+
+def test_only_the_terms_that_hold_in_brackets_are_recorded():
+    [found] = match("(芯片, 光伏 出口, 风电) -(股价 大跌)", "芯片、光伏和股价")
+    assert found["terms"] == ["芯片"]
+
+
+def test_a_query_that_format_1_took_for_words_keeps_its_identity():
+    assert parse_topic("召回 !大使").identity == parse_topic('召回 "!大使"').identity
+    assert parse_topic("(a, b) c").identity != parse_topic("-(a, b) c").identity
+
+
+@pytest.mark.parametrize(
+    ("topic", "hint"),
+    [
+        ("晶片 軟體", "“晶片” as 芯片"),
+        ("芯片出口", "晶片出口"),
+        ("芯片+出口", "“芯片+出口” is sought just as it is written"),
+        ("china not usa", "“not” is sought"),
+        ("中国 与 美国", "“与” is sought"),
+        ("芯片, 晶片", None),
+        ('"互联+医疗" C++ 召回 !大使', None),
+    ],
+)
+def test_hints(topic, hint):
+    found = " ".join(map(str, hints(topic)))
+    assert hint in found if hint else not found
 
 
 def test_relevance_rises_with_mentions_and_most_with_the_headline():
@@ -110,12 +160,15 @@ def test_mentions_needs_only_one_wanted_term():
         ("a,,b", "character 3: a word is missing"),
         ('a ""', "character 3: there is nothing between"),
         ("芯片」", "character 3: this quote was never opened"),
-        ("(a, b) c", "character 1: brackets do not group"),
-        ("a OR b", "character 3: write a comma"),
-        ("甲|乙", "character 1: write a comma"),
+        ("(a, b c", "character 1: this bracket is never closed"),
+        ("a b) c", "character 4: this bracket was never opened"),
+        ("a ( )", "character 3: there is nothing between these brackets"),
+        ("a OR", "character 3: a word must follow 'OR'"),
+        ("|乙", "character 1: a word is missing"),
+        ("(" * 5000, "character 7: there are too many brackets"),
         ("a\udcff", "character 2: this is not text"),
     ],
-    ids=ascii,
+    ids=lambda value: ascii(value[:20]),
 )
 def test_a_malformed_topic_is_pointed_at(topic, message):
     with pytest.raises(BadInput) as raised:
@@ -125,7 +178,7 @@ def test_a_malformed_topic_is_pointed_at(topic, message):
 
 def test_any_text_is_a_topic_that_finds_its_own_terms_or_a_one_line_error():
     chance = random.Random(1)
-    pieces = [*"ab5 ,，-\"'“”「」()[\\*.:\n芯體İ\x1b", "title:", "OR"]
+    pieces = [*"ab5 ,，-\"'“”「」()[\\*.:\n芯體İ\x1b", "title:", "OR", "NOT", *"|+!&或"]
     for _ in range(3000):
         try:
             topic = parse_topic("".join(chance.choices(pieces, k=chance.randint(0, 8))))

@@ -24,7 +24,8 @@ from sqlalchemy import (
 )
 
 from newsspider.text.search_tokens import EVERY_STORY, term_phrases
-from newsspider.text.topics import Term, Topic
+from newsspider.text.terms import Alternatives, Part, Term
+from newsspider.text.topics import Topic
 
 story_index = table("story_index", *map(column, ("rowid", "story_index", "story", "tokens")))
 
@@ -120,10 +121,16 @@ def _fts5_matches(topic: Topic, headline_terms: tuple[Term, ...]) -> Matches:
     return Matches(story_index.c.rowid, whole.op("MATCH", is_comparison=True)(query), func.bm25(whole))
 
 
-def _fts5_alternative(terms: tuple[Term, ...]) -> str:
-    wanted = _joined("AND", [_fts5_term(term) for term in terms if not term.negated] or [EVERY_STORY])
-    unwanted = [_fts5_term(term) for term in terms if term.negated]
+def _fts5_alternative(parts: tuple[Part, ...]) -> str:
+    wanted = _joined("AND", [_fts5_part(part) for part in parts if not part.negated] or [EVERY_STORY])
+    unwanted = [_fts5_part(part) for part in parts if part.negated]
     return f"({wanted} NOT {_joined('OR', unwanted)})" if unwanted else wanted
+
+
+def _fts5_part(part: Part) -> str:
+    if isinstance(part, Term):
+        return _fts5_term(part)
+    return _joined("OR", map(_fts5_alternative, part.alternatives))
 
 
 def _fts5_term(term: Term, *, in_headline: bool = False) -> str:
@@ -132,13 +139,18 @@ def _fts5_term(term: Term, *, in_headline: bool = False) -> str:
 
 
 def _postgres_matches(topic: Topic, headline_terms: tuple[Term, ...]) -> Matches:
-    def satisfied(term: Term) -> ColumnElement[bool]:
-        return ~_has_term(term) if term.negated else _has_term(term)
-
-    condition = or_(*(and_(*map(satisfied, terms)) for terms in topic.alternatives))
+    condition = _has_any(topic.alternatives)
     if headline_terms:
         condition &= or_(*(_has_term(term, in_headline=True) for term in headline_terms))
     return Matches(story_index.c.story, condition, -_density(topic.wanted))
+
+
+def _has_any(alternatives: Alternatives) -> ColumnElement[bool]:
+    def satisfied(part: Part) -> ColumnElement[bool]:
+        found = _has_term(part) if isinstance(part, Term) else _has_any(part.alternatives)
+        return ~found if part.negated else found
+
+    return or_(*(and_(*map(satisfied, parts)) for parts in alternatives))
 
 
 def _has_term(term: Term, *, in_headline: bool = False) -> ColumnElement[bool]:
