@@ -56,7 +56,7 @@ def main(words: list[str]) -> None:
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", "pytest", "--numprocesses=auto", "--dist=worksteal", *words[1:]]
     else:
-        set_up("")
+        set_up("[browser]")
         os.environ["NEWSSPIDER_COMMAND"] = f"{Path(sys.executable).name} {sys.argv[0]}"
         command = [str(PYTHON), "-m", "newsspider", *newsspider_command(words)]
     if os.name == "nt":  # There, exec would hand the prompt back at once.

@@ -3,6 +3,8 @@
 from datetime import date
 from typing import NamedTuple
 
+from newsspider.urls import looks_like_story
+
 MAX_LINK_TEXT = 200
 
 
@@ -11,6 +13,13 @@ class Link(NamedTuple):
     text: str = ""
     # The day shown beside it in a list.
     day: date | None = None
+
+
+def is_promising(link: Link) -> bool:
+    """Its text is as long as a headline, or its URL is like a story's."""
+    text = link.text
+    is_headline = len(text.split()) >= 4 if text.isascii() else len(text) >= 8
+    return is_headline or looks_like_story(link.url)
 
 
 def link_text(text: str) -> str:

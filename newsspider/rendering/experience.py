@@ -1,0 +1,80 @@
+"""What rendering has given on a site so far, and so whether another of its pages is worth it."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+from newsspider.rendering.needs import Need
+from newsspider.urls import shape_of
+
+DAY = 86400
+GAINS_LAST, MISSES_LAST = 30 * DAY, 7 * DAY
+# A miss while the site's own requests failed says little.
+DOUBTFUL_MISSES_LAST = 3600
+# Where rendering has never helped. The last try is kept for the clearest needs, which a crawl meets late.
+MAX_MISSES = 3
+_CLEAR_NEEDS = (Need.BODY, Need.MORE)
+# For each need, on a site where it has.
+MAX_MISSES_ON_SCRIPTED_SITE = 10
+MAX_MISSES_OF_A_KIND = 2
+MAX_KINDS = 200
+
+
+class Miss(NamedTuple):
+    need: str
+    kind: str
+    expires: float
+    is_doubtful: bool = False
+
+
+@dataclass(slots=True)
+class Experience:
+    """A kind of page is a need together with the shape of a URL."""
+
+    # For each kind that gave more when rendered, when that is forgotten.
+    gains: dict[str, float] = field(default_factory=dict)
+    misses: list[Miss] = field(default_factory=list)
+
+    def has_gained(self, need: Need, url: str, now: float) -> bool:
+        return self.gains.get(_kind(need, url), 0) > now
+
+    def allows(self, need: Need, url: str, now: float) -> bool:
+        if self.has_gained(need, url, now):
+            return True
+        misses = [miss for miss in self.misses if miss.expires > now]
+        if sum(miss.kind == _kind(need, url) for miss in misses) >= MAX_MISSES_OF_A_KIND:
+            return False
+        if any(expires > now for expires in self.gains.values()):
+            return sum(miss.need == need for miss in misses) < MAX_MISSES_ON_SCRIPTED_SITE
+        return len(misses) < MAX_MISSES - (need not in _CLEAR_NEEDS)
+
+    def note_gain(self, need: Need, url: str, now: float) -> bool:
+        """Whether this is news, and worth storing."""
+        kind = _kind(need, url)
+        if self.gains.get(kind, 0) > now + GAINS_LAST - DAY:
+            return False
+        self.gains.pop(kind, None)
+        self.gains = dict([*self.gains.items(), (kind, now + GAINS_LAST)][-MAX_KINDS:])
+        return True
+
+    def note_miss(self, need: Need, url: str, now: float, is_doubtful: bool) -> bool:
+        if self.has_gained(need, url, now):
+            return False
+        miss = Miss(
+            need, _kind(need, url), now + (DOUBTFUL_MISSES_LAST if is_doubtful else MISSES_LAST), is_doubtful
+        )
+        self.misses = [*(old for old in self.misses if old.expires > now), miss][-MAX_KINDS:]
+        return not is_doubtful
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "gains": dict(self.gains),
+            "misses": [miss[:3] for miss in self.misses if not miss.is_doubtful],
+        }
+
+    @classmethod
+    def from_json(cls, value: dict[str, Any] | None) -> Self:
+        return cls(value["gains"], [Miss(*miss) for miss in value["misses"]]) if value else cls()
+
+
+def _kind(need: Need, url: str) -> str:
+    return f"{need} {shape_of(url)}"
