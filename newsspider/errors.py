@@ -19,3 +19,7 @@ class BadInput(NewsError, ValueError):
 
 class LibraryError(NewsError):
     """The library cannot be opened, read or written."""
+
+
+class NoLibrary(BadInput, LibraryError):
+    """The folder or the database holds no library yet."""

@@ -1,11 +1,14 @@
 import os
 import runpy
+import shutil
+import uuid
 
 import pytest
 
 from tests.support.collector import Collector
 from tests.support.postgres import Postgres, find_programs
 from tests.support.processes import GUARD
+from tests.support.s3 import serving_s3
 from tests.support.site import Site
 
 runpy.run_path(str(GUARD / "sitecustomize.py"))
@@ -30,6 +33,20 @@ def postgres():
     server = Postgres(programs)
     yield server
     server.remove()
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    if not shutil.which("weed"):
+        pytest.skip("SeaweedFS is not installed (conda-forge has seaweedfs)")
+    with serving_s3(tmp_path_factory.mktemp("s3")) as settings:
+        yield settings
+
+
+@pytest.fixture
+def s3(s3_server):
+    """Scrapy's settings for an empty FILES_STORE on a real S3 server."""
+    return s3_server | {"FILES_STORE": f"s3://news/{uuid.uuid4().hex}"}
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -1,9 +1,11 @@
 """The connection to a library's database, on SQLite or PostgreSQL."""
 
+import os
+import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,12 +16,15 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Engine,
+    NullPool,
     Row,
     Table,
     bindparam,
     create_engine,
     event,
+    func,
     make_url,
+    select,
     text,
 )
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
@@ -33,13 +38,18 @@ T = TypeVar("T")
 SQLITE_FILE = "library.sqlite"
 BUSY_SECONDS = 30
 WRITER_LOCK = 0x6E657773
+OLDEST_SQLITE = (3, 35)  # for RETURNING
+_POSTGRES_IS_READ_ONLY = """
+    SELECT current_setting('transaction_read_only') = 'on'
+        OR NOT coalesce(has_table_privilege(to_regclass('properties'), 'INSERT'), true)
+"""
 
 
 class DatabaseError(LibraryError):
     """`passing` says that the same work may succeed if it is tried again soon."""
 
-    def __init__(self, message: str, passing: bool) -> None:
-        super().__init__(message)
+    def __init__(self, template: str, passing: bool, **values: object) -> None:
+        super().__init__(template, **values)
         self.passing = passing
 
 
@@ -50,7 +60,14 @@ class Database:
         address = _parse_url(url) if url else URL.create("sqlite", database=str(folder / SQLITE_FILE))
         self.file = Path(address.database or "") if address.get_backend_name() == "sqlite" else None
         self.name = str(self.file or address.set(query={}).render_as_string(hide_password=True))
-        self.engine = _sqlite_engine(address) if self.file else _postgres_engine(address)
+        self.engine = _sqlite_engine(address, self.file) if self.file else _postgres_engine(address)
+
+    @cached_property
+    def read_only(self) -> bool:
+        if self.file:
+            return _is_read_only(self.file)
+        with self.reading() as connection:
+            return bool(connection.exec_driver_sql(_POSTGRES_IS_READ_ONLY).scalar())
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -64,6 +81,8 @@ class Database:
 
         Without `alone`, a writer on PostgreSQL takes no turn, and waits only for the rows that it changes.
         """
+        if self.read_only:
+            raise LibraryError("the library is read-only: {name}", name=self.name)
         with self._errors(), self.engine.begin() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -74,6 +93,42 @@ class Database:
                     + f", pg_advisory_xact_lock({WRITER_LOCK})" * alone
                 )
             yield connection
+
+    @contextmanager
+    def turn(self, name: str) -> Iterator[bool]:
+        """For work of many transactions. Gives False if another has the turn; a death ends it at once."""
+        if self.file:
+            from filelock import FileLock, Timeout
+
+            file = self.file.parent / ".work" / f"{name}.turn"
+            file.parent.mkdir(exist_ok=True)
+            try:
+                held = FileLock(file).acquire(timeout=0)
+            except Timeout:
+                yield False
+                return
+            with held:
+                try:
+                    yield True
+                finally:
+                    with suppress(OSError):
+                        file.unlink()
+            return
+        with self.reading() as connection:
+            connection.execution_options(isolation_level="AUTOCOMMIT")
+            is_ours = bool(connection.scalar(select(func.pg_try_advisory_lock(key_of(f"turn {name}")))))
+            try:
+                yield is_ours
+            finally:
+                connection.exec_driver_sql("SELECT pg_advisory_unlock_all()")
+
+    def copy_to(self, folder: Path) -> "Database":
+        """Of an SQLite database."""
+        copy = Database(folder)
+        copy.name = self.name
+        with self.reading() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(copy.file),))
+        return copy
 
     def allow_readers_while_writing(self) -> None:
         if self.file:
@@ -89,7 +144,8 @@ class Database:
             yield
         except DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0]
-            raise DatabaseError(f"database {self.name}: {cause}", self._is_passing(error)) from error
+            passing = self._is_passing(error)
+            raise DatabaseError("database {name}: {cause}", passing, name=self.name, cause=cause) from error
 
     def _is_passing(self, error: DBAPIError) -> bool:
         if self.file:
@@ -200,7 +256,7 @@ def _parse_url(url: str) -> URL:
     if address.drivername in ("postgres", "postgresql"):
         return address.set(drivername="postgresql+psycopg")
     if address.get_backend_name() not in ("postgresql", "sqlite"):
-        raise BadInput(f"NEWS_DATABASE must be PostgreSQL or SQLite, not {address.drivername}")
+        raise BadInput("NEWS_DATABASE must be PostgreSQL or SQLite, not {kind}", kind=address.drivername)
     if address.get_backend_name() == "sqlite" and address.database in (None, "", ":memory:"):
         raise BadInput("NEWS_DATABASE names no SQLite file")
     return address
@@ -212,7 +268,36 @@ def _engine(address: URL, **options: Any) -> Engine:
     return engine
 
 
-def _sqlite_engine(address: URL) -> Engine:
+def _is_read_only(file: Path) -> bool:
+    """SQLite keeps its journal beside the file, so the folder must be writable too."""
+    return file.exists() and not (os.access(file, os.W_OK) and os.access(file.parent, os.W_OK))
+
+
+def _connect_to_read(file: Path) -> sqlite3.Connection:
+    """SQLite must be told not to make the journal's two files, where they are missing."""
+    has_journal, has_its_index = (file.with_name(f"{file.name}-{end}").exists() for end in ("wal", "shm"))
+    is_unindexed = has_journal and not has_its_index
+    mode = "mode=ro" if has_journal else "immutable=1"
+    if is_unindexed:
+        mode += "&vfs=win32-none" if os.name == "nt" else "&vfs=unix-none"
+    address = f"{file.resolve().as_uri()}?{mode}"
+    connection = sqlite3.connect(address, timeout=BUSY_SECONDS, isolation_level=None, uri=True)
+    if is_unindexed:
+        connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # The index is then made in memory.
+    return connection
+
+
+def _sqlite_engine(address: URL, file: Path) -> Engine:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise LibraryError(
+            "this Python has SQLite {found}, and {needed} or later is needed:"
+            " use a newer Python, or set NEWS_DATABASE to a PostgreSQL database",
+            found=".".join(map(str, sqlite3.sqlite_version_info)),
+            needed=".".join(map(str, OLDEST_SQLITE)),
+        )
+    if _is_read_only(file):
+        # A new connection each time, since the library's owner may have begun to write.
+        return _engine(address, creator=lambda: _connect_to_read(file), poolclass=NullPool)
     engine = _engine(address, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None})
 
     @event.listens_for(engine, "connect")
@@ -230,4 +315,4 @@ def _postgres_engine(address: URL) -> Engine:
     try:
         return _engine(address, connect_args=options, pool_pre_ping=True)
     except ImportError as error:
-        raise BadInput(f'PostgreSQL needs {error.name}: pip install ".[postgres]"') from None
+        raise BadInput('PostgreSQL needs {module}: pip install ".[postgres]"', module=error.name) from None

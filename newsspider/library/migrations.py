@@ -13,7 +13,7 @@ from sqlalchemy import Connection, MetaData, inspect, select
 from sqlalchemy.schema import CreateColumn, CreateIndex
 
 from newsspider import library
-from newsspider.errors import LibraryError
+from newsspider.errors import LibraryError, NoLibrary
 from newsspider.library.schema import metadata, properties
 from newsspider.library.stories import search_index
 
@@ -66,6 +66,11 @@ def stored_format(connection: Connection) -> int | None:
     return int(connection.scalar(select(properties.c.value).where(properties.c.name == "format")) or 0)
 
 
+def needs_upgrade(database: Database) -> bool:
+    with database.reading() as connection:
+        return _usable_format(connection, database) not in (None, current_format())
+
+
 def prepare(database: Database, *, create: bool) -> None:
     """Bring the database to today's format, in one transaction. A newer one is left untouched."""
     with database.reading() as connection:
@@ -73,7 +78,7 @@ def prepare(database: Database, *, create: bool) -> None:
     if found == current_format():
         return
     if found is None and not create:
-        raise LibraryError(f"{database.name} holds no library")
+        raise NoLibrary("{name} holds no library", name=database.name)
     database.allow_readers_while_writing()
     with database.writing() as connection:
         found = _usable_format(connection, database)  # Another run may have been quicker.
@@ -89,11 +94,14 @@ def prepare(database: Database, *, create: bool) -> None:
 def _usable_format(connection: Connection, database: Database) -> int | None:
     found = stored_format(connection)
     if found == 0:
-        raise LibraryError(f"{database.name} belongs to another program")
+        raise LibraryError("{name} belongs to another program", name=database.name)
     if found is not None and found > current_format():
         raise LibraryError(
-            f"{database.name} was written by a newer newsspider (format {found}; this one reads up to "
-            f"{current_format()}). Upgrade newsspider; the library was not changed"
+            "{name} was written by a newer newsspider (format {found}; this one reads up to {current})."
+            " Upgrade newsspider; the library was not changed",
+            name=database.name,
+            found=found,
+            current=current_format(),
         )
     return found
 

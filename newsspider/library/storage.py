@@ -11,13 +11,15 @@ from typing import Any
 
 from sqlalchemy import select
 
-from newsspider.errors import BadInput, LibraryError
+from newsspider.errors import BadInput, LibraryError, NoLibrary
 from newsspider.library import migrations
 from newsspider.library.database import Database, replace_rows
 from newsspider.library.files.stores import Store, open_store
 from newsspider.library.schema import properties
+from newsspider.text.translation import Phrase
 
 STORE_SETTINGS = ("FILES_STORE", "IMAGES_STORE")
+_UNWRITABLE = Phrase("cannot write to the library {folder}: {cause}")
 
 
 class Storage:
@@ -29,12 +31,15 @@ class Storage:
         self.folder = Path(folder).expanduser().resolve()
         self.work_folder = self.folder / ".work"
         self._settings = {} if settings is None else settings
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self.database = Database(self.folder, self._settings.get("NEWS_DATABASE"))
         try:
             if create:
                 self._check_writable()
             elif self.database.file and not self.database.file.is_file():
-                raise BadInput(f"no library at {self.folder}; `scrapy crawl news` makes one")
+                raise NoLibrary("no library at {folder}; `scrapy crawl news` makes one", folder=self.folder)
+            if not create and self.database.read_only and migrations.needs_upgrade(self.database):
+                self._use_upgraded_copy()
             migrations.prepare(self.database, create=create)
             self._locations = self._find_stores(remember=create)
         except BaseException:
@@ -44,14 +49,20 @@ class Storage:
     @cached_property
     def files(self) -> Store:
         """Holds stories/ and archive/."""
-        return self._store(self._locations.get("FILES_STORE") or str(self.folder))
+        return self._store(self._locations.get("FILES_STORE") or str(self.folder), self._acl("FILES_STORE"))
 
     @cached_property
     def images(self) -> Store:
-        return self._store(self._locations.get("IMAGES_STORE") or f"{self.files.location}/images")
+        if location := self._locations.get("IMAGES_STORE"):
+            return self._store(location, self._acl("IMAGES_STORE"))
+        return self._store(
+            f"{self.files.location}/images", self._acl("IMAGES_STORE") or self._acl("FILES_STORE")
+        )
 
     def close(self) -> None:
         self.database.close()
+        if self._scratch:
+            self._scratch.cleanup()
 
     def __enter__(self) -> Storage:
         return self
@@ -59,17 +70,36 @@ class Storage:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _store(self, location: str) -> Store:
-        return open_store(location, self.work_folder, self._settings)
+    def _store(self, location: str, acl: str | None = None) -> Store:
+        return open_store(location, self.work_folder, self._settings, acl)
+
+    def _acl(self, store: str) -> str | None:
+        """Private is what an object is anyway, and some servers refuse any ACL."""
+        acl = self._settings.get(f"{store}_S3_ACL")
+        return None if acl == "private" else acl
+
+    def _use_upgraded_copy(self) -> None:
+        """For an older library that cannot be changed."""
+        if not self.database.file:
+            raise LibraryError(
+                "{name} has an older format: open it once as a user who may change it",
+                name=self.database.name,
+            )
+        self._scratch = tempfile.TemporaryDirectory(prefix="newsspider-")
+        copy = self.database.copy_to(Path(self._scratch.name))
+        self.database.close()
+        self.database = copy
+        migrations.prepare(copy, create=False)
+        copy.read_only = True
 
     def _check_writable(self) -> None:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=self.folder).close()
         except OSError as error:
-            cause = "it is a file" if self.folder.is_file() else error.strerror
+            cause = Phrase("it is a file") if self.folder.is_file() else error.strerror
             kind = LibraryError if error.errno in (errno.ENOSPC, errno.EDQUOT) else BadInput
-            raise kind(f"cannot write to the library {self.folder}: {cause}") from None
+            raise kind(_UNWRITABLE, folder=self.folder, cause=cause) from None
 
     def _find_stores(self, remember: bool) -> dict[str, str]:
         """Stores elsewhere are remembered, so that later commands need not be told again."""

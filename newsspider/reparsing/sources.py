@@ -4,8 +4,12 @@ import gzip
 import logging
 import re
 import sqlite3
+import tempfile
+import zipfile
+import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -13,21 +17,36 @@ from urllib.parse import quote
 
 from newsspider.errors import BadInput
 from newsspider.frontier.entries import Place
-from newsspider.library.files import archive
+from newsspider.library.files import archive, warc
+from newsspider.library.files.record_splitting import MAX_RECORD_BYTES, is_one_gzip, split
 from newsspider.library.storage import Storage
 from newsspider.page.document import parse
 from newsspider.page.links import read_links
 from newsspider.parsing.capture import Capture
-from newsspider.urls import address_of
+from newsspider.text.reasons import Reason
+from newsspider.urls import address_of, host_of
 from newsspider.urls.sites import has_public_suffix
 
 logger = logging.getLogger(__name__)
 
 WARC_NAME = re.compile(r"\.w?arc(\.gz)?(\.open)?$", re.IGNORECASE)
+WACZ_NAME = re.compile(r"\.wacz$", re.IGNORECASE)
 HTML_NAME = re.compile(r"\.([sx]?html?|aspx?|php|jsp)(\.gz)?$", re.IGNORECASE)
 # As browsers, SingleFile and HTTrack note it.
 SAVED_FROM = re.compile(rb"<!--[^>]{0,200}?(?:saved from url=\(\d+\)|\surl: )(https?://\S{1,2000})")
 NO_SITE = "http://saved.invalid/"
+# On a capture that is known to be a captcha or a notice.
+FAULT_HEADER = "newsspider-fault"
+
+_TABLES = """
+    CREATE TABLE captures (url, source, offset, fetched_at, digest);
+    CREATE INDEX captures_by_url ON captures (url, fetched_at);
+    CREATE INDEX captures_by_digest ON captures (digest);
+    CREATE TABLE notes (note TEXT PRIMARY KEY, url, source, offset, fetched_at);
+    CREATE TABLE revisits (url, fetched_at, digest, repeats, is_page);
+"""
+_CAPTURES = "SELECT url, source, offset, fetched_at FROM captures"
+_NEWEST = "ORDER BY fetched_at DESC, source DESC, offset DESC LIMIT 1"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +63,7 @@ class Entry(NamedTuple):
     url: str
     source: int
     offset: int
+    fetched_at: float
 
 
 def find_sources(storage: Storage, paths: Sequence[str]) -> list[Source]:
@@ -57,7 +77,7 @@ def sources_in(path: Path) -> list[Source]:
         raise BadInput(f"{path} does not exist")
     found = []
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        if WARC_NAME.search(file.name) and file.is_file():
+        if (WARC_NAME.search(file.name) or WACZ_NAME.search(file.name)) and file.is_file():
             found.append(Source(str(file)))
         elif HTML_NAME.search(file.name) and file.is_file():
             found.append(
@@ -71,50 +91,56 @@ def sources_in(path: Path) -> list[Source]:
 def saved_page(file: Path, url: str | None = None) -> Capture:
     """Without `url`, the page is asked where it came from; its URL is empty if it does not say."""
     with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
-        body = stream.read(archive.MAX_RECORD_BYTES)
+        body = stream.read(MAX_RECORD_BYTES)
     return Capture(url or _own_url(body), body, file.stat().st_mtime, headers=[("Content-Type", "text/html")])
 
 
 class Index:
-    """The newest good capture of each URL, in a temporary database so that memory stays flat."""
+    """The whole captures of each URL, in a temporary database so that memory stays flat."""
 
     def __init__(self, storage: Storage, sources: Sequence[Source], tracking: tuple[str, ...]) -> None:
-        self._storage, self._sources, self._tracking = storage, sources, tracking
+        self._storage, self._sources, self._tracking = storage, list(sources), tracking
+        self._last_given = len(sources) - 1
         self._database = sqlite3.connect("", check_same_thread=False)
-        self._database.execute("CREATE TABLE pages (url TEXT PRIMARY KEY, source, offset, fetched_at)")
-        self._database.execute("CREATE TABLE notes (note TEXT PRIMARY KEY, url, source, offset)")
+        self._database.executescript(_TABLES)
+        self._unpacked = tempfile.TemporaryDirectory(prefix="newsspider-")
+        # Pages that could not be used, by the address of their host and the reason.
+        self.left_out: Counter[tuple[str, str]] = Counter()
 
     def scan(self, number: int, should_stop: Callable[[], object]) -> None:
-        source = self._sources[number]
+        """Call it for each source in turn."""
         try:
-            for offset, capture in self._captures(source):
+            for source, offset, found in self._records(number):
                 if should_stop():
                     return
-                url = address_of("", capture.url, extra_parameters=self._tracking)
-                if url and capture.status == 200 and _may_be_a_page(capture):
-                    self._add(Entry(url, number, offset), capture)
-        except (OSError, EOFError) as error:
-            logger.warning("Cannot read %s: %s", source.path, error)
+                self._add(source, offset, found)
+        except (OSError, EOFError, zipfile.BadZipFile) as error:
+            logger.warning("Cannot read %s: %s", self._sources[number].path, error)
+            self._leave_out("", Reason.UNREADABLE)
+        if number == self._last_given:
+            self._resolve_revisits()
 
     def __len__(self) -> int:
-        return self._database.execute("SELECT count(*) FROM pages").fetchone()[0]
+        return self._database.execute("SELECT count(DISTINCT url) FROM captures").fetchone()[0]
 
     def after(self, url: str, count: int) -> list[Entry]:
-        query = "SELECT url, source, offset FROM pages WHERE url > ? ORDER BY url LIMIT ?"
-        return [Entry(*row) for row in self._database.execute(query, (url, count))]
+        query = "SELECT DISTINCT url FROM captures WHERE url > ? ORDER BY url LIMIT ?"
+        urls = self._database.execute(query, (url, count)).fetchall()
+        return [entry for (url,) in urls if (entry := self.find(url))]
 
     def find(self, url: str) -> Entry | None:
-        row = self._database.execute("SELECT url, source, offset FROM pages WHERE url = ?", (url,)).fetchone()
-        return row and Entry(*row)
+        return self._one(f"{_CAPTURES} WHERE url = ? {_NEWEST}", url)
+
+    def before(self, entry: Entry) -> Entry | None:
+        """The next older capture of its URL."""
+        query = f"{_CAPTURES} WHERE url = ? AND (fetched_at, source, offset) < (?, ?, ?) {_NEWEST}"
+        return self._one(query, entry.url, entry.fetched_at, entry.source, entry.offset)
 
     def notes(self) -> list[str]:
         return [note for (note,) in self._database.execute("SELECT note FROM notes ORDER BY rowid")]
 
     def find_noted(self, note: str) -> Entry | None:
-        row = self._database.execute(
-            "SELECT url, source, offset FROM notes WHERE note = ?", (note,)
-        ).fetchone()
-        return row and Entry(*row)
+        return self._one("SELECT url, source, offset, fetched_at FROM notes WHERE note = ?", note)
 
     def load(self, entry: Entry) -> Capture | None:
         source = self._sources[entry.source]
@@ -126,7 +152,7 @@ class Index:
         except (OSError, EOFError):
             return None
         if capture:
-            capture.url = entry.url
+            capture.url, capture.fetched_at = entry.url, entry.fetched_at
         return capture
 
     def place_of(self, entry: Entry) -> Place | None:
@@ -135,27 +161,84 @@ class Index:
 
     def close(self) -> None:
         self._database.close()
+        self._unpacked.cleanup()
 
-    def _add(self, entry: Entry, capture: Capture) -> None:
-        if capture.note:
-            self._database.execute("REPLACE INTO notes VALUES (?, ?, ?, ?)", (capture.note, *entry))
+    def _one(self, query: str, *values: object) -> Entry | None:
+        row = self._database.execute(query, values).fetchone()
+        return row and Entry(*row)
+
+    def _address(self, url: str) -> str | None:
+        return address_of("", url, extra_parameters=self._tracking)
+
+    def _leave_out(self, url: str | None, reason: Reason) -> None:
+        self.left_out[f"http://{host_of(url)}/" if url else NO_SITE, reason] += 1
+
+    def _add(self, source: int, offset: int, found: warc.Archived) -> None:
+        capture, run = found.capture, self._database.execute
+        url = self._address(capture.url)
+        is_answer = capture.status == 200 or (found.repeats and capture.status == 304)
+        if not is_answer or not _may_be_a_page(capture) or capture.header(FAULT_HEADER):
             return
-        self._database.execute(
-            "INSERT INTO pages VALUES (?, ?, ?, ?) ON CONFLICT (url) DO UPDATE"
-            " SET source = excluded.source, offset = excluded.offset, fetched_at = excluded.fetched_at"
-            " WHERE excluded.fetched_at >= fetched_at",
-            (*entry, capture.fetched_at),
-        )
+        if found.fault:
+            self._leave_out(url, found.fault)
+        elif url and found.repeats:
+            is_page = bool(capture.header("content-type"))
+            revisit = (url, capture.fetched_at, found.digest, self._address(found.repeats), is_page)
+            run("INSERT INTO revisits VALUES (?, ?, ?, ?, ?)", revisit)
+        elif url:
+            entry = Entry(url, source, offset, capture.fetched_at)
+            if capture.note:
+                run("REPLACE INTO notes VALUES (?, ?, ?, ?, ?)", (capture.note, *entry))
+            else:
+                run("INSERT INTO captures VALUES (?, ?, ?, ?, ?)", (*entry, found.digest))
 
-    def _captures(self, source: Source) -> Iterator[tuple[int, Capture]]:
+    def _resolve_revisits(self) -> None:
+        """A revisit is a later capture, with the body of one that may be in another file."""
+        for url, fetched_at, digest, repeats, is_page in self._database.execute("SELECT * FROM revisits"):
+            original = self._one(f"{_CAPTURES} WHERE digest = ? LIMIT 1", digest) or self._one(
+                f"{_CAPTURES} WHERE url = ? AND fetched_at <= ? AND (digest IS NULL OR ? IS NULL) {_NEWEST}",
+                *(repeats, fetched_at, digest),
+            )
+            if original:
+                row = (url, original.source, original.offset, fetched_at, digest)
+                self._database.execute("INSERT INTO captures VALUES (?, ?, ?, ?, ?)", row)
+            elif is_page or not self.find(url):
+                self._leave_out(url, Reason.NOT_ARCHIVED)
+
+    def _records(self, number: int) -> Iterator[tuple[int, int, warc.Archived]]:
+        """Each with its source and offset."""
+        source = self._sources[number]
         if source.relative:
             capture = saved_page(Path(source.path))
             if not capture.url or self.find(capture.url):  # Some sites give every page one canonical URL.
                 capture.url = _url_from_path(source.relative)
-            yield 0, capture
+            yield number, 0, warc.Archived(capture)
+        elif WACZ_NAME.search(source.path):
+            with zipfile.ZipFile(source.path) as package:
+                for name in filter(WARC_NAME.search, package.namelist()):
+                    with package.open(name) as stream:
+                        yield from self._records(self._unpack(stream, Path(name).name))
         else:
             with closing(self._open(source, 0)) as stream:
-                yield from archive.read_captures(stream, source.path)
+                for record in split(stream, source.path):
+                    if record.offset == 0 and is_one_gzip(record):
+                        with closing(self._open(source, 0)) as again, gzip.open(again) as plain:
+                            yield from self._records(self._unpack(plain, "whole.warc"))
+                        return
+                    if found := warc.unpack(record):
+                        if not found.capture.url:
+                            logger.warning("%s is damaged at byte %d", source.path, record.offset)
+                        yield number, record.offset, found
+
+    def _unpack(self, stream: IO[bytes] | gzip.GzipFile, name: str) -> int:
+        """Make a source of what can only be read from its start, and give its number."""
+        file = Path(self._unpacked.name, f"{len(self._sources)}-{name}")
+        # Whatever comes before a failed checksum is still worth reading.
+        with file.open("wb") as copy, suppress(EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile):
+            while chunk := stream.read1(2**16):  # type: ignore[union-attr]
+                copy.write(chunk)
+        self._sources.append(Source(str(file)))
+        return len(self._sources) - 1
 
     def _open(self, source: Source, offset: int) -> IO[bytes]:
         if source.in_library:

@@ -1,7 +1,6 @@
 """Installed from a wheel, deployed to Scrapyd, spread over two nodes, and stored on S3."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -15,7 +14,7 @@ from newsspider.library.storage import Storage
 from tests.end_to_end.test_crashes import fill
 from tests.support.collector import QUICK, Collector
 from tests.support.pages import add_stories, listing, picture, titles
-from tests.support.processes import environment, free_port, is_listening, wait_until
+from tests.support.processes import environment, wait_until
 from tests.support.scrapyd import Scrapyd, copy_project, environment_without_project
 
 
@@ -110,49 +109,11 @@ def test_two_nodes_share_a_crawl_and_one_is_killed(make_node, make_site, postgre
         assert min(sum(gaps[start : start + 5]) for start in range(len(gaps) - 4)) > 4 * delay
 
 
-@pytest.fixture
-def s3(tmp_path):
-    """Scrapy's settings for a bucket on a real S3 server."""
-    if not shutil.which("weed"):
-        pytest.skip("SeaweedFS is not installed (conda-forge has seaweedfs)")
-    from botocore.session import get_session
-
-    ports = {
-        f"{part}.port{kind}": free_port()
-        for part in ("master", "volume", "filer", "s3")
-        for kind in ("", ".grpc")
-    }
-    options = [
-        "-s3",
-        "-ip=127.0.0.1",
-        "-ip.bind=127.0.0.1",
-        f"-dir={tmp_path}",
-        "-master.volumeSizeLimitMB=64",
-    ]
-    options += ["-master.telemetry=false", "-s3.port.iceberg=0", "-volume.minFreeSpace=0"]
-    options += [f"-{name}={port}" for name, port in ports.items()]
-    keys = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "secret"}
-    with (tmp_path / "weed.log").open("w") as log:
-        server = subprocess.Popen(
-            ["weed", "server", *options], cwd=tmp_path, env=environment(**keys), stdout=log, stderr=log
-        )
-    try:
-        wait_until(lambda: is_listening(ports["s3.port"]))
-        endpoint = f"http://127.0.0.1:{ports['s3.port']}"
-        get_session().create_client(
-            "s3", "us-east-1", endpoint_url=endpoint, **{k.lower(): v for k, v in keys.items()}
-        ).create_bucket(Bucket="news")
-        yield keys | {"AWS_ENDPOINT_URL": endpoint, "AWS_REGION_NAME": "us-east-1"}
-    finally:
-        server.kill()
-        server.wait()
-
-
 def test_files_on_s3_serve_the_reader_and_reparse(s3, site, collector):
     from newsspider.web.app import create_app
 
     expected = fill(site, 5)
-    collector.crawl(site, FILES_STORE="s3://news/library", **s3)
+    collector.crawl(site, **s3)
     assert collector.titles() == expected
     assert list(collector.files(".")) == ["library.sqlite"]
     saved = collector.stories()[0]

@@ -1,8 +1,10 @@
 """A `Store` on S3-compatible storage."""
 
 import mimetypes
+from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from hashlib import md5
 from typing import IO, Any
 
 from newsspider.errors import BadInput, LibraryError
@@ -18,16 +20,28 @@ CLIENT_OPTIONS = {
 
 
 class S3Store:
-    def __init__(self, location: str, aws: Mapping[str, Any]) -> None:
+    def __init__(self, location: str, aws: Mapping[str, Any], acl: str | None = None) -> None:
         try:
             from botocore.config import Config
             from botocore.session import get_session
         except ImportError:
-            raise BadInput(f'{location} needs botocore: pip install ".[s3]"') from None
+            raise BadInput('{location} needs botocore: pip install ".[s3]"', location=location) from None
         self.location = location.rstrip("/")
         self._bucket, _, self._prefix = f"{self.location}/".removeprefix("s3://").partition("/")
         options = {option: aws[name] for name, option in CLIENT_OPTIONS.items() if aws.get(name) is not None}
-        config = Config(connect_timeout=10, read_timeout=30, retries={"mode": "standard"})
+        self._acl = {"ACL": acl} if acl else {}
+        style = aws.get("NEWS_S3_ADDRESSING")
+        if style and style not in ("auto", "path", "virtual"):
+            raise BadInput("NEWS_S3_ADDRESSING must be auto, path or virtual, not {style}", style=style)
+        config = Config(
+            connect_timeout=10,
+            read_timeout=30,
+            retries={"mode": "standard"},
+            s3={"addressing_style": style} if style else None,
+            # Many servers, such as Alibaba's, refuse a checksum in a trailer. All take Content-MD5.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+        )
         with self._errors(""):
             self._client = get_session().create_client("s3", config=config, **options)
 
@@ -35,8 +49,11 @@ class S3Store:
         kind, packing = mimetypes.guess_type(path)
         kind = "text/plain; charset=utf-8" if kind == "text/plain" else kind
         kind = kind if kind and not packing else "application/octet-stream"
+        checksum = b64encode(md5(content, usedforsecurity=False).digest()).decode()
         with self._errors(path):
-            self._client.put_object(**self._object(path), Body=content, ContentType=kind)
+            self._client.put_object(
+                **self._object(path), **self._acl, Body=content, ContentType=kind, ContentMD5=checksum
+            )
 
     def open(self, path: str, offset: int = 0) -> IO[bytes]:
         part = {"Range": f"bytes={offset}-"} if offset else {}
@@ -55,12 +72,12 @@ class S3Store:
         with self._errors(path):
             self._client.delete_object(**self._object(path))
 
-    def paths_under(self, folder: str) -> list[str]:
+    def sizes_under(self, folder: str) -> dict[str, int]:
         paginator = self._client.get_paginator("list_objects_v2")
         with self._errors(folder):
             batches = paginator.paginate(Bucket=self._bucket, Prefix=f"{self._prefix}{folder}/")
-            keys = [entry["Key"] for batch in batches for entry in batch.get("Contents", ())]
-        return sorted(key.removeprefix(self._prefix) for key in keys)
+            entries = [entry for batch in batches for entry in batch.get("Contents", ())]
+        return {entry["Key"].removeprefix(self._prefix): entry["Size"] for entry in entries}
 
     def _object(self, path: str) -> dict[str, str]:
         return {"Bucket": self._bucket, "Key": self._prefix + path}
@@ -74,4 +91,6 @@ class S3Store:
         except (BotoCoreError, ClientError, ValueError) as error:
             if isinstance(error, ClientError) and error.response["Error"].get("Code") in ("404", "NoSuchKey"):
                 raise FileNotFoundError(f"{self.location}/{path}") from error
-            raise LibraryError(f"cannot use {self.location}/{path}: {error}") from error
+            raise LibraryError(
+                "cannot use {place}: {cause}", place=f"{self.location}/{path}", cause=error
+            ) from error

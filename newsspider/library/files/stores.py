@@ -4,7 +4,7 @@ import errno
 import os
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Protocol
 from urllib.parse import urlsplit
@@ -27,10 +27,10 @@ class Store(Protocol):
 
     def delete(self, path: str) -> None: ...
 
-    def paths_under(self, folder: str) -> list[str]: ...
+    def sizes_under(self, folder: str) -> dict[str, int]: ...
 
 
-def open_store(location: str, scratch: Path, aws: Mapping[str, Any]) -> Store:
+def open_store(location: str, scratch: Path, aws: Mapping[str, Any], acl: str | None = None) -> Store:
     """`aws` holds Scrapy's AWS_* settings; botocore's own configuration supplies what is left out."""
     scheme, separator, _ = location.partition("://")
     if not separator:
@@ -40,8 +40,8 @@ def open_store(location: str, scratch: Path, aws: Mapping[str, Any]) -> Store:
     if scheme == "s3":
         from newsspider.library.files.s3 import S3Store
 
-        return S3Store(location, aws)
-    raise BadInput(f"cannot store files at {location}: give a folder or an s3:// address")
+        return S3Store(location, aws, acl)
+    raise BadInput("cannot store files at {location}: give a folder or an s3:// address", location=location)
 
 
 @contextmanager
@@ -49,7 +49,9 @@ def writing_to(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise LibraryError(f"cannot write {path}: {error.strerror or error}") from error
+        raise LibraryError(
+            "cannot write {path}: {cause}", path=path, cause=error.strerror or error
+        ) from error
 
 
 class FolderStore:
@@ -95,9 +97,13 @@ class FolderStore:
         with writing_to(self.root / path):
             (self.root / path).unlink(missing_ok=True)
 
-    def paths_under(self, folder: str) -> list[str]:
-        files = (file for file in (self.root / folder).rglob("*") if file.is_file())
-        return sorted(file.relative_to(self.root).as_posix() for file in files)
+    def sizes_under(self, folder: str) -> dict[str, int]:
+        sizes = {}
+        for file in (self.root / folder).rglob("*"):
+            with suppress(FileNotFoundError):
+                if file.is_file():
+                    sizes[file.relative_to(self.root).as_posix()] = file.stat().st_size
+        return sizes
 
     def _inside(self, path: str) -> Path:
         """A top folder such as archive/ may be a link to another disk; nothing below it may lead out."""

@@ -1,0 +1,52 @@
+"""What keeps a library that runs for years from growing by more than its stories."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from sqlalchemy import func, or_, select
+
+from newsspider.errors import LibraryError
+from newsspider.library.database import Database, chunks, clock
+from newsspider.library.files import compaction
+from newsspider.library.schema import run_counts, runs
+from newsspider.library.storage import Storage
+from newsspider.library.stories import story_writer
+
+logger = logging.getLogger(__name__)
+
+MOST_RUNS = 1000
+RUN_SECONDS = 90 * 86_400
+# No new merge is begun after this long. The rest is left for the next time.
+WORK_SECONDS = 20
+
+
+def tidy(
+    storage: Storage, archive_days: float | None = None, should_stop: Callable[[], object] = bool
+) -> None:
+    """Safe beside other runs, and against a kill. A failure is only logged: the next call makes it good."""
+    deadline = time.monotonic() + WORK_SECONDS
+    try:
+        story_writer.finish_grouping(storage.database)
+        with storage.database.turn("tidying") as is_ours:
+            if is_ours:
+                _forget_old_runs(storage.database)
+                compaction.compact(
+                    storage, archive_days, lambda: should_stop() or time.monotonic() > deadline
+                )
+    except (LibraryError, OSError) as error:
+        logger.warning("The library was not tidied: %s", error)
+
+
+def _forget_old_runs(database: Database) -> None:
+    """The last run of each crawl stays, since it tells what that crawl's arguments were."""
+    last_of_each = select(func.max(runs.c.id)).group_by(runs.c.command, runs.c.crawl_id)
+    first_too_many = select(runs.c.id).order_by(runs.c.id.desc()).offset(MOST_RUNS).limit(1).scalar_subquery()
+    with database.reading() as connection:
+        is_old = or_(runs.c.finished_at < clock(connection) - RUN_SECONDS, runs.c.id <= first_too_many)
+        ended = select(runs.c.id).where(runs.c.finished_at.is_not(None), runs.c.id.not_in(last_of_each))
+        old = connection.scalars(ended.where(is_old)).all()
+    for ids in chunks(old):
+        with database.writing(alone=False) as connection:
+            connection.execute(run_counts.delete().where(run_counts.c.run_id.in_(ids)))
+            connection.execute(runs.delete().where(runs.c.id.in_(ids)))
