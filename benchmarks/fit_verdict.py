@@ -38,6 +38,9 @@ STRONG_PRIORS = {
     "service_title": 4,
     "missing_page": 5,
     "statute": 8,
+    "refused_visit": 12,
+    "standing_page": 10,
+    "visual_story": 3,
     "no_text": 2.5,
 }
 # Losing a story is worse than keeping another page.

@@ -14,6 +14,10 @@ MAX_TEXT = 400
 # Empty fields are printed as 1970-01-01 or 1900-01-01.
 EMPTY_YEAR = 1970
 
+# Taiwan counts its years from the one after this.
+REPUBLIC = 1911
+
+_YEAR_BEFORE_ERA = {"令和": 2018, "平成": 1988}
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９：／－．", "0123456789:/-.")
 _NUMERALS = "〇一二三四五六七八九"
 _IN_NUMERALS = lazy_regex(
@@ -45,12 +49,14 @@ _WITH_MONTH_NAME = _forms(
     rf"(?:,? ?{_YEAR}{_NUMBER_END})?",
 )
 _WITHOUT_FULL_YEAR = _forms(
-    r"(?<!\d)(?P<republic>1[0-4]\d)年(?P<month>\d\d?)月(?P<day>\d\d?)日",
+    r"(?P<era>令和|平成|民[国國]) ?(?P<reign>\d{1,3}|元) ?年 ?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?日",
+    r"(?<![\d/.-])(?P<reign>1[0-4]\d) ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?(?P<day>\d\d?)(?![\d/.-])日?",
     r"(?<![\w./])(?P<first>\d\d?)(?P<mark>[/.])(?P<second>\d\d?)(?P=mark)(?P<short>[0-3]\d)(?=$|,? \d\d?:)",
     r"(?<![\d/.-])(?P<short>[0-3]\d)[-年](?P<month>\d\d?)[-月](?P<day>\d\d?)(?:日|(?= \d\d?:\d\d))",
     r"(?<![\d年])(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]",
-    r"(?<![\d/.:-])(?P<month>\d\d?)[-/](?P<day>\d\d?)(?= \d\d?:\d\d)",
-    r"(?:^|(?<=[\[(（【 ]))(?P<month>[01]\d)[-/](?P<day>[0-3]\d)(?=$|[\])）】])",
+    r"(?<![\d/.-])(?<!\d:)(?P<month>\d\d?)[-/](?P<day>\d\d?)(?= \d\d?:\d\d)",
+    r"(?:^|(?<=[\[(（【 ])|(?<=[间間期于][:：]))(?P<month>[01]\d)[-/](?P<day>[0-3]\d)"
+    r"(?=$|[\])）】]|\d\d:\d\d| [\u3400-\u9fff])",
 )
 # Cheap tests that spare most lines most of the patterns.
 _HAS_YEAR = lazy_regex(r"(?:19|20)\d\d")
@@ -62,7 +68,7 @@ _ISO = lazy_regex(
     r"(?:19|20)\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-](?:0\d|1[0-4]):?\d\d)?)?", re.ASCII
 )
 _CLOCK = (
-    r"(?P<half>[上下中]午|凌晨|早上|晚上|오전|오후)? ?(?P<hour>\d\d?)"
+    r"(?P<half>[上下中]午|凌晨|[早晚][上间間]?|清晨|傍晚|夜[间里]?|午[前後]|오전|오후)? ?(?P<hour>\d\d?)"
     r"(?: ?[:时時点]|h|\.(?=\d\d ?(?:[ap]m|uhr)))"
     r"(?P<minute>\d\d|\d(?=分))(?:[:分](?P<second>\d\d)(?:[.,]\d{1,9})?)?(?!\d)(?: ?(?P<noon>[ap])\.?m\b\.?)?"
     r"(?: ?(?:GMT|UTC)? ?(?P<sign>[+-])(?P<hours>[01]\d|(?<=[TC].)\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:])"
@@ -186,8 +192,8 @@ def _clock_before(text: str) -> re.Match[str] | None:
 
 def _numbers(parts: dict[str, str], day_first: bool) -> tuple[int | None, int, int]:
     year = int(parts["year"]) if parts.get("year") else None
-    if "republic" in parts:
-        year = int(parts["republic"]) + 1911
+    if "reign" in parts:
+        year = int(parts["reign"].replace("元", "1")) + _YEAR_BEFORE_ERA.get(parts.get("era", ""), REPUBLIC)
     elif parts.get("short"):
         year = int(parts["short"]) + 2000
     if "name" in parts:
@@ -219,7 +225,11 @@ def _at(day: date, clock: re.Match[str] | None) -> datetime | date:
         return day
     hour, minute, second = int(clock["hour"]), int(clock["minute"]), int(clock["second"] or 0)
     half = (clock["noon"] or clock["half"] or "").lower()
-    if (half in ("p", "下午", "晚上", "오후") and hour < 12) or (half == "中午" and hour < 3):
+    if (
+        (half.startswith(("p", "下", "晚", "傍", "午後", "오후")) and hour < 12)
+        or (half == "中午" and hour < 3)
+        or (half.startswith("夜") and 6 < hour < 12)
+    ):
         hour += 12
     elif half in ("a", "凌晨", "오전") and hour == 12:
         hour = 0

@@ -13,6 +13,7 @@ from newsspider.page.nesting import tamed
 
 # What follows this many bytes, or characters of a text, is not read.
 MAX_SIZE = 32 * 1024 * 1024
+_HEAD_SIZE = 16_000
 _MAX_LABEL_NODES = 30
 
 
@@ -49,11 +50,13 @@ def parse(
             html = html.replace("\0", "")
             markup = html.encode(errors="ignore")
     tree = LexborHTMLParser(tamed(markup), options=LexborDocumentOptions.WO_EVENTS)
-    return Document(url, _base_url(tree, url), html, used, tree)
+    return Document(url, _base_url(tree, markup, url), html, used, tree)
 
 
-def _base_url(tree: LexborHTMLParser, url: str) -> str:
-    for base in tree.tags("base"):
+def _base_url(tree: LexborHTMLParser, markup: bytes, url: str) -> str:
+    # Stray text can end the head early, but searching every page's body is slow.
+    root = tree.root if b"<base" in markup[:_HEAD_SIZE].lower() else tree.head
+    for base in root.css("base") if root else ():
         if "href" in base.attributes:
             try:
                 declared = urljoin(url, (base.attributes["href"] or "").strip())

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from dataclasses import dataclass
 from itertools import pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from newsspider.page.document import Document
+from newsspider.page.document import Document, label_of, parse
+from newsspider.page.hiding import hidden_nodes, unseen_nodes
 from newsspider.page.lazy_regex import lazy_regex
-from newsspider.page.roles import Role, role_of
 
-_TEXT, _INLINE, _BLOCK, _LINK, _BREAK, _IMAGE, _SKIP = range(7)
+_TEXT, _INLINE, _BLOCK, _LINK, _BREAK, _IMAGE, _PLAYER, _RAISED, _SKIP = range(9)
 _TAGS = {
     _INLINE: "b em font i label picture small span strong time u",
     _LINK: "a",
     _BREAK: "br hr",
     _IMAGE: "img amp-img mip-img noscript",
+    _PLAYER: "video iframe embed script",
+    _RAISED: "sup",
     _BLOCK: """address article aside blockquote caption center dd details dialog dir div dl dt fieldset
         figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main marquee menu nav ol p
         pre section summary table tbody td tfoot th thead tr ul""",
-    _SKIP: """-comment audio button canvas datalist embed head iframe input link map meta noembed noframes
-        object rp rt script select source style svg template textarea title video""",
+    _SKIP: """-comment audio button canvas datalist head input link map meta noembed noframes
+        object rp rt select source style svg template textarea title""",
 }
 _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
 # Reading a node's number is quicker than reading its name. Only standard tags have a fixed number.
@@ -29,8 +32,10 @@ _SAMPLE = LexborHTMLParser("text")
 _BY_TAG_ID = {_SAMPLE.create_node(tag).tag_id: (kind, tag) for tag, kind in _KINDS.items() if "-" not in tag}
 _BY_TAG_ID |= {node.tag_id: (_TEXT, "") for node in _SAMPLE.css("body")[0].iter(include_text=True)}
 _LINE_ENDERS = (_BLOCK, _BREAK)
-_MENUS = "nav, footer:not(article *)"
-_HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i]'
+_MENUS = "nav, :is(footer, aside):not(article *)"
+_SUPERSCRIPTS = str.maketrans("0123456789+-−n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁿ")
+_EXPONENT = lazy_regex(r"[-+−]?(?:\d{1,4}|n)")
+_OTHER_EXPONENT = lazy_regex(r"[-+−]?\d[\d./]{1,7}")
 
 _CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 _UNSPACED = lazy_regex(f"[{_CJK}][{_CJK}“”‘’…—]|[“”‘’…—][{_CJK}]|[，。、；：！？].|.[，。、；：！？]")
@@ -63,7 +68,7 @@ class Line:
 
 @dataclass(slots=True, eq=False)
 class Image:
-    """An <img>, or a <noscript> that may hold one."""
+    """An <img>, a <noscript> that may hold one, or an element that may play a video."""
 
     node: LexborNode
     block: Block
@@ -79,29 +84,31 @@ class Lines(list[Line]):
         # Those that hold text, children before their parent; the last is the root.
         self.blocks: list[Block] = []
         self.images: list[Image] = []
+        self.players: list[Image] = []
 
 
-def read_lines(document: Document) -> Lines:
+def read_lines(document: Document, unseen: Set[int] = frozenset()) -> Lines:
     """Every visible line, or the hidden ones of a page that shows nothing until a script has run."""
     root = document.tree.body
     if root is None:
         return Lines()
-    hidden = _hidden(root)
+    hidden = hidden_nodes(root) | unseen
     lines = _walk(root, hidden)
     return _walk(root, set()) if hidden and not lines else lines
 
 
-def read_lines_without_menus(document: Document) -> Lines:
+def read_lines_without_menus(root: LexborNode | None, unseen: Set[int] = frozenset()) -> Lines:
     """Menus and footers are a third of a typical page, so this is quicker."""
-    root = document.tree.body
     if root is None:
         return Lines()
     menus = {node.mem_id for node in root.css(_MENUS) if not node.css_first("h1")}
-    return _walk(root, _hidden(root) | menus)
+    return _walk(root, hidden_nodes(root) | menus | unseen)
 
 
-def _hidden(root: LexborNode) -> set[int]:
-    return {node.mem_id for node in root.css(_HIDDEN) if not _is_shown_later(node)}
+def read_fragment_lines(html: str) -> Lines:
+    document = parse(html, "")
+    unseen = unseen_nodes(document, document.tree.body) if document.tree.body else []
+    return read_lines(document, {node.mem_id for node in unseen})
 
 
 def _walk(root: LexborNode, hidden: set[int]) -> Lines:
@@ -142,6 +149,10 @@ def _walk(root: LexborNode, hidden: set[int]) -> Lines:
                 pass
             elif kind == _IMAGE:
                 lines.images.append(Image(node, block, len(lines) + _has_text(pieces)))
+            elif kind == _PLAYER:
+                lines.players.append(Image(node, block, len(lines)))
+            elif kind == _RAISED and pieces and (exponent := _exponent(node)):
+                pieces.append(exponent)
             else:
                 if pieces and kind in _LINE_ENDERS:
                     end_line()
@@ -179,6 +190,14 @@ def _unlisted(node: LexborNode) -> tuple[int, str]:
     return _KINDS.get(tag, _INLINE), tag
 
 
+def _exponent(node: LexborNode) -> str:
+    """Set level with the line, a raised number would become part of the one before it."""
+    text = label_of(node).strip()
+    if _EXPONENT.fullmatch(text):
+        return text.translate(_SUPERSCRIPTS)
+    return f"^{text}" if _OTHER_EXPONENT.fullmatch(text) else ""
+
+
 def _has_text(pieces: list[str]) -> bool:
     """As opposed to the indent before a picture."""
     return bool(pieces) and (len(pieces) > 4 or not "".join(pieces).isspace())
@@ -201,14 +220,3 @@ def _join_wrapped(text: str) -> str:
         after if _UNSPACED.fullmatch(before[-1] + after[0]) else " " + after
         for before, after in pairwise(parts)
     )
-
-
-def _is_shown_later(node: LexborNode) -> bool:
-    """A part that React streams, or the story's text behind "read more"."""
-    role = role_of(node, node.tag or "")
-    if role is not Role.PLAIN:
-        return role is Role.BODY
-    if (node.id or "").startswith("S:"):
-        return True
-    paragraphs = [child for child in node.iter() if child.tag == "p"]
-    return len(paragraphs) > 2 and sum(len(child.text(deep=False)) > 60 for child in paragraphs) > 2

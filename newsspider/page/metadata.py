@@ -46,6 +46,9 @@ class Metadata:
         declared = [self.metas.get(key, "") for key in ("og:site_name", "sitename", "application-name")]
         return [name for name in declared if name] + self.names(self.article.get("publisher"))
 
+    def descriptions(self) -> list[str]:
+        return [text for key in ("description", "og:description") if (text := tidy(self.metas.get(key)))]
+
     def _entity(self, identifier: object) -> dict[str, Any]:
         return next(
             (entity for entity in self.entities if identifier and entity.get("@id") == identifier), {}

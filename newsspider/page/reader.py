@@ -21,6 +21,7 @@ def read_page(document: Document, fetched_at: datetime | None) -> Page:
         authors=findings.authors,
         language=findings.language,
         images=findings.body.pictures,
+        videos=findings.body.videos,
         is_news=verdict.is_news,
         score=verdict.score,
         reasons=verdict.reasons,

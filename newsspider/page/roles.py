@@ -127,7 +127,7 @@ def describe(node: LexborNode) -> str:
     return (node.tag or "")[:40]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def _role_of_names(names: str) -> Role:
     each = names.split()
     roles = set(map(_role_of_name, each))
@@ -136,7 +136,7 @@ def _role_of_names(names: str) -> Role:
     return Role.BODY if Role.BODY in roles and Role.FOREIGN not in roles else max(roles, default=Role.PLAIN)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=16384)
 def _role_of_name(name: str) -> Role:
     if _NO_PURPOSE.match(name):
         return Role.PLAIN

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from itertools import accumulate
@@ -10,17 +9,22 @@ from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborNode
 
-from newsspider.page.body import wording
+from newsspider.page.body import videos, wording
 from newsspider.page.body.container import find_container
-from newsspider.page.body.embedded import Embedded, declared_body, embedded_bodies
+from newsspider.page.body.embedded import ENOUGH_ECHO, Embedded, as_html, declared_body, embedded_bodies
+from newsspider.page.body.gallery import listed_pictures
 from newsspider.page.body.layout import Layout
-from newsspider.page.body.lead import lead_lines
-from newsspider.page.body.pictures import bare_pictures, every_picture, story_pictures
-from newsspider.page.body.pruning import Pruner, is_cell, row_of
-from newsspider.page.document import Document, parse
-from newsspider.page.lines import Lines, read_lines
+from newsspider.page.body.lead import MAX_DISTANCE, lead_lines
+from newsspider.page.body.pictures import MAX_CAPTION, bare_pictures, every_picture, story_pictures
+from newsspider.page.body.pruning import Pruner, is_cell, own_text, row_of
+from newsspider.page.document import Document
+from newsspider.page.fields.titles import is_site_name
+from newsspider.page.hiding import NOT_DISPLAYED
+from newsspider.page.likeness import echo, letters
+from newsspider.page.lines import Lines, read_fragment_lines
 from newsspider.page.model import Picture
 from newsspider.page.roles import describe
+from newsspider.page.state import State
 
 if TYPE_CHECKING:
     from newsspider.page.fields.headline import Headline
@@ -29,9 +33,8 @@ if TYPE_CHECKING:
 # With this much prose in the markup, the page's scripts are not searched for a body.
 AMPLE = 600
 MAX_EMBEDDED_TRIES = 3
+MAX_HIDDEN_TRIES = 50
 CELL_SEPARATOR = " | "
-
-_NOT_LETTERS = re.compile(r"\W+")
 
 
 @dataclass(slots=True)
@@ -43,27 +46,28 @@ class Body:
     end: int | None = None
     node: LexborNode | None = None
     origin: str = ""
+    videos: list[str] = field(default_factory=list)
+    # The weight of its prose.
+    weight: float = 0.0
+    is_gallery: bool = False
 
 
-def find_body(document: Document, lines: Lines, metadata: Metadata, headline: Headline) -> Body:
-    body, weight = _shown_body(document, lines, metadata, headline) if lines else (Body(), 0.0)
-    is_doubtful = weight < AMPLE or headline.line is None
+def find_body(document: Document, lines: Lines, metadata: Metadata, headline: Headline, state: State) -> Body:
+    shown = _shown_body(document, lines, metadata, headline) if lines else Body()
+    is_doubtful = shown.weight < AMPLE or headline.line is None
     candidates = [declared] if (declared := declared_body(metadata.article)) else []
     if is_doubtful:
-        candidates += [
-            each
-            for each in embedded_bodies(document)
-            if (_agree(each.title, headline.text) if each.title else weight < 2 * AMPLE)
-        ]
-    # Markup keeps paragraphs and pictures best, so data must offer clearly more.
-    needed = weight * (1.5 if is_doubtful else 3)
-    for embedded in nlargest(
-        MAX_EMBEDDED_TRIES, candidates, key=lambda each: (bool(each.title), len(each.html))
-    ):
-        if wording.size_of(embedded.html) > needed:
-            other, other_weight = _embedded_body(embedded, document.base_url, headline)
-            if other_weight > needed and _may_replace(embedded, other, body, headline):
-                body, needed = other, 1.2 * other_weight
+        found = embedded_bodies(document, state, headline.text)
+        candidates += [each for each in found if each.is_own or shown.weight < 2 * AMPLE]
+    body = _best_of(shown, candidates, document.base_url, headline, is_doubtful)
+    body.videos = body.videos or shown.videos or videos.declared_videos(metadata, document.base_url)
+    if is_doubtful and headline.text and not is_site_name(headline.text, set()):
+        is_story = _is_plainly_the_story(body, headline)
+        body.videos = body.videos or videos.video_in_data(state, headline.text, document.base_url)
+        if not is_story and body.videos:
+            body = _described(body, document, metadata, headline)
+        if not is_story or not body.pictures:
+            body = _with_gallery(body, is_story, state, document.base_url, headline)
     # Some systems fill every picture's alternative text with the headline.
     body.pictures = [
         replace(each, caption="") if each.caption == headline.text else each for each in body.pictures
@@ -73,37 +77,52 @@ def find_body(document: Document, lines: Lines, metadata: Metadata, headline: He
 
 def read_fragment(html: str, base_url: str) -> Body:
     """Every line and picture of a piece of HTML."""
-    lines = read_lines(parse(html, base_url))
+    lines = read_fragment_lines(html)
     kept = list(range(len(lines)))
-    return _assemble(lines, kept, every_picture(lines, kept, base_url))
+    return assemble(lines, kept, every_picture(lines, kept, base_url))
 
 
-def _shown_body(
-    document: Document, lines: Lines, metadata: Metadata, headline: Headline
-) -> tuple[Body, float]:
-    """The body in the markup, and the weight of its prose."""
+def _shown_body(document: Document, lines: Lines, metadata: Metadata, headline: Headline) -> Body:
     layout = Layout(lines, headline.line)
     container = find_container(layout)
     pruner = container and Pruner(layout, container)
     kept = pruner.story_lines() if pruner else []
     if len(kept) > 1 and lines[kept[0]].text == headline.text:
         del kept[0]
+    below = len(lines) + 1 if headline.line is None else headline.line
     if not pruner or not kept:
-        return Body(pictures=bare_pictures(layout, document.base_url)), 0.0
-    descriptions = [metadata.metas.get(key, "") for key in ("description", "og:description")]
-    lead = lead_lines(layout, kept, descriptions)
+        played = videos.shown_videos(layout, below - 1, below + MAX_DISTANCE, document.base_url)
+        return Body(pictures=bare_pictures(layout, document.base_url), videos=played)
+    lead = lead_lines(layout, kept, metadata.descriptions())
     pictures = story_pictures(pruner, kept, document.base_url)
     if lead:
         pictures = [replace(picture, line=picture.line + len(lead)) for picture in pictures]
-    body = _assemble(lines, lead + kept, pictures)
+    body = assemble(lines, lead + kept, pictures)
     body.start, body.end = (lead or kept)[0], kept[-1] + 1
     body.node = pruner.container.node
     body.origin = describe(body.node)
-    return body, sum(layout.weights[index] for index in kept)
+    body.weight = sum(layout.weights[index] for index in kept)
+    body.videos = videos.shown_videos(layout, min(below, body.start), body.end, document.base_url)
+    return body
 
 
-def _embedded_body(embedded: Embedded, base_url: str, headline: Headline) -> tuple[Body, float]:
-    lines = read_lines(parse(embedded.html, base_url))
+def _best_of(
+    shown: Body, candidates: list[Embedded], base_url: str, headline: Headline, is_doubtful: bool
+) -> Body:
+    # Markup keeps paragraphs and pictures best, so data must offer clearly more.
+    body, needed = shown, shown.weight * (1.5 if is_doubtful else 3)
+    for embedded in nlargest(
+        MAX_EMBEDDED_TRIES, candidates, key=lambda each: (each.is_own, not each.is_summary, len(each.html))
+    ):
+        if wording.size_of(embedded.html) > needed:
+            other = _embedded_body(embedded, base_url, headline)
+            if other.weight > needed and _may_replace(embedded, other, body, headline):
+                body, needed = other, 1.2 * other.weight
+    return body
+
+
+def _embedded_body(embedded: Embedded, base_url: str, headline: Headline) -> Body:
+    lines = read_fragment_lines(embedded.html)
     kept = [
         index
         for index, line in enumerate(lines)
@@ -112,32 +131,70 @@ def _embedded_body(embedded: Embedded, base_url: str, headline: Headline) -> tup
         and not wording.is_disclaimer(line.text)
     ]
     if not kept:
-        return Body(), 0.0
-    body = _assemble(lines, kept, every_picture(lines, kept, base_url))
-    body.origin = embedded.origin
+        return Body()
+    body = assemble(lines, kept, every_picture(lines, kept, base_url))
+    body.origin, body.videos = embedded.origin, videos.videos_of(lines.players, base_url)
     layout = Layout(lines, None)
-    return body, layout.weight(0, len(lines)) * (1 - layout.link_share(lines.blocks[-1]))
+    body.weight = layout.weight(0, len(lines)) * (1 - layout.link_share(lines.blocks[-1]))
+    return body
 
 
 def _may_replace(embedded: Embedded, other: Body, shown: Body, headline: Headline) -> bool:
     """A brief right below its headline gives way only to data that is plainly the same story."""
-    if embedded.title or embedded.origin.startswith("JSON-LD") or not shown.paragraphs:
+    if not _is_brief(shown, headline) or embedded.origin.startswith("JSON-LD"):
         return True
-    is_brief = headline.line is not None and shown.start is not None and 0 < shown.start - headline.line < 6
-    if not is_brief or not any(
-        wording.ends_sentence(text) and not wording.is_tool(text) for text in shown.paragraphs
-    ):
+    if embedded.is_own and not embedded.is_summary:
         return True
     return max(shown.paragraphs, key=len)[:20] in "".join(other.paragraphs) or "textarea" in embedded.origin
 
 
-def _agree(title: str, headline: str) -> bool:
-    """Any title agrees with an unknown headline."""
-    one, other = (_NOT_LETTERS.sub("", text[:300]).lower() for text in (title, headline))
-    return one[:20] in other or other[:20] in one
+def _is_brief(body: Body, headline: Headline) -> bool:
+    if headline.line is None or body.start is None or not 0 < body.start - headline.line < 6:
+        return False
+    return any(wording.ends_sentence(text) and not wording.is_tool(text) for text in body.paragraphs)
 
 
-def _assemble(lines: Lines, kept: list[int], pictures: list[Picture]) -> Body:
+def _is_plainly_the_story(body: Body, headline: Headline) -> bool:
+    """As opposed to the most wordy piece of furniture on a page whose story is a video or a gallery."""
+    if not body.paragraphs:
+        return False
+    if body.start is None or body.weight >= AMPLE or _is_brief(body, headline):
+        return True
+    return echo(headline.text, " ".join(body.paragraphs)) >= ENOUGH_ECHO
+
+
+def _described(body: Body, document: Document, metadata: Metadata, headline: Headline) -> Body:
+    """A video's text is its description, which the page may hold in full until it is asked for."""
+    for description in metadata.descriptions():
+        opening = letters(description)[:20]
+        if opening in letters("".join(body.paragraphs)):
+            return body
+        if echo(headline.text, description) >= ENOUGH_ECHO / 2 and not description.startswith(headline.text):
+            hidden = document.tree.css(NOT_DISPLAYED)[:MAX_HIDDEN_TRIES]
+            whole = next((node for node in hidden if letters(node.text()[:200]).startswith(opening)), None)
+            html = (whole and whole.inner_html) or as_html(description)
+            text = _embedded_body(Embedded(html, "description"), document.base_url, headline)
+            return replace(text, videos=body.videos)
+    return Body(videos=body.videos)
+
+
+def _with_gallery(body: Body, is_story: bool, state: State, base_url: str, headline: Headline) -> Body:
+    """The captions are a gallery's text, each once, since many have one caption for all their pictures."""
+    pictures, is_own = listed_pictures(state, headline.text, base_url)
+    if not pictures or (is_story and not is_own and body.start is not None):
+        return body
+    paragraphs, placed = dict.fromkeys(body.paragraphs if is_story else []), []
+    captions = {picture.caption for picture in pictures}
+    if paragraphs.keys() <= captions:
+        paragraphs.clear()
+    for picture in pictures:
+        placed.append(Picture(picture.url, picture.caption[:MAX_CAPTION], len(paragraphs)))
+        paragraphs.update(dict.fromkeys(filter(None, [picture.caption])))
+    gallery = body if is_story else Body(origin="script data", videos=body.videos)
+    return replace(gallery, paragraphs=list(paragraphs), pictures=placed, is_gallery=True)
+
+
+def assemble(lines: Lines, kept: list[int], pictures: list[Picture]) -> Body:
     """Put the cells of each table row on one line."""
     rows: list[list[str]] = []
     starts_a_line = []
@@ -148,7 +205,7 @@ def _assemble(lines: Lines, kept: list[int], pictures: list[Picture]) -> Body:
         starts_a_line.append(row is None or row is not previous)
         if starts_a_line[-1]:
             rows.append([])
-        rows[-1].append(line.text)
+        rows[-1].append(own_text(line))
         previous = row
     if len(rows) < len(kept):
         lines_above = [0, *accumulate(starts_a_line)]

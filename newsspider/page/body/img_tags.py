@@ -63,7 +63,13 @@ def address_of(node: LexborNode, base_url: str) -> str | None:
 
 def absolute(address: str | None, base_url: str) -> str | None:
     address = (address or "").strip()
-    if not address or len(address) > MAX_ADDRESS or address.startswith("#") or "{{" in address:
+    if (
+        not address
+        or len(address) > MAX_ADDRESS
+        or address.startswith("#")
+        or "{{" in address
+        or "${" in address
+    ):
         return None
     if address.startswith("/") and "/." not in address and (origin := _PLAIN_URL.match(base_url)):
         address = origin[1 if address.startswith("//") else 0] + address

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import TypeVar
 
+from newsspider.page.body.extent import story_extent
 from newsspider.page.body.wording import (
     DISCLAIMER_HEADINGS,
     ends_sentence,
     has_sentence_marks,
     is_detail,
     is_disclaimer,
+    is_template_code,
     size_of,
 )
 from newsspider.page.lines import Block, Line, Lines
@@ -57,6 +59,9 @@ class Layout:
         self.prose = [_prose(line) if len(line.text) > line.link_length else 0.0 for line in lines]
         if headline is not None:
             self.prose[headline] = 0.0
+        self.extent = story_extent(lines, headline)
+        self.prose[: self.extent.start] = [0.0] * self.extent.start
+        self.prose[self.extent.stop :] = [0.0] * (len(lines) - self.extent.stop)
         self._discount_disclaimers()
         self._length_above = [0, *accumulate([len(line.text) for line in lines])]
         self._links_above = [0, *accumulate([line.link_length for line in lines])]
@@ -196,7 +201,7 @@ class Layout:
 
     def _is_first_prose(self, block: Block) -> bool:
         """What comes right below the headline is the story, even if its name or form suggests otherwise."""
-        if self.headline is None or not 0 < block.start - self.headline < 8:
+        if self.headline is None or not 0 < block.start - self.headline < 14:
             return False
         return not any(ends_sentence(line.text) for line in self.lines[self.headline + 1 : block.start])
 
@@ -221,4 +226,4 @@ def _prose(line: Line) -> float:
         size *= 0.4
     if line.tag in HEADINGS:
         size *= 0.3
-    return size * _NEGLIGIBLE if is_disclaimer(text) else size
+    return size * _NEGLIGIBLE if is_disclaimer(text) or is_template_code(text) else size

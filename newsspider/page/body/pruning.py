@@ -3,10 +3,14 @@
 from newsspider.page.body import wording
 from newsspider.page.body.container import usual_shape
 from newsspider.page.body.layout import HEADINGS, SOLID, Layout, inherit
-from newsspider.page.lines import Block, Line
+from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.likeness import letters
+from newsspider.page.lines import Block, Line, tidy
 from newsspider.page.roles import Role, role_of
 
 _QUOTED_POST = "blockquote.twitter-tweet"
+_BETWEEN_LINKS = str.maketrans("", "", "[]【】|")
+_HOME = lazy_regex(r"(?:(?:https?:)?//[^/?#]+/?|/)(?:\?.*)?")
 _LIST_TAGS = frozenset({"li", "dd", "dt", "pre"})
 
 
@@ -39,13 +43,28 @@ class Pruner:
         return part
 
     def story_lines(self) -> list[int]:
-        span = range(self._start(), self.container.end)
+        extent = self.layout.extent
+        span = range(max(self._start(), extent.start), min(self.container.end, extent.stop))
         kept = [index for index in span if self._is_text(self.lines[index])]
         if sum(self.layout.weights[index] for index in kept) < 0.3 * self._weight:
             # The names mislead, or this is a picture story, whose captions are its text.
             kept = [i for i in span if self.layout.weights[i] or not self.part(self.lines[i].block)]
-        kept = self._cut_at_end_mark(kept)
+        kept = self._cut_at_end_mark(self._one_copy(kept))
         return self._trim(self._without_copies([index for index in kept if not self._is_furniture(index)]))
+
+    def _one_copy(self, kept: list[int]) -> list[int]:
+        """Of a text that stands there twice. The first may be only its opening, above "read more"."""
+        solid = [index for index in kept if self.layout.prose[index] > SOLID]
+        texts = [self.lines[index].text for index in solid]
+        again = texts.index(texts[0], 1) if texts and texts[0] in texts[1:] else 0
+        if again < 2 or texts[:again] != texts[again : 2 * again] or len(set(texts[:again])) < again:
+            return kept
+        opening = {self.lines[index].text for index in kept if index < solid[0]}
+        return [
+            index
+            for index in kept
+            if index >= solid[again] or (index > solid[again - 1] and self.lines[index].text in opening)
+        ]
 
     def _without_copies(self, kept: list[int]) -> list[int]:
         """A pull quote, or a copy for small screens, repeats a paragraph in another shape."""
@@ -90,7 +109,15 @@ class Pruner:
             return False
         if share < 0.55 and block not in layout.records and not layout.is_card(block):
             return False
-        return not self._has_usual_prose(block) and not block.node.css_first("blockquote")
+        if self._has_usual_prose(block) or self._is_table_of_data(block):
+            return False
+        return not block.node.css_first("blockquote")
+
+    def _is_table_of_data(self, block: Block) -> bool:
+        """In a table of other stories, nothing stands beside the links but dates and bullets."""
+        lines = self.lines[block.start : min(block.end, block.start + 60)]
+        plain = [line for line in lines if not line.link_length and is_cell(line) and letters(line.text)]
+        return 4 * sum(not wording.is_day(line.text) for line in plain) >= len(lines) > 3
 
     def _is_figure(self, block: Block) -> bool:
         if block.tag == "figure":
@@ -152,10 +179,11 @@ class Pruner:
     def _is_furniture(self, index: int) -> bool:
         line = self.lines[index]
         text = line.text
-        if index == self.layout.headline:
+        if index == self.layout.headline or (wording.is_template_code(text) and not _is_code(line)):
             return True
         if line.link_length:
-            if line.link_length > 0.7 * len(text) and not self._is_linked_text(index):
+            size = len(text.translate(_BETWEEN_LINKS)) if len(text) < 3 * line.link_length else len(text)
+            if line.link_length > 0.7 * size and not self._is_linked_text(index):
                 return True
             if wording.is_pager(text) and not is_cell(line):
                 return True
@@ -195,10 +223,14 @@ class Pruner:
 
     def _is_sign_off(self, index: int) -> bool:
         line = self.lines[index]
-        return wording.is_credit(line.text) or (
-            (line.link_length > 0 or self.layout.shape(line.block) != self._shape)
-            and self.layout.weights[index] < 0.25 * self._weight
-            and wording.is_invitation(line.text)
+        return (
+            wording.is_credit(line.text)
+            or wording.is_dangling_label(line.text)
+            or (
+                (line.link_length > 0 or self.layout.shape(line.block) != self._shape)
+                and self.layout.weights[index] < 0.25 * self._weight
+                and wording.is_invitation(line.text)
+            )
         )
 
     def _is_beside(self, index: int, paragraph: int) -> bool:
@@ -236,6 +268,27 @@ def is_cell(line: Line) -> bool:
         return False
     size = row.end - row.start
     return size > 1 and (row.parent.tag == "thead" or row.parent.end - row.parent.start > size)
+
+
+def own_text(line: Line) -> str:
+    """Without the links that a site glues to it."""
+    text = line.text
+    if not line.link_length:
+        return text
+    if not wording.ends_sentence(text) and (links := line.node.css("a[href]")):
+        label = tidy(links[-1].text()[:100])
+        rest = text.removesuffix(label).rstrip()
+        if rest != text and wording.ends_sentence(rest):
+            leads_home = _HOME.fullmatch(links[-1].attributes["href"] or "") and "." not in label
+            text = rest if leads_home or wording.is_tool(label) or wording.is_invitation(label) else text
+    return wording.without_profile_links(text) or text
+
+
+def _is_code(line: Line) -> bool:
+    holder = line.opening.parent
+    return (
+        line.tag == "pre" or (holder is not None and holder.tag == "code") or wording.ends_sentence(line.text)
+    )
 
 
 def _is_in_figure(block: Block) -> bool:

@@ -1,5 +1,6 @@
 """What a line's own words say that it is: prose, or the furniture that surrounds a story."""
 
+from newsspider.page.hiding import is_unfolding_control
 from newsspider.page.lazy_regex import lazy_regex
 
 # Furniture is short: longer lines are not searched for it.
@@ -25,7 +26,7 @@ _RESERVATION = lazy_regex(
     r"|[未非][经經][^。]{0,24}(?:授[权權]|[许許]可|允[许許]|同意)[^。]{0,24}(?:[转轉][载載]|[复複][制製])"
     r"|[转轉][载載][时時]?[务務]?[请請必]?(?:[注註]明|[联聯][系繫])|如(?:有|涉及?)侵[权權]"
     r"|不[构構]成[^，。]{0,8}投[资資]建[议議]|[请請]勿[转轉][载載]|[仅僅]供.{0,4}[参參]考|版[权權][归歸]"
-    r"|(?:自行|不)承[担擔].{0,8}[责責风風后。]|[传傳][递遞]更多(?:的)?[信资資]"
+    r"|不得以任何(?:方式|形式)|(?:自行|不)承[担擔].{0,8}[责責风風后。]|[传傳][递遞]更多(?:的)?[信资資]"
 )
 _SELF_REFERENCE = lazy_regex(
     r"本(?:文|[网網]|站|作品|稿|平台|[报報]|[号號])|作者|稿件|[内內]容|原[创創]|[删刪]除|出[处處]|版[权權]所有"
@@ -75,7 +76,7 @@ _TOOL = lazy_regex(
     r"|(?:[关關][键鍵][词詞字]|(?:本文)?[标標][签簽籤]|tags?|topics|filed under|categories|posted in)\s?[:：]"
     r"|[请請]?[点點][击擊](?:[进進]入|查看|[这這]里|此[处處]|[图圖]片|下[载載]|[关關]注|[阅閱][读讀]|上方)"
     r"|(?:[欢歡]迎|敬请|请|[長长]按)(?:[关關]注|下[载載]|识别)[^，。]{0,16}(?:微信|公[众眾][号號]|客[户戶]端|码|app)"
-    r"|(?:[当當]前|您的|您?所在的?|您?[现現]在的)位置|字[号號体體]\s?[:：]"
+    r"|[关關]注.{0,4}公[众眾][号號].{2,16}更多|(?:[当當]前|您的|您?所在的?|您?[现現]在的)位置|字[号號体體]\s?[:：]"
     r"|返回[^，。]{0,6}，?(?:查看更多|首[页頁]|[顶頂]部|列表)"
     r"|(?:打印|列印|[关關][闭閉]|收藏)(?:本[页頁文]|此[页頁]|窗口|[\s|】\]])|[第共]\s?\d+\s?[页頁]"
     r"|(?:[广廣]告|advert(?:isement|ising)?|ad|anzeige|werbung|publicit[éà]|publicidade?|реклама|sponsored"
@@ -103,6 +104,12 @@ _DATE = lazy_regex(
     r"(?:19|20)\d\d\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d|\d[./]\s?\d\d?[./]\s?(?:19|20)\d\d|\d:\d\d"
     r"|\d(?:st|nd|rd|th)?,? (?:\w{3,10}\.?,? )?(?:19|20)\d\d|\d ?(?:小时前|分钟前|天前|\w{3,7} ago)"
 )
+_BLANK = lazy_regex(r"\$\{[\w.+$ \[\]]{1,80}\}|\{\{[#/=]? ?[a-zA-Z$][ -z|]{0,80}\}\}|</?#[a-z]{2,8}\b|<%[= ]")
+_DANGLING = lazy_regex(
+    r"\W*(?:(?:版权)?[声聲]明|(?:编辑)?推[荐薦]|简介|[标標][签籤]|[评評][论論]|END|[Ee]nd)\W*"
+)
+_PROFILE_LINK = lazy_regex(r"[\[(（](?:微博|博客|股吧)[\])）]")
+_DAY = lazy_regex(r"\W?(?:\d{2,4}[-/.年])?\d\d?[-/月]\d\d?|\W?\d{4}\.\d\d?\.\d|\d\d:\d\d")
 _PAGER = lazy_regex(r"(?:[\d\W]|[首尾末上下一第共页頁]|next|prev(?:ious)?|pages?|of)++")
 
 
@@ -151,7 +158,7 @@ def announces_other_stories(text: str) -> bool:
 
 def is_tool(text: str) -> bool:
     """Sharing, tags, the way to other pages, an advert's label."""
-    return size_of(text) < MAX_TOOL and _TOOL.match(text.lower()) is not None
+    return size_of(text) < MAX_TOOL and (_TOOL.match(text.lower()) is not None or is_unfolding_control(text))
 
 
 def is_invitation(text: str) -> bool:
@@ -162,6 +169,30 @@ def is_invitation(text: str) -> bool:
 def asks_to_scan(text: str) -> bool:
     """The label of a QR code."""
     return len(text) < 30 and "。" not in text[:-1] and _SCAN.search(text) is not None
+
+
+def is_template_code(text: str) -> bool:
+    """Markup with blanks for a script to fill."""
+    return ("{" in text or "<#" in text or "<%" in text) and _BLANK.search(text) is not None
+
+
+def has_date(text: str) -> bool:
+    """A time of day alone, as in a live report, is not one."""
+    return any(":" not in found for found in _DATE.findall(text))
+
+
+def is_day(text: str) -> bool:
+    return len(text) < 22 and _DAY.match(text) is not None
+
+
+def is_dangling_label(text: str) -> bool:
+    """It heads something that is no part of the story."""
+    return len(text) < 12 and _DANGLING.fullmatch(text.replace(" ", "")) is not None
+
+
+def without_profile_links(text: str) -> str:
+    """Portals put a link such as [微博] after a name."""
+    return _PROFILE_LINK.sub("", text) if "博" in text or "吧" in text else text
 
 
 def is_pager(text: str) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from newsspider.page.fields.names import BY, HAN, distinct, split_authors, western_names
 from newsspider.page.fields.surroundings import Surroundings, elements
-from newsspider.page.fields.titles import letters
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.likeness import letters
 from newsspider.page.metadata import Metadata, tidy
+from newsspider.page.state.credits import OUTLET
 
 __all__ = ["find_authors", "split_authors"]
 
@@ -36,13 +37,25 @@ Credits = Iterator[tuple[list[str], str]]
 
 
 def find_authors(
-    metadata: Metadata, around: Surroundings, paragraphs: list[str], language: str | None
+    metadata: Metadata, around: Surroundings, language: str | None, source: str | None
 ) -> tuple[list[str], str]:
     """The names, and where they were found."""
-    credits = (
-        _chinese(metadata, around, paragraphs) if language == "zh" else _western(metadata, around, language)
-    )
-    return next((credit for credit in credits if credit[0]), ([], ""))
+    if language != "zh":
+        return next((credit for credit in _western(metadata, around, language) if credit[0]), ([], ""))
+    outlets = " ".join([source or "", *metadata.site_names(), _after_headline(metadata, around)])
+    for names, origin in _chinese(metadata, around, around.body.paragraphs):
+        if people := [name for name in names if not _is_outlet(name, outlets, is_alone=len(names) == 1)]:
+            return people, origin
+    return [], ""
+
+
+def _after_headline(metadata: Metadata, around: Surroundings) -> str:
+    return metadata.window_title.partition(around.headline.text or " ")[2]
+
+
+def _is_outlet(name: str, outlets: str, is_alone: bool) -> bool:
+    """An account or a blog may well bear the name of its one author."""
+    return name in outlets and (not is_alone or bool(OUTLET.fullmatch(name)))
 
 
 def _chinese(metadata: Metadata, around: Surroundings, paragraphs: list[str]) -> Credits:

@@ -36,6 +36,7 @@ class Dateline:
     value: datetime | date | None
     origin: str
     trust: int
+    is_relative: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,12 +63,12 @@ class DateReader:
                 found = mentions(text, self.fetched_at, self.day_first)
             for mention in found:
                 if earned := _trust(line, text, mention, trust):
-                    yield Dateline(_refined(line, mention), origin, earned)
+                    yield Dateline(_refined(line, mention), origin, earned, mention.relative)
 
 
 def complete_date(text: object) -> datetime | date | None:
     """The date in a declared value, if it needs nothing else to be understood."""
-    value = parse_date(tidy(text), None) if text else None
+    value = parse_date(tidy(text.get("@value") if isinstance(text, dict) else text), None) if text else None
     return value if value and value.year > EMPTY_YEAR else None
 
 

@@ -6,15 +6,19 @@ import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from newsspider.page.fields.titles import DeclaredTitle, declared_titles, is_site_name, letters, width
+from newsspider.page.fields.titles import DeclaredTitle, declared_titles, is_site_name
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.likeness import letters, width
 
 if TYPE_CHECKING:
-    from newsspider.page.document import Document
     from newsspider.page.lines import Line
     from newsspider.page.metadata import Metadata
+    from newsspider.page.state import State
 
 MAX_LENGTH = 300
+# An eyebrow, the headline and a subtitle.
+HEADING_LINES = 3
+MAX_BADGE = 10
 # A line needs this many points to be preferred to a title that is only declared.
 ENOUGH = 3.0
 ENOUGH_ALONE = 1.2
@@ -30,6 +34,12 @@ _INFO_LINE = lazy_regex(
     r"|^By [A-Z]|^Source:|\d, 20\d\d|\d [A-Z][a-z]{2,8} 20\d\d"
 )
 _BREADCRUMB = lazy_regex(r"(?:当前|您的|所在|现在的)位置|^首页|©|版权所有|\s[>»›]\s|>>")
+_BADGE = lazy_regex(
+    r"[\[【]?(?:原[创創]|[独獨]家|置[顶頂]|推[荐薦]|[热熱][门点]?|[头頭][条條]|首发|[转轉][载載]|付费|精[华选]"
+    r"|exclusive|premium|new|hot|live|vip)[\]】]?",
+    re.I,
+)
+_BADGE_NAME = lazy_regex(r"badge|\btag|[-_]tag|label|icon|flag|mark\b|origin", re.I)
 _FIELD_LABEL = lazy_regex(r"^(?:标\s*题|標\s*題|名\s*称)\s*[:：]\s*")
 
 
@@ -41,12 +51,12 @@ class Headline:
     origin: str = ""
 
 
-def find_headline(document: Document, lines: list[Line], metadata: Metadata) -> Headline:
-    titles = declared_titles(document, metadata)
+def find_headline(state: State, lines: list[Line], metadata: Metadata) -> Headline:
+    titles = declared_titles(state, metadata)
     site_names = {letters(name) for name in metadata.site_names()}
     # Where no more than a name or a label is declared, a weak candidate is still the best there is.
     title = next((title for title in titles if not is_site_name(title.core, site_names)), None)
-    is_firm = title and width(title.core) >= 24 and not title.origin.startswith("script")
+    is_firm = title and width(title.core) >= 24 and not title.is_from_data
     best, most = None, ENOUGH if is_firm else ENOUGH_ALONE
     for index in _declared_h1s(lines, titles, site_names) or _candidates(lines, titles):
         last = _last_line(lines, index)
@@ -60,7 +70,7 @@ def find_headline(document: Document, lines: list[Line], metadata: Metadata) -> 
         if points > most:
             best, most = Headline(text, last, f"<{lines[index].tag}>"), points
     if best:
-        return _with_kicker(best, lines, titles)
+        return _without_badges(_with_kicker(best, lines, titles), lines)
     title = title or next(iter(titles), None)
     return Headline(title.core, None, title.origin) if title else Headline()
 
@@ -101,7 +111,7 @@ def _candidates(lines: list[Line], titles: list[DeclaredTitle]) -> list[int]:
         elif size < 120 and len(dated) < 9 and _INFO_LINE.search(text):
             dated += [above for above in range(max(index - 2, 0), index) if not lines[above].link_length]
     lead = next((index for index, line in enumerate(lines) if _is_paragraph(line)), 0)
-    chosen = top[:8] + echoes[:30] + dated + lesser[:8] + [lead - 1] * (lead > 0)
+    chosen = top[:8] + echoes[:30] + dated + lesser[:8] + list(range(max(lead - HEADING_LINES, 0), lead))
     return sorted({index for index in chosen if len(lines[index].text) <= MAX_LENGTH})
 
 
@@ -147,6 +157,19 @@ def _with_kicker(headline: Headline, lines: list[Line], titles: list[DeclaredTit
     return headline
 
 
+def _without_badges(headline: Headline, lines: list[Line]) -> Headline:
+    """A badge is a word in an element of its own, at either end."""
+    assert headline.line is not None
+    text = headline.text
+    for node in lines[headline.line].node.css("span, em, i, b, font, sup, small, label")[:8]:
+        word = node.text(strip=True)
+        is_marked = width(word) <= MAX_BADGE and _BADGE_NAME.search(node.attributes.get("class") or "")
+        if word and (is_marked or _BADGE.fullmatch(word)) and len(text) > 3 * len(word):
+            rest = text.removeprefix(word) if text.startswith(word) else text.removesuffix(word)
+            text = rest.strip(" |｜丨·") if rest != text else text
+    return replace(headline, text=text)
+
+
 def _agreement(text: str, titles: list[DeclaredTitle]) -> float:
     """Up to 5 points for being what the page declares as its title."""
     key = letters(text)
@@ -171,6 +194,8 @@ def _wording_points(text: str) -> float:
     if width(text) < 14:
         points -= 1.5
     if text.endswith(("。", "：", ":", "，", "；")) or width(text) > 220:
+        points -= 2
+    if text.startswith(("——", "--", "－－", "──")):
         points -= 2
     if _BREADCRUMB.search(text):
         points -= 3
@@ -206,7 +231,7 @@ def _layout_points(lines: list[Line], first: int, last: int) -> float:
 def _is_emphasised(line: Line) -> bool:
     holder = line.opening.parent
     return holder is not None and (
-        holder.tag in ("b", "strong", "font") or "tit" in (holder.attributes.get("class") or "")
+        holder.tag in ("b", "strong", "font") or "tit" in f"{holder.tag} {holder.attributes.get('class')}"
     )
 
 

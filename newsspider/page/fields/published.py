@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 
-from newsspider.page.body import Body
-from newsspider.page.dates import CHINA
+from newsspider.page.dates import day_of
 from newsspider.page.document import Document
 from newsspider.page.fields.datelines import (
     FAIR,
@@ -19,7 +18,10 @@ from newsspider.page.fields.datelines import (
 from newsspider.page.fields.surroundings import Surroundings
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.metadata import Metadata
-from newsspider.page.script_values import script_value
+from newsspider.page.state.credits import time_in_data
+
+# Papers and magazines are dated ahead, but not by more.
+FURTHEST_AHEAD = timedelta(days=45)
 
 _METAS = [
     "article:published_time",
@@ -57,21 +59,8 @@ _METAS = [
 ]
 # These often hold the time at which the page was last generated.
 _VAGUE_METAS = ("dcterms.created", "dc.date.created", "datecreated", "dc.date", "dcterms.date", "date")
-_SCRIPT_KEYS = [
-    "datePublished",
-    "publishTime",
-    "publish_time",
-    "pubTime",
-    "pubtime",
-    "publishedAt",
-    "published_at",
-    "publishDate",
-    "publish_date",
-    "pubDate",
-    "firstPublished",
-    "newsTime",
-    "create_time",
-]
+# Elements that may wait for a script to write the date into them.
+_DATE_SLOT = 'time, [id*="time" i], [id*="date" i], [class*="time" i], [class*="date" i]'
 _MARKED = '[itemprop="datePublished"], time[pubdate], time.published, abbr.published'
 _URL_DAY = lazy_regex(
     # Eight bare digits may be an id, unless they are a folder or follow TRS's `t`.
@@ -97,14 +86,16 @@ def find_published(
     document: Document,
     metadata: Metadata,
     around: Surroundings,
-    body: Body,
     language: str | None,
     fetched_at: datetime | None,
 ) -> Published:
     chinese = language == "zh"
     declared, origin = _first(_declared(metadata))
-    reader = DateReader(fetched_at, _year_end(document.url, declared, fetched_at), day_first=language != "en")
+    year_end = _year_end(document.url, declared or _any_declared_date(metadata), fetched_at)
+    reader = DateReader(fetched_at, year_end, day_first=language != "en")
     printed, shown = _best(reader.datelines(around), FAIR if declared and not chinese else SURE)
+    if printed and printed.is_relative and isinstance(declared, datetime):
+        printed = None
     value = declared
     if declared and printed and printed.value:
         value = merged(declared, printed.value)
@@ -112,20 +103,25 @@ def find_published(
         if (
             chinese
             and printed.trust == SURE
+            and not _url_sides_with(declared, printed.value, document.url)
             and not value.isoformat().startswith(printed.value.isoformat()[:16])
         ):
             value = printed.value
         origin = origin if value == declared else printed.origin
     elif not declared:
         value, origin = _first(_undeclared(document, metadata, around, printed))
-    # Where the story is in the markup, a date in a script is likely another story's.
-    if not value and body.start is None:
-        value, origin = _first(_in_scripts(document.html, chinese))
     if not value:
-        value, origin = _first(_in_url(document.url))
+        value, origin = _unprinted(document, around, fetched_at, chinese)
+    if value and fetched_at and day_of(value) > fetched_at.date() + FURTHEST_AHEAD:
+        value, origin = None, ""
     if value and not isinstance(value, datetime):
         value, origin = _with_time(value, _other_times(metadata, reader, around)) or (value, origin)
     return Published(value, origin, shown, declared is not None)
+
+
+def _url_sides_with(declared: date, printed: date, url: str) -> bool:
+    spelled = _first(_in_url(url))[0]
+    return spelled == day_of(declared) and abs(day_of(printed) - day_of(declared)).days > 1
 
 
 def _first(candidates: Iterator[Found]) -> Found:
@@ -151,6 +147,12 @@ def _declared(metadata: Metadata) -> Iterator[Found]:
     yield complete_date(metadata.paper.get("date")), "enpproperty date"
     for entity in metadata.entities:
         yield complete_date(entity.get("datePublished") or entity.get("pubDate")), "JSON-LD datePublished"
+
+
+def _any_declared_date(metadata: Metadata) -> date | None:
+    """Such as that of the last update, which is at least in the right year."""
+    texts = (text for name, text in metadata.metas.items() if "date" in name or "time" in name)
+    return next(filter(None, map(complete_date, texts)), None)
 
 
 def _year_end(url: str, declared: date | None, fetched_at: datetime | None) -> datetime | None:
@@ -197,13 +199,17 @@ def _with_time(day: date, candidates: Iterator[Found]) -> Found | None:
     return None
 
 
-def _in_scripts(html: str, chinese: bool) -> Iterator[Found]:
-    for key in _SCRIPT_KEYS:
-        value = complete_date(text := script_value(html, key))
-        # Seconds since 1970 have no wall clock of their own.
-        if chinese and text.isdigit() and isinstance(value, datetime) and value.tzinfo:
-            value = value.astimezone(CHINA)
-        yield value, f"script {key}"
+def _unprinted(document: Document, around: Surroundings, fetched_at: datetime | None, chinese: bool) -> Found:
+    """From the page's data, unless the URL gives another day."""
+    spelled = _first(_in_url(document.url))
+    slots = around.frame.css(_DATE_SLOT) if around.frame else []
+    is_awaited = around.body.start is None or any(slot.first_child is None for slot in slots)
+    found = time_in_data(
+        around.state, around.headline.text, fetched_at, chinese=chinese, is_awaited=is_awaited
+    )
+    if found[0] and spelled[0] and abs(day_of(found[0]) - spelled[0]).days > 1 and not is_awaited:
+        return spelled
+    return found if found[0] else spelled
 
 
 def _in_url(url: str) -> Iterator[Found]:

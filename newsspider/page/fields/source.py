@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from newsspider.page.body import Body
 from newsspider.page.dates import mentions
-from newsspider.page.document import Document
 from newsspider.page.fields.names import NEXT_FIELD
 from newsspider.page.fields.surroundings import Surroundings, elements, pieces
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Line
 from newsspider.page.metadata import Metadata, tidy
-from newsspider.page.script_values import script_value
+from newsspider.page.state.credits import OUTLET, account_in_data
 
 MAX_LENGTH = 50
+ACCOUNT = "the account that posted it"
 BARE_NAME = "name beside the date"
 
 _MAY_HOLD_LABEL = lazy_regex("[源处處自稿布供所]|ource|OURCE|uelle|uente|onte")
@@ -27,57 +26,65 @@ _LABEL = lazy_regex(
 _OFFICE_LABEL = lazy_regex(r"(?:供稿(?:单位|部门)?|发布(?:机构|单位|部门)|信息提供)\s?[:：]")
 _END = lazy_regex(
     r"[|｜丨\[\]【】。，；;]|作\s?者|记者|記者|通讯员|撰稿|供稿|\s\S{1,6}[:：]|[^\s:：]{2}[:：]|\s[·•/-]\s"
-    r"|\s(?:By|Editor|Updated)\b|(?<![\x00-\x7f]) | (?![\x00-\x7f])"
+    r"|暂无|我要|我来说|\s(?:By|Editor|Updated)\b|(?<![\x00-\x7f]) | (?![\x00-\x7f])"
 )
 _ADDRESS = lazy_regex(r"https?://[!-~]*")
 _CLOSING_CREDIT = lazy_regex(r"(?:[(（【。]|据)[^(（【。图]{0,4}[来來]源[:：](.{2,30})$")
 _WESTERN_CREDIT = lazy_regex(r"\(?Source: \D{2,30}$")
 _QUOTED_NAME = lazy_regex(r"""["'](?:[来來]源[:：])?([\u4e00-\u9fff][^"'<>:：]{1,30})["']""")
-_OUTLET = lazy_regex(
-    r"[\w·.-]{1,14}(?:[网網报報社台刊]|在线|新闻|新聞|财经|科技|娱乐|体育|客户端|杂志|频道|发布|之声|观察|视频|传媒)"
-    r"(?:[(（]\w{2,6}[)）])?"
-)
-_ANY_NAME = lazy_regex(r"[^\W\d]{4,12}")
-_NOT_A_NAME = lazy_regex(r"未知|不详|暂无|无|资料图片?|null|none|unknown|https?://.*|[\d\W]*", re.I)
+_ANY_NAME = lazy_regex(r"(?![a-z]+$)[^\W\d]{4,12}")
+_NOT_A_NAME = lazy_regex(r"icon|未知|不详|暂无|无|资料图片?|null|none|unknown|https?://.*|[\d\W]*", re.I)
 _FURNITURE = lazy_regex(
     r"看|扫码|分享|评论|評論|字[号體体]|佚名|打印|收藏|关注|举报|下载|原创|正文|首页|返回|相关|更多|阅读|浏览|点击"
     r"|时间|日期|编辑|作者|记者|星期|发[布表]于|^[大中小]$|^发布$"
 )
 _METAS = ("contentsource", "source", "mediaid", "article:source", "og:source")
-_SCRIPT_KEYS = ("source", "sourceName", "source_name", "mediaName", "media_name")
 _MARKED = '[class*="source" i], [id*="source" i], [id*="media_name"], [class*="laiyuan"]'
+_ACCOUNT_MARK = lazy_regex(r"(?:account|user|media|mp|nick|profile|wemedia|publisher|js)[-_]*name|nick", re.I)
+_AUTHOR_MARK = lazy_regex(r"author[-_]*name", re.I)
+_ACCOUNT = lazy_regex(r"[\w·&.-]{2,20}(?: [\w·&.-]{1,12})?")
+_NO_ACCOUNT = lazy_regex(
+    r"关注|分享|评论|收藏|举报|作者|编辑|记者|粉丝|文章|登录|官方[账帐]号|创作者|^原创$|[前天]$"
+)
+_FOLLOW = lazy_regex(r"\W?(?:加|已)?(?:关注|關注|订阅)(?:作者|TA)?")
+_PLACE = lazy_regex(
+    r"(?<=[网报社台刊闻线济经道端志])\s?[(（][\u4e00-\u9fff]{2,4}(?<![局委办厅部院版报网刊])[)）]$"
+)
+# Where a story says that it was found, rather than who stands for it.
+_VAGUE = frozenset(["网络", "互联网", "网络整理", "综合", "本站", "本网", "原创", "本站原创", "其他", "转载"])
 
 Places = Iterator[tuple[Iterator[str], str]]
 
 
-def find_source(
-    document: Document, metadata: Metadata, around: Surroundings, body: Body, language: str | None
-) -> tuple[str | None, str]:
+def find_source(metadata: Metadata, around: Surroundings, language: str | None) -> tuple[str | None, str]:
     """The name, and where it was found."""
-    if language == "zh":
-        places = _chinese_places(document, metadata, around, body)
-    else:
-        places = _western_places(metadata, around)
+    places = _chinese_places(metadata, around) if language == "zh" else _western_places(metadata, around)
     for names, origin in places:
         for name in names:
             if len(name) <= MAX_LENGTH and not _NOT_A_NAME.fullmatch(name):
-                return name, origin
+                return _PLACE.sub("", name), origin
     return None, ""
 
 
-def _chinese_places(document: Document, metadata: Metadata, around: Surroundings, body: Body) -> Places:
+def _chinese_places(metadata: Metadata, around: Surroundings) -> Places:
+    body = around.body
     yield _labelled(around.head), "label by the headline"
+    yield _marked_accounts(around, _ACCOUNT_MARK), ACCOUNT
     yield _outlets_by_the_date(around.head), "outlet beside the date"
     yield _labelled(around.above), "label by the headline"
     yield _declared(metadata), "metadata"
-    yield _labelled(around.foot), "label below the text"
     closings = (_CLOSING_CREDIT.search(text[-40:]) for text in body.paragraphs[-1:])
-    yield (_name(closing[1]) for closing in closings if closing), "label below the text"
+    below = [*_labelled(around.foot), *(_name(closing[1]) for closing in closings if closing)]
+    yield (name for name in below if name not in _VAGUE), "label below the text"
     yield _labelled(around.head + around.above + around.foot, _OFFICE_LABEL), "issuing office"
+    yield _followed_accounts(around.head + around.above[::-1]), ACCOUNT
+    name, origin = account_in_data(around.state, around.headline.text, is_drawn=body.start is None)
+    yield iter([name]), origin
+    yield _marked_accounts(around, _AUTHOR_MARK), ACCOUNT
     yield _any_name_by_the_date(around.head), BARE_NAME
-    if body.start is None:
-        values = (script_value(document.html, key) for key in _SCRIPT_KEYS)
-        yield (value for value in values if not value.isascii()), "script"
+    yield iter(below), "label below the text"
+    yield _outlets_by_the_date(around.above[:3][::-1]), "outlet beside the date"
+    yield _outlets_with_reporters(around.head), "byline"
 
 
 def _western_places(metadata: Metadata, around: Surroundings) -> Places:
@@ -155,7 +162,35 @@ def _outlets_by_the_date(lines: list[Line]) -> Iterator[str]:
         if (name := _name(tidy(node.text()))) in line.text
     ]
     words += [word for line in near[1:] if len(line.text) < 16 for word in line.text.split()[:1]]
-    yield from (name for name in [*marked, *filter(_OUTLET.fullmatch, words)] if not _FURNITURE.search(name))
+    yield from (name for name in [*marked, *filter(OUTLET.fullmatch, words)] if not _FURNITURE.search(name))
+
+
+def _marked_accounts(around: Surroundings, mark: re.Pattern[str]) -> Iterator[str]:
+    """On a platform, the account that posted a story is its source."""
+    for line in around.head[:6] + around.above[:3]:
+        for node in elements(line, '[class*="name" i], [id*="name" i], [class*="nick" i]'):
+            if mark.search(f"{node.attributes.get('class')} {node.id}"):
+                name = tidy(node.text()).removesuffix("微博").strip()
+                if name in line.text and _is_account(name):
+                    yield name
+
+
+def _followed_accounts(lines: list[Line]) -> Iterator[str]:
+    """A name beside a button to follow it."""
+    texts = [text for line in lines for text in pieces(line) or [line.text]]
+    for position, text in enumerate(texts):
+        if _FOLLOW.fullmatch(text):
+            yield from filter(_is_account, texts[max(position - 3, 0) : position][::-1])
+
+
+def _is_account(name: str) -> bool:
+    return bool(_ACCOUNT.fullmatch(name)) and not name[0].isdigit() and not _NO_ACCOUNT.search(name)
+
+
+def _outlets_with_reporters(lines: list[Line]) -> Iterator[str]:
+    """青川新闻记者 林小舟."""
+    names = (line.text.partition("记者")[0].strip() for line in lines[:4] if "记者" in line.text)
+    return (name for name in names if OUTLET.fullmatch(name) and not name.startswith("本"))
 
 
 def _any_name_by_the_date(lines: list[Line]) -> Iterator[str]:

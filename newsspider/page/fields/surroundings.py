@@ -7,9 +7,10 @@ from selectolax.lexbor import LexborNode
 
 from newsspider.page.body import Body
 from newsspider.page.fields.headline import Headline
-from newsspider.page.fields.titles import width
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.likeness import width
 from newsspider.page.lines import Line
+from newsspider.page.state import State
 
 MAX_BELOW_HEADLINE = 14
 # In a block of more lines, an element can't be taken to belong to any one of them.
@@ -22,47 +23,58 @@ _SENTENCE_ENDS = ("。", "！", "？", "。”", "…")
 
 
 class Surroundings:
-    def __init__(self, lines: list[Line], headline: Headline, body: Body) -> None:
+    def __init__(self, lines: list[Line], headline: Headline, body: Body, state: State) -> None:
         self._lines = lines
-        self._headline = headline
-        self._body = body
+        self.headline = headline
+        self.body = body
+        self.state = state
 
     @cached_property
     def head(self) -> list[Line]:
         """Between the headline and the text, with what shares the headline's line."""
-        lines, headline, start = self._lines, self._headline.line, self._body.start
+        lines, headline, start = self._lines, self.headline.line, self.body.start
         if headline is None:
             return [] if start is None else self._credit_lines(lines[max(start - 6, 0) : start + 2])
         reach = headline + 1 + MAX_BELOW_HEADLINE
-        rest = lines[headline].text.partition(self._headline.text)[2].strip()
+        rest = lines[headline].text.partition(self.headline.text)[2].strip()
         beside = [replace(lines[headline], text=rest)] if rest else []
         if start is None:
             return self._credit_lines(beside + lines[headline + 1 : reach])
         # The first lines of the text may be credits that the body kept.
-        opening = min(max(start, headline + 1) + 4, max(self._body.end or 0, headline + 3))
+        opening = min(max(start, headline + 1) + 4, max(self.body.end or 0, headline + 3))
         below = lines[headline + 1 : min(opening, reach)]
         return self._credit_lines(beside + below + lines[max(start - 8, reach) : start + 2])
 
     @cached_property
     def above(self) -> list[Line]:
         """Above the headline, the nearest first."""
-        headline = self._headline.line or 0
+        headline = self.headline.line or 0
         return self._credit_lines(self._lines[max(headline - 6, 0) : headline])[::-1]
 
     @cached_property
     def foot(self) -> list[Line]:
         """The story's last lines and those after it."""
-        start, end = self._body.start, self._body.end
+        start, end = self.body.start, self.body.end
         if start is None or end is None:
             return []
         return self._credit_lines(self._lines[max(end - 4, start) : end + 8])
+
+    @cached_property
+    def frame(self) -> LexborNode | None:
+        """The smallest element around the headline and what stands between it and the text."""
+        if self.headline.line is None:
+            return None
+        block = self._lines[self.headline.line].block
+        while block.parent and block.end <= self.headline.line + 1:
+            block = block.parent
+        return block.node
 
     def _credit_lines(self, lines: list[Line]) -> list[Line]:
         listed = _list_rows(lines)
         return [
             line
             for line in lines
-            if _is_credit_like(line.text) and line not in listed and line.text != self._headline.text
+            if _is_credit_like(line.text) and line not in listed and line.text != self.headline.text
         ]
 
 

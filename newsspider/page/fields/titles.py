@@ -1,15 +1,14 @@
 """The titles that a page declares, and how to take the site's name off them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from newsspider.page.document import Document
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.likeness import letters, width
 from newsspider.page.metadata import Metadata, tidy
-from newsspider.page.script_values import script_value
+from newsspider.page.state import State
+from newsspider.page.state.records import title_of
 
-_NOT_LETTER = lazy_regex(r"[\W_]+")
-_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _SEPARATOR = lazy_regex(
     # A bare hyphen separates only next to Chinese text, never inside 1-9月 or COVID-19.
     r"(\s?[|｜_]+\s?|\s[-–—·•»«/:>]{1,2}\s|\s?-{2,}\s?|——|(?<=[^\x00-\u2e7f])\s?[-－—–]\s?(?!\d)"
@@ -29,7 +28,7 @@ _WESTERN_SITE = lazy_regex(
     r"|School|Council|Ltd|Inc)\.?"
 )
 _TITLE_METAS = ("articletitle", "og:title", "twitter:title", "headline", "dc.title", "title")
-_SCRIPT_KEYS = ("headline", "articleTitle", "msg_title", "title")
+_NAMES_A_TITLE = lazy_regex(r"(?:itle|eadline)\W{0,3}[:=]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +39,10 @@ class DeclaredTitle:
     origin: str
     key: str
     core_key: str
+    is_from_data: bool = False
 
 
-def declared_titles(document: Document, metadata: Metadata) -> list[DeclaredTitle]:
+def declared_titles(state: State, metadata: Metadata) -> list[DeclaredTitle]:
     """The most trustworthy first, without repeats."""
     declared = [(metadata.article.get("headline"), "JSON-LD headline")]
     declared += [(metadata.metas.get(name), f"meta {name}") for name in _TITLE_METAS]
@@ -57,22 +57,19 @@ def declared_titles(document: Document, metadata: Metadata) -> list[DeclaredTitl
         ):
             titles[text] = title
     if all(is_site_name(title.core, site_names) for title in titles.values()):
-        for key in _SCRIPT_KEYS:
-            if width(text := script_value(document.html, key)) >= 14 and letters(text):
-                return [_declared(text, f"script {key}", site_names), *titles.values()]
+        for record in state.records("", _NAMES_A_TITLE):
+            text = tidy(title_of(record.fields))
+            if (
+                not record.is_listed
+                and width(text) >= 14
+                and letters(text)
+                and not is_site_name(text, site_names)
+            ):
+                return [
+                    replace(_declared(text, record.origin, site_names), is_from_data=True),
+                    *titles.values(),
+                ]
     return list(titles.values())
-
-
-def letters(text: str) -> str:
-    """The text as it is compared: no case, spaces or punctuation."""
-    if text.isascii():
-        return text.encode().translate(None, _ASCII_MARKS).decode().lower()
-    return _NOT_LETTER.sub("", text).casefold()
-
-
-def width(text: str) -> int:
-    """A length that is fair across scripts: a Chinese character counts as two letters."""
-    return len(text) if text.isascii() else (len(text) + len(text.encode("utf-8", "replace"))) // 2
 
 
 def is_site_name(text: str, site_names: set[str]) -> bool:

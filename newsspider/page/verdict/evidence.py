@@ -7,15 +7,20 @@ from collections.abc import Callable
 from datetime import datetime
 
 from newsspider.page.dates import mentions
-from newsspider.page.fields.source import BARE_NAME
-from newsspider.page.fields.titles import is_site_name, letters, width
+from newsspider.page.fields.source import ACCOUNT, BARE_NAME
+from newsspider.page.fields.titles import is_site_name
 from newsspider.page.findings import Findings
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.likeness import letters, width
 from newsspider.page.metadata import types_of
 from newsspider.page.verdict import telltales
-from newsspider.page.verdict.shape import MAX_LINES, Signs, headline_size, is_prose, layout_signs
+from newsspider.page.verdict.shape import LABEL_SIZE, MAX_LINES, Signs, headline_size, is_prose, layout_signs
 
 SAMPLE = 1800
+# No longer than this, a headline may be the name of an office.
+STANDING_SIZE = 45
+# Longer than this, it is the whole text of a post.
+POST_SIZE = 180
 
 _SHOP_TYPES = {"product", "productgroup", "offer", "service", "softwareapplication", "course", "jobposting"}
 _FORUM_TYPES = {"discussionforumposting", "qapage", "question"}
@@ -23,6 +28,7 @@ _LIST_TYPES = {"collectionpage", "searchresultspage", "itemlist", "aboutpage", "
 _CUT_OFF = ("...", "…", "详细", "详情", "全文", "more", "More")
 _PRICE = lazy_regex(r"[$€£¥￥₹] ?\d")
 _EDITOR = lazy_regex(r"(?:编辑|編輯|责编|責編|审核|供稿)\s?[:：]")
+_TRAIL = lazy_regex(r"[>»›→]|位置")
 _HOME = lazy_regex(r"[^/]*//[^/?]*/?(?:(?:index|default|home)\.\w+)?")
 # Counts and marks, which stand around a control's label.
 _AROUND_LABEL = lazy_regex(r"[0-9:：#,.?!()（）\[\]»›>+][ 0-9:：,.)]*")
@@ -95,14 +101,17 @@ def _credits(findings: Findings) -> Signs:
 
 def _credits_an_outlet(findings: Findings) -> bool:
     """A bare name beside the date may as well be a forum member's."""
-    return bool(findings.source) and findings.origins["source"] != BARE_NAME
+    return bool(findings.source) and findings.origins["source"] not in (BARE_NAME, ACCOUNT)
 
 
 def _title(findings: Findings) -> Signs:
     headline, metadata = findings.headline, findings.metadata
     text = headline.text
     size = headline_size(findings)
-    is_missing = headline.line is None and (findings.body.start is not None or not findings.body.paragraphs)
+    body = findings.body
+    is_missing = headline.line is None and (
+        body.start is not None or not (body.paragraphs or body.is_gallery)
+    )
     is_link = headline.line is not None and findings.lines[headline.line].link_length > 0
     yield "no_headline", is_missing
     yield "sentence_headline", not is_missing and (size - 20) / 30
@@ -115,7 +124,25 @@ def _title(findings: Findings) -> Signs:
     notices = [text] if size < 36 or (size < 70 and not findings.published.shown) else []
     if not findings.published.shown and sum(map(len, paragraphs)) < 300:
         notices += [metadata.window_title[:80], *paragraphs[:3]]
+    is_refusal = size < 70 and any(map(telltales.REFUSED_VISIT.search, (text, metadata.window_title[:80])))
     yield "missing_page", any(map(telltales.MISSING_PAGE.search, notices))
+    yield "refused_visit", is_refusal and not _credits_an_outlet(findings) and not findings.authors
+    yield "standing_page", size < STANDING_SIZE and _standing(findings)
+
+
+def _standing(findings: Findings) -> float:
+    """A name for a headline, and then a menu that has it too, or a place under "About"."""
+    text, line = findings.headline.text, findings.headline.line or 0
+    if not text or telltales.EVENT.search(text):
+        return 0
+    above = findings.lines[max(line - 6, 0) : line]
+    trails = [each.text for each in above if len(each.text) < 80 and _TRAIL.search(each.text)]
+    signs = (
+        bool(telltales.STANDING_TITLE.fullmatch(text)),
+        any(map(telltales.STANDING_SECTION.search, [findings.metadata.window_title[:80], *trails])),
+        any(each.link_length and each.text == text for each in findings.lines[:line][-MAX_LINES:]),
+    )
+    return (0, 0.4, 1, 1)[sum(signs)]
 
 
 def _is_date(text: str) -> bool:
@@ -129,7 +156,9 @@ def _text(findings: Findings) -> Signs:
     paragraphs = findings.body.paragraphs[:MAX_LINES]
     prose = [text for text in paragraphs if is_prose(text)]
     size = sum(map(len, paragraphs))
-    yield "no_text", 1 - sum(map(width, paragraphs[:30])) / 50
+    is_visual = _is_visual_story(findings)
+    yield "visual_story", is_visual
+    yield "no_text", not is_visual and 1 - sum(map(width, paragraphs[:30])) / 50
     yield "long_prose", math.log1p(sum(map(width, prose[:20])) / 150) / 2.5
     yield "mostly_prose", sum(map(len, prose)) / (size or 1)
     cut_off = sum(text.rstrip("])】>» ").endswith(_CUT_OFF) for text in paragraphs)
@@ -140,8 +169,16 @@ def _text(findings: Findings) -> Signs:
     yield "statute", (clauses - 2) / 6
 
 
+def _is_visual_story(findings: Findings) -> bool:
+    body = findings.body
+    is_shown = body.is_gallery or (bool(body.videos) and body.start is None)
+    return (
+        is_shown and findings.published.value is not None and LABEL_SIZE < headline_size(findings) < POST_SIZE
+    )
+
+
 def _layout(findings: Findings) -> Signs:
-    if findings.body.start is None and findings.body.paragraphs:
+    if findings.body.start is None and (findings.body.paragraphs or _is_visual_story(findings)):
         # The text is embedded, so the markup is only the shell around it.
         yield "text_follows", True
         yield "dated_story", findings.published.value is not None

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby, takewhile
 
-from newsspider.page.fields.titles import width
 from newsspider.page.findings import Findings
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.likeness import width
 from newsspider.page.lines import Line
 
 MAX_LINES = 1500

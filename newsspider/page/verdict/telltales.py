@@ -46,6 +46,27 @@ MISSING_PAGE = lazy_regex(
     r"|(?:not|n['’]t) find (?:the|that|this) page",
     re.I,
 )
+# A firewall speaks to the visitor about the visit. A story about one does not.
+REFUSED_VISIT = lazy_regex(
+    r"(?:[您你]的|本次|此次|当前|该)(?:访问|请求|IP|操作|网络).{0,16}(?:拦[截下]|阻[断止]|拒绝|禁止|限制|封禁|异常|威胁|风险)"
+    r"|^(?:网站|web|云)?(?:应用)?防火墙$|^(?:访问|请求)已?被?(?:拦截|阻断|禁止)|^安全(?:验证|检查|拦截)$"
+    r"|\byou(?:r \w+)? (?:ha(?:ve|s) been|was|are|is) (?:blocked|denied|rejected)"
+    r"|^request (?:blocked|rejected)",
+    re.I,
+)
+# The names of an institution's standing pages, and of the sections that hold them.
+STANDING_TITLE = lazy_regex(
+    r".{0,8}(?:[校院所馆系]史|历史|历程|校[训歌徽风]|历任.{2,4}|领导|致辞|寄语|职[责能]|机构|架构|队伍|标识|一览"
+    r"|风光|地图|[院系]设置|交通指南|办公电话)|.{1,12}(?:[处部科室院系馆]|委员会|中心)"
+)
+EVENT = lazy_regex(
+    r"召开|举[行办]|开展|成立|揭牌|启用|调研|访问|到访|走进|参[观加]|赴|荣?获|发布|通知|公告|新闻|动态|\d"
+)
+STANDING_SECTION = lazy_regex(
+    r"(?:[>»›→_|/-]|^)\s?(?:\w{0,4}(?:概[况況览]|简介|簡介)|(?:组织|内设|管理|党政|直属)(?:机构|部门)|机构设置|职能部门"
+    r"|关于\w{2,4}|走[进近]\w{2,4}|about(?: us)?)\s?(?:[>»›→_|/-]|$)",
+    re.I,
+)
 CHINESE_REPORTING = lazy_regex(
     r"记者|記者|报道|報[導道]|[日报网社][电讯電訊]|消息|据悉|据了解|據|获悉|表示|指出|强调|強調|宣布|透露"
     r"|介绍说|[日目]前|近日|[昨今][日天]|\d日"

@@ -13,7 +13,8 @@ from newsspider.page.verdict.signs import AGAINST, FOR
 MAX_REASONS = 6
 # A sign that moves the sum by less is not worth a mention.
 NOTABLE = 0.25
-# With this many points, the vocabulary of a declared article is not examined.
+# With this many points, the vocabulary of a declared article is not examined. Nor is that of a page
+# with half as many against it, since words add less than that.
 BEYOND_DOUBT = 8
 
 
@@ -26,8 +27,12 @@ class Verdict:
 
 
 def judge(findings: Findings) -> Verdict:
+    body = findings.body
+    if not (body.paragraphs or body.pictures or body.videos):
+        return Verdict(False, 0.0, ["it has no text, picture or video"])
     points = _points(structure_signs(findings))
-    if not findings.metadata.article or sum(points.values()) < BEYOND_DOUBT:
+    so_far = sum(points.values())
+    if so_far > -BEYOND_DOUBT / 2 and (not findings.metadata.article or so_far < BEYOND_DOUBT):
         points |= _points(word_signs(findings))
     total = _weights()["bias"] + sum(points.values())
     is_news = total >= 0

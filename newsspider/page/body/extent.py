@@ -1,0 +1,62 @@
+"""Where the story's part of the page ends, on a page that holds it twice or holds further stories."""
+
+from newsspider.page.body.wording import ends_sentence, has_date, is_detail
+from newsspider.page.lines import Line, Lines
+
+# How many lines below a headline its date may stand, and its first sentence.
+DATE_DISTANCE = 3
+TEXT_DISTANCE = 12
+_TOP_HEADINGS = frozenset({"h1", "h2", "h3"})
+
+
+def story_extent(lines: Lines, headline: int | None) -> range:
+    first = None if headline is None else _first_sentence(lines, headline)
+    if headline is None or first is None:
+        return range(len(lines))
+    title, opening = lines[headline].text, lines[first].text
+    start = 0
+    for index in [
+        index for index, line in enumerate(lines) if line.text == title or line.tag in _TOP_HEADINGS
+    ]:
+        line = lines[index]
+        if line.text == title and not headline <= index <= first:
+            other = _first_sentence(lines, index)
+            if other is not None and other != first and lines[other].text == opening:
+                if index > headline:
+                    return range(start, index)
+                start = headline
+        elif index > first and line.tag in _TOP_HEADINGS and _heads_a_story(lines, index, headline, first):
+            return range(start, index)
+    return range(start, len(lines))
+
+
+def _first_sentence(lines: Lines, headline: int) -> int | None:
+    for index in range(headline + 1, min(headline + 1 + TEXT_DISTANCE, len(lines))):
+        line = lines[index]
+        if len(line.text) > 2 * line.link_length + 15 and ends_sentence(line.text):
+            return index
+    return None
+
+
+def _heads_a_story(lines: Lines, index: int, headline: int, first: int) -> bool:
+    """Outside the element of the first paragraph, a heading and a dateline that are set like the story's."""
+    paragraph = lines[first].block
+    text = paragraph.parent if paragraph.end - paragraph.start == 1 and paragraph.parent else paragraph
+    if text.start > headline and index < text.end:
+        return False
+    dateline = _dateline(lines, index) if _first_sentence(lines, index) else None
+    own = dateline and _dateline(lines, headline)
+    if dateline is None or own is None:
+        return False
+    return _style(own) == _style(dateline) or _style(lines[index]) == _style(lines[headline])
+
+
+def _dateline(lines: Lines, headline: int) -> Line | None:
+    below = lines[headline + 1 : headline + 1 + DATE_DISTANCE]
+    return next(
+        (line for line in below if len(line.text) < 80 and has_date(line.text) and is_detail(line.text)), None
+    )
+
+
+def _style(line: Line) -> tuple[str, str | None]:
+    return line.tag, line.node.attributes.get("class")
