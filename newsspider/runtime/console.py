@@ -10,7 +10,7 @@ _ESCAPING = "newsspider.escape"
 
 
 def _escape(error: UnicodeError) -> tuple[str, int]:
-    """What the terminal's charset lacks is written as JSON would, so JSON output loses nothing."""
+    """What the terminal's charset lacks is written as JSON would escape it."""
     if not isinstance(error, UnicodeEncodeError):
         raise error
     return json.dumps(error.object[error.start : error.end])[1:-1], error.end

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from newsspider.library.storage import Storage
-from tests.support.processes import ROOT, environment, scrapy
+from tests.support.processes import ROOT, environment
 from tests.support.stocking import make_story, stock
 
 INTERRUPTED_AT_AN_IMPORT = """
@@ -20,12 +20,13 @@ runpy.run_module(program, run_name="__main__")
 def test_a_terminal_without_chinese_gets_escapes(tmp_path):
     with Storage(tmp_path, create=True) as storage:
         stock(storage.database, make_story("芯片𠮷 chips", "出口增长。"))
-    western = {"PYTHONIOENCODING": "cp1252", "PYTHONUTF8": "0"}
+    western = environment(PYTHONIOENCODING="cp1252", PYTHONUTF8="0")
+    command = [sys.executable, "-m", "newsspider", "search", "chips", "--library", tmp_path]
     shown, data = (
-        scrapy("search", "chips", "--library", tmp_path, *flag, env=western) for flag in ([], ["--json"])
+        subprocess.check_output(command + flag, cwd=ROOT, env=western) for flag in ([], ["--json"])
     )
-    assert (shown.returncode, shown.stdout[:12]) == (0, r"\u82af\u7247")
-    assert json.loads(data.stdout)["title"] == "芯片𠮷 chips"
+    assert shown.startswith(rb"\u82af\u7247")
+    assert json.loads(data)["title"] == "芯片𠮷 chips"
 
 
 @pytest.mark.parametrize(("program", "module"), [("newsspider", "twisted"), ("scrapy", "newsspider.errors")])
