@@ -1,6 +1,9 @@
 """Every released format opens, whole. `formats/` holds a small library of each, as it was written then."""
 
 import gzip
+import signal
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,7 +12,12 @@ import sqlalchemy
 from newsspider import open_library
 from newsspider.errors import LibraryError
 from newsspider.library import migrations
+from newsspider.library.database import Database
 from newsspider.library.storage import Storage
+from newsspider.library.stories import query, search_index, story_writer, upgrade
+from newsspider.text.topics import parse_topic
+from tests.support.forks import countdown, fork
+from tests.support.stocking import stock
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -81,3 +89,44 @@ def test_a_failing_step_leaves_the_library_as_it_was(storage, monkeypatch):
     with pytest.raises(LibraryError, match="mood"):
         migrations.prepare(storage.database, create=False)
     assert state_of(storage) == before
+
+
+def upgrade_and_die(folder, database_url):
+    upgrade._NEXT_STORIES = upgrade._NEXT_STORIES.limit(1)
+    step, add = countdown(2), search_index.add
+    search_index.add = lambda *arguments: (add(*arguments), step())
+    Storage(folder, {"NEWS_DATABASE": database_url})
+
+
+def test_a_kill_in_the_migration_leaves_format_1_and_the_next_try_indexes_captions(tmp_path, database_url):
+    folder = tmp_path / "library"
+    restore(1, folder, database_url)
+    with closing(Database(folder, database_url)) as database:
+        with database.writing() as connection:
+            connection.exec_driver_sql("UPDATE pictures SET caption = '码头的岸桥'")
+            connection.exec_driver_sql("UPDATE stories SET source = '新華網'")
+        tables = sqlalchemy.inspect(database.engine).get_table_names()
+        assert fork(upgrade_and_die, folder, database_url) == -signal.SIGKILL
+        with database.reading() as connection:
+            assert migrations.stored_format(connection) == 1
+            assert sorted(sqlalchemy.inspect(connection).get_table_names()) == sorted(tables)
+
+    with Storage(folder, {"NEWS_DATABASE": database_url}) as storage:
+        database = storage.database
+
+        def found(words):
+            return list(query.stream(database, query.choose(database, query=words)))
+
+        everything = found("记者获悉")
+        assert len(everything) == 3
+        assert found("岸桥") == [story for story in everything if story.image_urls] != []
+        [copy] = stock(database, replace(everything[0], id="copy", site="b.example"))
+        assert copy.group == everything[0].group
+        with database.writing() as connection:
+            assert connection.exec_driver_sql("SELECT DISTINCT outlet FROM stories").all() == [("新华网",)]
+            for story in (*everything, copy):
+                story_writer.Delete(story.id).apply(connection)
+            assert connection.exec_driver_sql("SELECT * FROM reprint_keys").all() == []
+            for words in ("岸桥", "记者获悉"):
+                left = search_index.matches(connection, parse_topic(words))
+                assert connection.execute(sqlalchemy.select(left.number).where(left.condition)).all() == []

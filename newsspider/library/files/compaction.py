@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import ColumnElement, Row, bindparam, select
 
 from newsspider.library.database import chunks, clock, insert_rows
 from newsspider.library.files import archive, warc
@@ -100,7 +100,7 @@ def _closed_files(storage: Storage, now: float) -> list[_File]:
     files = [_file(named, sizes[named[0]]) for path in sorted(sizes) if (named := _NAME.fullmatch(path))]
     with storage.database.reading() as connection:
         retired = connection.execute(select(retired_files)).all()
-        unended = runs.c.finished_at.is_(None)
+        unended: ColumnElement[bool] = runs.c.finished_at.is_(None)
         # A run that was taken for dead may only have been asleep, with its file still open.
         if isinstance(storage.files, FolderStore):
             unended |= (runs.c.outcome == "killed") & (runs.c.finished_at > now - DAY)

@@ -97,7 +97,7 @@ def _gzip_record(window: _Window) -> Record | None:
             return None
         try:
             part = member.decompress(chunk)
-        except zlib.error:
+        except zlib.error:  # type: ignore[misc]
             return None
         used += len(chunk) - len(member.unused_data)
         if size <= MAX_RECORD_BYTES:

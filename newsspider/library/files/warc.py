@@ -43,7 +43,7 @@ def unpack(record: Record) -> Archived | None:
     from warcio.recordloader import ArcWarcRecordLoader
 
     if not record.content:
-        return record.fault and Archived(Capture("", b"", 0), fault=record.fault)
+        return Archived(Capture("", b"", 0), fault=record.fault) if record.fault else None
     try:
         parsed = ArcWarcRecordLoader(verify_http=False).parse_record_stream(BytesIO(record.content))
         return _response(parsed, record.fault)

@@ -145,16 +145,12 @@ def delete(connection: Connection, story_id: str) -> None:
     Delete(story_id).apply(connection)
 
 
-def twin_key(story: Story | Row[Any]) -> int:
+def twin_key(story: Story) -> int:
     headline = "".join(filter(str.isalnum, fold(story.title)))
     return key_of(f"{story.site}:{urlsplit(story.url).port} {headline}")
 
 
-def outlet(story: Story | Row[Any]) -> str | None:
-    return outlet_of(story.source or "") or None
-
-
-def index_entries(
+def _index_entries(
     title: str,
     text: str,
     captions: Sequence[str],
@@ -185,8 +181,9 @@ def _write(connection: Connection, drafts: Sequence[Draft], run_id: int | None) 
     texts, picture_rows, topic_rows, changes, sketches, tokens = [], [], [], [], {}, {}
     for draft, row in zip(drafts, rows, strict=True):
         story = draft.story
+        earlier_pictures: list[Any] = []
         if number := new.get(clean(story.id)):
-            draft.is_new, earlier_pictures = True, []
+            draft.is_new = True
         elif replaced := _replace(connection, draft, row):
             number, earlier_pictures = replaced
         else:  # Another writer has just deleted it.
@@ -197,7 +194,7 @@ def _write(connection: Connection, drafts: Sequence[Draft], run_id: int | None) 
         topic_rows += _topic_rows(number, story.topics)
         changes.append({"story": number, "announce": draft.announce and story.id in new})
         captions = [picture["caption"] for picture in own_pictures]
-        entries = index_entries(story.title, story.text, captions, story.attachments, draft.digest)
+        entries = _index_entries(story.title, story.text, captions, story.attachments, draft.digest)
         sketches[number], tokens[number] = entries
     for table, values in ((story_texts, texts), (pictures, picture_rows), (story_changes, changes)):
         insert_rows(connection, table, values)
@@ -242,7 +239,7 @@ def _withdraw(connection: Connection, stored: Row[Any]) -> list[Any]:
     deleted = connection.execute(pictures.delete().filter_by(story=stored.number).returning(pictures))
     its_pictures = sorted(deleted, key=lambda picture: picture.position)
     captions = [picture.caption for picture in its_pictures]
-    sketch, tokens = index_entries(stored.title, stored.text, captions, stored.attachments)
+    sketch, tokens = _index_entries(stored.title, stored.text, captions, stored.attachments)
     groups.withdraw(connection, stored.number, sketch)
     search_index.remove(connection, stored.number, tokens)
     connection.execute(story_texts.delete().filter_by(story=stored.number))
@@ -268,7 +265,7 @@ def _row(story: Story) -> dict[str, Any]:
         "twin_key": twin_key(story),
         "fetched_at": fetched_at,
         "gone_at": None,
-        "outlet": outlet(story),
+        "outlet": outlet_of(story.source or "") or None,
         "group_id": story.id,
         "original": True,
     }

@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, false, select
+from sqlalchemy import Connection, bindparam, false, select
 
-from newsspider.library.schema import pictures, reprint_keys, stories, story_changes, story_texts
-from newsspider.library.stories import groups, search_index
-from newsspider.library.stories.story_writer import index_entries, outlet, twin_key
+from newsspider.library.database import chunks
+from newsspider.library.schema import pictures, stories, story_changes, story_texts
+from newsspider.library.stories import search_index
+from newsspider.library.values import clean
+from newsspider.text.outlets import outlet_of
+from newsspider.text.search_tokens import side_tokens, story_tokens
 
 _STORIES_AT_ONCE = 200
 _NEXT_STORIES = (
-    select(*stories.c["number", "url", "site", "title", "source"], story_texts.c.text)
+    select(stories.c.number, stories.c.title, story_texts.c.text)
     .join_from(stories, story_texts)
     .where(stories.c.number > bindparam("last"))
     .order_by(stories.c.number)
@@ -21,29 +24,38 @@ _NEXT_STORIES = (
 
 
 def from_format_1(connection: Connection) -> None:
-    """Format 2 folds more characters and indexes captions, so whatever rests on folded text is made anew."""
-    search_index.start_afresh(connection)
-    reprint_keys.drop(connection)
-    reprint_keys.create(connection)
+    """Text is folded as it was, so twin keys and reprint keys stay."""
+    is_new_index = connection.dialect.name != "sqlite"
+    if is_new_index:
+        search_index.start_afresh(connection)
     last = 0
     while rows := connection.execute(_NEXT_STORIES, {"last": last}).all():
-        _index(connection, rows)
+        _index(connection, rows, is_new_index)
         last = rows[-1].number
+    _name_outlets(connection)
     everything = select(stories.c.number, false()).order_by(stories.c.number)
     connection.execute(story_changes.insert().from_select(["story", "announce"], everything))
 
 
-def _index(connection: Connection, rows: Sequence[Row[Any]]) -> None:
+def _index(connection: Connection, rows: Sequence[Any], is_new_index: bool) -> None:
+    """Format 2 indexes captions too, and a NUL as it would store one."""
     captions = defaultdict(list)
     theirs = select(pictures).where(pictures.c.story.between(rows[0].number, rows[-1].number))
-    for picture in connection.execute(theirs.order_by(*pictures.primary_key)):
-        captions[picture.story].append(picture.caption)
-    sketches, tokens = {}, {}
-    for row in rows:
-        sketches[row.number], tokens[row.number] = index_entries(
-            row.title, row.text, captions[row.number], []
-        )
-    search_index.add(connection, tokens)
-    groups.index(connection, sketches)
-    names = [{"story": row.number, "twin_key": twin_key(row), "outlet": outlet(row)} for row in rows]
-    connection.execute(stories.update().where(stories.c.number == bindparam("story")), names)
+    for picture in connection.execute(theirs.where(pictures.c.caption != "").order_by(*pictures.primary_key)):
+        captions[picture.story].append(clean(picture.caption))
+    changed = {}
+    for number, title, text in rows:
+        has_nul = "\0" in title or "\0" in text
+        if is_new_index or has_nul or number in captions:
+            tokens = story_tokens(clean(title), clean(text))
+            if not is_new_index:
+                search_index.remove(connection, number, story_tokens(title, text) if has_nul else tokens)
+            changed[number] = tokens + side_tokens(captions[number])
+    search_index.add(connection, changed)
+
+
+def _name_outlets(connection: Connection) -> None:
+    sources = connection.scalars(select(stories.c.source).distinct()).all()
+    naming = stories.update().where(stories.c.source == bindparam("printed"))
+    for some in chunks(filter(None, sources)):
+        connection.execute(naming, [{"printed": one, "outlet": outlet_of(one) or None} for one in some])
