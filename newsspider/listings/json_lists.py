@@ -12,6 +12,7 @@ from newsspider.page.dates import stamped_day
 from newsspider.page.document import parse
 from newsspider.page.links import read_links
 from newsspider.page.links.json_keys import meaning_of
+from newsspider.page.paging.implied import json_page_after
 from newsspider.urls import MAX_URL_LENGTH, looks_like_story
 
 MAX_JSON_BYTES = 10_000_000
@@ -19,7 +20,10 @@ _MAX_KEY = 40
 _ADDRESS = re.compile(
     r"(?:https?:|\.{0,2})/[^\s<>\"]+|[\w/-]+\.(?:s?html?|php|aspx?|jsp)(?:\?\S*)?", re.ASCII
 )
-_NEXT_KEYS = ("next_url", "nextUrl", "next", "next_page", "nextPage", "next_page_url", "nextPageUrl")
+_MARKUP = re.compile(r"<a |<\w+ [^<>]{0,200}?data-(?:url|link|href)=")
+_NEXT_KEYS = ("next_url", "nextUrl", "next", "next_page", "nextPage", "next_page_url", "nextPageUrl", "more")
+# A cursor in Base64 may hold a slash too.
+_NEXT_HREF = re.compile(r"https?:|[/.]|.*(?:\?|\.\w{3,5}$)|[a-z_/-]+/\d+/?$")
 _WRAPPER_KEYS = ("data", "result", "links", "paging", "pagination", "meta")
 
 
@@ -33,7 +37,8 @@ def read_json_list(source: Source, selector: Selector) -> Listing | None:
     links, outside, problem = selector.select(_entries(data, selector.url))
     if not links and not outside:
         return None
-    return Listing("json", links, next=selector.address(_next_href(data)), outside=outside, problem=problem)
+    following = _next_href(data) or json_page_after(selector.url, data, len(links) + outside)
+    return Listing("json", links, next=selector.address(following), outside=outside, problem=problem)
 
 
 def _read_json_feed(feed: dict[str, Any], selector: Selector) -> Listing:
@@ -62,7 +67,7 @@ def _entries(data: object, url: str) -> Iterator[Entry]:
             pending += (
                 part
                 for part in reversed(value.values())
-                if not isinstance(part, str) or (not entry and "<a " in part)
+                if not isinstance(part, str) or (not entry and _MARKUP.search(part))
             )
         elif isinstance(value, list):
             pending += reversed(value)
@@ -71,7 +76,7 @@ def _entries(data: object, url: str) -> Iterator[Entry]:
 
 
 def _string_entries(value: str, url: str) -> Iterator[Entry]:
-    if "<a " in value:
+    if _MARKUP.search(value):
         links = read_links(parse(value, url)).links
         yield from (Entry(link.url, link.text) for link in links if looks_like_story(link.url))
     elif _is_address(value) and looks_like_story(value):
@@ -108,4 +113,4 @@ def _next_href(data: object) -> str | None:
         return None
     holders = [holder for holder in (data, *map(data.get, _WRAPPER_KEYS)) if isinstance(holder, dict)]
     values = (holder.get(key) for holder in holders for key in _NEXT_KEYS)
-    return next((value for value in values if isinstance(value, str) and re.search(r"[/?]", value)), None)
+    return next((value for value in values if isinstance(value, str) and _NEXT_HREF.match(value)), None)

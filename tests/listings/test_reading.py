@@ -249,3 +249,23 @@ def test_a_sitemap_is_passed_over_only_if_it_cannot_hold_the_period(path, change
 def test_an_entry_is_read_whatever_its_namespaces_and_media(entry):
     text = f'<urlset><url>{entry.format(NEW.url)}<lastmod xmlns="x">2024-03-09</lastmod></url></urlset>'
     assert read(text, since=date(2024, 3, 1)).entries == [NEW._replace(text="")]
+
+
+@pytest.mark.parametrize(
+    ("query", "said", "following"),
+    [
+        ("page=1", {"has_more": True}, "page=2"),
+        ("page=3", {"data": {"hasMore": False}}, None),
+        ("page=3", {"next": None}, None),
+        ("page=3", {"is_end": 1}, None),
+        ("offset=0&limit=20", {}, "offset=20&limit=20"),
+        ("cursor=&n=2", {"next": "a/b+c="}, "cursor=a%2Fb%2Bc%3D&n=2"),
+        ("last_id=9", {"data": {"lastId": 7}}, "last_id=7"),
+        ("cursor=7", {"cursor": 7}, None),
+        ("cursor=7", {"cursor": 7, "next_cursor": 8}, "cursor=8"),
+        ("channel=7", {}, None),
+    ],
+)
+def test_a_json_list_goes_on_by_its_number_or_cursor(query, said, following):
+    listing = read_listing(json.dumps({"rows": ITEMS} | said).encode(), f"{SITE}/list?{query}", None)
+    assert listing.next == (following and f"{SITE}/list?{following}")

@@ -1,15 +1,16 @@
 """Every address that a page leads to. This is the crawl's hot path."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsspider.page.document import Document, parse
+from newsspider.page.links.data_attributes import ADDRESS_VALUE, data_links
 from newsspider.page.links.forwarding import forwarding_href
 from newsspider.page.links.model import Link, link_text
 from newsspider.page.links.row_days import row_days
@@ -41,7 +42,6 @@ _MAX_HEADLINE = 120
 _SUMMARY_WORTH = 6
 _LONGEST_MENU = 40
 _PLACEHOLDER = re.compile(r"""\{[{$%#=]|\$\{|\{\w++\}|@@|<%|<\?|"\s*+\+|'\s*+\+""")
-_ADDRESS_VALUE = re.compile(r"https?://|\.{0,2}/\w|\?\w+=|[\w/-]+\.(?:s?html?|php|aspx?|jsp)\b")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/rdf+xml")
 _COMMENT_FEED = re.compile(
     r"\bcomments\b|评论 ?feed|的评论|的留言|kommentar|comentarios|commentaires", re.IGNORECASE
@@ -109,7 +109,7 @@ def target_of(node: LexborNode) -> str | None:
         return href
     target = handler_target(f"{href if is_script else ''};{attributes.get('onclick') or ''}")
     value = attributes.get("value" if node.tag == "option" else "data-href") or ""
-    return target or (value if _ADDRESS_VALUE.match(value.strip()) else None)
+    return target or (value if ADDRESS_VALUE.match(value.strip()) else None)
 
 
 class _Collector:
@@ -139,15 +139,9 @@ class _Collector:
 
     def add_elements(self, document: Document, stories_only: bool = False, plain_only: bool = False) -> None:
         links, anchors = self.links, []
-        pickers = set() if plain_only else _picker_options(document.tree)
-        for node, label in document.clickables:
-            href = node.attrs.get("href")
-            if plain_only and not href:
-                continue
-            url = self.address(href if href and href[0] in "h/." else target_of(node))
-            if url is None or (stories_only and not looks_like_story(url)):
-                continue
-            if not href and node.mem_id in pickers and not (looks_like_story(url) or day_range_in(url)):
+        found = self._clicked(document, plain_only)
+        for url, node, label in found if plain_only else chain(found, self._in_data_attributes(document)):
+            if stories_only and not looks_like_story(url):
                 continue
             text, known = _text_of(node, label), links.get(url)
             anchors.append((url, text, node))
@@ -160,6 +154,23 @@ class _Collector:
         if self._with_days:
             for url, day in row_days(anchors, self._fetched_at).items():
                 links[url] = links[url]._replace(day=day)
+
+    def _clicked(self, document: Document, plain_only: bool) -> Iterator[tuple[str, LexborNode, str]]:
+        pickers = set() if plain_only else _picker_options(document.tree)
+        for node, label in document.clickables:
+            href = node.attrs.get("href")
+            if plain_only and not href:
+                continue
+            url = self.address(href if href and href[0] in "h/." else target_of(node))
+            if url and (href or node.mem_id not in pickers or looks_like_story(url) or day_range_in(url)):
+                yield url, node, label
+
+    def _in_data_attributes(self, document: Document) -> Iterator[tuple[str, LexborNode, str]]:
+        """Rows and tabs. Beside a real link, such an address is there to count clicks."""
+        for href, label, node, is_more in data_links(document):
+            url = self.address(href) if label and not is_more and not target_of(node) else None
+            if url and not _ASSET.search(url):
+                yield url, node, label
 
     def add_hidden(self) -> None:
         """Rows kept in CDATA and templates, links that scripts write, and addresses in their data."""

@@ -4,10 +4,14 @@ import re
 from dataclasses import dataclass
 
 from newsspider.page.document import Document
+from newsspider.page.links import read_links
+from newsspider.page.links.data_attributes import data_links
+from newsspider.page.links.model import is_promising
 from newsspider.page.paging.controls import Control, Role, read_controls, surroundings
+from newsspider.page.paging.implied import page_after
 from newsspider.page.paging.markers import Form, marker_in_series, markers_in, series_of
 from newsspider.page.paging.scripted import script_pager
-from newsspider.urls import address_of, looks_like_story, normalise
+from newsspider.urls import address_of, looks_like_story, normalise, site_of
 from newsspider.urls.resolving import split
 
 _WINDOW = 5
@@ -19,6 +23,9 @@ _PERIOD = re.compile(
 )
 _CALENDAR = re.compile(r"calendar|datepicker|\brili\b")
 _DIGITS = re.compile(r"\d+")
+_NAMES_A_PAGE = re.compile(r"\?.|\d(?:\.\w+|/)?$")
+_WHOLE_PAGE = re.compile(r"<(?:!doctype|html|head|body|title|h1)\b", re.IGNORECASE)
+_HEAD_LENGTH = 5000
 # Hanweb names the address of its further rows beside the first ones.
 _NEXT_GROUP = re.compile(r"""<nextgroup>\s*+<!\[CDATA\[\s*+<a\s++href=["']([^"']++)""")
 
@@ -42,6 +49,7 @@ def list_paging(document: Document, extra_parameters: tuple[str, ...] = ()) -> L
     following = following or numbered.get(_own_number(numbered, url) + 1) or _next_by_marker(controls, url)
     if following is None and (scripted := _scripted_paging(document, url, extra_parameters)):
         return scripted
+    following = following or _loaded_next(document, url, extra_parameters)
     others = [page for page in dict.fromkeys(numbered.values()) if page not in (url, following)]
     return ListPaging(following, others[:_MAX_OTHERS]) if following or others else None
 
@@ -150,3 +158,20 @@ def _scripted_paging(document: Document, url: str, extra_parameters: tuple[str, 
     group = _NEXT_GROUP.search(document.html)
     following = group and address_of(url, group[1].replace("&amp;", "&"), document.encoding, extra_parameters)
     return ListPaging(following, []) if following and following != url else None
+
+
+def _loaded_next(document: Document, url: str, extra_parameters: tuple[str, ...]) -> str | None:
+    """What a "more" button loads, or what follows a bare piece of a list that one has loaded."""
+
+    def address(href: str | None) -> str | None:
+        found = href and address_of(document.base_url, href, document.encoding, extra_parameters)
+        return found if found and found != url and site_of(found) == site_of(url) else None
+
+    # An address with no number or parameter needs more from its script than can be known.
+    buttons = [link.href for link in data_links(document) if link.is_more]
+    if buttons:
+        return next(filter(None, (address(href) for href in buttons if _NAMES_A_PAGE.search(href))), None)
+    if _WHOLE_PAGE.search(document.html, 0, _HEAD_LENGTH):
+        return None
+    rows = sum(map(is_promising, read_links(document).links))
+    return address(page_after(url, rows)) if rows > 1 else None

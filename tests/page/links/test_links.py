@@ -220,3 +220,21 @@ def test_routes_are_links_with_a_shape_of_their_own():
     assert urls == [f"{SITE}/news/#/{route}" for route in ("news/12", "news/13", "about")]
     assert list(map(looks_like_story, urls)) == [True, True, False]
     assert shape_of(urls[0]) == shape_of(urls[1]) != shape_of(urls[2]) != shape_of(f"{SITE}/news/")
+
+
+@pytest.mark.parametrize(
+    ("row", "is_link"),
+    [
+        ('<li data-link="/a/1.html">渡轮恢复运营</li>', True),
+        ('<a href="javascript:;" data-url="../a/1.html">渡轮恢复运营</a>', True),
+        (
+            "<div data-article-url='http://a.test/a/1.html' data-title=渡轮恢复运营><img src=a.jpg></div>",
+            True,
+        ),
+        ('<img data-url="/a/1.html" alt="渡轮恢复运营">', False),
+        ('<p data-share-url="/a/1.html">分享</p><p class="share" data-url="/a/1.html">分享</p>', False),
+        ('<p data-img-url="/a/1.html">图</p><p data-url="/a/1.html"></p><p data-url="/api/1">赞</p>', False),
+    ],
+)
+def test_a_row_may_keep_its_address_in_a_data_attribute(row, is_link):
+    assert links_of(row).links == [Link(f"{SITE}/a/1.html", "渡轮恢复运营")] * is_link

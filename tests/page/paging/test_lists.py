@@ -82,3 +82,29 @@ def test_the_last_page_has_no_next():
 )
 def test_calendars_and_slides_are_no_pagers(name, html):
     assert paging_of(name, html) is None
+
+
+ROWS = '<li><a href="/a/100001.html">甲</a><li><a href="/a/100002.html">乙</a>'
+
+
+@pytest.mark.parametrize(
+    ("name", "html", "following"),
+    [
+        ("", '<a href="javascript:;" data-url="./more?page=2">加载更多</a>', "more?page=2"),
+        ("", '<button data-next="./more/2.json"><svg></svg></button>', "more/2.json"),
+        ("", '<div data-api="?after=k9">Load more</div>', "?after=k9"),
+        ("", '<div data-url="./more?page=" data-page="1">点击加载更多</div>', "more?page=2"),
+        ("", '<div data-url="list_{page}.html" data-page="3">查看更多</div>', "list_3.html"),
+        ("", '<div data-url="./more">加载更多</div>', None),
+        ("", '<div data-url="./more?page=2" data-method="POST">加载更多</div>', None),
+        ("", '<div data-url="http://b.test/?page=2">加载更多</div>', None),
+        ("more?page=2", ROWS, "more?page=3"),
+        ("more?offset=10", ROWS, "more?offset=12"),
+        ("more_09.html", ROWS, "more_10.html"),
+        ("more?page=2", f"<html>{ROWS}", None),
+        ("more?page=2", "<p>没有更多了", None),
+        ("more/52011", ROWS, None),
+    ],
+)
+def test_a_list_that_a_button_extends(name, html, following):
+    assert paging_of(name, html) == (following and [following])
