@@ -4,7 +4,9 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from functools import partial
 from importlib import resources
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from newsspider.errors import BadInput
 from newsspider.listings.opml import is_opml, outlines
 from newsspider.text.user_files import read_text_file
 from newsspider.urls import address_of
+from newsspider.urls.day_templates import check_dates, has_date, keeping_dates, on_day
 from newsspider.urls.sites import has_public_suffix
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+-]*://|https?:", re.IGNORECASE)
@@ -52,6 +55,16 @@ def read_seeds(value: str | Sequence[str]) -> list[str]:
     if not seeds:
         raise BadInput("seeds is empty: give URLs, or a file of them")
     return list(dict.fromkeys(seeds))
+
+
+def dated_seeds(seeds: Sequence[str], days: Callable[[], list[date]]) -> list[str]:
+    """With each day in place of {date}."""
+    filled = (
+        type(seed)(address_of("", on_day(seed, day)) or "") if day else seed
+        for seed in seeds
+        for day in (days() if has_date(seed) else [None])
+    )
+    return list(dict.fromkeys(filter(None, filled)))
 
 
 def shipped_seeds() -> list[str]:
@@ -207,7 +220,11 @@ def _placed(cause: BadInput, name: str, line: int | None) -> BadInput:
 
 
 def _seed(word: str, name: str = "seeds", line: int | None = None) -> str:
-    url = address_of("", _with_scheme(word)) if _is_address(word) else None
+    try:
+        check_dates(word)
+    except BadInput as error:
+        raise _placed(error, name, line) from None
+    url = keeping_dates(partial(address_of, ""), _with_scheme(word)) if _is_address(word) else None
     if url is None:
         raise _placed(BadInput("{text} is not an http or https URL", text=repr(word[:200])), name, line)
     return url if _SCHEME.match(word) or url.startswith("http:") else Guessed(url)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import asyncio
 import re
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from scrapy.core.downloader.handlers import http11
 from twisted.web.client import HTTPConnectionPool
@@ -36,7 +36,8 @@ class BoundedHandler(http11.HTTP11DownloadHandler):
         # Pictures and robots.txt do not wait for CONCURRENT_REQUESTS.
         self._busy = asyncio.Semaphore(sockets - idle)
         self._pool = _Pool(self._pool, idle)
-        self._contextFactory = self._tls = TlsPolicy(crawler.settings)
+        self._tls = TlsPolicy(crawler.settings)
+        self._contextFactory = cast("Any", self._tls)
 
     async def download_request(self, request: Request) -> Response:
         self._tls.note(request)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from itertools import dropwhile
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
@@ -19,6 +19,7 @@ from newsspider.rules.selectors import RegexSelector, find_fields, parse_selecto
 from newsspider.rules.values import AnySelector
 from newsspider.text.durations import parse_duration
 from newsspider.urls import normalise, resolve, site_of
+from newsspider.urls.day_templates import on_day
 
 _MINUTES_A_DAY = 24 * 60
 _MOST_PAGES_BY_NEXT = 20
@@ -86,6 +87,8 @@ class BoardRule(values.Table):
     def _check(self) -> Self:
         if (len(self.urls) > 1) + bool(self.next) + bool(self.paging) > 1:
             raise ValueError("give only one of next, paging and a list of pages in url")
+        if self.paging and (self.paging.post is not None or self.paging.cursor):
+            raise ValueError("a board's paging takes neither post nor cursor")
         if self.paging and not (self.pages or self.paging.pages):
             raise ValueError("pages is missing: with {page}, say how many pages the board has")
         if self.pages and self.pages > 1 and not (self.next or self.paging or len(self.urls) > 1):
@@ -102,6 +105,12 @@ class BoardRule(values.Table):
     @property
     def portal(self) -> str:
         return self.given_portal or site_of(self.url)
+
+    def at(self, moment: datetime) -> Self:
+        """With its own day in place of {date}: a ranking is always taken as it stands now."""
+        day = date.fromisoformat(self.period_at(moment)[0])
+        paging = self.paging and self.paging.model_copy(update={"url": on_day(self.paging.url, day)})
+        return self.model_copy(update={"urls": [on_day(url, day) for url in self.urls], "paging": paging})
 
     def period_at(self, moment: datetime) -> tuple[str, str]:
         """The day and the time at which the period that holds `moment` began. A naive `moment` is UTC."""

@@ -43,6 +43,8 @@ class ListRequest:
     next_cursor: str = ""
     # The most pages still to read, this one included.
     pages: int | None = None
+    # The page on which a reader sees the list.
+    shown_at: str = ""
 
     @property
     def url(self) -> str:
@@ -81,7 +83,7 @@ class ListRequest:
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> Self:
-        return cls(**value | {"headers": tuple(map(tuple, value.get("headers", ())))})
+        return replace(cls(**value), headers=tuple(map(tuple, value.get("headers", ()))))
 
 
 def with_page(template: str, number: int) -> str:

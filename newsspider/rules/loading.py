@@ -11,8 +11,10 @@ from pydantic_core import ErrorDetails
 
 from newsspider.errors import BadInput
 from newsspider.rules.boards import BoardRule
+from newsspider.rules.items import Items
 from newsspider.rules.paging import Paging
 from newsspider.rules.sites import SiteRule
+from newsspider.rules.story_apis import StoryApi
 from newsspider.rules.values import Table
 from newsspider.text.hashing import id_of
 from newsspider.text.user_files import parse_toml, read_text_file
@@ -20,6 +22,7 @@ from newsspider.text.user_files import parse_toml, read_text_file
 Rule = TypeVar("Rule", bound=Table)
 
 _TABLES = ("site", "board")
+_INNER_TABLES: dict[str, type[Table]] = {"paging": Paging, "api": StoryApi, "items": Items}
 # Names that people try, and that are not close in spelling to the right one.
 _OTHER_NAMES = {
     **dict.fromkeys(("body", "content"), "text"),
@@ -109,7 +112,7 @@ def _describe(error: ValidationError, model: type[Table], table: Any) -> str:
     # A misspelt key explains a missing one, so it comes first.
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     key = _key_path(fault["loc"], table)
-    cause = _cause(fault, Paging if len(fault["loc"]) > 1 else model)
+    cause = _cause(fault, _INNER_TABLES.get(str(fault["loc"][0]), model) if len(fault["loc"]) > 1 else model)
     return f"{key}: {cause}" if key else cause
 
 

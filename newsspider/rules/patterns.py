@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from newsspider.rules import expressions
 from newsspider.urls import host_of
+from newsspider.urls.day_templates import DATE
 from newsspider.urls.resolving import split
 
 _SCHEME = re.compile(r"(?:https?:|\*:)?//", re.IGNORECASE)
@@ -28,7 +29,7 @@ class UrlPattern:
             return
         if _SIGNS_OF_A_REGEX.search(text):
             raise ValueError(f"{text!r} looks like a regular expression; start it with {expressions.PREFIX}")
-        authority, self.path = self._split(text)
+        authority, self.path = self._split(DATE.sub("*", text))
         self._host_wildcards: re.Pattern[str] | None = None
         if authority:
             self._read_authority(authority)

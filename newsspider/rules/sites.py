@@ -1,20 +1,24 @@
 """A `[[site]]`: what a user knows about a site that the automatic reading gets wrong."""
 
-from collections.abc import Iterator
-from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime
+from itertools import chain
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from newsspider.page.links import Link
 from newsspider.page.model import Page
+from newsspider.page.paging.markers import Form, markers_in
 from newsspider.rules import values
 from newsspider.rules.content import Content
-from newsspider.rules.list_requests import PAGE
-from newsspider.rules.paging import Paging
+from newsspider.rules.items import Items
+from newsspider.rules.list_requests import ListRequest
+from newsspider.rules.paging import INDEX_FILE, Paging
 from newsspider.rules.patterns import SitePattern
 from newsspider.rules.rows import links_in
 from newsspider.rules.selectors import Selector, find_fields, parse_selector, without
+from newsspider.rules.story_apis import StoryApi
 from newsspider.rules.story_fields import STORY_FIELDS, FieldWriter
 from newsspider.rules.values import AnySelector, OneOrMore
 from newsspider.urls.tls import Allowance
@@ -42,6 +46,8 @@ class SiteRule(values.Table):
     never: OneOrMore[values.UrlStart] = []
     links: AnySelector | None = None
     paging: OneOrMore[Paging] = []
+    api: StoryApi | None = None
+    items: Items | None = None
 
     render: Literal["auto", "yes", "no"] | None = None
     encoding: values.Encoding | None = None
@@ -75,11 +81,17 @@ class SiteRule(values.Table):
             raise ValueError('must be a table like { editor = "css:.editor" }, or a regex: with named groups')
         return {names[0]: fields}
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.api and not (self.title and self.text):
+            raise ValueError("api needs title and text, the selectors that read its answer")
+        return self
+
     def patterns(self) -> Iterator[SitePattern]:
-        """What it matches, with its paged lists, which may be on another host."""
+        """What it matches, with its paged lists and its API, which may be on another host."""
         yield from self.match
-        for paging in self.paging:
-            first_part = PAGE.split(paging.url)[0]
+        for template in (table.url for table in (*self.paging, self.api) if table):
+            first_part = template.partition("{")[0]
             if not first_part.startswith("/") and not any(own.fits(first_part) for own in self.match):
                 yield SitePattern(first_part)
 
@@ -88,6 +100,8 @@ class SiteRule(values.Table):
             return "never"
         if any(paging.recognises(url) for paging in self.paging):
             return "list"
+        if self.api and self.api.is_page(url):
+            return "story"
         as_story = max((pattern.detail for pattern in self.stories if pattern.fits(url)), default=-1)
         as_list = max((pattern.detail for pattern in self.lists if pattern.fits(url)), default=-1)
         if as_story > as_list:
@@ -106,6 +120,23 @@ class SiteRule(values.Table):
             return None
         return links_in(self.links, text, url, self._local(fetched_at), self.encoding or "utf-8")
 
+    def first_requests(self, url: str, days: Sequence[date], text: str | None = None) -> list[ListRequest]:
+        """The requested lists that begin at this seed or, given its `text`, at this page."""
+        return [request for paging in self.paging for request in paging.first_requests(url, days, text)]
+
+    def read_items(self, text: str, url: str, shown_at: str, fetched_at: datetime) -> list[Page]:
+        """`shown_at` is the page that asked for this one, if any."""
+        if not self.items or not self.items.are_at(url):
+            return []
+        first_pages = (paging.first_page(url) for paging in self.paging)
+        unnumbered = (marker.unmarked for marker in markers_in(url) if marker.form is not Form.BARE)
+        shown_at = shown_at or next(filter(None, chain(first_pages, unnumbered)), url)
+        shown_at = INDEX_FILE.sub("", shown_at)
+        pages = self.items.read(self.clean(text), url, shown_at, self._local(fetched_at) or fetched_at)
+        for page in pages:
+            self._give_zone(page)
+        return pages
+
     def clean(self, html: str) -> str:
         return without(self.remove, html)
 
@@ -120,9 +151,12 @@ class SiteRule(values.Table):
                 page.origins[field] = selector.text
             else:
                 missing.append(field)
+        self._give_zone(page)
+        return missing
+
+    def _give_zone(self, page: Page) -> None:
         if self.timezone and isinstance(page.published, datetime) and not page.published.tzinfo:
             page.published = page.published.replace(tzinfo=self.timezone)
-        return missing
 
     def _selectors(self) -> dict[str, Selector]:
         return self.fields | {field: selector for field in STORY_FIELDS if (selector := getattr(self, field))}

@@ -13,8 +13,11 @@ from w3lib.encoding import resolve_encoding
 from newsspider.rules.patterns import SitePattern, UrlPattern
 from newsspider.rules.selectors import JsonSelector, Selector, parse_selector
 from newsspider.text.durations import parse_duration
-from newsspider.urls import normalise, resolve
+from newsspider.urls import address_of, resolve
+from newsspider.urls.day_templates import check_dates, keeping_dates
 
+# Lets a path be written the way that the crawl writes addresses.
+ANY_ORIGIN = "http://any.invalid"
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([01]?\d)(?::?([0-5]\d))?", re.IGNORECASE)
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 
@@ -44,10 +47,20 @@ def _removal(text: str) -> Selector:
 
 
 def _address(text: str) -> str:
-    url = resolve(text, text) if text.lower().startswith(("http://", "https://")) else None
+    check_dates(text)
+    is_absolute = text.lower().startswith(("http://", "https://"))
+    url = keeping_dates(lambda href: address_of(href, href), text) if is_absolute else None
     if not url:
         raise ValueError(f"{text!r} is not an http or https address")
-    return normalise(url)
+    return url
+
+
+def address_or_path(text: str) -> str:
+    check_dates(text)
+    written = re.sub(r"\{[^{}]*\}", "1", text)
+    if not text.lower().startswith(("/", "http://", "https://")) or not resolve(ANY_ORIGIN, written):
+        raise ValueError(f"{text!r} must be an address that starts with /, http:// or https://")
+    return text
 
 
 def _encoding(text: str) -> str:

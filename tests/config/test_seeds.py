@@ -1,10 +1,13 @@
 import random
+from datetime import date
+from urllib.parse import unquote
 
 import pytest
 
 from newsspider.config import seeds
 from newsspider.config.seeds import read_seeds, shipped_seeds
 from newsspider.errors import BadInput
+from newsspider.urls.day_templates import days_of
 
 BOTH = ["https://a.test/news/", "http://b.test/"]
 
@@ -129,3 +132,24 @@ def test_rows_that_look_like_headings_are_each_read_a_few_times(monkeypatch):
     table = "".join(f"site {number},link {number}\n" for number in range(300)) + "甲,乙,http://b.test/\n"
     assert seeds.seeds_in_text(table, "a.csv") == ["http://b.test/"]
     assert len(calls) < 10 * 300
+
+
+def test_a_seed_keeps_its_date_until_the_days_are_known():
+    read = read_seeds(
+        "A.test/版/{date:%Y年%-m月}/{date:%d}.html, http://b.test/?m={date:%y%m},http://c.test/"
+    )
+    assert read[1:] == ["http://b.test/?m={date:%y%m}", "http://c.test/"]
+    filled = seeds.dated_seeds(read, lambda: days_of(date(2026, 3, 8), date(2027, 1, 1), date(2026, 3, 9)))
+    assert list(map(unquote, filled)) == [
+        "https://a.test/版/2026年3月/09.html",
+        "https://a.test/版/2026年3月/08.html",
+        "http://b.test/?m=2603",
+        "http://c.test/",
+    ]
+    assert isinstance(filled[0], seeds.Guessed)
+
+
+@pytest.mark.parametrize("gap", ["{date:YYYY-MM-DD}", "{date:%H}", "{date:%Y", "{dates}"])
+def test_a_date_in_another_notation_is_explained(gap):
+    with pytest.raises(BadInput, match=r"must write its date like \{date:%Y-%m/%d\}"):
+        read_seeds(f"http://a.test/{gap}/")

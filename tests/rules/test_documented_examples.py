@@ -2,13 +2,17 @@
 
 import json
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from newsspider import extract
+from newsspider.page.model import Page
 from newsspider.rules import BoardRule, SiteRule
+from newsspider.rules.items import Items
 from newsspider.rules.paging import Paging
+from newsspider.rules.story_apis import StoryApi
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
 EXAMPLES = dict(re.findall(r"^### Example: (.*?)\n(.*?)(?=^##|\Z)", MANUAL, re.MULTILINE | re.DOTALL))
@@ -24,6 +28,22 @@ def read_list(site, text, url):
         {"url": link.url, "title": link.text, "day": str(link.day)} for link in site.list_links(text, url)
     ]
     return {"links": links, "next": site.next_list_page(url)}
+
+
+def read_item(site, text, url):
+    [page] = site.read_items(text, url, "", datetime(2026, 12, 9, tzinfo=UTC))
+    return main_fields(page)
+
+
+def read_api(site, text, url):
+    page = Page(site.api.page_for(url))
+    assert site.api.request_for(page.url).url == url
+    assert site.apply(page, text, url, None) == []
+    return main_fields(page)
+
+
+def main_fields(page):
+    return {"url": page.url, "title": page.title, "text": page.text, "published": page.published.isoformat()}
 
 
 def read_story(site, text, url):
@@ -44,6 +64,7 @@ def test_example(load, name):
     rules = load(toml)
     rule = rules.boards[0] if rules.boards else rules.site_for(url)
     read = read_board if rules.boards else read_list if rule.is_list_page(url) else read_story
+    read = read if rules.boards else read_item if rule.items else read_api if rule.api else read
     assert read(rule, text, url) == json.loads(result)
 
 
@@ -51,7 +72,7 @@ def test_no_example_is_passed_over():
     assert len(EXAMPLES) == MANUAL.count("```json") > 0
 
 
-@pytest.mark.parametrize("table", [SiteRule, BoardRule, Paging])
+@pytest.mark.parametrize("table", [SiteRule, BoardRule, Paging, StoryApi, Items])
 def test_every_key_is_documented(table):
     first_cells = " ".join(re.findall(r"^\| (.*?) \|", MANUAL, re.MULTILINE))
     keys = {field.alias or name for name, field in table.model_fields.items()}

@@ -75,7 +75,7 @@ def test_request_settings(site):
         (SITE + 'fields = { a = "regex:(" }', "fields.a: not a regular expression"),
         (SITE + 'remove = ["css:p", "json:a"]', "remove (entry 2): only css:"),
         (SITE + r"stories = '/\d+'", "start it with regex:"),
-        (SITE + 'paging = "/list"', "paging.url: '/list' must have {page}"),
+        (SITE + 'paging = "/list"', "paging: '/list' must have {page}"),
         (SITE + 'paging = { url = "/{page}", stap = 2 }', "paging.stap: unknown key; did you mean step?"),
         (SITE + 'encoding = "rot13"', "encoding: 'rot13' is not an encoding"),
         (SITE + 'timezone = "../Mars"', "is not a time zone"),
