@@ -5,11 +5,15 @@ from typing import Any
 
 
 def add_filter_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--topic", help="the name of a stored topic, or else a query")
+    parser.add_argument("--source", help="only stories whose source has this in its name, such as 新华")
     parser.add_argument("--site", help="only this site, such as example.com")
     parser.add_argument("--since", metavar="DATE", help="published on or after, such as 2026-12-03 or 7d")
     parser.add_argument("--until", metavar="DATE", help="published on or before")
     parser.add_argument("--originals", action="store_true", help="leave out reprints")
+    parser.add_argument("--starred", action="store_true", help="only stories that were starred in the reader")
 
 
 def read_filters(opts: argparse.Namespace) -> dict[str, Any]:
-    return {"site": opts.site, "since": opts.since, "until": opts.until, "originals_only": opts.originals}
+    names = ("topic", "source", "site", "since", "until", "starred")
+    return {name: getattr(opts, name) for name in names} | {"originals_only": opts.originals}

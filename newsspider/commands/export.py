@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from newsspider.cli import LibraryCommand
+from newsspider.commands._analysis import catch_up
 from newsspider.commands._filters import add_filter_options, read_filters
 from newsspider.errors import BadInput
 from newsspider.text.terminal import printable
@@ -22,7 +23,6 @@ class Command(LibraryCommand):
         parser.add_argument(
             "-O", dest="output", metavar="FILE", help="a .jsonl, .json, .csv, .xlsx or .xml file to replace"
         )
-        parser.add_argument("--topic", help="the name of a stored topic, or else a query")
         add_filter_options(parser)
         kind = parser.add_mutually_exclusive_group()
         kind.add_argument("--boards", action="store_true", help="export ranking rows")
@@ -42,7 +42,8 @@ class Command(LibraryCommand):
         read = records.daily_records if opts.daily else records.story_records
         read = records.board_records if opts.boards else read
         with self.open_storage(opts) as storage:
-            selection = choose(storage.database, topic=opts.topic, **read_filters(opts))
+            selection = choose(storage.database, **read_filters(opts))
+            catch_up(storage.database)
             with replacing(path) as file:
                 count = write(read(storage.database, selection), file, cells)
         one, many = ("row", "rows") if opts.boards or opts.daily else ("story", "stories")

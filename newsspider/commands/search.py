@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
+from newsspider.commands._actions import print_json_lines
+from newsspider.commands._analysis import catch_up, note_hints_for
 from newsspider.commands._filters import add_filter_options, read_filters
 from newsspider.errors import BadInput
 from newsspider.text.terminal import printable
@@ -28,8 +29,8 @@ class Command(LibraryCommand):
 
     def long_desc(self) -> str:
         return (
-            "Search a library. In QUERY a comma is or, a space is and, a minus is not, quotes make a phrase "
-            "and title: looks in headlines only."
+            "Search a library. In QUERY a comma is or, a space is and, a minus is not, brackets group, "
+            "quotes make a phrase and title: looks in headlines only."
         )
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
@@ -43,28 +44,30 @@ class Command(LibraryCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.library.stories import query
 
-        words = _query_of(args)
+        words = _query_of(args, needed=not opts.topic)
         if opts.limit < 0:
             raise BadInput("--limit cannot be negative")
         with self.open_storage(opts) as storage:
             selection = query.choose(storage.database, query=words, **read_filters(opts))
+            if opts.json or selection.tag:
+                catch_up(storage.database)
             with storage.database.reading() as connection:
                 numbers = query.best(connection, selection, min(opts.limit, 2**31) or None)
                 total = query.count(connection, selection) if len(numbers) == opts.limit else len(numbers)
             stories = query.load_lazily(storage.database, numbers)
             if opts.json:
-                _print_json(stories)
+                print_json_lines(map(vars, stories))
             else:
-                assert selection.query
-                _print_results(stories, selection.query.wanted)
+                _print_results(stories, selection.query.wanted if selection.query else ())
         print(_summary(len(numbers), total), file=sys.stderr)
+        note_hints_for(selection)
 
 
-def _query_of(args: list[str]) -> str:
+def _query_of(args: list[str], needed: bool) -> str:
     if unknown := [arg for arg in args if arg.startswith("--") and arg != "--"]:
         raise BadInput(f"unknown option {unknown[0]}")
     words = " ".join(arg for arg in args if arg != "--")
-    if not words.strip():
+    if needed and not words.strip():
         raise BadInput("give words to search for, like: scrapy search 芯片")
     return words
 
@@ -75,19 +78,11 @@ def _summary(shown: int, total: int) -> str:
     return {0: "No story matches", 1: "1 story"}.get(total, f"{total} stories")
 
 
-def _print_json(stories: Iterable[Story]) -> None:
-    for story in stories:
-        line = json.dumps(vars(story), ensure_ascii=False)
-        if not line.isprintable():  # JSON allows some characters that end lines or steer terminals.
-            line = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in line)
-        sys.stdout.buffer.write(f"{line}\n".encode())
-    sys.stdout.flush()
-
-
 def _print_results(stories: Iterable[Story], terms: Sequence[Term]) -> None:
     from rich.console import Console
     from rich.text import Text
 
+    from newsspider.parsing.story import searched_text
     from newsspider.text.snippets import Marked, mark, snippet
 
     console = Console(soft_wrap=True)
@@ -104,4 +99,4 @@ def _print_results(stories: Iterable[Story], terms: Sequence[Term]) -> None:
         facts = (day, story.site, story.source, None if story.original else "reprint", story.url)
         console.print(highlighted(mark(story.title, terms), "bold"))
         console.print(Text(printable("  " + " · ".join(filter(None, facts))), "dim"))
-        console.print(Text("  ") + highlighted(snippet(story.text, in_body)), end="\n\n")
+        console.print(Text("  ") + highlighted(snippet(searched_text(story), in_body)), end="\n\n")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
+from newsspider.library.analysis.catching_up import catch_up
 from newsspider.library.storage import Storage
 from newsspider.library.stories import query
 from newsspider.library.stories.loading import load_story
@@ -32,9 +33,11 @@ class Library:
         selection = query.choose(
             self._database, topic=topic, site=site, since=since, until=until, originals_only=originals_only
         )
+        catch_up(self._database)
         return query.stream(self._database, selection)
 
     def get(self, id: str) -> Story | None:
+        catch_up(self._database)
         with self._database.reading() as connection:
             return load_story(connection, query.storable(id))
 

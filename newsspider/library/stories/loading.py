@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Table, select
 
+from newsspider.library.analysis.schema import story_events
 from newsspider.library.schema import pictures, stories, story_texts, story_topics
 from newsspider.parsing.story import Story
 
@@ -15,7 +16,10 @@ SAVED_PICTURE_FIELDS = ("url", "path", "checksum", "width", "height", "caption",
 
 def load_stories(connection: Connection, numbers: Sequence[int]) -> list[Story]:
     """In the order given; a few hundred at a time at most."""
-    query = select(stories, *story_texts.c["text", "attachments"]).join(story_texts)
+    query = select(stories, *story_texts.c["text", "attachments"], story_events.c.event)
+    query = query.join_from(stories, story_texts).outerjoin(
+        story_events, story_events.c.story == stories.c.number
+    )
     query = query.where(stories.c.number.in_(numbers))
     rows = {row.number: row for row in connection.execute(query)}
     picture_rows = _rows_by_story(connection, pictures, numbers)
@@ -74,5 +78,6 @@ def _story(row: Row, picture_rows: list[Any], topic_rows: list[Any]) -> Story:
         extra=row.extra,
         videos=row.videos,
         attachments=row.attachments,
+        event=row.event,
         gone_at=row.gone_at and utc_text(row.gone_at),
     )

@@ -11,12 +11,16 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, case, exists, fun
 
 from newsspider.config.periods import Period, parse_period
 from newsspider.errors import BadInput
-from newsspider.library.database import Database
+from newsspider.library.analysis.schema import topics
+from newsspider.library.database import Database, chunks
 from newsspider.library.schema import stories, story_topics
+from newsspider.library.stars.schema import stars
 from newsspider.library.stories import search_index
 from newsspider.library.stories.loading import load_stories
 from newsspider.parsing.story import Story
-from newsspider.text.topics import Topic, parse_topic
+from newsspider.text.folding import fold
+from newsspider.text.outlets import outlet_of
+from newsspider.text.topics import Group, Topic, parse_topic
 
 LONGEST_QUERY = 1000
 _NUMBERS_AT_ONCE = 5000
@@ -32,9 +36,10 @@ class Selection:
     query: Topic | None = None
     tag: str | None = None  # the name of a stored topic
     site: str | None = None
-    source: str | None = None
+    source: str | None = None  # a part of the name of an outlet
     period: Period = field(default_factory=Period)
     originals_only: bool = False
+    starred: bool = False
 
 
 def choose(
@@ -47,19 +52,29 @@ def choose(
     since: str | date | None = None,
     until: str | date | None = None,
     originals_only: bool = False,
+    starred: bool = False,
 ) -> Selection:
     """A selection from what a user typed. `topic` is the name of a stored topic, or else a query."""
     query, topic, site, source = (storable(text or "").strip() for text in (query, topic, site, source))
     period = parse_period(str(since or ""), str(until or ""), datetime.now())
     with database.reading() as connection:
-        if topic and not query and not _is_stored(connection, story_topics.c.topic, topic):
-            query, topic = topic, ""
+        names = (topics.c.name, story_topics.c.topic)
+        is_name = bool(topic) and any(_is_stored(connection, column, topic) for column in names)
         if site and not _is_stored(connection, stories.c.site, site):
             site = _site_meant_by(site)
-    if len(query) > LONGEST_QUERY:
-        raise BadInput(f"the query is longer than {LONGEST_QUERY} characters")
-    parsed = parse_topic(query) if query else None
-    return Selection(parsed, topic or None, site or None, source or None, period, originals_only)
+    parsed = [parse_query(text) for text in (query, "" if is_name else topic) if text]
+    if len(parsed) > 1:
+        parsed = [replace(parsed[0], alternatives=(tuple(Group(one.alternatives) for one in parsed),))]
+    tag = topic if is_name else None
+    return Selection(
+        next(iter(parsed), None), tag, site or None, source or None, period, originals_only, starred
+    )
+
+
+def parse_query(text: str, name: str | None = None) -> Topic:
+    if len(text) > LONGEST_QUERY:
+        raise BadInput("the query is longer than {most} characters", most=LONGEST_QUERY)
+    return parse_topic(storable(text), name)
 
 
 def storable(text: str) -> str:
@@ -81,6 +96,15 @@ def count_by_day(connection: Connection, selection: Selection) -> dict[str | Non
     """Undated stories are under None."""
     statement = selected(connection, selection, stories.c.day, func.count()).group_by(stories.c.day)
     return {row[0]: row[1] for row in connection.execute(statement)}
+
+
+def among(connection: Connection, selection: Selection, numbers: Sequence[int]) -> set[int]:
+    """Those of these stories that are selected."""
+    if selection == Selection():
+        return set(numbers)
+    statement = selected(connection, selection, stories.c.number)
+    found = (statement.where(stories.c.number.in_(some)) for some in chunks(numbers, _NUMBERS_AT_ONCE))
+    return {number for some in found for number in connection.scalars(some)}
 
 
 def stream(database: Database, selection: Selection) -> Iterator[Story]:
@@ -136,13 +160,18 @@ def _best_rows(connection: Connection, selection: Selection, limit: int | None, 
     newest = (stories.c.moment.desc(), stories.c.number.desc())
     if by_date or not (selection.query and selection.query.wanted):
         statement = selected(connection, selection, *columns).order_by(*newest)
-        return list(connection.execute(statement.limit(limit)))
+        # Undated stories come last. Sorting them there would keep the index of moments from being used.
+        dated = connection.execute(statement.where(stories.c.published.is_not(None)).limit(limit)).all()
+        if len(dated) == limit:
+            return list(dated)
+        undated = statement.where(stories.c.day.is_(None)).limit(limit and limit - len(dated))
+        return [*dated, *connection.execute(undated)]
     rows: dict[int, Row] = {}
     # A common word fills the page from headlines, which spares ranking every story that mentions it.
     for in_headline in (True, False):
         if limit is None or len(rows) < limit:
             matches = search_index.matches(connection, selection.query, in_headline=in_headline)
-            order = newest if in_headline else (matches.rank, *newest)
+            order = (stories.c.day.is_(None), *newest) if in_headline else (matches.rank, *newest)
             statement = _statement(selection, matches, columns).order_by(*order)
             for row in connection.execute(statement.limit(limit and limit + len(rows))):
                 rows.setdefault(row.number, row)
@@ -177,7 +206,9 @@ def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
     if selection.site:
         yield stories.c.site == selection.site
     if selection.source:
-        yield stories.c.source == selection.source
+        yield _from_source(selection.source)
+    if selection.starred:
+        yield stories.c.id.in_(select(stars.c.story_id))
     if selection.originals_only:
         yield stories.c.original
     period = selection.period
@@ -190,6 +221,11 @@ def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
             # As in a crawl, hours count only for a story whose time zone is known.
             by_hour = instant and (_HAS_OFFSET, within(stories.c.moment, instant.timestamp()))
             yield case(by_hour, else_=by_day) if by_hour else by_day
+
+
+def _from_source(typed: str) -> ColumnElement[bool]:
+    alike = stories.c.outlet.contains(outlet_of(typed) or fold(typed), autoescape=True)
+    return alike | (stories.c.source == typed)
 
 
 def _is_stored(connection: Connection, column: ColumnElement[str], value: str) -> bool:

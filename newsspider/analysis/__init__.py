@@ -1,0 +1,1 @@
+"""What stories are about, which of them report one event, and what is rising. Pure."""

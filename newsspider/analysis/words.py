@@ -1,0 +1,101 @@
+"""A story as the words that it uses, and how much each of them says."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+from newsspider.text.folding import fold
+
+# News puts what matters first. Each stretch of the body ends at one of these, and counts for less.
+_STRETCH_ENDS = (0, 150, 400, 1000, 2500)
+_STRETCH_WEIGHTS = (0.85, 0.6, 0.36, 0.2)
+_HEADLINE_WEIGHT = 2.0
+# The words behind the counts in the segmenter's dictionary.
+_DICTIONARY_TOTAL = 60_000_000
+# Stories imagined beside the real ones, so that a word in all of a handful is not taken for a common one.
+_IMAGINED_STORIES = 50
+
+_HAN = "\u3400-\u9fff"
+_HAN_RUN = re.compile(f"[{_HAN}]{{2,}}")
+_OTHER_WORD = re.compile(f"[^\\W_{_HAN}]{{2,30}}")
+_ENGLISH_FILLERS = """
+    about after all also an and any are as at be because been before being but by can could did do does for
+    from had has have he her him his how if in into is it its just more most mr ms my new no not now of on
+    one or other our out over said say says she so some such than that the their them then there these they
+    this those to two under up was we were what when where which while who will with would year you your
+"""
+_FILLERS = frozenset(_ENGLISH_FILLERS.split())
+
+
+class Wordage:
+    """A story's headline and text, folded. Its words are found only if they are asked for."""
+
+    def __init__(self, title: str, text: str) -> None:
+        self.title, self.text = fold(title), fold(text)
+        self._as_written = text[: _STRETCH_ENDS[-1]]
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """Grows with a word's mentions, and more with early ones."""
+        counts: dict[str, float] = {}
+        stretches = (self.text[start:end] for start, end in pairwise(_STRETCH_ENDS))
+        for text, weight in ((self.title, _HEADLINE_WEIGHT), *zip(stretches, _STRETCH_WEIGHTS, strict=True)):
+            for word in words_in(text):
+                counts[word] = counts.get(word, 0.0) + weight
+        return {word: math.log1p(count) for word, count in counts.items()}
+
+    def overlap(self, other: "Wordage") -> float:
+        """The share of the shorter story's words that the other has too."""
+        mine, theirs = self.weights.keys(), other.weights.keys()
+        return len(mine & theirs) / (min(len(mine), len(theirs)) or 1)
+
+    @cached_property
+    def lower_case_words(self) -> set[str]:
+        """In a script that has capitals, these are not names."""
+        return {word for word in _OTHER_WORD.findall(self._as_written) if word.islower() and word.isalpha()}
+
+
+def words_in(folded: str) -> list[str]:
+    """Of two characters or more, without figures. The Chinese ones come first."""
+    others = [word for word in _OTHER_WORD.findall(folded) if not word.isdigit() and word not in _FILLERS]
+    if not (runs := _HAN_RUN.findall(folded)):
+        return others
+    import rjieba
+
+    return [word for word in rjieba.cut(" ".join(runs)) if len(word) > 1] + others
+
+
+@lru_cache(maxsize=100_000)
+def rarity(word: str) -> float:
+    """In Chinese at large, from about 0.3 to 1. The dictionary lacks most names, and so they get 1."""
+    if not _HAN_RUN.match(word):
+        return 1.0
+    import rjieba
+
+    count = rjieba.suggest_freq(word) if rjieba.has_word(word) else 1
+    return 1 - math.log(max(count, 1)) / math.log(_DICTIONARY_TOTAL)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """In how many stories of a sample each word occurs. Words that occur in one are left out."""
+
+    stories: int
+    counts: dict[str, int]
+
+    def surprise(self, word: str) -> float:
+        """Its inverse document frequency."""
+        return math.log((self.stories + _IMAGINED_STORIES) / (self.counts.get(word, 1) + 1))
+
+
+def vocabulary_of(sample: Iterable[Wordage]) -> Vocabulary:
+    counts: Counter[str] = Counter()
+    stories = 0
+    for story in sample:
+        counts.update(story.weights.keys())
+        stories += 1
+    return Vocabulary(stories, {word: count for word, count in counts.items() if count > 1})

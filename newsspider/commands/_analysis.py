@@ -1,0 +1,47 @@
+"""What the commands that rest on topics and events share."""
+
+from __future__ import annotations
+
+import sys
+import time
+from typing import TYPE_CHECKING
+
+from newsspider.text.terminal import printable
+
+if TYPE_CHECKING:
+    from newsspider.library.database import Database
+    from newsspider.library.stories.query import Selection
+
+_SECONDS_BETWEEN_NOTES = 5
+
+
+def catch_up(database: Database) -> None:
+    """Says how far it is, if it takes long."""
+    from newsspider.library.analysis import catching_up
+
+    next_note = time.monotonic() + _SECONDS_BETWEEN_NOTES
+
+    def progress(left: int) -> None:
+        nonlocal next_note
+        if time.monotonic() >= next_note:
+            next_note = time.monotonic() + _SECONDS_BETWEEN_NOTES
+            note(f"Working out topics and events: about {left:,} stories to go")
+
+    if not catching_up.catch_up(database, progress=progress):
+        note("The library is read-only, so the topics and events of some stories are not up to date")
+
+
+def note(words: object) -> None:
+    print(printable(str(words)), file=sys.stderr)
+
+
+def note_hints(query: str) -> None:
+    from newsspider.text.topic_hints import hints
+
+    for hint in hints(query):
+        note(f"Hint: {hint}")
+
+
+def note_hints_for(selection: Selection) -> None:
+    if selection.query:
+        note_hints(selection.query.query)

@@ -1,0 +1,88 @@
+"""`scrapy events [ID]`"""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+from newsspider.cli import LibraryCommand
+from newsspider.commands._actions import print_json_lines, print_table
+from newsspider.commands._analysis import catch_up, note, note_hints_for
+from newsspider.commands._filters import add_filter_options, read_filters
+from newsspider.errors import BadInput
+from newsspider.text.terminal import printable
+
+if TYPE_CHECKING:
+    from newsspider.library.analysis.events import Event
+
+
+class Command(LibraryCommand):
+    def syntax(self) -> str:
+        return "[ID] [options]"
+
+    def short_desc(self) -> str:
+        return "List events by their reach, or show one event's timeline"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        add_filter_options(parser)
+        parser.add_argument(
+            "--limit", type=int, default=20, metavar="N", help="show at most N (default: 20; 0 is all)"
+        )
+        parser.add_argument("--json", action="store_true", help="print one event a line, as JSON")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.library.analysis.events import find_event, main_events
+        from newsspider.library.stories.query import choose
+
+        if len(args) > 1 or (args and args[0].startswith("-")):
+            raise BadInput(f"unexpected argument {args[-1]}")
+        if opts.limit < 0:
+            raise BadInput("--limit cannot be negative")
+        with self.open_storage(opts) as storage:
+            selection = choose(storage.database, **read_filters(opts))
+            catch_up(storage.database)
+            with storage.database.reading() as connection:
+                if not args:
+                    found = main_events(connection, selection, min(opts.limit, 2**31) or None)
+                elif event := find_event(connection, args[0]):
+                    found = [event]
+                else:
+                    raise BadInput(f"no event has the id {args[0]}; --topic chooses events by their words")
+        if opts.json:
+            print_json_lines(map(_record, found))
+        elif args:
+            _print_timeline(found[0])
+        elif found:
+            rows = (
+                (e.id, _time(e.started), len(e.outlets), len(e.reports), e.first.outlet, e.title)
+                for e in found
+            )
+            print_table(("Event", "Started", "Outlets", "Stories", "First", "Headline"), rows)
+        else:
+            note("No story matches")
+        note_hints_for(selection)
+
+
+def _record(event: Event) -> dict[str, object]:
+    return {
+        "id": event.id,
+        "title": event.title,
+        "stories": [report.id for report in event.reports],
+        "outlets": event.outlets,
+        "first": event.first.id,
+        "started": event.started,
+    }
+
+
+def _print_timeline(event: Event) -> None:
+    print(printable(f"{event.id}  {event.title}"), end="\n\n")
+    rows = (
+        (_time(r.published), r.outlet, r.title + " (reprint)" * (not r.original), r.url)
+        for r in event.reports
+    )
+    print_table(("Published", "Outlet", "Headline", "Address"), rows)
+
+
+def _time(published: str | None) -> str:
+    return published[:16].replace("T", " ") if published else "undated"

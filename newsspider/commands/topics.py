@@ -1,0 +1,146 @@
+"""`scrapy topics set|list|remove|ask|mark|why`"""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from newsspider.cli import LibraryCommand
+from newsspider.commands._actions import print_json_lines, print_table, read_action
+from newsspider.commands._analysis import catch_up, note, note_hints
+from newsspider.errors import BadInput
+from newsspider.text.terminal import printable, typed_program
+
+if TYPE_CHECKING:
+    from newsspider.library.database import Database
+
+_OPTIONS = {"set": ["match"], "list": ["json"], "remove": [], "ask": ["limit", "json"], "mark": [], "why": []}
+_WORDS = {
+    "set": "NAME QUERY",
+    "list": "",
+    "remove": "NAME",
+    "ask": "NAME",
+    "mark": "NAME STORY_ID yes|no|undo",
+    "why": "NAME STORY_ID",
+}
+_ANSWERS = {"yes": True, "no": False, "undo": None}
+_STORIES_ASKED = 10
+
+
+class Command(LibraryCommand):
+    def syntax(self) -> str:
+        return " | ".join(f"{action} {words}".strip() for action, words in _WORDS.items())
+
+    def short_desc(self) -> str:
+        return "Keep the topics that tag a library's stories, and teach them"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--match",
+            choices=("mention", "about"),
+            help="set: tag stories that have the query's words (the default), or that are about its subject",
+        )
+        parser.add_argument(
+            "--limit", type=int, metavar="N", help=f"ask: N stories (default: {_STORIES_ASKED})"
+        )
+        parser.add_argument("--json", action="store_true", help="list, ask: print one a line, as JSON")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        action, words = read_action([arg for arg in args if arg != "--"], opts, _OPTIONS)
+        if action == "set" and len(words) > 1:
+            return self._set(words[0], " ".join(words[1:]), opts)
+        if len(words) != len(_WORDS[action].split()):
+            raise BadInput(f"write it like: {typed_program()} topics {action} {_WORDS[action]}".strip())
+        with self.open_storage(opts) as storage:
+            act = {"list": _list, "remove": _remove, "ask": _ask, "mark": _mark, "why": _why}[action]
+            return act(storage.database, words, opts)
+
+    def _set(self, name: str, query: str, opts: argparse.Namespace) -> None:
+        from newsspider.library.analysis import topics
+        from newsspider.library.storage import Storage
+
+        match = opts.match or "mention"
+        name = topics.check_topic(name, query, match).name  # Before a library is made.
+        with Storage(self.library_folder(opts), self.settings, create=True) as storage:
+            topics.set_topic(storage.database, name, query, match)
+            note_hints(query)
+            catch_up(storage.database)
+            with storage.database.reading() as connection:
+                count = topics.topic_counts(connection).get(name, 0)
+        print(f"{name}: {count} {'story' if count == 1 else 'stories'}")
+
+
+def _list(database: Database, words: list[str], opts: argparse.Namespace) -> None:
+    from newsspider.library.analysis import topics
+
+    catch_up(database)
+    with database.reading() as connection:
+        counts = topics.topic_counts(connection)
+        found: list[dict[str, Any]] = [
+            asdict(topic)
+            | {"stories": counts.get(topic.name, 0), "marks": len(topics.marked(connection, topic.name))}
+            for topic in topics.all_topics(connection)
+        ]
+    if opts.json:
+        print_json_lines(
+            {key: value for key, value in topic.items() if key != "retagging"} for topic in found
+        )
+    elif found:
+        rows = (
+            (t["name"], t["match"] + " (a crawl's)" * t["from_crawl"], t["stories"], t["marks"], t["query"])
+            for t in found
+        )
+        print_table(("Topic", "Match", "Stories", "Marks", "Query"), rows)
+    else:
+        note(f"No topics yet; add one with: {typed_program()} topics set NAME QUERY")
+
+
+def _remove(database: Database, words: list[str], opts: argparse.Namespace) -> None:
+    from newsspider.library.analysis import topics
+
+    topics.remove_topic(database, words[0])
+    print(f"Removed {printable(words[0])}, with its tags and marks")
+
+
+def _ask(database: Database, words: list[str], opts: argparse.Namespace) -> None:
+    from newsspider.library.analysis.advice import ask
+
+    if opts.limit is not None and opts.limit < 1:
+        raise BadInput("--limit must be 1 or more")
+    catch_up(database)
+    stories = ask(database, words[0], opts.limit or _STORIES_ASKED)
+    if opts.json:
+        print_json_lines(map(vars, stories))
+    elif stories:
+        rows = (
+            (s.id, "yes" if any(tag["name"] == words[0] for tag in s.topics) else "no", s.title, s.url)
+            for s in stories
+        )
+        print_table(("Story", "Fits now", "Headline", "Address"), rows)
+        note(f"Answer with: {typed_program()} topics mark {words[0]} STORY_ID yes|no")
+    else:
+        note("There is no story left to ask about")
+
+
+def _mark(database: Database, words: list[str], opts: argparse.Namespace) -> None:
+    from newsspider.library.analysis import topics
+
+    name, story_id, answer = words
+    if answer.lower() not in _ANSWERS:
+        raise BadInput(f"the answer must be yes, no or undo, not {answer!r}")
+    topics.mark(database, name, story_id, fits := _ANSWERS[answer.lower()])
+    print("Took the mark back" if fits is None else f"Marked {answer.lower()}")
+
+
+def _why(database: Database, words: list[str], opts: argparse.Namespace) -> None:
+    from newsspider.library.analysis import advice, topics
+    from newsspider.library.stories.loading import load_story
+
+    catch_up(database)
+    with database.reading() as connection:
+        name = topics.find_topic(connection, words[0]).name
+        if not (story := load_story(connection, words[1])):
+            raise BadInput("no story has the id {id}", id=words[1])
+        print(printable(str(advice.why(connection, name, story))))

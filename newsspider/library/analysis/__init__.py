@@ -1,0 +1,1 @@
+"""Topics, events and trends: worked out from stored stories, after their commit."""

@@ -1,0 +1,135 @@
+"""Help with a topic: what an edit would change, which stories to mark, and why a story has its tag."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from newsspider.analysis.relevance import THRESHOLD, Judge
+from newsspider.analysis.words import Wordage
+from newsspider.library.analysis import models
+from newsspider.library.analysis.reading import Passage, passages
+from newsspider.library.analysis.schema import topics
+from newsspider.library.analysis.topics import check_topic, find_topic, marked, marks_of
+from newsspider.library.database import Database, chunks
+from newsspider.library.schema import stories, story_topics
+from newsspider.library.stories import query
+from newsspider.library.stories.loading import load_stories
+from newsspider.parsing.story import Story, searched_text
+from newsspider.text.topics import Topic, match_folded, parse_topic
+from newsspider.text.translation import Phrase
+from newsspider.text.wording import Wording
+
+PREVIEWED_STORIES = 2000
+# One answer teaches about both of two stories that share this much of their words.
+_ALIKE = 0.5
+
+
+@dataclass(frozen=True)
+class Preview:
+    kept: int
+    gained: int
+    lost: int
+    gained_stories: list[Story]
+    lost_stories: list[Story]
+    # The counts are of this many of the newest stories, or of all.
+    among: int | None
+
+
+def preview(database: Database, name: str, query: str, match: str, limit: int = 10) -> Preview:
+    """What `set_topic` would change."""
+    topic = check_topic(name, query, match)
+    with database.reading() as connection:
+        marks = marked(connection, topic.name)
+        before = set(connection.scalars(select(story_topics.c.story).filter_by(topic=topic.name)))
+        among = None
+        if match == "mention":
+            after = _mentioning(connection, topic, marks)
+        else:
+            newest = select(stories.c.number).order_by(stories.c.number.desc()).limit(PREVIEWED_STORIES + 1)
+            numbers = list(connection.scalars(newest))
+            among = PREVIEWED_STORIES if len(numbers) > PREVIEWED_STORIES else None
+            judge = Judge(
+                topic, models.learn_subject(models.sample_for(connection, topic, marks), topic, marks)
+            )
+            judged = passages(connection, numbers[:among])
+            after = {s.row.number for s in judged if judge.tag(s.words, marks.get(s.row.id))}
+            before &= set(numbers[:among])
+
+        def newest_of(numbers: Collection[int]) -> list[Story]:
+            return load_stories(connection, sorted(numbers, reverse=True)[:limit])
+
+        gained, lost = after - before, before - after
+        return Preview(len(before & after), len(gained), len(lost), newest_of(gained), newest_of(lost), among)
+
+
+def ask(database: Database, name: str, limit: int = 10) -> list[Story]:
+    """Unmarked stories: for `about` those nearest the line, for `mention` the likeliest false hits."""
+    with database.reading() as connection:
+        stored = find_topic(connection, name)
+        topic, marks = parse_topic(stored.query, stored.name), marked(connection, name)
+        sample = models.sample_for(connection, topic, marks)
+    judge = Judge(topic, models.learn_subject(sample, topic, marks))
+    unmarked = [story for story in sample if story.row.id not in marks]
+    if stored.match == "about":
+        doubtful = [story for story in unmarked if not judge.excludes(story.words)]
+        doubtful.sort(key=lambda story: abs(judge.score(story.words) - THRESHOLD))
+    else:
+        doubtful = [story for story in unmarked if match_folded(topic, story.words.title, story.words.text)]
+        doubtful.sort(key=lambda story: judge.score(story.words))
+    return list(query.load_lazily(database, _unlike_first(doubtful, limit)))
+
+
+def why(connection: Connection, name: str, story: Story) -> Wording:
+    """Why the story has this topic's tag, or lacks it."""
+    if (mark := marks_of(connection, story.id).get(name)) is not None:
+        return Wording(
+            Phrase("You marked it as fitting.") if mark else Phrase("You marked it as not fitting.")
+        )
+    row = connection.execute(select(topics).filter_by(name=name)).first()
+    topic, is_about = (parse_topic(row.query), row.match == "about") if row else (None, False)
+    tag = next((tag for tag in story.topics if tag["name"] == name), None)
+    if tag is None:
+        return _why_not(topic, is_about, Wordage(story.title, searched_text(story)))
+    if not tag["terms"]:
+        return Wording(Phrase("It has none of the words that the topic excludes."))
+    if not (topic and is_about):
+        return Wording(Phrase("It mentions {terms}."), {"terms": ", ".join(tag["terms"])})
+    labels = {term.label for term in topic.wanted}
+    terms = ", ".join(term for term in tag["terms"] if term in labels)
+    words = ", ".join(term for term in tag["terms"] if term not in labels)
+    if not words:
+        return Wording(Phrase("It dwells on {terms}."), {"terms": terms})
+    if not terms:
+        template = Phrase("It has no word of the query, but is like the stories on this subject: {words}.")
+        return Wording(template, {"words": words})
+    template = Phrase("It mentions {terms}, and is like other stories on this subject: {words}.")
+    return Wording(template, {"terms": terms, "words": words})
+
+
+def _why_not(topic: Topic | None, is_about: bool, story: Wordage) -> Wording:
+    terms = ", ".join(t.label for t in topic.wanted if t.occurs(story.title, story.text)) if topic else ""
+    if topic and (terms or is_about) and Judge(topic).excludes(story):
+        return Wording(Phrase("It has a word that the topic excludes."))
+    if terms and is_about:
+        return Wording(Phrase("It mentions {terms}, but is mainly about something else."), {"terms": terms})
+    return Wording(Phrase("It does not fit the query."))
+
+
+def _mentioning(connection: Connection, topic: Topic, marks: Mapping[str, bool]) -> set[int]:
+    numbers = set(connection.scalars(query.selected(connection, query.Selection(topic), stories.c.number)))
+    for ids in chunks(marks):
+        for row in connection.execute(select(*stories.c["number", "id"]).where(stories.c.id.in_(ids))):
+            (numbers.add if marks[row.id] else numbers.discard)(row.number)
+    return numbers
+
+
+def _unlike_first(ranked: list[Passage], limit: int) -> list[int]:
+    chosen: list[Passage] = []
+    passed: list[Passage] = []
+    for story in ranked:
+        if len(chosen) == limit:
+            break
+        is_like_one = any(story.words.overlap(other.words) > _ALIKE for other in chosen[-20:])
+        (passed if is_like_one else chosen).append(story)
+    return [story.row.number for story in (chosen + passed)[:limit]]

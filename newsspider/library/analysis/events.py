@@ -1,0 +1,125 @@
+"""Events, read back."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select
+
+from newsspider.library.analysis.schema import event_id, event_number, events, story_events
+from newsspider.library.database import chunks
+from newsspider.library.schema import stories
+from newsspider.library.stories import query
+from newsspider.library.stories.loading import utc_text
+from newsspider.text.folding import fold
+
+_ID = re.compile(r"e[0-9]{1,18}")
+_OF_STORY = story_events.c.story == stories.c.number
+_OUTLET = func.coalesce(stories.c.outlet, stories.c.site)
+_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Report:
+    number: int
+    id: str
+    title: str
+    url: str
+    site: str
+    outlet: str  # its source as the event's first report from there spells it, or else its site
+    published: str | None
+    moment: float
+    original: bool
+    selected: bool = True
+
+
+@dataclass(frozen=True)
+class Event:
+    id: str
+    reports: list[Report]  # the earliest first
+
+    @property
+    def lead(self) -> Report:
+        """The selected report whose headline has the most in common with the others."""
+        headlines = [set(pairwise(filter(str.isalnum, fold(report.title)))) for report in self.reports]
+        counts = Counter(pair for headline in headlines for pair in headline)
+
+        def standing(place: int) -> tuple[bool, float]:
+            shared = sum(counts[pair] - 1 for pair in headlines[place])
+            return self.reports[place].selected, shared / (len(headlines[place]) + 1) ** 0.5
+
+        return self.reports[max(range(len(headlines)), key=standing)]
+
+    @property
+    def title(self) -> str:
+        return self.lead.title
+
+    @property
+    def first(self) -> Report:
+        return self.reports[0]
+
+    @property
+    def outlets(self) -> list[str]:
+        return list(dict.fromkeys(report.outlet for report in self.reports))
+
+    @property
+    def started(self) -> str:
+        return self.first.published or utc_text(self.first.moment)
+
+
+def main_events(connection: Connection, selection: query.Selection, limit: int | None) -> list[Event]:
+    """By their outlets, and then their stories, among the selected. Each comes with all its reports."""
+    reach = (func.count(_OUTLET.distinct()), func.count(), func.max(stories.c.moment))
+    ranked = query.selected(connection, selection, story_events.c.event).join(story_events, _OF_STORY)
+    ranked = ranked.group_by(story_events.c.event).order_by(*(part.desc() for part in reach), "event")
+    found = []
+    for ids in chunks(connection.scalars(ranked.limit(limit)).all()):
+        rows = _rows(connection, ids)
+        chosen = query.among(connection, selection, [row.number for some in rows.values() for row in some])
+        found += [_event(id_, rows[id_], chosen) for id_ in ids if rows[id_]]
+    return found
+
+
+def count_events(connection: Connection, selection: query.Selection) -> int:
+    statement = query.selected(connection, selection, func.count(story_events.c.event.distinct()))
+    return connection.execute(statement.join(story_events, _OF_STORY)).scalar_one()
+
+
+def find_event(connection: Connection, id_: str) -> Event | None:
+    """The id of an event that was merged leads to the one that lasted."""
+    if not _ID.fullmatch(id_):
+        return None
+    while merged := connection.scalar(select(events.c.merged_into).filter_by(number=event_number(id_))):
+        id_ = event_id(merged)
+    rows = _rows(connection, [id_])[id_]
+    return _event(id_, rows, {row.number for row in rows}) if rows else None
+
+
+def _rows(connection: Connection, ids: Sequence[str]) -> defaultdict[str, list[Any]]:
+    columns = stories.c["number", "id", "title", "url", "site", "source", "published", "moment", "original"]
+    statement = select(*columns, _OUTLET.label("outlet"), story_events.c.event).join(story_events, _OF_STORY)
+    rows = defaultdict(list)
+    for row in connection.execute(statement.where(story_events.c.event.in_(ids))):
+        rows[row.event].append(row)
+    return rows
+
+
+def _event(id_: str, rows: list[Row[Any]], selected: Collection[int]) -> Event:
+    names: dict[str, str] = {}
+    reports = []
+    for row in sorted(rows, key=_appearance):
+        outlet = names.setdefault(row.outlet, row.source or row.site)
+        place = row.number, row.id, row.title, row.url, row.site
+        reports.append(
+            Report(*place, outlet, row.published, row.moment, row.original, row.number in selected)
+        )
+    return Event(id_, reports)
+
+
+def _appearance(row: Row[Any]) -> tuple[bool, float, bool, int]:
+    """As with reprints, undated stories come last, and a date without a time is the end of its day."""
+    is_bare_date = "T" not in (row.published or "T")
+    return not row.published, row.moment + (_DAY - 1) * is_bare_date, not row.original, row.number

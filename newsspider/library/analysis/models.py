@@ -1,0 +1,85 @@
+"""What is learned from a library: its vocabulary, and the subjects of its topics."""
+
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from newsspider.analysis.relevance import UNKNOWN, Subject
+from newsspider.analysis.words import Vocabulary
+from newsspider.library.analysis.reading import Passage, last_story, passages, spread
+from newsspider.library.analysis.schema import learned
+from newsspider.library.database import chunks, replace_rows
+from newsspider.library.schema import stories
+from newsspider.library.stories import query
+from newsspider.text.topics import Topic
+
+VOCABULARY = "vocabulary"
+VOCABULARY_SAMPLE = 2000
+# Learning a subject takes time as the cube of its sample.
+_OTHER_STORIES, _MENTIONING_STORIES, _MARKED_STORIES = 800, 300, 400
+# A model is learned again once the library has grown by this share, or by this many stories.
+_GROWTH, _MOST_GROWTH = 0.25, 10_000
+
+# Parsing a model takes longer than analysing a story, so the last of each name is kept.
+_parsed: dict[str, tuple[str, Any]] = {}
+
+
+def subject_name(topic: str) -> str:
+    return f"subject {topic}"
+
+
+def outgrown(connection: Connection, name: str) -> bool:
+    """True also if it was never learned."""
+    then = connection.scalar(select(learned.c.last_story).where(learned.c.name == name))
+    return then is None or last_story(connection) - then > min(then * _GROWTH, _MOST_GROWTH)
+
+
+def keep(connection: Connection, name: str, model: Vocabulary | Subject, last_story: int) -> None:
+    row = {"name": name, "stamp": uuid.uuid4().hex, "last_story": last_story, "value": vars(model)}
+    replace_rows(connection, learned, [row])
+
+
+def forget(connection: Connection, name: str) -> None:
+    connection.execute(learned.delete().where(learned.c.name == name))
+
+
+def vocabulary(connection: Connection) -> Vocabulary:
+    return Vocabulary(**_recall(connection, VOCABULARY) or {"stories": 0, "counts": {}})
+
+
+def subject(connection: Connection, topic: str) -> Subject:
+    value = _recall(connection, subject_name(topic))
+    return Subject(**value) if value else UNKNOWN
+
+
+def sample_for(connection: Connection, topic: Topic, marks: Mapping[str, bool]) -> list[Passage]:
+    """Stories of all kinds, the latest that mention the topic, and those that the user has marked."""
+    mentioning = query.Selection(topic, originals_only=True)
+    numbers = spread(connection, _OTHER_STORIES)
+    numbers += query.best(connection, mentioning, _MENTIONING_STORIES, by_date=True)
+    marked = [
+        number
+        for ids in chunks(marks)
+        for number in connection.scalars(select(stories.c.number).where(stories.c.id.in_(ids)))
+    ]
+    return list(passages(connection, numbers + sorted(marked)[-_MARKED_STORIES:]))
+
+
+def learn_subject(sample: list[Passage], topic: Topic, marks: Mapping[str, bool]) -> Subject:
+    from newsspider.analysis.learning import Sample
+
+    by_place = {place: marks[story.row.id] for place, story in enumerate(sample) if story.row.id in marks}
+    return Sample([story.words for story in sample]).learn(topic, by_place)
+
+
+def _recall(connection: Connection, name: str) -> Any:
+    stamp = connection.scalar(select(learned.c.stamp).where(learned.c.name == name))
+    known_stamp, value = _parsed.get(name, (None, None))
+    if stamp != known_stamp:
+        row = connection.execute(select(*learned.c["stamp", "value"]).filter_by(name=name)).first()
+        if row is None:
+            return None
+        _parsed[name] = row.stamp, (value := row.value)
+    return value

@@ -1,0 +1,72 @@
+"""The tables of topics and events. The rules at the top of the library's `schema` apply here too."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text
+
+from newsspider.library.schema import Json, Key, metadata
+
+topics = Table(
+    "topics",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("query", Text, nullable=False),
+    Column("match", Text, nullable=False),  # mention or about
+    Column("from_crawl", Boolean, nullable=False),  # it only follows the stories that its crawl tags
+    Column("made_after", Key, nullable=False),  # the last story that is older than the topic
+    Column("retag_below", Key, nullable=False),  # stories with lower numbers wait to be judged again
+    Column("retag_all", Boolean, nullable=False),  # ... and not only those that have the tag
+    Column("learn_in", Integer),  # its subject is learned again after this many new tags
+)
+
+# By id, so that a story that is deleted and collected again keeps its marks.
+topic_marks = Table(
+    "topic_marks",
+    metadata,
+    Column("story_id", Text, primary_key=True),
+    Column("topic", Text, primary_key=True),
+    Column("fits", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# The vocabulary, and each topic's subject. All of it can be learned again.
+learned = Table(
+    "learned",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("stamp", Text, nullable=False),  # changes with the value
+    Column("last_story", Key, nullable=False),  # in the library at the time
+    Column("value", Json, nullable=False),
+)
+
+story_events = Table(
+    "story_events",
+    metadata,
+    Column("story", Key, primary_key=True, autoincrement=False),
+    Column("event", Text, nullable=False),  # its id
+    Column("placed_by", BigInteger, nullable=False),  # a key of the headline, text and date
+    Index("story_events_by_event", "event"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("number", Key, primary_key=True, autoincrement=False),  # of the change that began it
+    Column("merged_into", Key),
+    Column("cluster", Json),  # null once it is merged
+)
+
+# The latest few events that a word was weighty in, for each span of days.
+event_keys = Table(
+    "event_keys",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("events", Text, nullable=False),  # their numbers, between blanks
+    sqlite_with_rowid=False,
+)
+
+
+def event_id(number: int) -> str:
+    return f"e{number}"
+
+
+def event_number(event_id: str) -> int:
+    return int(event_id.removeprefix("e"))

@@ -1,0 +1,177 @@
+"""Stored topics and their marks. An edit is quick, and leaves the stories to `catching_up`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select
+
+from newsspider.errors import BadInput
+from newsspider.library.analysis import models, versions
+from newsspider.library.analysis.judging import judge_of
+from newsspider.library.analysis.reading import last_story, passages
+from newsspider.library.analysis.schema import topic_marks, topics
+from newsspider.library.analysis.tagging import write_tags
+from newsspider.library.database import Database, replace_rows
+from newsspider.library.schema import stories, story_topics
+from newsspider.library.stories.query import parse_query, storable
+from newsspider.text.topics import Topic, parse_topic, topic_name
+
+LONGEST_NAME = 100
+
+
+@dataclass(frozen=True)
+class StoredTopic:
+    name: str
+    query: str
+    match: str
+    # It is known only from a crawl's `topic`, and tags no other stories than that crawl's.
+    from_crawl: bool
+    retagging: bool
+
+
+def all_topics(connection: Connection) -> list[StoredTopic]:
+    return sorted(map(_stored, connection.execute(select(topics))), key=lambda topic: topic.name)
+
+
+def find_topic(connection: Connection, name: str) -> StoredTopic:
+    return _stored(_required_row(connection, name))
+
+
+def topic_counts(connection: Connection) -> dict[str, int]:
+    statement = select(story_topics.c.topic, func.count()).group_by(story_topics.c.topic)
+    return {row[0]: row[1] for row in connection.execute(statement)}
+
+
+def check_topic(name: str, query: str, match: str) -> Topic:
+    if not 0 < len(topic_name(name)) <= LONGEST_NAME:
+        raise BadInput("a topic's name needs 1 to {most} characters", most=LONGEST_NAME)
+    if match not in ("mention", "about"):
+        raise BadInput("match must be mention or about")
+    topic = parse_query(query, name)
+    if match == "about" and not topic.wanted:
+        raise BadInput("a topic needs a word without a minus for stories to be about it")
+    return topic
+
+
+def set_topic(database: Database, name: str, query: str, match: str = "mention") -> None:
+    topic = check_topic(name, query, match)
+    with database.writing() as connection:
+        _write(connection, topic, match, from_crawl=False, retag_all=True)
+
+
+def remove_topic(database: Database, name: str) -> None:
+    """With its tags and marks."""
+    with database.writing() as connection:
+        if not _has_tags(connection, topic_name(name)):
+            _required_row(connection, name)
+        _remove(connection, topic_name(name))
+
+
+def follow_crawl(connection: Connection, crawled: Sequence[Topic], match: str) -> list[str]:
+    """Let earlier tags follow a crawl's topics. Gives the names that stored topics define otherwise."""
+    known = {row.name: row for row in connection.execute(select(topics))}
+    names = {topic.name for topic in crawled}
+    absent = [row for row in known.values() if row.from_crawl and row.name not in names]
+    overruled = []
+    for topic in crawled:
+        row = known.get(topic.name)
+        may_be_renamed = row is None and topic.name != topic.query
+        if may_be_renamed and (row := next((other for other in absent if _means(other, topic)), None)):
+            absent.remove(row)
+            _rename(connection, row.name, topic.name)
+        if row is None:
+            _write(connection, topic, match, from_crawl=True, retag_all=False)
+        elif _means(row, topic) and row.match == match:
+            continue
+        elif row.from_crawl:
+            _write(connection, topic, match, from_crawl=True, retag_all=True)
+        else:
+            overruled.append(topic.name)
+    return overruled
+
+
+def mark(database: Database, name: str, story_id: str, fits: bool | None) -> None:
+    """None takes a mark back."""
+    with database.writing() as connection:
+        topic = _required_row(connection, name)
+        numbers = connection.scalars(select(stories.c.number).filter_by(id=storable(story_id))).all()
+        if not (story := next(passages(connection, numbers), None)):
+            raise BadInput("no story has the id {id}", id=story_id)
+        key = {"story_id": story.row.id, "topic": topic.name}
+        connection.execute(topic_marks.delete().filter_by(**key))
+        if fits is not None:
+            connection.execute(topic_marks.insert(), key | {"fits": fits})
+        write_tags(
+            connection, {(story.row.number, topic.name): judge_of(connection, topic).tag(story.words, fits)}
+        )
+        if topic.match == "about":
+            redo = {"learn_in": 0, "retag_below": last_story(connection) + 1, "retag_all": True}
+            connection.execute(topics.update().filter_by(name=topic.name), redo)
+        versions.renew(connection)
+
+
+def marks_of(connection: Connection, story_id: str) -> dict[str, bool]:
+    """By topic."""
+    rows = connection.execute(select(topic_marks).filter_by(story_id=storable(story_id)))
+    return {row.topic: row.fits for row in rows}
+
+
+def marked(connection: Connection, name: str) -> dict[str, bool]:
+    """By story id."""
+    rows = connection.execute(select(topic_marks).filter_by(topic=topic_name(name)))
+    return {row.story_id: row.fits for row in rows}
+
+
+def _stored(row: Row[Any]) -> StoredTopic:
+    return StoredTopic(row.name, row.query, row.match, row.from_crawl, row.retag_below > 1)
+
+
+def _required_row(connection: Connection, name: str) -> Row[Any]:
+    if row := connection.execute(select(topics).filter_by(name=topic_name(name))).first():
+        return row
+    raise BadInput("no topic is called {name}", name=name)
+
+
+def _has_tags(connection: Connection, name: str) -> bool:
+    return connection.scalar(select(story_topics.c.story).filter_by(topic=name).limit(1)) is not None
+
+
+def _means(row: Row[Any], topic: Topic) -> bool:
+    return parse_topic(row.query).alternatives == topic.alternatives
+
+
+def _write(connection: Connection, topic: Topic, match: str, *, from_crawl: bool, retag_all: bool) -> None:
+    last = last_story(connection)
+    made_after = connection.scalar(select(topics.c.made_after).filter_by(name=topic.name))
+    # A crawl's first tags for `about` rest on the pages that it left out too, which the library lacks.
+    retags = retag_all or (match == "mention" and _has_tags(connection, topic.name))
+    row = {
+        "name": topic.name,
+        "query": topic.query,
+        "match": match,
+        "from_crawl": from_crawl,
+        "made_after": last if made_after is None else made_after,
+        "retag_below": last + 1 if retags else 0,
+        "retag_all": retag_all,
+        "learn_in": 0 if match == "about" and retags else None,
+    }
+    replace_rows(connection, topics, [row])
+    models.forget(connection, models.subject_name(topic.name))
+    versions.renew(connection)
+
+
+def _rename(connection: Connection, old: str, new: str) -> None:
+    for table in (story_topics, topic_marks):
+        connection.execute(table.delete().filter_by(topic=new))
+        connection.execute(table.update().filter_by(topic=old).values(topic=new))
+    connection.execute(topics.update().filter_by(name=old).values(name=new))
+    _remove(connection, old)
+
+
+def _remove(connection: Connection, name: str) -> None:
+    for table in (story_topics, topic_marks):
+        connection.execute(table.delete().filter_by(topic=name))
+    connection.execute(topics.delete().filter_by(name=name))
+    models.forget(connection, models.subject_name(name))
+    versions.renew(connection)
