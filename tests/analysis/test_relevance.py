@@ -64,10 +64,10 @@ def test_marks_teach_a_subject_that_the_query_does_not_find():
 
 def test_english_is_learned_too():
     def story(n, words):
-        return make_story(words.split()[n % 3], f"The {words} was in the news, and {words} will be.", id=n)
+        return make_story(words.split()[n % 3], f"The {words} was in the news, and {words} will be.", id=str(n))
 
     stories = [story(n, "vaccine doses clinic nurses trial") for n in range(6)]
     stories += [story(6, "doses clinic nurses trial")]
     stories += [story(n, "striker league goal coach") for n in range(10, 20)]
     stories += [story(n, "shares market investors bonds") for n in range(20, 30)]
-    assert about("vaccine", stories) == set(range(7))
+    assert about("vaccine", stories) == set("0123456")
