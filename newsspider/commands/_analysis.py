@@ -28,7 +28,7 @@ def catch_up(database: Database) -> None:
             note(f"Working out topics and events: about {left:,} stories to go")
 
     if not catching_up.catch_up(database, progress=progress):
-        note("The library is read-only, so the topics and events of some stories are not up to date")
+        note("The library is busy or read-only, so some stories' topics and events are not up to date")
 
 
 def note(words: object) -> None:

@@ -76,20 +76,22 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self, *, alone: bool = True) -> Iterator[Connection]:
+    def writing(self, *, alone: bool = True, patience: int | None = None) -> Iterator[Connection]:
         """One transaction. Writers take turns, so that what one has read stays true while it writes.
 
         Without `alone`, a writer on PostgreSQL takes no turn, and waits only for the rows that it changes.
+        With `patience`, it gives up with a passing error after waiting that many seconds.
         """
         if self.read_only:
             raise LibraryError("the library is read-only: {name}", name=self.name)
         with self._errors(), self.engine.begin() as connection:
             if self.file:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                _begin_on_sqlite(connection, patience)
             else:
                 # A machine that vanishes while it has locks must not keep them.
                 connection.exec_driver_sql(
                     f"SELECT set_config('idle_in_transaction_session_timeout', '{BUSY_SECONDS}s', true)"
+                    + f", set_config('lock_timeout', '{patience}s', true)" * bool(patience)
                     + f", pg_advisory_xact_lock({WRITER_LOCK})" * alone
                 )
             yield connection
@@ -151,8 +153,21 @@ class Database:
         if self.file:
             return getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
         # No state: no connection. 08, 57: connection lost or server restarting. 40: deadlock.
+        # 55P03: out of patience.
         state = getattr(error.orig, "sqlstate", None)
-        return error.connection_invalidated or state is None or state[:2] in ("08", "40", "57")
+        return (
+            error.connection_invalidated or state in (None, "55P03") or str(state)[:2] in ("08", "40", "57")
+        )
+
+
+def _begin_on_sqlite(connection: Connection, patience: int | None) -> None:
+    if patience:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {patience * 1000}")
+    try:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    finally:
+        if patience:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
 
 
 def is_fault_of_data(error: BaseException) -> bool:

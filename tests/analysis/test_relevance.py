@@ -64,7 +64,9 @@ def test_marks_teach_a_subject_that_the_query_does_not_find():
 
 def test_english_is_learned_too():
     def story(n, words):
-        return make_story(words.split()[n % 3], f"The {words} was in the news, and {words} will be.", id=str(n))
+        return make_story(
+            words.split()[n % 3], f"The {words} was in the news, and {words} will be.", id=str(n)
+        )
 
     stories = [story(n, "vaccine doses clinic nurses trial") for n in range(6)]
     stories += [story(6, "doses clinic nurses trial")]

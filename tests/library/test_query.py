@@ -97,10 +97,26 @@ def test_headline_matches_come_first_and_then_the_most_mentions(database):
 
 def test_a_group_appears_once_as_its_original_if_that_is_selected(library, database):
     folded = query.best_of_each_group
-    assert ranked(database, folded) == ["无日期", "港口晴", "泊位改造"]
+    assert ranked(database, folded) == ["港口晴", "泊位改造", "无日期"]
     assert ranked(database, folded, query="货轮") == ["泊位改造"]
     assert ranked(database, folded, query="靠岸") == ["货轮靠岸"]
     assert ranked(database, folded, source="甲报") == ["货轮靠岸"]
+
+
+def test_a_source_is_found_as_tolerantly_as_a_word(database):
+    sources = ("新华网", "新華社客户端", "NASA", "100%日报", None)
+    stock(database, *(make_story(str(source), source=source) for source in sources))
+    for typed, expected in {
+        "新华": sources[:2],
+        "新華網": sources[:1],
+        "nasa": ["NASA"],
+        "%": ["100%日报"],
+    }.items():
+        assert set(ranked(database, query.best, source=typed)) == set(expected)
+
+
+def test_a_query_and_a_topic_that_is_no_name_must_both_hold(library, database):
+    assert ranked(database, query.best, query="泊位, 没有", topic="title:靠岸") == ["货轮靠岸"]
 
 
 def test_many_reprints_do_not_empty_a_page(database):

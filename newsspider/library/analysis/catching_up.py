@@ -28,13 +28,16 @@ STORIES_A_STEP = 200
 _SMALL_LIBRARY = 3000
 # A subject is learned again when its examples have doubled, until it has plenty.
 _FEWEST_NEW_EXAMPLES, _PLENTY_OF_EXAMPLES = 3, 100
-_TRIES = 3
+_TRIES = 2
 
 
 def catch_up(
     database: Database, *, seconds: float | None = None, progress: Callable[[int], None] | None = None
 ) -> bool:
-    """True if nothing is left. No step begins after `seconds`, but the first. `progress` gets the backlog."""
+    """True if nothing is left; False if time ran out, or the library is read-only or held by a writer.
+
+    No step but the first begins after `seconds`. `progress` is given the backlog before each.
+    """
     deadline = time.monotonic() + (math.inf if seconds is None else seconds)
     failures = 0
     while True:
@@ -52,8 +55,10 @@ def catch_up(
         except versions.Overtaken:
             pass
         except DatabaseError as error:
-            if not error.passing or (failures := failures + 1) == _TRIES:
+            if not error.passing:
                 raise
+            if (failures := failures + 1) == _TRIES:
+                return False
         if time.monotonic() >= deadline:
             return False
 
@@ -77,9 +82,10 @@ def _learn_vocabulary(database: Database) -> bool:
     with database.reading() as connection:
         if not models.outgrown(connection, models.VOCABULARY):
             return False
+        begun_at = versions.version(connection)
         last, sample = last_story(connection), spread(connection, models.VOCABULARY_SAMPLE)
         vocabulary = vocabulary_of(story.words for story in passages(connection, sample))
-    with database.writing() as connection:
+    with versions.committing(database, begun_at) as connection:
         models.keep(connection, models.VOCABULARY, vocabulary, last)
     return True
 

@@ -10,6 +10,8 @@ from newsspider.library.database import Database, replace_rows
 from newsspider.library.schema import properties
 
 _NAME = "analysis"
+# Whoever only wants to read is not held up for long by a writer.
+_PATIENCE_SECONDS = 2
 
 
 class Overtaken(Exception):
@@ -28,7 +30,7 @@ def renew(connection: Connection) -> None:
 
 @contextmanager
 def committing(database: Database, begun_at: str | None) -> Iterator[Connection]:
-    with database.writing() as connection:
+    with database.writing(patience=_PATIENCE_SECONDS) as connection:
         if version(connection) != begun_at:
             raise Overtaken
         renew(connection)
