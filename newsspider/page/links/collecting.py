@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
+from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -21,6 +22,7 @@ from newsspider.page.links.scripted import (
     record_link,
     unescaped,
 )
+from newsspider.page.links.widgets import is_button, is_unseen, is_widget, picks_a_locale
 from newsspider.urls import (
     MAX_URL_LENGTH,
     address_of,
@@ -67,6 +69,15 @@ class Links:
     refresh: str | None
     canonical: str | None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Columns of strings pass between processes three times as fast as a tuple for each link."""
+        rest = self.truncated, self.feeds, self.frames, self.refresh, self.canonical
+        return _from_columns, (tuple(zip(*self.links, strict=True)), *rest)
+
+
+def _from_columns(columns: tuple[tuple[Any, ...], ...], *rest: Any) -> Links:
+    return Links(list(map(partial(tuple.__new__, Link), zip(*columns, strict=True))), *rest)
+
 
 def read_links(
     document: Document,
@@ -87,14 +98,13 @@ def read_links(
     tree = document.tree
     relations = [node.attributes for node in tree.tags("link")]
     feeds = (link.get("href") for link in relations if _is_feed(link))
-    frames = (node.attrs.get("src") for node in tree.tags("frame") + tree.tags("iframe"))
     canonicals = found.addresses(link.get("href") for link in relations if "canonical" in _rels(link))
     refresh = found.address(forwarding_href(document))
     return Links(
         links=list(islice(found.links.values(), MAX_LINKS)),
         truncated=len(found.links) > MAX_LINKS,
         feeds=[] if plain_only else found.addresses(feeds)[:_MAX_FEEDS],
-        frames=[] if plain_only else found.addresses(frames)[:_MAX_FRAMES],
+        frames=[] if plain_only else found.frames()[:_MAX_FRAMES],
         refresh=None if refresh == normalise(document.url, extra_parameters) else refresh,
         canonical=canonicals[0] if canonicals else None,
     )
@@ -137,6 +147,11 @@ class _Collector:
     def addresses(self, hrefs: Iterable[str | None]) -> list[str]:
         return list(dict.fromkeys(filter(None, map(self.address, hrefs))))
 
+    def frames(self) -> list[str]:
+        nodes = self._document.tree.css("frame, iframe")
+        urls = self.addresses(node.attrs.get("src") for node in nodes if not is_unseen(node))
+        return [url for url in urls if not is_widget(url)]
+
     def add_elements(self, document: Document, stories_only: bool = False, plain_only: bool = False) -> None:
         links, anchors = self.links, []
         found = self._clicked(document, plain_only)
@@ -144,7 +159,8 @@ class _Collector:
             if stories_only and not looks_like_story(url):
                 continue
             text, known = _text_of(node, label), links.get(url)
-            anchors.append((url, text, node))
+            if self._with_days:
+                anchors.append((url, text, node))
             if known is None:
                 links[url] = Link(url, text)
                 if len(links) > MAX_LINKS:
@@ -162,7 +178,7 @@ class _Collector:
             if plain_only and not href:
                 continue
             url = self.address(href if href and href[0] in "h/." else target_of(node))
-            if url and (href or node.mem_id not in pickers or looks_like_story(url) or day_range_in(url)):
+            if url and (href or not _is_a_setting(url, node, pickers)):
                 yield url, node, label
 
     def _in_data_attributes(self, document: Document) -> Iterator[tuple[str, LexborNode, str]]:
@@ -199,7 +215,7 @@ class _Collector:
             url = self.address(unescaped(quoted[1]))
             if url and url not in self.links and looks_like_story(url) and not _ASSET.search(url):
                 link = record_link(url, quoted)
-                if link.text or site_of(url) == site_of(self._document.url):
+                if link.text or (site_of(url) == site_of(self._document.url) and not is_widget(url)):
                     self.links[url] = link if self._with_days else link._replace(day=None)
 
 
@@ -207,7 +223,7 @@ class _Collector:
 def _page_address(base: str, href: str, encoding: str, extra_parameters: tuple[str, ...]) -> str | None:
     """Remembered, since most of a page's links are on the site's other pages too."""
     url = address_of(base, href, encoding, extra_parameters)
-    if url is None or is_download(url) or (_PLACEHOLDER.search(href)):
+    if url is None or is_download(url) or is_button(url) or _PLACEHOLDER.search(href):
         return None
     return url
 
@@ -216,6 +232,11 @@ def _picker_options(tree: LexborHTMLParser) -> set[int]:
     """A very long menu picks a country or repeats the site's navigation, unless it lists stories or days."""
     menus = (select.css("option") for select in tree.tags("select"))
     return {option.mem_id for options in menus if len(options) > _LONGEST_MENU for option in options}
+
+
+def _is_a_setting(url: str, node: LexborNode, pickers: set[int]) -> bool:
+    is_picked = node.mem_id in pickers or (node.tag == "option" and picks_a_locale(url))
+    return is_picked and not (looks_like_story(url) or day_range_in(url))
 
 
 def _text_of(node: LexborNode, text: str) -> str:

@@ -10,7 +10,7 @@ from newsspider.page.document import Document, label_of
 from newsspider.page.links.json_keys import meaning_of
 
 ADDRESS_VALUE = re.compile(
-    r"https?://|//\w|\.{0,2}/\w|\?\w+=|#!?/\w|[\w/{}-]+\.(?:s?html?|php|aspx?|jsp|json)\b"
+    r"https?://|//\w|\.{0,2}/[\w?]|\?\w+=|#!?/\w|[\w/{}-]+\.(?:s?html?|php|aspx?|jsp|json)\b"
 )
 _ATTRIBUTE = re.compile(r"""data-([\w-]{2,30}+)=["']?(?:[h/.?#]|[\w/{}-]{1,200}+\.[shpaj])""")
 _ONWARD_NAME = re.compile(r"(?:load|ajax)?[_-]?(?:next|more)(?:[_-]?(?:page|url|link|href))*")

@@ -238,3 +238,18 @@ def test_routes_are_links_with_a_shape_of_their_own():
 )
 def test_a_row_may_keep_its_address_in_a_data_attribute(row, is_link):
     assert links_of(row).links == [Link(f"{SITE}/a/1.html", "渡轮恢复运营")] * is_link
+
+
+def test_buttons_settings_and_widgets_are_left_alone():
+    found = links_of(
+        """<a href="/share?url=http%3A%2F%2Fa.test%2F">分享</a><a href="/login?back=http://a.test/">登录</a>
+        <a href="/go?url=http://b.test/1">外链</a><a href="/shares-fall?id=2">股价</a>
+        <select><option value="/?region=ZA">Africa<option value="/?channel=city">城市</select>
+        <script>play({url: "/embed/DZv8VyIQ7YU"})</script>
+        <iframe src="/pagead/ads?n=1"></iframe><iframe src="/n.html" width=0></iframe>
+        <noscript><iframe src="/ns.html"></iframe></noscript>
+        <iframe src="/roads/list.html" height=0 style="display:none; border-width:0"></iframe>"""
+    )
+    kept = ["/go?url=http://b.test/1", "/shares-fall?id=2", "/?channel=city"]
+    assert [link.url for link in found.links] == [SITE + path for path in kept]
+    assert found.frames == [f"{SITE}/roads/list.html"]
