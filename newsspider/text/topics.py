@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from newsspider.text.folding import fold
+from newsspider.text.hashing import id_of
 from newsspider.text.terms import Alternatives, Group, Part, Term, holds, outer_parts
 from newsspider.text.topic_syntax import parse, tidy
 
@@ -15,6 +16,8 @@ __all__ = ["Group", "Term", "Topic", "match_folded", "match_topics", "mentions",
 _TITLE_WEIGHT = 0.5
 # The body earns half of its share of the relevance with this many mentions in 1,000 characters.
 _TYPICAL_MENTIONS = 3
+# A name is a key, and a key in PostgreSQL holds 2,700 bytes.
+_LONGEST_NAME_BYTES, _SHORTENED_NAME = 2500, 60
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,10 @@ def parse_topic(text: str, name: str | None = None) -> Topic:
     text = tidy(text)
     alternatives, as_words = parse(text)
     query = " ".join(text.split())
-    return Topic(topic_name(name or "") or query, alternatives, query, _spelled(as_words or alternatives))
+    name = topic_name(name or "") or query
+    if len(name.encode(errors="replace")) > _LONGEST_NAME_BYTES:
+        name = f"{name[:_SHORTENED_NAME]}… {id_of(name)[:8]}"
+    return Topic(name, alternatives, query, _spelled(as_words or alternatives))
 
 
 def topic_name(typed: str) -> str:

@@ -14,6 +14,7 @@ from newsspider.library.stories import groups, query
 from newsspider.library.stories.loading import load_story
 from newsspider.library.stories.story_writer import Delete, Draft, MarkGone, Tag, store
 from newsspider.page.model import Picture
+from newsspider.text.topics import match_topics, parse_topic
 from tests.library.test_groups import layout, prose, story
 from tests.support.forks import die, fork
 from tests.support.processes import wait_until
@@ -101,6 +102,15 @@ def test_no_character_fails_a_write(database, bad):
     with database.reading() as connection:
         assert recall(connection, text, "etag") == kept
     assert found(database, "甲") == []
+
+
+def test_a_topic_of_300_terms_tags_and_finds(database):
+    terms = ["".join(chr(0x4E00 + (n * 7919 + k * 104_729) % 20_000) for k in range(5)) for n in range(300)]
+    topic = parse_topic(",".join(terms))
+    stock(database, story("a", terms[-1], topics=match_topics([topic], "a", terms[-1])), story("b"))
+    assert topic.name != parse_topic(",".join(terms[:-1])).name
+    for selection in (query.choose(database, topic=topic.name), query.Selection(topic)):
+        assert [one.id for one in query.stream(database, selection)] == ["a"]
 
 
 @only_postgres
