@@ -17,6 +17,7 @@ from newsspider.alerts.timing import Timing
 from newsspider.errors import NewsError
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.channels import Channel
+from newsspider.library.analysis.catching_up import catch_up
 from newsspider.library.database import Database, clock
 
 logger = logging.getLogger(__name__)
@@ -24,6 +25,8 @@ logger = logging.getLogger(__name__)
 # Each holds two of the database's fifteen connections.
 _MOST_SENDERS = 5
 _SECONDS_AFTER_ERROR = 5
+# Lets the crawl have its turn at writing.
+_SECONDS_BETWEEN_STEPS = 0.05
 
 
 class Dispatcher:
@@ -35,7 +38,10 @@ class Dispatcher:
         self._errors: dict[str, str] = {}
 
     def start(self) -> None:
-        self._loops = [_started(self._repeat, "Alerts", self._dispatch)]
+        self._loops = [
+            _started(self._repeat, "Analysis", self._analyse),
+            _started(self._repeat, "Alerts", self._dispatch),
+        ]
 
     def stop(self, seconds: float) -> bool:
         """False if something is still at work. A message in flight is sent again at the next start."""
@@ -45,6 +51,11 @@ class Dispatcher:
         for thread in threads:
             thread.join(max(deadline - monotonic(), 0))
         return not any(thread.is_alive() for thread in threads)
+
+    def _analyse(self) -> None:
+        while not catch_up(self._database, seconds=0):
+            if self._stopping.wait(_SECONDS_BETWEEN_STEPS):
+                return
 
     def _dispatch(self) -> None:
         batch_stories(self._database, self._timing)

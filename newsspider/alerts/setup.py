@@ -15,6 +15,7 @@ from newsspider.alerts.refusals import Failure
 from newsspider.errors import BadInput, NewsError
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.messages import Entry, Message
+from newsspider.library.analysis.topics import find_topic
 from newsspider.library.database import Database, clock
 from newsspider.text.translation import LANGUAGES, Translator
 
@@ -28,6 +29,13 @@ def add_channel(database: Database, name: str, kind: str, url: str, **options: s
     """Takes what `check_channel` does. True if the name is new; otherwise that channel is changed."""
     values = check_channel(name, kind, url, **options)
     with database.writing() as connection:
+        if values["topic"]:
+            topic = find_topic(connection, values["topic"])
+            if topic.from_crawl:
+                raise BadInput(
+                    "{name} is known only from a crawl; store it as a topic first", name=topic.name
+                )
+            values["topic"] = topic.name
         return channels.save(connection, **values)
 
 

@@ -3,25 +3,19 @@
 import argparse
 import os
 import shlex
-import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 from newsspider.cli import LibraryCommand
 from newsspider.errors import BadInput, NewsError
-from newsspider.text.terminal import printable
+from newsspider.text.terminal import printable, typed_program
 
-FAST_AND_QUIET = (
-    "-s",
-    "DOWNLOAD_DELAY=0.02",
-    "-s",
-    "AUTOTHROTTLE_ENABLED=0",
-    "-s",
-    "HTTPPROXY_ENABLED=0",
-    "-L",
-    "WARNING",
-)
+PROGRAM = (sys.executable, "-m", "newsspider")
+# The demo must not land in a database that is meant for real stories.
+SETTINGS = ("DOWNLOAD_DELAY=0.02", "AUTOTHROTTLE_ENABLED=0", "HTTPPROXY_ENABLED=0", "NEWS_DATABASE=")
+FAST_AND_QUIET = (*(word for setting in SETTINGS for word in ("-s", setting)), "-L", "WARNING")
 
 
 class Command(LibraryCommand):
@@ -31,11 +25,25 @@ class Command(LibraryCommand):
     def long_desc(self) -> str:
         return f"{self.short_desc()}. Its library is demo-library, unless --library names another."
 
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--watch", action="store_true", help="watch the site as it publishes, in a temporary library"
+        )
+        parser.add_argument("--port", type=int, default=0, metavar="N", help="of the reader, with --watch")
+
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.demo.site import serve_demo
 
         if args:
             raise BadInput(f"unexpected {args[0]!r}")
+        if opts.watch:
+            from newsspider.demo.live import show_live
+
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that `watch` is stopped too.
+            os.environ["no_proxy"] = "127.0.0.1"  # For its webhook.
+            show_live([*PROGRAM, "watch", "--port", str(opts.port), *FAST_AND_QUIET], opts.library)
+            return
         library = opts.library or "demo-library"
         with serve_demo() as site:
             print(f"Crawling a fictional site at {site.seeds[0]}\n", flush=True)
@@ -44,26 +52,15 @@ class Command(LibraryCommand):
             _crawl("boards", library=library, rules=site.rules_file)
         _show_a_story(library)
         where = f"--library {shlex.quote(library)}"
-        print(f"Export the library:     {_program()} export {where} -O stories.xlsx")
-        print(f"Open it in a browser:   {_program()} serve {where}")
+        print(f"Export the library:     {typed_program()} export {where} -O stories.xlsx")
+        print(f"Open it in a browser:   {typed_program()} serve {where}")
+        print(f"See it live:            {typed_program()} demo --watch")
 
 
 def _crawl(spider: str, **arguments: object) -> None:
     """In a process of its own, as a user would: a reactor runs once."""
     given = [word for name, value in arguments.items() for word in ("-a", f"{name}={value}")]
-    # The demo must not land in a database that is meant for real stories.
-    command = [
-        sys.executable,
-        "-m",
-        "newsspider",
-        "crawl",
-        spider,
-        *given,
-        *FAST_AND_QUIET,
-        "-s",
-        "NEWS_DATABASE=",
-    ]
-    if subprocess.run(command, check=False).returncode:
+    if subprocess.run([*PROGRAM, "crawl", spider, *given, *FAST_AND_QUIET], check=False).returncode:
         raise NewsError("the demo's crawl failed")
 
 
@@ -77,15 +74,3 @@ def _show_a_story(library: str) -> None:
     for line in path.read_text("utf-8").splitlines():
         print(f"    {printable(line)}")
     print()
-
-
-def _program() -> str:
-    """As the user can type it: a virtual environment need not be active."""
-    if wrapper := os.environ.get("NEWSSPIDER_COMMAND"):
-        return wrapper
-    program = Path(sys.argv[0])
-    if program.name == "__main__.py":
-        return f"python -m {program.parent.name}"
-    return (
-        program.name if shutil.which(program.name) == str(program) else shlex.quote(os.path.relpath(program))
-    )

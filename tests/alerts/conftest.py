@@ -2,18 +2,17 @@ import sys
 import time
 
 import pytest
-from sqlalchemy import select
 
 from newsspider.alerts import delivery
 from newsspider.alerts.new_stories import batch_stories
 from newsspider.alerts.setup import add_channel
 from newsspider.alerts.timing import Timing
-from newsspider.library.alerts import channels, messages, outbox
+from newsspider.library.alerts import channels, messages
+from newsspider.library.analysis.catching_up import catch_up
 from newsspider.library.database import clock
-from newsspider.library.schema import stories
 from newsspider.library.storage import Storage
+from newsspider.library.stories.story_writer import Draft, store
 from tests.support.services import Robot
-from tests.support.stocking import stock
 
 
 class Desk:
@@ -30,11 +29,9 @@ class Desk:
         add_channel(self.database, name or kind, kind, robot.url, **options)
         return robot
 
-    def find(self, *found):
-        stock(self.database, *found)
-        with self.database.writing() as connection:
-            numbers = dict(connection.execute(select(stories.c.id, stories.c.number)).all())
-            outbox.enqueue(connection, {numbers[s.id]: [t["name"] for t in s.topics] for s in found})
+    def find(self, *found, announce=True):
+        store(self.database, [Draft(story, announce=announce) for story in found])
+        catch_up(self.database)
 
     def wait(self, seconds=61, step=None):
         """Does what is due now and after each step."""

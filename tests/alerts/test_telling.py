@@ -10,8 +10,10 @@ from newsspider.alerts import delivery
 from newsspider.alerts.dispatcher import Dispatcher
 from newsspider.alerts.new_stories import batch_stories
 from newsspider.alerts.timing import Timing
+from newsspider.errors import BadInput
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.schema import alert_messages, alert_outbox
+from newsspider.library.analysis.topics import remove_topic, set_topic
 from newsspider.library.database import Database
 from tests.support.processes import wait_until
 from tests.support.stocking import REPORT, make_story
@@ -43,6 +45,27 @@ def test_stories_found_within_a_minute_share_a_message(any_desk):
     assert body["text"].startswith(first)
     [record] = any_desk.read(messages.history)
     assert (record.id, record.count, record.sent_at is None) == (body["id"], 2, False)
+
+
+def test_a_topics_channel_gets_its_new_stories_only(any_desk):
+    with pytest.raises(BadInput, match="no topic is called 芯片"):
+        any_desk.robot(topic="芯片")
+    any_desk.find(make_story("芯片旧闻"))
+    set_topic(any_desk.database, "芯片", "芯片")
+    chips, everything = any_desk.robot(topic="芯片"), any_desk.robot(name="all")
+    daily = any_desk.robot(name="daily", daily="08:00")
+    any_desk.find(make_story("芯片存档"), announce=False)
+    any_desk.find(make_story("芯片新厂"), make_story("港口扩建"))
+    set_topic(any_desk.database, "芯片", "芯片, 港口")
+    any_desk.find()
+    any_desk.wait()
+    assert [[story["title"] for story in robot.stories] for robot in (chips, everything, daily)] == [
+        ["芯片新厂"],
+        ["芯片新厂", "港口扩建"],
+        [],
+    ]
+    remove_topic(any_desk.database, "芯片")
+    assert any_desk.failing() == {"webhook": "its topic 芯片 was removed"}
 
 
 def test_a_story_is_told_once_however_late_its_reprints_come(any_desk):

@@ -11,6 +11,7 @@ from newsspider.errors import NewsError
 from newsspider.library.alerts import outbox
 from newsspider.library.alerts.channels import all_channels
 from newsspider.library.alerts.schema import alert_channels, alert_messages
+from newsspider.library.analysis.schema import topics
 
 ATTEMPTS_TO_BE_FAILING = 3
 _KEPT_A_CHANNEL = 100
@@ -136,7 +137,7 @@ def history(connection: Connection, name: str | None = None, limit: int = 50) ->
 def standings(connection: Connection) -> dict[str, Standing]:
     """A channel is failing once a message has failed several times and none has got through since."""
     messages, stories = waiting(connection), outbox.waiting(connection)
-    found = {}
+    found, stored_topics = {}, {None, *connection.scalars(select(topics.c.name))}
     for channel in all_channels(connection):
         number = channel.number
         sent_at = connection.scalar(select(func.max(_m.sent_at)).filter_by(waiting=False, channel=number))
@@ -150,6 +151,11 @@ def standings(connection: Connection) -> dict[str, Standing]:
             error=_error(failures[-1].error) if failures else None,
             failing_since=next((since for since in lasting if since > (sent_at or 0)), None),
         )
+        if channel.topic not in stored_topics:
+            error = NewsError("its topic {name} was removed", name=channel.topic)
+            found[channel.name] = Standing(
+                found[channel.name].waiting, sent_at, error, sent_at or channel.added_at
+            )
     return found
 
 

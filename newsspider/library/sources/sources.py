@@ -4,7 +4,7 @@ import json
 import re
 import secrets
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
@@ -131,7 +131,7 @@ def remove(connection: Connection, numbers: Collection[int]) -> None:
 
 def all_sources(connection: Connection) -> list[Source]:
     rows = connection.execute(select(sources).order_by(sources.c.number))
-    return [Source(**row._asdict() | {"since": date.fromisoformat(row.since)}) for row in rows]
+    return [replace(Source(**row._asdict()), since=date.fromisoformat(row.since)) for row in rows]
 
 
 def version(connection: Connection) -> str:

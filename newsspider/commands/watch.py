@@ -1,0 +1,35 @@
+"""`scrapy watch`: `crawl watch`, with the reader beside it."""
+
+import argparse
+
+from newsspider.cli import LibraryCommand
+from newsspider.commands import crawl
+from newsspider.errors import BadInput
+from newsspider.text.terminal import typed_program
+from newsspider.web import server
+
+
+class Command(LibraryCommand, crawl.Command):
+    def short_desc(self) -> str:
+        return "Keep collecting from the sources, send alerts and serve the reader"
+
+    def long_desc(self) -> str:
+        return f"{self.short_desc()}, until stopped. See the commands sources, topics and alerts."
+
+    def syntax(self) -> str:
+        return "[options]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        server.add_options(parser)
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
+        if args:
+            raise BadInput(f"unexpected {args[0]!r}; to follow a site: {typed_program()} sources add URL")
+        folder = opts.spargs["library"] = (
+            opts.library or opts.spargs.get("library") or self.library_folder(opts)
+        )
+        with server.beside(server.from_options(folder, self.settings, opts, edit=True)) as address:
+            print(f"Reading at {address} (Ctrl-C stops)", flush=True)
+            crawl.Command.execute(self, ["watch"], opts)
