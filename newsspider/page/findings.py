@@ -10,6 +10,7 @@ from newsspider.page.document import Document, label_of
 from newsspider.page.fields.byline import find_authors
 from newsspider.page.fields.headline import Headline, find_headline
 from newsspider.page.fields.language import find_language
+from newsspider.page.fields.listed import as_listed
 from newsspider.page.fields.published import Published, find_published
 from newsspider.page.fields.source import find_source
 from newsspider.page.fields.surroundings import Surroundings
@@ -38,10 +39,24 @@ class Findings:
     origins: dict[str, str]
 
 
-def find_fields(document: Document, fetched_at: datetime | None) -> Findings:
+@dataclass(frozen=True, slots=True)
+class Hints:
+    """What other pages of the site tell of this one."""
+
+    # The text of the link to it.
+    listed: str = ""
+    # What is known not to be its headline, and lines that are known not to be its text.
+    label: str = ""
+    junk: frozenset[str] = frozenset()
+
+
+NO_HINTS = Hints()
+
+
+def find_fields(document: Document, fetched_at: datetime | None, hints: Hints = NO_HINTS) -> Findings:
     metadata = read_metadata(document)
     state = State(document)
-    lines, headline, body = _find_story(document, metadata, state)
+    lines, headline, body = _StoryFinder(document, metadata, state, hints).find()
     language = find_language(
         document, metadata, " ".join([headline.text, *(text[:400] for text in body.paragraphs[:12])])
     )
@@ -63,28 +78,44 @@ def find_fields(document: Document, fetched_at: datetime | None) -> Findings:
     )
 
 
-def _find_story(document: Document, metadata: Metadata, state: State) -> tuple[Lines, Headline, Body]:
-    lines, headline, body = _find_shown_story(document, metadata, state, set())
-    nodes = unseen_nodes(document, body.node) if body.node else []
-    texts = {node.mem_id: tidy(label_of(node)) for node in nodes[:MAX_UNSEEN]}
-    whole = "\n".join(body.paragraphs) if texts else ""
-    # A text that is mostly hidden is one that a script will bring into view.
-    if 0 < 2 * sum(len(text) for text in texts.values() if text in whole) < len(whole):
-        return _find_shown_story(document, metadata, state, set(texts))
-    return lines, headline, body
+@dataclass(frozen=True, slots=True)
+class _StoryFinder:
+    document: Document
+    metadata: Metadata
+    state: State
+    hints: Hints
 
+    def find(self) -> tuple[Lines, Headline, Body]:
+        lines, headline, body = self._without(set())
+        nodes = unseen_nodes(self.document, body.node) if body.node else []
+        texts = {node.mem_id: tidy(label_of(node)) for node in nodes[:MAX_UNSEEN]}
+        whole = "\n".join(body.paragraphs) if texts else ""
+        # A text that is mostly hidden is one that a script will bring into view.
+        is_stray = 0 < 2 * sum(len(text) for text in texts.values() if text in whole) < len(whole)
+        unseen = set(texts) if is_stray else set()
+        if junk := self.hints.junk:
+            unseen |= {
+                line.node.mem_id
+                for line in lines
+                if line.text in junk and line.block.end - line.block.start == 1
+            }
+        return self._without(unseen) if unseen else (lines, headline, body)
 
-def _find_shown_story(
-    document: Document, metadata: Metadata, state: State, unseen: set[int]
-) -> tuple[Lines, Headline, Body]:
-    """A page that declares itself an article is trusted to mark its menus too, if a story is then found."""
-    if metadata.article or metadata.metas.get("og:type") == "article":
-        root = (_main_part(document) if metadata.article else None) or document.tree.body
-        lines, headline, body = _story_in(read_lines_without_menus(root, unseen), document, metadata, state)
-        is_shown = headline.line is not None and body.start is not None
-        if is_shown and sum(map(len, body.paragraphs)) >= AMPLE_TEXT:
-            return lines, headline, body
-    return _story_in(read_lines(document, unseen), document, metadata, state)
+    def _without(self, unseen: set[int]) -> tuple[Lines, Headline, Body]:
+        """A page that declares itself an article is trusted to mark its menus, if a story is then found."""
+        document, metadata = self.document, self.metadata
+        if metadata.article or metadata.metas.get("og:type") == "article":
+            root = (_main_part(document) if metadata.article else None) or document.tree.body
+            lines, headline, body = self._among(read_lines_without_menus(root, unseen))
+            is_shown = headline.line is not None and body.start is not None
+            if is_shown and sum(map(len, body.paragraphs)) >= AMPLE_TEXT:
+                return lines, headline, body
+        return self._among(read_lines(document, unseen))
+
+    def _among(self, lines: Lines) -> tuple[Lines, Headline, Body]:
+        headline = find_headline(self.state, lines, self.metadata, self.hints.label)
+        headline = as_listed(headline, lines, self.hints.listed, self.hints.label)
+        return lines, headline, find_body(self.document, lines, self.metadata, headline, self.state)
 
 
 def _main_part(document: Document) -> LexborNode | None:
@@ -93,10 +124,3 @@ def _main_part(document: Document) -> LexborNode | None:
     while node is not None and node.tag != "main":
         node = node.parent
     return node
-
-
-def _story_in(
-    lines: Lines, document: Document, metadata: Metadata, state: State
-) -> tuple[Lines, Headline, Body]:
-    headline = find_headline(state, lines, metadata)
-    return lines, headline, find_body(document, lines, metadata, headline, state)

@@ -12,6 +12,24 @@ class Picture:
     line: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Referral:
+    """What the list or feed that led to a page said of it."""
+
+    text: str = ""
+    published: datetime | date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    """A part of the site's template, taken out of a story."""
+
+    kind: str
+    text: str
+    # How many of the site's stories had it when it was learned.
+    stories: int
+
+
 @dataclass(slots=True)
 class Page:
     url: str

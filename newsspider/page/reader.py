@@ -3,14 +3,14 @@
 from datetime import datetime
 
 from newsspider.page.document import Document
-from newsspider.page.findings import find_fields
+from newsspider.page.findings import NO_HINTS, Hints, find_fields
 from newsspider.page.model import Page
 from newsspider.page.verdict import judge
 
 
-def read_page(document: Document, fetched_at: datetime | None) -> Page:
+def read_page(document: Document, fetched_at: datetime | None, hints: Hints = NO_HINTS) -> Page:
     """Every field is filled, whatever the verdict. Relative dates resolve against `fetched_at`."""
-    findings = find_fields(document, fetched_at)
+    findings = find_fields(document, fetched_at, hints)
     verdict = judge(findings)
     return Page(
         url=document.url,

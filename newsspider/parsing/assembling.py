@@ -1,10 +1,12 @@
 """A story put together from its pages."""
 
+from bisect import bisect_left
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
+from newsspider.page.likeness import width
 from newsspider.page.model import Page
 from newsspider.parsing.parser import Parsed
 from newsspider.text.hashing import id_of
@@ -12,6 +14,8 @@ from newsspider.text.index_keys import IndexKeys
 from newsspider.urls import site_of
 
 MAX_PAGES = 100
+# A shorter line, such as a subheading or an answer, may well come again.
+SHORTEST_REPEAT = 24
 
 
 @dataclass(slots=True)
@@ -95,17 +99,15 @@ def _joined(pages: list[Page], judged: Page) -> Page:
     lines: list[str] = []
     for page in pages:
         own = page.text.splitlines()
-        # Some sites repeat the lead, or a picture story's one caption, on every page.
-        repeated = 0
-        while repeated < min(len(own), len(lines)) and own[repeated] == lines[repeated]:
-            repeated += 1
+        fresh = _not_repeated(own, set(lines))
         known = {picture.url for picture in whole.images}
         whole.images += [
-            replace(picture, line=len(lines) + max(0, picture.line - repeated))
+            replace(picture, line=len(lines) + bisect_left(fresh, picture.line))
             for picture in page.images
             if picture.url not in known
         ]
-        lines += own[repeated:]
+        lines += [own[number] for number in fresh]
+        whole.videos = list(dict.fromkeys(whole.videos + page.videos))
         whole.title = whole.title or page.title
         whole.published = whole.published or page.published
         whole.source = whole.source or page.source
@@ -113,3 +115,12 @@ def _joined(pages: list[Page], judged: Page) -> Page:
         whole.extra = page.extra | whole.extra
     whole.text = "\n".join(lines)
     return whole
+
+
+def _not_repeated(own: list[str], earlier: set[str]) -> list[int]:
+    """The numbers of a page's new lines. Sites repeat a lead, a caption or a closing note on every page."""
+    new = [number for number, line in enumerate(own) if line not in earlier]
+    between = range(new[0], new[-1] + 1) if new else ()
+    return [
+        number for number in between if own[number] not in earlier or width(own[number]) < SHORTEST_REPEAT
+    ]

@@ -13,8 +13,9 @@ from newsspider.listings.model import Listing
 from newsspider.page.decoding import decode
 from newsspider.page.document import Document, parse
 from newsspider.page.links import Links, read_links
-from newsspider.page.model import Page
+from newsspider.page.model import Page, Referral, Removal
 from newsspider.page.paging import ListPaging, StoryPaging, list_paging, may_be_further_page, story_paging
+from newsspider.page.template import Outline, Template
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.judging import Judge
 from newsspider.rules import Rules
@@ -26,6 +27,17 @@ if TYPE_CHECKING:
 
 _SECTION_FRONT = re.compile(r"https?://[^/]+/(?:[a-z]{1,12}/){0,2}(?:index\.\w+)?")
 _MARKUP = re.compile(rb"<[a-zA-Z!]|<\0[a-zA-Z!]")
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What the crawl knows of a page from the rest of its site."""
+
+    template: Template = field(default_factory=Template)
+    referral: Referral = field(default_factory=Referral)
+
+
+NO_CONTEXT = Context()
 
 
 @dataclass(slots=True)
@@ -41,6 +53,9 @@ class Parsed:
     rule_misses: list[str] = field(default_factory=list)
     accepted: bool = False  # by the judge
     digest: IndexKeys | None = None
+    # Of a page that is accepted: what its site's template is learned from, and what that took out.
+    outline: Outline | None = None
+    removed: list[Removal] = field(default_factory=list)
 
     @property
     def is_story(self) -> bool:
@@ -67,9 +82,9 @@ class Parser:
         judge = Judge(plan.arguments.judge, plan.arguments.words)
         return cls(judge, plan.rules, plan.period, plan.tracking_parameters)
 
-    def read(self, capture: Capture, part_number: int | None = None) -> Parsed:
+    def read(self, capture: Capture, part_number: int | None = None, context: Context = NO_CONTEXT) -> Parsed:
         """`part_number` says which page of its story another page took this one for."""
-        reading = self._read_listing(capture) or self._read_html(capture, part_number)
+        reading = self._read_listing(capture) or self._read_html(capture, part_number, context)
         self._follow_list_rule(capture, reading)
         return reading
 
@@ -82,9 +97,7 @@ class Parser:
         is_html = "html" in (content_type or "").lower() or _MARKUP.search(capture.body, 0, 2000)
         return None if is_html else Parsed()
 
-    def _read_html(self, capture: Capture, part_number: int | None) -> Parsed:
-        from newsspider.page.reader import read_page  # Only the workers need it, and it is slow to load.
-
+    def _read_html(self, capture: Capture, part_number: int | None, context: Context) -> Parsed:
         rule = self.rules.site_for(capture.url)
         zone = (rule and rule.timezone) or UTC
         fetched_at = datetime.fromtimestamp(capture.fetched_at, zone)
@@ -92,13 +105,13 @@ class Parser:
             capture.body, capture.url, capture.header("content-type"), rule.encoding if rule else None
         )
         if rule is None:
-            reading = Parsed(read_page(document, fetched_at))
+            reading = self._read_story(document, fetched_at, context)
         else:
             cleaned = rule.clean(document.html)
-            page = read_page(
-                document if cleaned is document.html else parse(cleaned, capture.url), fetched_at
-            )
-            reading = Parsed(page, ruled=rule.kind_of(capture.url))
+            own = document if cleaned is document.html else parse(cleaned, capture.url)
+            reading = self._read_story(own, fetched_at, context)
+            page, reading.ruled = reading.page, rule.kind_of(capture.url)
+            assert page is not None
             misses = rule.apply(page, cleaned, document.base_url, fetched_at)
             if rule.title and rule.text and not page.is_news and {"title", "text"}.isdisjoint(misses):
                 page.is_news = True
@@ -114,6 +127,28 @@ class Parser:
         if reading.accepted and reading.story_paging is None:
             reading.digest = index_keys_of(reading.page.title, reading.page.text)
         return reading
+
+    def _read_story(self, document: Document, fetched_at: datetime, context: Context) -> Parsed:
+        # Only the workers need these, and they are slow to load.
+        from newsspider.page.entries import read_entry
+        from newsspider.page.findings import Hints
+        from newsspider.page.metadata import read_metadata
+        from newsspider.page.reader import read_page
+        from newsspider.page.template.cleaning import cleaned
+
+        is_entry = self.judge.entry_words and self.judge.seeks_entry(read_metadata(document).window_title)
+
+        def read(hints: Hints) -> Page:
+            entry = read_entry(document, fetched_at) if is_entry else None
+            # A judge of titles takes the site's other pages too.
+            is_wanted = entry and (entry.is_news or self.judge.method == "auto")
+            return entry if entry and is_wanted else read_page(document, fetched_at, hints)
+
+        page = read(Hints(context.referral.text))
+        if not page.is_news and self.judge.objection(page) and not self.rules.site_for(document.url):
+            return Parsed(page)
+        page, outline, removed = cleaned(page, read, context.template, context.referral)
+        return Parsed(page, outline=outline, removed=removed)
 
     def _read_paging(self, document: Document, reading: Parsed, part_number: int | None) -> None:
         assert reading.page is not None

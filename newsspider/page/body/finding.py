@@ -15,7 +15,7 @@ from newsspider.page.body.embedded import ENOUGH_ECHO, Embedded, as_html, declar
 from newsspider.page.body.gallery import listed_pictures
 from newsspider.page.body.layout import Layout
 from newsspider.page.body.lead import MAX_DISTANCE, lead_lines
-from newsspider.page.body.pictures import MAX_CAPTION, bare_pictures, every_picture, story_pictures
+from newsspider.page.body.pictures import MAX_CAPTION, bare_pictures, pictures_among, story_pictures
 from newsspider.page.body.pruning import Pruner, is_cell, own_text, row_of
 from newsspider.page.document import Document
 from newsspider.page.fields.titles import is_site_name
@@ -79,7 +79,7 @@ def read_fragment(html: str, base_url: str) -> Body:
     """Every line and picture of a piece of HTML."""
     lines = read_fragment_lines(html)
     kept = list(range(len(lines)))
-    return assemble(lines, kept, every_picture(lines, kept, base_url))
+    return assemble(lines, kept, pictures_among(lines, lines.images, kept, base_url))
 
 
 def _shown_body(document: Document, lines: Lines, metadata: Metadata, headline: Headline) -> Body:
@@ -132,7 +132,7 @@ def _embedded_body(embedded: Embedded, base_url: str, headline: Headline) -> Bod
     ]
     if not kept:
         return Body()
-    body = assemble(lines, kept, every_picture(lines, kept, base_url))
+    body = assemble(lines, kept, pictures_among(lines, lines.images, kept, base_url))
     body.origin, body.videos = embedded.origin, videos.videos_of(lines.players, base_url)
     layout = Layout(lines, None)
     body.weight = layout.weight(0, len(lines)) * (1 - layout.link_share(lines.blocks[-1]))
@@ -164,17 +164,27 @@ def _is_plainly_the_story(body: Body, headline: Headline) -> bool:
 
 
 def _described(body: Body, document: Document, metadata: Metadata, headline: Headline) -> Body:
-    """A video's text is its description, which the page may hold in full until it is asked for."""
-    for description in metadata.descriptions():
-        opening = letters(description)[:20]
-        if opening in letters("".join(body.paragraphs)):
+    """A video's text is its description, which the page may keep hidden until it is asked for."""
+    hidden = [
+        node
+        for node in document.tree.css(NOT_DISPLAYED)[:MAX_HIDDEN_TRIES]
+        if not node.css_first("li, textarea, script")
+    ]
+    candidates = [(node.text().strip(), node.inner_html or "") for node in hidden]
+    candidates += [(text, as_html(text)) for text in metadata.descriptions()]
+    for text, html in candidates:
+        key = letters(text[:AMPLE])
+        if (
+            key in letters(headline.text)
+            or not wording.has_sentence_marks(text)
+            or wording.is_template_code(text)
+        ):
+            continue
+        if key[:20] in letters("".join(body.paragraphs)):
             return body
-        if echo(headline.text, description) >= ENOUGH_ECHO / 2 and not description.startswith(headline.text):
-            hidden = document.tree.css(NOT_DISPLAYED)[:MAX_HIDDEN_TRIES]
-            whole = next((node for node in hidden if letters(node.text()[:200]).startswith(opening)), None)
-            html = (whole and whole.inner_html) or as_html(description)
-            text = _embedded_body(Embedded(html, "description"), document.base_url, headline)
-            return replace(text, videos=body.videos)
+        if echo(headline.text, text) >= ENOUGH_ECHO / 2 and not key.startswith(letters(headline.text)):
+            described = _embedded_body(Embedded(html, "description"), document.base_url, headline)
+            return replace(described, videos=body.videos)
     return Body(videos=body.videos)
 
 

@@ -81,8 +81,8 @@ def bare_pictures(layout: Layout, base_url: str) -> list[Picture]:
     return _pictures(lines, images, [], base_url, _is_marked_caption)
 
 
-def every_picture(lines: Lines, kept: list[int], base_url: str) -> list[Picture]:
-    return _pictures(lines, lines.images, kept, base_url, _is_marked_caption)
+def pictures_among(lines: Lines, images: Iterable[Image], kept: list[int], base_url: str) -> list[Picture]:
+    return _pictures(lines, images, kept, base_url, _is_marked_caption)
 
 
 def _pictures(

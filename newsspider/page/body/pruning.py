@@ -215,7 +215,7 @@ class Pruner:
         if first is None or last is None:
             return [index for index in kept if not wording.is_detail(lines[index].text)]
         head = [index for index in kept if index < first and self._is_beside(index, first)]
-        head = [index for index in head if not wording.is_detail(lines[index].text)]
+        head = [index for index in head if not _is_label(lines[index].text)]
         tail = [index for index in kept if index > last and self._is_beside(index, last)]
         while tail and lines[tail[-1]].tag in HEADINGS:
             tail.pop()
@@ -282,6 +282,10 @@ def own_text(line: Line) -> str:
             leads_home = _HOME.fullmatch(links[-1].attributes["href"] or "") and "." not in label
             text = rest if leads_home or wording.is_tool(label) or wording.is_invitation(label) else text
     return wording.without_profile_links(text) or text
+
+
+def _is_label(text: str) -> bool:
+    return wording.is_detail(text) or wording.is_dangling_label(text)
 
 
 def _is_code(line: Line) -> bool:

@@ -97,7 +97,7 @@ _SCAN = lazy_regex(
 )
 _DETAIL = lazy_regex(
     r"(?:[来來]源于?|作者|[时時][间間]|日期|[发發][布佈表稿]\w{0,2}|[浏瀏][览覽]\w{0,2}|[点點][击擊]\w{0,2}"
-    r"|[阅閱][读讀]\w?|出[处處]|稿源|字[号號体體])\s?[:：]"
+    r"|[阅閱][读讀]\w?|出[处處]|稿源|字[号號体體]|^[频頻]道|^[栏欄]目)\s?[:：]"
     r"|^(?:by|von|par|por|written by|posted|published|(?:last )?updated)\b|\d min(?:ute)?s? read"
 )
 _DATE = lazy_regex(

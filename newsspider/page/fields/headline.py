@@ -51,8 +51,9 @@ class Headline:
     origin: str = ""
 
 
-def find_headline(state: State, lines: list[Line], metadata: Metadata) -> Headline:
-    titles = declared_titles(state, metadata)
+def find_headline(state: State, lines: list[Line], metadata: Metadata, label: str = "") -> Headline:
+    """`label` is known to head many stories."""
+    titles = [title for title in declared_titles(state, metadata) if title.core_key not in letters(label)]
     site_names = {letters(name) for name in metadata.site_names()}
     # Where no more than a name or a label is declared, a weak candidate is still the best there is.
     title = next((title for title in titles if not is_site_name(title.core, site_names)), None)
@@ -61,6 +62,8 @@ def find_headline(state: State, lines: list[Line], metadata: Metadata) -> Headli
     for index in _declared_h1s(lines, titles, site_names) or _candidates(lines, titles):
         last = _last_line(lines, index)
         text = _shown_text(lines[index : last + 1], titles)
+        if label and label in text:
+            continue
         points = _agreement(text, titles)
         if is_site_name(text, site_names):
             points = 0.3 * points - 2

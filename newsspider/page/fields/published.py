@@ -90,7 +90,7 @@ def find_published(
     fetched_at: datetime | None,
 ) -> Published:
     chinese = language == "zh"
-    declared, origin = _first(_declared(metadata))
+    declared, origin = declared_date(metadata)
     year_end = _year_end(document.url, declared or _any_declared_date(metadata), fetched_at)
     reader = DateReader(fetched_at, year_end, day_first=language != "en")
     printed, shown = _best(reader.datelines(around), FAIR if declared and not chinese else SURE)
@@ -117,6 +117,10 @@ def find_published(
     if value and not isinstance(value, datetime):
         value, origin = _with_time(value, _other_times(metadata, reader, around)) or (value, origin)
     return Published(value, origin, shown, declared is not None)
+
+
+def declared_date(metadata: Metadata) -> Found:
+    return _first(_declared(metadata))
 
 
 def _url_sides_with(declared: date, printed: date, url: str) -> bool:

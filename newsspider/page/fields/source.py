@@ -44,7 +44,7 @@ _ACCOUNT_MARK = lazy_regex(r"(?:account|user|media|mp|nick|profile|wemedia|publi
 _AUTHOR_MARK = lazy_regex(r"author[-_]*name", re.I)
 _ACCOUNT = lazy_regex(r"[\w·&.-]{2,20}(?: [\w·&.-]{1,12})?")
 _NO_ACCOUNT = lazy_regex(
-    r"关注|分享|评论|收藏|举报|作者|编辑|记者|粉丝|文章|登录|官方[账帐]号|创作者|^原创$|[前天]$"
+    r"关注|分享|评论|收藏|举报|作者|编辑|记者|粉丝|询价|咨询|对比|文章|登录|官方[账帐]号|创作者|^原创$|[前天]$"
 )
 _FOLLOW = lazy_regex(r"\W?(?:加|已)?(?:关注|關注|订阅)(?:作者|TA)?")
 _PLACE = lazy_regex(
