@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
-FIGURES = ("body", "title", "day", "minute", "source", "authors", "images", "kept", "refused")
+FIGURES = ("body", "clean", "title", "day", "minute", "source", "authors", "images", "kept", "refused")
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _TOKEN = re.compile(rf"[{_CJK}]|[^\W{_CJK}]+")
@@ -26,6 +26,8 @@ def mark(label: Fields, found: Fields) -> Marks:
     for field in ("title", "source"):
         if label.get(field) and field in found:
             marks[field] = _plain(label[field]) == _plain(found[field])
+    if label.get("body"):
+        marks["clean"] = marks.get("title", True) and _has_same_lines(label["body"], found["text"] or "")
     if label.get("published"):
         marks |= _time_marks(label["published"], found["published"] or "")
     if label.get("authors"):
@@ -61,6 +63,13 @@ def _tokens(text: str | None) -> list[str]:
 
 def _plain(text: str | None) -> str:
     return "".join(_tokens(text))
+
+
+def _has_same_lines(wanted: str, found: str) -> bool:
+    """No line of either is missing from the other, wherever each breaks its lines, and none is doubled."""
+    whole, got = _plain(wanted), _plain(found)
+    lines = {_plain(line) for text in (wanted, found) for line in text.splitlines()} - {""}
+    return all(whole.count(line) == got.count(line) for line in lines)
 
 
 def _runs(text: str | None) -> Counter[Any]:

@@ -17,7 +17,6 @@ MAX_SHEETS = 12
 MAX_HIDING_RULES = 40
 
 _HINTS = ("none", "hidden", ":0", ": 0", "clip", "-9", "-1")
-_UNSEEN = '[style*="font-size:0"], [style*="font-size: 0"], span[style*=":"]:not([style*="font-"])'
 _UNSEEN = lazy_regex(
     r"display\s*:\s*none|visibility\s*:\s*hidden|(?:font-size|opacity)\s*:\s*0(?:\.0+)?[a-z%]{0,3}\s*(?:[;!]|$)"
     r"|clip\s*:\s*rect\(\s*[01]|clip-path\s*:\s*inset\(\s*(?:50|100)%|(?:left|top|indent)\s*:\s*-\d{4}"

@@ -41,7 +41,17 @@ def test_figures_and_the_weakest_page(corpus):
         "1.000",
         "0.500",
     ]
-    assert weakest.strip() == "wrong: title 0.00, minute 0.00"
+    assert weakest.strip() == "wrong: title 0.00, clean 0.00, minute 0.00"
+
+
+@pytest.mark.parametrize(
+    ("body", "clean"), [(TEXT.replace("，", "\n"), 1), (TEXT[:-8], 0), (f"{TEXT}\n完", 0)]
+)
+def test_one_stray_or_missing_line_makes_a_story_unclean(corpus, body, clean):
+    label = {"url": "http://news.example/1", "id": "right", "body": body}
+    (corpus / "zh" / "labels.jsonl").write_text(json.dumps(label))
+    columns, row = score(corpus).stdout.splitlines()
+    assert float(dict(zip(columns.split(), row.split()[2:], strict=True))["clean"]) == clean
 
 
 def test_a_figure_under_its_floor_fails(corpus):

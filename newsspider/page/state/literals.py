@@ -110,11 +110,12 @@ class _Reader:
         return taken
 
     def _expression(self) -> Any:
-        """The first value that is not empty: of `a || 'b'`, of `c ? d : 'e'`, of `'7' * 1`."""
+        """The literal in such as `a || 'b'`, `c ? find('d') : 'e'` and `'7' * 1`."""
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise _TooMuch
-        values, joiner = [], ""
+        values: list[list[Any]] = []
+        joiner = ""
         while self.text not in _ENDS:
             value, name = self._operand()
             if self.text in ("=", "+="):
@@ -123,7 +124,7 @@ class _Reader:
             if joiner == "+" and values and isinstance(value, str) and isinstance(values[-1][-1], str):
                 values[-1].append(value)
             elif value:
-                values.append([value])
+                values = [[value]] if joiner == ":" else [*values[:1], [value]]
             if self.kind != "mark" or self.text in _ENDS or self.text == "{":
                 break
             if (joiner := self._take()) == "?":

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 
+from newsspider.page.body.wording import is_detail
 from newsspider.page.dates import day_of
 from newsspider.page.findings import Hints
 from newsspider.page.likeness import echo, width
@@ -36,7 +37,7 @@ def cleaned(
     if label or has_only_junk:
         masked = frozenset(part.text for part in junk if has_only_junk)
         again = read(Hints(referral.text, page.title if label else "", masked))
-        if label and not (referral.text or echo(again.title, again.text) >= LEAD_ECHO):
+        if label and not (referral.text or _has_fitting_title(again)):
             again.title = page.title
         if again.text and (not has_only_junk or _is_better_text(again)):
             again.is_news, again.score = again.is_news or page.is_news, max(again.score, page.score)
@@ -65,7 +66,11 @@ def _has_own_date(page: Page, listed: date) -> bool:
 
 def _is_better_text(page: Page) -> bool:
     """Without the template's text, the next most wordy thing on the page may be its footer."""
-    return page.is_news or echo(page.title, page.text) >= LEAD_ECHO
+    return page.is_news or _has_fitting_title(page)
+
+
+def _has_fitting_title(page: Page) -> bool:
+    return echo(page.title, page.text) >= LEAD_ECHO and not is_detail(page.title)
 
 
 def _found(parts: list[Part], template: Template) -> list[Part]:

@@ -138,7 +138,8 @@ def _standing(findings: Findings) -> float:
     above = findings.lines[max(line - 6, 0) : line]
     trails = [each.text for each in above if len(each.text) < 80 and _TRAIL.search(each.text)]
     is_named = bool(telltales.STANDING_TITLE.fullmatch(text))
-    is_placed = any(map(telltales.STANDING_SECTION.search, [findings.metadata.window_title[:80], *trails]))
+    places = [place.replace(text, "") for place in (findings.metadata.window_title[:80], *trails)]
+    is_placed = any(map(telltales.STANDING_SECTION.search, places))
     is_in_menu = any(each.link_length and each.text == text for each in findings.lines[:line][-MAX_LINES:])
     return (is_named + is_placed) * (1 if is_in_menu else 0.6)
 
