@@ -30,6 +30,12 @@ class Removal:
     stories: int
 
 
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    url: str
+    name: str
+
+
 @dataclass(slots=True)
 class Page:
     url: str
@@ -51,3 +57,4 @@ class Page:
     origins: dict[str, str] = field(default_factory=dict)
     # Fields that a site rule adds.
     extra: dict[str, str] = field(default_factory=dict)
+    attachments: list[Attachment] = field(default_factory=list)

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from newsspider.page.attachments import add_attachments
 from newsspider.page.document import Document
 from newsspider.page.findings import NO_HINTS, Hints, find_fields
 from newsspider.page.model import Page
@@ -12,7 +13,7 @@ def read_page(document: Document, fetched_at: datetime | None, hints: Hints = NO
     """Every field is filled, whatever the verdict. Relative dates resolve against `fetched_at`."""
     findings = find_fields(document, fetched_at, hints)
     verdict = judge(findings)
-    return Page(
+    page = Page(
         url=document.url,
         title=findings.headline.text,
         text="\n".join(findings.body.paragraphs),
@@ -28,3 +29,5 @@ def read_page(document: Document, fetched_at: datetime | None, hints: Hints = NO
         window_title=findings.metadata.window_title,
         origins=findings.origins,
     )
+    add_attachments(page, findings)
+    return page

@@ -45,6 +45,7 @@ class JoinedStory:
             "language": page.language,
             "image_urls": [picture.url for picture in page.images],
             "videos": list(page.videos),
+            "attachments": [{"url": one.url, "name": one.name} for one in page.attachments],
             "fetched_at": datetime.fromtimestamp(fetched_at, UTC).isoformat(timespec="seconds"),
             "page_urls": self.urls,
             "complete": self.complete,
@@ -112,6 +113,7 @@ def _joined(pages: list[Page], judged: Page) -> Page:
         whole.published = whole.published or page.published
         whole.source = whole.source or page.source
         whole.authors = whole.authors or page.authors
+        whole.attachments = list({one.url: one for one in (*whole.attachments, *page.attachments)}.values())
         whole.extra = page.extra | whole.extra
     whole.text = "\n".join(lines)
     return whole

@@ -1,0 +1,40 @@
+"""Attachments in the store: named after their URL, with the extension that their content shows."""
+
+import re
+from hashlib import md5, sha1
+from typing import Any
+
+_PDF_HEADER_WITHIN = 1024
+_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# What only a package of each kind has: the name of a part, a media type, or the name of a stream.
+_IN_ZIP = {
+    "docx": b"word/document",
+    "xlsx": b"xl/workbook",
+    "pptx": b"ppt/presentation",
+    "ofd": b"OFD.xml",
+    "odt": b"opendocument.text",
+    "ods": b"opendocument.spreadsheet",
+    "odp": b"opendocument.presentation",
+}
+_IN_COMPOUND_FILE = {"doc": "WordDocument", "xls": "Workbook", "ppt": "PowerPoint Document"}
+
+
+def extension_of(content: bytes) -> str | None:
+    """None for anything but a document, such as the captcha that a download script may send."""
+    if content.startswith(_ZIP):
+        return next((kind for kind, sign in _IN_ZIP.items() if sign in content), None)
+    if content.startswith(_COMPOUND_FILE):
+        streams = _IN_COMPOUND_FILE.items()
+        return next((kind for kind, name in streams if name.encode("utf-16-le") in content), None)
+    if content.startswith(b"{\\rtf"):
+        return "rtf"
+    return "pdf" if re.search(rb"%PDF-\d", content[:_PDF_HEADER_WITHIN]) else None
+
+
+def path_for(url: str, extension: str) -> str:
+    name = sha1(url.encode()).hexdigest()
+    return f"attachments/{name[:2]}/{name}.{extension}"
+
+
+def describe(path: str, content: bytes) -> dict[str, Any]:
+    return {"path": path, "checksum": md5(content, usedforsecurity=False).hexdigest(), "size": len(content)}
