@@ -15,7 +15,7 @@ from zlib import crc32
 
 from newsspider.analysis.words import Vocabulary, Wordage, rarity
 
-THRESHOLD = 0.21
+THRESHOLD = 0.22
 _DAY = 86_400
 # Likeness halves over this time.
 _FADING = 3 * _DAY

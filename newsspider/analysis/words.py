@@ -80,6 +80,15 @@ def rarity(word: str) -> float:
     return 1 - math.log(max(count, 1)) / math.log(_DICTIONARY_TOTAL)
 
 
+def names_something(word: str) -> bool:
+    """Whether it may be a noun or a verb, and so is no figure, time, adverb or the like."""
+    if not _HAN_RUN.match(word):
+        return True
+    import rjieba
+
+    return not rjieba.has_word(word) or rjieba.tag(word)[0][1].startswith(("n", "v", "j", "l"))
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """In how many stories of a sample each word occurs. Words that occur in one are left out."""

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, func, select
 
 from newsspider.library.analysis.schema import event_id, event_number, events, story_events
 from newsspider.library.database import chunks
-from newsspider.library.schema import stories
+from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories import query
 from newsspider.library.stories.loading import utc_text
 from newsspider.text.folding import fold
@@ -72,8 +72,12 @@ class Event:
 
 def main_events(connection: Connection, selection: query.Selection, limit: int | None) -> list[Event]:
     """By their outlets, and then their stories, among the selected. Each comes with all its reports."""
-    reach = (func.count(_OUTLET.distinct()), func.count(), func.max(stories.c.moment))
+    reach: list[Any] = [func.count(_OUTLET.distinct()), func.count(), func.max(stories.c.moment)]
     ranked = query.selected(connection, selection, story_events.c.event).join(story_events, _OF_STORY)
+    if selection.tag:
+        tag = (story_topics.c.story == stories.c.number) & (story_topics.c.topic == selection.tag)
+        ranked = ranked.join(story_topics, tag)
+        reach.insert(2, func.max(story_topics.c.relevance))
     ranked = ranked.group_by(story_events.c.event).order_by(*(part.desc() for part in reach), "event")
     found = []
     for ids in chunks(connection.scalars(ranked.limit(limit)).all()):

@@ -89,7 +89,7 @@ def _links_to(url: str) -> ColumnElement[bool]:
 
 def stream_rows(database: Database, selection: Selection) -> Iterator[Row]:
     """A query looks at a row's title, a stored topic at its story, and a site at its portal."""
-    chosen = select(_snapshot.number).where(*_snapshot_conditions(selection))
+    chosen = select(_snapshot.number).where(*snapshot_conditions(selection))
     rows = _ROWS.order_by(_snapshot.number, board_rows.c.rank)
     if selection.tag:
         tagged = select(stories.c.url).join(story_topics).where(story_topics.c.topic == selection.tag)
@@ -108,7 +108,7 @@ def stream_rows(database: Database, selection: Selection) -> Iterator[Row]:
                 yield row
 
 
-def _snapshot_conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
+def snapshot_conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
     if selection.site:
         portal = func.lower(_snapshot.portal, type_=_snapshot.portal.type)
         yield (portal == selection.site) | portal.endswith(f".{selection.site}", autoescape=True)

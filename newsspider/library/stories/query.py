@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from operator import ge, le
 from typing import Any
 
@@ -25,6 +25,7 @@ from newsspider.text.topics import Group, Topic, parse_topic
 LONGEST_QUERY = 1000
 _NUMBERS_AT_ONCE = 5000
 _STORIES_AT_ONCE = 100
+_ZONES_APART = timedelta(days=2)
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 _HAS_OFFSET = or_(stories.c.published.like("%T%+%"), stories.c.published.like("%T%-%"))
 
@@ -40,6 +41,8 @@ class Selection:
     period: Period = field(default_factory=Period)
     originals_only: bool = False
     starred: bool = False
+    # A period's hours also apply to times without an offset, by the zone that their language suggests.
+    to_the_hour: bool = False
 
 
 def choose(
@@ -212,15 +215,18 @@ def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
     if selection.originals_only:
         yield stories.c.original
     period = selection.period
-    for within, day, instant in (
-        (ge, period.since, period.exact_since),
-        (le, period.until, period.exact_until),
+    for within, day, instant, slack in (
+        (ge, period.since, period.exact_since, -_ZONES_APART),
+        (le, period.until, period.exact_until, _ZONES_APART),
     ):
         if day:
             by_day = within(stories.c.day, day.isoformat())
             # As in a crawl, hours count only for a story whose time zone is known.
-            by_hour = instant and (_HAS_OFFSET, within(stories.c.moment, instant.timestamp()))
+            timed = stories.c.published.like("%T%") if selection.to_the_hour else _HAS_OFFSET
+            by_hour = instant and (timed, within(stories.c.moment, instant.timestamp()))
             yield case(by_hour, else_=by_day) if by_hour else by_day
+            if by_hour:  # This changes nothing, but lets the index of days be used.
+                yield within(stories.c.day, (day + slack).isoformat())
 
 
 def _from_source(typed: str) -> ColumnElement[bool]:

@@ -1,0 +1,56 @@
+"""`scrapy digest -O FILE`"""
+
+import argparse
+from pathlib import Path
+
+from newsspider.cli import LibraryCommand
+from newsspider.commands._analysis import catch_up, note
+from newsspider.errors import BadInput
+
+
+class Command(LibraryCommand):
+    def syntax(self) -> str:
+        return "-O FILE [options]"
+
+    def short_desc(self) -> str:
+        return "Write the daily digest: each topic's main events, and what is rising"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "-O", dest="output", metavar="FILE", help="a .html, .md, .docx or .txt file to replace"
+        )
+        parser.add_argument(
+            "--topic", help="the name of a stored topic, or else a query (default: every topic)"
+        )
+        parser.add_argument(
+            "--since", default="24h", metavar="DATE", help="such as 2026-12-03 or 7d (default: 24h)"
+        )
+        parser.add_argument("--until", metavar="DATE", help="published on or before")
+        parser.add_argument("--language", choices=("zh", "en"), default="zh", help="default: zh")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.exports.digest import make_digest
+        from newsspider.exports.digest_formats import render_digest
+        from newsspider.exports.documents import FORMATS
+        from newsspider.exports.output import replacing
+        from newsspider.library.analysis.trends import last_day
+
+        if args or not opts.output:
+            raise BadInput("name the file to write, like: scrapy digest -O digest.docx")
+        path = Path(opts.output).expanduser()
+        if (kind := path.suffix.lower().removeprefix(".")) not in FORMATS:
+            raise BadInput(f"cannot tell the format of {path}: end its name in .{', .'.join(FORMATS)}")
+        with self.open_storage(opts) as storage:
+            catch_up(storage.database)
+            digest = make_digest(
+                storage.database, topic=opts.topic, since=opts.since, until=opts.until, language=opts.language
+            )
+            with storage.database.reading() as connection:
+                latest = last_day(connection)
+        with replacing(path) as file:
+            file.write(render_digest(digest, kind))
+        count = len(digest.story_ids)
+        note(f"{count} {'event' if count == 1 else 'events'} written to {path}")
+        if latest and not digest.stories:
+            note(f"No story is of this period; for the library's last day, add --since {latest}")

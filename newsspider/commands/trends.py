@@ -1,0 +1,110 @@
+"""`scrapy trends QUERY ...`"""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+from newsspider.cli import LibraryCommand
+from newsspider.commands._actions import print_json_lines, print_table
+from newsspider.commands._analysis import catch_up, note, note_hints_for
+from newsspider.commands._filters import add_filter_options, read_filters
+from newsspider.errors import BadInput
+
+if TYPE_CHECKING:
+    from newsspider.library.database import Database
+    from newsspider.library.stories.query import Selection
+
+_RISING_WORDS = 20
+
+
+class Command(LibraryCommand):
+    def syntax(self) -> str:
+        return "QUERY ... | --rising [options]"
+
+    def short_desc(self) -> str:
+        return "Count stories over time, or list the words that are rising"
+
+    def long_desc(self) -> str:
+        return f"{self.short_desc()}. Each QUERY is the name of a stored topic, or else a query."
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        add_filter_options(parser)
+        parser.add_argument("--by", choices=("day", "month"), default="day", help="default: day")
+        parser.add_argument(
+            "--rising", action="store_true", help="list the period's words that rose against the weeks before"
+        )
+        parser.add_argument("--json", action="store_true", help="print one row a line, as JSON")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.library.analysis.trends import narrowing_topics
+        from newsspider.library.stories.query import choose
+
+        if unknown := [arg for arg in args if arg.startswith("--") and arg != "--"]:
+            raise BadInput(f"unknown option {unknown[0]}")
+        queries = list(dict.fromkeys(arg for arg in args if arg != "--" and arg.strip()))
+        if queries and opts.topic:
+            raise BadInput("name a topic as one of the queries, without --topic")
+        queries += [opts.topic] * bool(opts.topic)
+        if opts.rising and len(queries) > 1:
+            raise BadInput("--rising looks at one topic, or at all stories")
+        if not (queries or opts.rising):
+            raise BadInput("give queries to compare, like: scrapy trends 芯片 '光伏, 风电'; or --rising")
+        with self.open_storage(opts) as storage:
+            database, filters = storage.database, read_filters(opts)
+            selections = {query: choose(database, **filters | {"topic": query}) for query in queries or [""]}
+            first = next(iter(selections.values()))
+            if any(selection.tag for selection in selections.values()):
+                catch_up(database)
+            if opts.rising:
+                _print_rising(database, first, opts)
+            else:
+                _print_counts(database, selections, opts)
+            with database.reading() as connection:
+                narrowing = narrowing_topics(connection, first)
+        if narrowing:
+            note(
+                f"A crawl's topic ({'; '.join(narrowing)}) kept other stories out of this library, "
+                "so totals and shares are of the stories that were kept, not of all that were published"
+            )
+        for selection in selections.values():
+            note_hints_for(selection)
+
+
+def _print_counts(database: Database, selections: dict[str, Selection], opts: argparse.Namespace) -> None:
+    from newsspider.library.analysis.trends import trend
+    from newsspider.library.stories.query import count_by_day
+
+    with database.reading() as connection:
+        lines = {query: trend(connection, selection, opts.by) for query, selection in selections.items()}
+        everything = replace(next(iter(selections.values())), query=None, tag=None)
+        undated = count_by_day(connection, everything).get(None)
+    if opts.json:
+        print_json_lines(
+            {"query": query, **asdict(point), "share": point.share}
+            for query, line in lines.items()
+            for point in line
+        )
+    else:
+        rows = (
+            (at[0].period, at[0].total, *(f"{p.count} ({p.share:.1%})" if p.total else "-" for p in at))
+            for at in zip(*lines.values(), strict=False)
+        )
+        print_table((opts.by.capitalize(), "All stories", *lines), rows)
+    if undated:
+        note(f"{undated} undated {'story is' if undated == 1 else 'stories are'} not counted")
+
+
+def _print_rising(database: Database, selection: Selection, opts: argparse.Namespace) -> None:
+    from newsspider.library.analysis.trends import WEEKS_BEFORE, rising_words
+
+    words = rising_words(database, selection, _RISING_WORDS)
+    if not words:
+        note(f"No word rose clearly against the {WEEKS_BEFORE} weeks before, or those have too few stories")
+    elif opts.json:
+        print_json_lines(map(asdict, words))
+    else:
+        rows = ((w.word, f"{w.count} of {w.total}", f"{w.before} of {w.total_before}") for w in words)
+        print_table(("Word", "Stories", f"In the {WEEKS_BEFORE} weeks before"), rows)
