@@ -12,6 +12,7 @@ from threading import Event, Thread
 from time import monotonic
 
 from newsspider.alerts import delivery
+from newsspider.alerts.digests import queue_digests
 from newsspider.alerts.new_stories import batch_stories
 from newsspider.alerts.timing import Timing
 from newsspider.errors import NewsError
@@ -36,6 +37,7 @@ class Dispatcher:
         self._loops: list[Thread] = []
         self._senders: dict[int, Thread] = {}
         self._errors: dict[str, str] = {}
+        self._started_at = monotonic()
 
     def start(self) -> None:
         self._loops = [
@@ -56,6 +58,9 @@ class Dispatcher:
         while not catch_up(self._database, seconds=0):
             if self._stopping.wait(_SECONDS_BETWEEN_STEPS):
                 return
+        # A digest that is overdue at the start waits until the crawl has had a look.
+        if monotonic() - self._started_at >= min(self._timing.batch_seconds, self._timing.least):
+            queue_digests(self._database)
 
     def _dispatch(self) -> None:
         batch_stories(self._database, self._timing)

@@ -4,6 +4,7 @@ import time
 import pytest
 
 from newsspider.alerts import delivery
+from newsspider.alerts.digests import queue_digests
 from newsspider.alerts.new_stories import batch_stories
 from newsspider.alerts.setup import add_channel
 from newsspider.alerts.timing import Timing
@@ -38,6 +39,7 @@ class Desk:
         for passed in [0] + [step or seconds] * (seconds // (step or seconds)):
             self.now += passed
             batch_stories(self.database, self.timing)
+            queue_digests(self.database)
             for channel in self.read(channels.all_channels):
                 while delivery.send_next(self.database, channel, self.timing):
                     pass
