@@ -18,7 +18,7 @@ _LEANING_SENTENCE = 0.5
 
 _STOP = re.compile(r"[。！？]+[”’」]?|[.!?][\"”]?(?= [\"“A-Z]|$)")
 _PAIRS = ("“”", "「」", "（）", "《》")
-_ABBREVIATION = re.compile(r"\b(?:[A-Z][a-z]{0,2}|[A-Z]\.[A-Z])\.$")
+_ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|St|Prof|Gov|Sen|Rep|Gen|Jr|No)\.$")
 # An agency, a place and a day, and then perhaps the reporters.
 _DATELINE = re.compile(
     r"(?:[^，。]{2,28}?(?:日[电電]|[讯訊])(?=[\s（(：:，])|[【\[][^】\]]{2,24}[】\]]|原[创創](?=\s))[\s：:，]*(?:[（(][^）)]{2,40}[）)]\s*)?"

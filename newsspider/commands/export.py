@@ -1,11 +1,12 @@
 """`scrapy export -O FILE`"""
 
 import argparse
+import re
 import sys
 from pathlib import Path
 
 from newsspider.cli import LibraryCommand
-from newsspider.commands._analysis import catch_up
+from newsspider.commands._analysis import catch_up, note_hints_for
 from newsspider.commands._filters import add_filter_options, read_filters
 from newsspider.errors import BadInput
 from newsspider.text.terminal import printable
@@ -27,11 +28,18 @@ class Command(LibraryCommand):
         kind = parser.add_mutually_exclusive_group()
         kind.add_argument("--boards", action="store_true", help="export ranking rows")
         kind.add_argument("--daily", action="store_true", help="export counts per site, day and topic")
+        parser.add_argument("--fields", metavar="A,B", help="only these fields, in this order")
+        parser.add_argument(
+            "--manifest",
+            action="store_true",
+            help="also write FILE.manifest.json, which says how FILE was made",
+        )
         parser.add_argument("--xslt", metavar="FILE", help="pass the XML through this stylesheet")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.exports import records
         from newsspider.exports.cells import Cells
+        from newsspider.exports.manifest import Tally, write_manifest
         from newsspider.exports.output import replacing, writer_for
         from newsspider.exports.stylesheets import stylesheet_writer
         from newsspider.library.stories.query import choose
@@ -43,13 +51,20 @@ class Command(LibraryCommand):
         read = records.board_records if opts.boards else read
         with self.open_storage(opts) as storage:
             selection = choose(storage.database, **read_filters(opts))
+            tally, fields = Tally(), re.findall(r"[^\s,，]+", opts.fields or "")
             catch_up(storage.database)
+            chosen = tally.of(read(storage.database, selection))
+            chosen = chosen.only(fields) if fields else chosen
             with replacing(path) as file:
-                count = write(read(storage.database, selection), file, cells)
+                count = write(chosen, file, cells)
+            manifest = opts.manifest and write_manifest(storage.database, selection, path, tally)
         one, many = ("row", "rows") if opts.boards or opts.daily else ("story", "stories")
         print(f"{count} {one if count == 1 else many} written to {printable(str(path))}", file=sys.stderr)
         for change, times in cells.changes.items():
             print(f"{times} {'value' if times == 1 else 'values'}: {change}", file=sys.stderr)
+        if manifest:
+            print(f"Its manifest is {printable(str(manifest))}", file=sys.stderr)
+        note_hints_for(selection)
 
 
 def _check(args: list[str], opts: argparse.Namespace) -> None:
@@ -57,7 +72,8 @@ def _check(args: list[str], opts: argparse.Namespace) -> None:
         raise BadInput(f"unexpected argument {args[0]}; write it like: scrapy export -O stories.csv")
     if not opts.output:
         raise BadInput("name the file to write, like: scrapy export -O stories.csv")
-    if opts.boards and opts.originals:
-        raise BadInput("--originals chooses stories, so it cannot go with --boards")
+    for option in ("originals", "source", "starred"):
+        if opts.boards and getattr(opts, option):
+            raise BadInput(f"--{option} chooses stories, so it cannot go with --boards")
     if opts.xslt and opts.output.lower().endswith(".xlsx"):
         raise BadInput("a stylesheet writes text, so --xslt cannot make an .xlsx file")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from datetime import date
 from enum import StrEnum
 from typing import Any
 
@@ -10,6 +11,7 @@ from newsspider.exports.records import Record
 
 # Excel counts UTF-16 units.
 LONGEST_CELL = 32_767
+_EXCELS_FIRST_YEAR = 1900
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
@@ -17,7 +19,7 @@ _NOT_IN_XML_NAME = re.compile(
     "[^-.0-9A-Za-z_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u3041-\u3094\u4e00-\u9fa5]"
 )
 # The part of each entry that stands for it in a cell.
-_ENTRY_LABELS = {"images": "path", "image_failures": "url", "topics": "name"}
+_ENTRY_LABELS = {"images": "path", "image_failures": "url", "topics": "name", "attachments": "url"}
 
 
 class Change(StrEnum):
@@ -45,6 +47,8 @@ class Cells:
 
     def for_xlsx(self, record: Record, column: str) -> Any:
         value = self._flat(record, column)
+        if isinstance(value, date) and value.year < _EXCELS_FIRST_YEAR:
+            return str(value)
         if isinstance(value, str) and _excel_length(value) > LONGEST_CELL:
             self.changes[Change.CUT] += 1
             return value.encode("utf-16-le")[: 2 * (LONGEST_CELL - 1)].decode("utf-16-le", "ignore") + "…"
@@ -61,8 +65,8 @@ class Cells:
             return elements
         if isinstance(value, list):
             return [self.for_xml(inner) for inner in value]
-        if isinstance(value, str):
-            return self._without_controls(value)
+        if isinstance(value, str | date):
+            return self._without_controls(str(value))
         return "" if value is None else json.dumps(value)
 
     def _flat(self, record: Record, column: str) -> Any:

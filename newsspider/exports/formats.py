@@ -3,6 +3,7 @@
 import codecs
 import tempfile
 from collections.abc import Callable, Iterable
+from datetime import date, datetime
 from typing import Any
 
 from scrapy.exporters import (
@@ -20,6 +21,8 @@ Writer = Callable[[Records, Any, Cells], int]
 
 ROWS_A_SHEET = 1_048_575  # and the header
 _COLUMN_WIDTHS = {"title": 50, "text": 60, "url": 40, "published": 25, "fetched_at": 25}
+_COLUMN_WIDTHS |= dict.fromkeys(("published_local", "published_utc", "fetched_utc"), 20)
+_DATE_LOOKS = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss"}
 
 
 def write_jsonl(records: Records, file: Any, cells: Cells) -> int:
@@ -35,6 +38,8 @@ def write_xml(records: Records, file: Any, cells: Cells) -> int:
 
 
 def write_csv(records: Records, file: Any, cells: Cells) -> int:
+    if records.name == "stories":  # The others' days are of one form already.
+        records = records.with_dates()
     file.write(codecs.BOM_UTF8)  # Without it, Excel reads the file in the system's old code page.
     exporter = CsvItemExporter(file, include_headers_line=False, fields_to_export=records.columns)
     # The exporter's own header is missing from a file with no rows.
@@ -48,14 +53,16 @@ def write_xlsx(records: Records, file: Any, cells: Cells) -> int:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
+    records = records.with_dates()
     with tempfile.TemporaryDirectory() as scratch:
         book = Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch})
+        looks = {kind: book.add_format({"num_format": look}) for kind, look in _DATE_LOOKS.items()}
         sheet, count = _add_sheet(book, records), 0
         for record in records.rows:
             if count and count % ROWS_A_SHEET == 0:
                 sheet = _add_sheet(book, records)
             for column, name in enumerate(records.columns):
-                _write_cell(sheet, count % ROWS_A_SHEET + 1, column, cells.for_xlsx(record, name))
+                _write_cell(sheet, count % ROWS_A_SHEET + 1, column, cells.for_xlsx(record, name), looks)
             count += 1
         try:
             book.close()
@@ -96,9 +103,9 @@ def _add_sheet(book: Any, records: Records) -> Any:
     return sheet
 
 
-def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
+def _write_cell(sheet: Any, row: int, column: int, value: Any, looks: dict[type, Any]) -> None:
     if not isinstance(value, str):
-        sheet.write(row, column, value)
+        sheet.write(row, column, value, looks.get(type(value)))
     elif value.startswith("<r>") and value.endswith("</r>"):
         # XlsxWriter takes such a string for its own markup, and would not escape it.
         sheet.write_rich_string(row, column, value[0], value[1], value[2:])

@@ -1,11 +1,13 @@
 """What an export holds: stories, ranking rows or daily counts."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from datetime import UTC, date, datetime
 from typing import Any
 
 from sqlalchemy import Row, func
 
+from newsspider.errors import BadInput
 from newsspider.library.boards import board_history
 from newsspider.library.database import Database
 from newsspider.library.schema import stories, story_topics
@@ -17,6 +19,7 @@ from newsspider.parsing.story import Story
 Record = dict[str, Any]
 
 _BOARD_COLUMNS = ("portal", "board", "day", "period", "rank", "title", "url", "fetched_at")
+_DATE = {"date": lambda row: _day(row["day"])}
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,34 @@ class Records:
     name: str
     columns: list[str]
     rows: Iterable[Record]  # can be read once
+    # Further columns for tables, each a date or a time of one form.
+    dates: Mapping[str, Callable[[Record], date | None]] = field(default_factory=dict)
+
+    def with_dates(self) -> "Records":
+        return self.only([*self.columns, *self.dates]) if self.dates else self
+
+    def only(self, columns: Sequence[str]) -> "Records":
+        known = [*self.columns, *self.dates]
+        if unknown := [name for name in columns if name not in known]:
+            raise BadInput(
+                "there is no field {name}; choose from {known}", name=unknown[0], known=", ".join(known)
+            )
+        getters = {name: self.dates.get(name) if name not in self.columns else None for name in columns}
+        rows = (
+            {name: get(row) if get else row.get(name) for name, get in getters.items()} for row in self.rows
+        )
+        return Records(self.name, list(getters), rows)
 
 
 def story_records(database: Database, selection: Selection) -> Records:
     columns = [field.name for field in fields(Story)]
-    return Records("stories", columns, map(vars, query.stream(database, selection)))
+    dates = {
+        "published_date": lambda story: _day(story["published"]),
+        "published_local": lambda story: _wall_clock(story["published"]),
+        "published_utc": lambda story: _utc(story["published"]),
+        "fetched_utc": lambda story: _utc(story["fetched_at"]),
+    }
+    return Records("stories", columns, map(vars, query.stream(database, selection)), dates)
 
 
 def board_records(database: Database, selection: Selection) -> Records:
@@ -37,11 +63,27 @@ def board_records(database: Database, selection: Selection) -> Records:
 
     # Each board has fields of its own, and a table must name them all before its first row.
     columns = dict.fromkeys(_BOARD_COLUMNS) | {name: None for row in rows() for name in row}
-    return Records("boards", list(columns), rows())
+    return Records("boards", list(columns), rows(), _DATE)
 
 
 def daily_records(database: Database, selection: Selection) -> Records:
-    return Records("daily", ["site", "day", "topic", "count", "originals"], _daily_rows(database, selection))
+    return Records(
+        "daily", ["site", "day", "topic", "count", "originals"], _daily_rows(database, selection), _DATE
+    )
+
+
+def _day(written: str | None) -> date | None:
+    return date.fromisoformat(written[:10]) if written else None
+
+
+def _wall_clock(written: str | None) -> datetime | None:
+    return datetime.fromisoformat(written).replace(tzinfo=None, microsecond=0) if written else None
+
+
+def _utc(written: str | None) -> datetime | None:
+    """Only where the time zone is known."""
+    moment = datetime.fromisoformat(written) if written else None
+    return moment.astimezone(UTC).replace(tzinfo=None, microsecond=0) if moment and moment.tzinfo else None
 
 
 def _board_record(row: Row) -> Record:

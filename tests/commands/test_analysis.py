@@ -1,0 +1,105 @@
+import csv
+import hashlib
+import json
+from datetime import date, datetime
+
+import openpyxl
+import pytest
+
+import newsspider
+from newsspider.library.storage import Storage
+from tests.support.newsroom import BRIDGE, RECALL, reports
+from tests.support.processes import scrapy
+from tests.support.stocking import make_story, stock, stock_run
+
+STORIES = reports(RECALL + BRIDGE, source="青澜日报")
+
+
+@pytest.fixture
+def library(tmp_path):
+    with Storage(tmp_path / "library", create=True) as storage:
+        stock(storage.database, *STORIES)
+        yield storage
+
+
+@pytest.fixture
+def run(library):
+    return lambda *arguments: scrapy(*arguments, "--library", library.folder)
+
+
+def lines(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def test_an_analysts_morning(run, tmp_path):
+    assert run("topics", "set", "召回", "（云帆|晶片）+青澜汽车").stdout == "召回: 5 stories\n"
+    [asked] = lines(run("topics", "ask", "召回", "--limit", "1", "--json"))
+    run("topics", "mark", "召回", asked["id"], "no")
+    [event] = lines(run("events", "--topic", "召回", "--json"))
+    assert (event["id"], event["first"], len(event["stories"])) == (asked["event"], STORIES[0].id, 5)
+    assert lines(run("trends", "召回", "大桥", "--by", "month", "--json")) == [
+        {"query": "召回", "period": "2026-12", "count": 4, "total": 7, "share": 4 / 7},
+        {"query": "大桥", "period": "2026-12", "count": 2, "total": 7, "share": 2 / 7},
+    ]
+    run("digest", "--since", "2026-12-03", "-O", tmp_path / "digest.md")
+    assert "首发：青澜日报，2026-12-03 08:00" in (tmp_path / "digest.md").read_text("utf-8")
+
+
+def test_a_bad_topic_makes_no_library(tmp_path):
+    done = scrapy("topics", "set", "甲", "(乙", "--library", tmp_path / "new")
+    assert done.returncode == 2 and "this bracket is never closed" in done.stderr
+    assert not (tmp_path / "new").exists()
+
+
+def test_stories_that_are_read_have_their_events(library):
+    with newsspider.open_library(library.folder) as opened:
+        assert len({story.event for story in opened} - {None}) == 2
+
+
+def test_an_export_with_chosen_fields_and_its_manifest(run, library, tmp_path):
+    stock_run(
+        library.database, [], arguments={"seeds": "http://me:secret@a.example/", "rules": "/home/me/r.toml"}
+    )
+    run("topics", "set", "桥", "大桥")
+    file = tmp_path / "out.csv"
+    run(
+        "export",
+        "--topic",
+        "桥",
+        "--source",
+        "青瀾",
+        "--fields",
+        "title,published_utc",
+        "--manifest",
+        "-O",
+        file,
+    )
+    assert list(csv.reader(file.read_text("utf-8-sig").splitlines())) == [
+        ["title", "published_utc"],
+        [BRIDGE[0][0], "2026-12-03 05:00:00"],
+        [BRIDGE[1][0], "2026-12-03 06:00:00"],
+    ]
+    text = (tmp_path / "out.csv.manifest.json").read_text("utf-8")
+    manifest = json.loads(text)
+    assert manifest["files"][0]["sha256"] == hashlib.sha256(file.read_bytes()).hexdigest()
+    assert (manifest["counts"]["rows"], manifest["counts"]["stories_of_any_topic"]) == (2, 7)
+    assert [(topic["name"], topic["query"]) for topic in manifest["topics"]] == [("桥", "大桥")]
+    assert manifest["crawls"][0]["arguments"] == {"seeds": "http://a.example/"}
+    assert len(manifest["coverage"]) == 7
+
+
+def test_tables_get_dates_of_one_form(run, library, tmp_path):
+    forms = ("2026-12-01", "2026-12-01T08:30:00", "2026-12-01T01:30:00+08:00", "1899-01-01", None)
+    stock(library.database, *(make_story(str(form), site="b.example", published=form) for form in forms))
+    run("export", "--site", "b.example", "-O", tmp_path / "out.xlsx")
+    header, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    columns = dict(zip(header, zip(*rows, strict=True), strict=True))
+    assert columns["published"] == forms
+    assert [day.date() for day in columns["published_date"][:3]] == [date(2026, 12, 1)] * 3
+    assert columns["published_local"][1:] == (
+        datetime(2026, 12, 1, 8, 30),
+        datetime(2026, 12, 1, 1, 30),
+        "1899-01-01 00:00:00",
+        None,
+    )
+    assert columns["published_utc"] == (None, None, datetime(2026, 11, 30, 17, 30), None, None)
