@@ -22,9 +22,10 @@ def extract(
     from datetime import UTC, datetime
 
     from newsspider.page.document import parse
-    from newsspider.page.reader import read_page
+    from newsspider.page.reader import collector_paused, read_page
 
-    return read_page(parse(html, url, content_type), fetched_at or datetime.now(UTC))
+    with collector_paused():
+        return read_page(parse(html, url, content_type), fetched_at or datetime.now(UTC))
 
 
 def open_library(path: str | Path, database: str | None = None) -> Library:

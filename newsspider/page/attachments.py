@@ -20,6 +20,7 @@ from newsspider.urls import resolve
 
 MAX_ATTACHMENTS = 100
 MAX_NAME = 200
+LONG_PAGE = 40_000
 # How many lines may stand between a file and the headline, the text or the file before it.
 REACH = 8
 # A notice has its day of writing and its day of publication. More dates make a list of downloads.
@@ -54,7 +55,7 @@ class _Placed(NamedTuple):
 def add_attachments(page: Page, findings: Findings) -> None:
     """A dated headline with only files below it becomes a story, whose text is their names."""
     may_be_notice = _has_notice_head(findings)
-    if not (page.is_news or may_be_notice) or not _MENTIONED.search(findings.document.html):
+    if not (page.is_news or may_be_notice) or not _MENTIONED.search(_markup_in_reach(findings)):
         return
     placed, body = _place(findings, list(_candidates(findings))), findings.body
     own = _own(findings, placed, None)[:MAX_ATTACHMENTS] if may_be_notice else []
@@ -70,6 +71,23 @@ def add_attachments(page: Page, findings: Findings) -> None:
         if body.start is None:  # The text came from a script, and so may its links.
             own += [one for one in placed if one.node.tag == "script" and one.attachment.name in page.text]
         page.attachments = _distinct(own)
+
+
+def _markup_in_reach(findings: Findings) -> str:
+    """Searching all of a long page takes a tenth of the time of reading it."""
+    lines, start, end = findings.lines, findings.body.start, findings.body.end
+    if start is None or end is None or len(findings.document.html) < LONG_PAGE:
+        return findings.document.html
+    block, first = lines[start].block, min(start, findings.headline.line or start)
+    if findings.language != "zh":
+        nodes = [line.node for line in lines[first : end + REACH + 1] if line.link_length]
+        nodes += [
+            each.node for each in lines.players if first <= each.line <= end and each.node.tag != "script"
+        ]
+        return "".join(node.html or "" for node in {node.mem_id: node for node in nodes}.values())
+    while block.parent and (block.start > first or block.end < min(end + REACH + 1, len(lines))):
+        block = block.parent
+    return findings.document.html if block.node.tag == "body" else block.node.html or ""
 
 
 def _distinct(placed: list[_Placed]) -> list[Attachment]:

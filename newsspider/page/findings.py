@@ -6,6 +6,7 @@ from datetime import datetime
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.body import Body, find_body
+from newsspider.page.body.wording import is_east_asian
 from newsspider.page.document import Document, label_of
 from newsspider.page.fields.byline import find_authors
 from newsspider.page.fields.headline import Headline, find_headline
@@ -105,7 +106,10 @@ class _StoryFinder:
         """A page that declares itself an article is trusted to mark its menus, if a story is then found."""
         document, metadata = self.document, self.metadata
         if metadata.article or metadata.metas.get("og:type") == "article":
-            root = (_main_part(document) if metadata.article else None) or document.tree.body
+            # Chinese sites print a story's source and files outside the element that they call the article.
+            root = (
+                None if is_east_asian(metadata.window_title) else _main_part(document)
+            ) or document.tree.body
             lines, headline, body = self._among(read_lines_without_menus(root, unseen))
             is_shown = headline.line is not None and body.start is not None
             if is_shown and sum(map(len, body.paragraphs)) >= AMPLE_TEXT:
@@ -119,8 +123,8 @@ class _StoryFinder:
 
 
 def _main_part(document: Document) -> LexborNode | None:
-    """The <main> around the page's first <h1>."""
-    node = document.tree.css_first("h1")
+    """The <main> around the page's first <h1>, or else the <article>."""
+    node, article = document.tree.css_first("h1"), None
     while node is not None and node.tag != "main":
-        node = node.parent
-    return node
+        node, article = node.parent, node if node.tag == "article" else article
+    return node or article

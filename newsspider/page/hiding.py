@@ -12,7 +12,7 @@ from newsspider.page.roles import Role, role_of
 
 NOT_DISPLAYED = '[hidden], [style*="display:none" i], [style*="display: none" i]'
 # A line against copying comes with a short style sheet of its own. A site's main sheet is not searched.
-MAX_SHEET_LENGTH = 4000
+MAX_SHEET_LENGTH = 2000
 MAX_SHEETS = 12
 MAX_HIDING_RULES = 40
 
@@ -31,19 +31,21 @@ _UNFOLDS = lazy_regex(
 
 def hidden_nodes(root: LexborNode) -> set[int]:
     """By their `mem_id`."""
-    return {node.mem_id for node in root.css(NOT_DISPLAYED) if not _is_shown_later(node)}
+    return {node.mem_id for node in root.css(NOT_DISPLAYED) if not is_shown_later(node)}
 
 
 def unseen_nodes(document: Document, root: LexborNode) -> list[LexborNode]:
     """Those hidden in subtler ways, which are too slow to look for outside the story."""
     styled = root.css("[style], style")
     unseen = [node for node in styled if _hides(_style(node)) and _is_only_text(node)]
-    tree = document.tree
-    near = [*(tree.head.iter() if tree.head else ()), *(tree.body.iter() if tree.body else ()), *styled]
-    sheets = list(dict.fromkeys(node.text() for node in near if node.tag == "style"))
+    outside = document.tree.head.css("style") if document.tree.head else []
+    outside += (
+        [node for node in document.tree.body.iter() if node.tag == "style"] if document.tree.body else []
+    )
+    sheets = list(dict.fromkeys(node.text() for node in outside + styled if node.tag == "style"))
     if selectors := list(islice(_hiding_selectors(sheets), MAX_HIDING_RULES)):
         unseen += filter(_stays_hidden, root.css(", ".join(selectors)))
-    return [node for node in unseen if not _is_shown_later(node)]
+    return [node for node in unseen if not is_shown_later(node)]
 
 
 def is_unfolding_control(text: str) -> bool:
@@ -82,7 +84,7 @@ def _hiding_selectors(sheets: list[str]) -> Iterator[str]:
                 yield selector
 
 
-def _is_shown_later(node: LexborNode) -> bool:
+def is_shown_later(node: LexborNode) -> bool:
     """A part that React streams, or the story's text behind "read more"."""
     role = role_of(node, node.tag or "")
     if role is not Role.PLAIN:

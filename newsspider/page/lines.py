@@ -9,7 +9,7 @@ from itertools import pairwise
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsspider.page.document import Document, label_of, parse
-from newsspider.page.hiding import hidden_nodes, unseen_nodes
+from newsspider.page.hiding import NOT_DISPLAYED, hidden_nodes, is_shown_later, unseen_nodes
 from newsspider.page.lazy_regex import lazy_regex
 
 _TEXT, _INLINE, _BLOCK, _LINK, _BREAK, _IMAGE, _PLAYER, _RAISED, _SKIP = range(9)
@@ -32,6 +32,7 @@ _SAMPLE = LexborHTMLParser("text")
 _BY_TAG_ID = {_SAMPLE.create_node(tag).tag_id: (kind, tag) for tag, kind in _KINDS.items() if "-" not in tag}
 _BY_TAG_ID |= {node.tag_id: (_TEXT, "") for node in _SAMPLE.css("body")[0].iter(include_text=True)}
 _LINE_ENDERS = (_BLOCK, _BREAK)
+_MENU_TAGS = ("nav", "footer", "aside")
 _MENUS = "nav, :is(footer, aside):not(article *)"
 _SUPERSCRIPTS = str.maketrans("0123456789+-−n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁿ")
 _EXPONENT = lazy_regex(r"[-+−]?(?:\d{1,4}|n)")
@@ -101,8 +102,12 @@ def read_lines_without_menus(root: LexborNode | None, unseen: Set[int] = frozens
     """Menus and footers are a third of a typical page, so this is quicker."""
     if root is None:
         return Lines()
-    menus = {node.mem_id for node in root.css(_MENUS) if not node.css_first("h1")}
-    return _walk(root, hidden_nodes(root) | menus | unseen)
+    left_out = {
+        node.mem_id
+        for node in root.css(f"{_MENUS}, {NOT_DISPLAYED}")
+        if not (node.css_first("h1") if node.tag in _MENU_TAGS else is_shown_later(node))
+    }
+    return _walk(root, left_out | unseen)
 
 
 def read_fragment_lines(html: str) -> Lines:
@@ -133,6 +138,18 @@ def _walk(root: LexborNode, hidden: set[int]) -> Lines:
         pieces.clear()
         link_length = 0
 
+    def meet(node: LexborNode, kind: int) -> bool:
+        """False where the element is to be read like any other."""
+        if kind == _IMAGE:
+            lines.images.append(Image(node, block, len(lines) + _has_text(pieces)))
+        elif kind == _PLAYER:
+            lines.players.append(Image(node, block, len(lines)))
+        elif exponent := pieces and _exponent(node):
+            pieces.append(exponent)
+        else:
+            return False
+        return True
+
     kind_of = _BY_TAG_ID.get
     node = root.first_child
     while True:
@@ -147,13 +164,7 @@ def _walk(root: LexborNode, hidden: set[int]) -> Lines:
                         link_length += len(text.strip())
             elif kind == _SKIP or (hidden and node.mem_id in hidden):
                 pass
-            elif kind == _IMAGE:
-                lines.images.append(Image(node, block, len(lines) + _has_text(pieces)))
-            elif kind == _PLAYER:
-                lines.players.append(Image(node, block, len(lines)))
-            elif kind == _RAISED and pieces and (exponent := _exponent(node)):
-                pieces.append(exponent)
-            else:
+            elif kind < _IMAGE or not meet(node, kind):
                 if pieces and kind in _LINE_ENDERS:
                     end_line()
                 if (child := node.first_child) is not None:

@@ -7,6 +7,7 @@ rewritten: all their text stays, but the tags beyond the limits below go.
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 MAX_DEPTH = 400
 MAX_ATTRIBUTES = 100
@@ -94,14 +95,32 @@ def _is_harmless(html: bytes) -> bool:
     tags = html.count(b"<")
     if tags > HARMLESS_TAGS or len(html) > HARMLESS_BYTES or _has_huge_formatting(html, tags):
         return False
-    # Each tag is looked at: a `<` or a `>` in an attribute hides a huge one from any sample.
-    if not _ONLY_MODEST_TAGS.fullmatch(html):
+    are_modest = all(_ONLY_MODEST_TAGS.fullmatch(html, *span) for span in _spans_for_long_tags(html))
+    if not are_modest and not _ONLY_MODEST_TAGS.fullmatch(html):
         return False
     if tags < _TOO_FEW_TO_REPEAT:
         return True
     repeatable = [match[0] for match in _REPEATABLE.finditer(html)]
     roots = sum(tag[1:5].lower() in _ROOTS for tag in repeatable)
     return roots < 10 and tags * sum(_NODE_BYTES + len(tag) for tag in repeatable) < MAX_COPIED
+
+
+def _spans_for_long_tags(html: bytes) -> Iterator[tuple[int, int]]:
+    """The long parts without a `>` that surely ends any tag, as it does unless an `="` or `='` is open."""
+    start = done = 0
+    is_open = {b'"': False, b"'": False}
+    for place in range(0, len(html), _STRETCH):
+        end = html.rfind(b">", place, place + _STRETCH) + 1
+        for quote in is_open if end else ():
+            if (last := html.rfind(quote, done, end)) > 0:
+                is_open[quote] = html[last - 1] in b"= \t\r\n\f"
+        done = end or done
+        if end and not any(is_open.values()):
+            if end - start > 2 * _STRETCH:
+                script = html.rfind(b"<script", max(start - _STRETCH, 0), start)
+                yield script if script >= 0 else start, end
+            start = end
+    yield start, len(html)
 
 
 def _has_huge_formatting(html: bytes, tags: int) -> bool:

@@ -1,5 +1,8 @@
 """A parsed page to a `Page`."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 
 from newsspider.page.attachments import add_attachments
@@ -7,6 +10,18 @@ from newsspider.page.document import Document
 from newsspider.page.findings import NO_HINTS, Hints, find_fields
 from newsspider.page.model import Page
 from newsspider.page.verdict import judge
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A page's many lines are all freed at its end, so searching them for garbage only takes time."""
+    if was_running := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def read_page(document: Document, fetched_at: datetime | None, hints: Hints = NO_HINTS) -> Page:

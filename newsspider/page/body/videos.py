@@ -71,7 +71,8 @@ def video_in_data(state: State, headline: str, base_url: str) -> list[str]:
 def _address(node: LexborNode) -> str:
     if node.tag == "script":
         code = node.text()[:MAX_PLAYER_SCRIPT]
-        return next(filter(_FILE.search, _QUOTED.findall(code)), "").replace("\\/", "/")
+        quoted = _QUOTED.findall(code) if _FILE.search(code) else ()
+        return next(filter(_FILE.search, quoted), "").replace("\\/", "/")
     sources = [node, *node.css("source")[:5]] if node.tag == "video" else [node]
     for source in sources:
         for key in ("src", "data-src", "data-url", "flashvars"):

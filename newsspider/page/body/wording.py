@@ -139,7 +139,9 @@ def is_disclaimer(text: str) -> bool:
         if (len(text) < 20 or _SELF_REFERENCE.search(text)) and _RESERVATION.search(text):
             return True
     text = text.lower()
-    return text.startswith(_DISCLAIMER_OPENINGS) or any(map(text.__contains__, _DISCLAIMER_PHRASES))
+    if text.startswith(_DISCLAIMER_OPENINGS):
+        return True
+    return " " in text and any(map(text.__contains__, _DISCLAIMER_PHRASES))
 
 
 def is_editor_line(text: str) -> bool:

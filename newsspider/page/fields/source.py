@@ -41,14 +41,14 @@ _FURNITURE = lazy_regex(
 _METAS = ("contentsource", "source", "mediaid", "article:source", "og:source")
 _MARKED = '[class*="source" i], [id*="source" i], [id*="media_name"], [class*="laiyuan"]'
 _ACCOUNT_MARK = lazy_regex(r"(?:account|user|media|mp|nick|profile|wemedia|publisher|js)[-_]*name|nick", re.I)
-_AUTHOR_MARK = lazy_regex(r"author[-_]*name", re.I)
+_AUTHOR_MARK = lazy_regex(r"author[-_]*name|/(?:user|u|profile|media|account)/", re.I)
 _ACCOUNT = lazy_regex(r"[\w·&.-]{2,20}(?: [\w·&.-]{1,12})?")
 _NO_ACCOUNT = lazy_regex(
     r"关注|分享|评论|收藏|举报|作者|编辑|记者|粉丝|询价|咨询|对比|文章|登录|官方[账帐]号|创作者|^原创$|[前天]$"
 )
 _FOLLOW = lazy_regex(r"\W?(?:加|已)?(?:关注|關注|订阅)(?:作者|TA)?")
 _PLACE = lazy_regex(
-    r"(?<=[网报社台刊闻线济经道端志])\s?[(（][\u4e00-\u9fff]{2,4}(?<![局委办厅部院版报网刊])[)）]$"
+    r"(?:\s?\(|(?<=[网报社台刊闻线济经道端志])（)[\u4e00-\u9fff]{2,4}(?<![局委办厅部院版报网刊])[)）]$"
 )
 # Where a story says that it was found, rather than who stands for it.
 _VAGUE = frozenset(["网络", "互联网", "网络整理", "综合", "本站", "本网", "原创", "本站原创", "其他", "转载"])
@@ -78,8 +78,9 @@ def _chinese_places(metadata: Metadata, around: Surroundings) -> Places:
     yield (name for name in below if name not in _VAGUE), "label below the text"
     yield _labelled(around.head + around.above + around.foot, _OFFICE_LABEL), "issuing office"
     yield _followed_accounts(around.head + around.above[::-1]), ACCOUNT
-    name, origin = account_in_data(around.state, around.headline.text, is_drawn=body.start is None)
-    yield iter([name]), origin
+    if body.paragraphs or body.pictures or body.videos:
+        name, origin = account_in_data(around.state, around.headline.text, is_drawn=body.start is None)
+        yield iter([name]), origin
     yield _marked_accounts(around, _AUTHOR_MARK), ACCOUNT
     yield _any_name_by_the_date(around.head), BARE_NAME
     yield iter(below), "label below the text"
@@ -168,8 +169,8 @@ def _outlets_by_the_date(lines: list[Line]) -> Iterator[str]:
 def _marked_accounts(around: Surroundings, mark: re.Pattern[str]) -> Iterator[str]:
     """On a platform, the account that posted a story is its source."""
     for line in around.head[:6] + around.above[:3]:
-        for node in elements(line, '[class*="name" i], [id*="name" i], [class*="nick" i]'):
-            if mark.search(f"{node.attributes.get('class')} {node.id}"):
+        for node in elements(line, '[class*="name" i], [id*="name" i], [class*="nick" i], a'):
+            if mark.search(f"{node.attributes.get('class')} {node.id} {node.attributes.get('href')}"):
                 name = tidy(node.text()).removesuffix("微博").strip()
                 if name in line.text and _is_account(name):
                     yield name

@@ -14,7 +14,7 @@ from newsspider.page.state.records import Record, State
 FIRST_YEAR = 1995
 # A time this near the fetch is the server's clock, unless its name says otherwise.
 CLOCK_SLACK = timedelta(minutes=10)
-MAX_NAME = 24
+MAX_NAME, MAX_LINKED_NAME = 24, 300
 
 _MAY_HOLD_TIME = lazy_regex(r"20\d\d(?:\\?[-/.]|年)\d|1\d{9}")
 _TIME = lazy_regex(r"(?:19|20)\d\d[-/.年]\d\d?[-/.月]\d\d?(?:日|(?=[ T]|$))[\dTZ :.+-]*|1\d{9}(?:\d{3})?")
@@ -31,6 +31,7 @@ _AUTHOR_KEY = lazy_regex(r"author|user", re.I)
 _NOT_A_NAME_KEY = lazy_regex(
     r"(?:id|url|link|type|desc\w*|intro|avatar|im(?:g|age)|title|status|icon)$", re.I
 )
+_TAG = lazy_regex("<[^<>]*>")
 _NAME = lazy_regex(r"[\w·&.《》 -]*[\u3400-\u9fff][\w·&.《》 -]*")
 OUTLET = lazy_regex(
     r"[\w·.-]{1,14}(?:[网網报報社台刊]|在线|新闻|新聞|财经|科技|娱乐|体育|客户端|杂志|频道|发布|之声|观察|视频|传媒)"
@@ -66,8 +67,9 @@ def account_in_data(state: State, headline: str, *, is_drawn: bool) -> tuple[str
         for position, record in enumerate(state.records(headline, _MAY_HOLD_ACCOUNT))
         if not record.is_listed and (record.is_own or is_drawn)
         for key, value in record.texts()
-        if len(value) <= MAX_NAME
-        and _NAME.fullmatch(name := tidy(value))
+        if len(value) <= MAX_LINKED_NAME
+        and _NAME.fullmatch(name := tidy(_TAG.sub("", value)))
+        and len(name) <= MAX_NAME
         and letters(name) != letters(headline)
         if (weight := _account_weight(record, key, name))
     ]

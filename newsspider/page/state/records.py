@@ -137,7 +137,7 @@ def _flattened(values: list[Any], origin: str, headline: str) -> Iterator[Record
             stack += [(item, key, is_own, is_listed or len(inner) > 1) for item in reversed(inner)]
         elif isinstance(value, dict):
             fields = {name: _plain(item) for name, item in value.items() if item and not _is_foreign(name)}
-            if _has_headline(fields, headline):
+            if headline and _has_headline(fields, headline):
                 is_own, is_listed = True, is_listed and is_own
             elif headline and key and title_of(fields):
                 # Another story, or the frame of the site around this one.
@@ -159,11 +159,9 @@ def _plain(value: Any) -> Any:
 
 
 def _has_headline(fields: dict[str, Any], headline: str) -> bool:
-    values = (value.get("rendered") if isinstance(value, dict) else value for value in fields.values())
-    shortest = len(headline) // 2
-    return bool(headline) and any(
-        isinstance(value, str)
-        and shortest <= len(value) <= min(_MAX_TITLE, 2 * len(headline) + 20)
-        and agree(letters(value), headline)
-        for value in values
-    )
+    sizes = range(len(headline) // 2, min(_MAX_TITLE, 2 * len(headline) + 20))
+    for value in fields.values():
+        text = value.get("rendered") if type(value) is dict else value
+        if type(text) is str and len(text) in sizes and agree(letters(text), headline):
+            return True
+    return False
