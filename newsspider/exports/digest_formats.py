@@ -15,8 +15,12 @@ _MOST_OUTLETS, _MOST_LINKS = 8, 4
 
 def render_digest(digest: Digest, kind: str) -> bytes:
     """`kind` is html, md, docx or txt."""
-    blocks = list(_blocks(digest, Translator(digest.language)))
+    blocks = blocks_of(digest)
     return FORMATS[kind](Document(f"{digest.title} {digest.period}", digest.language, blocks))
+
+
+def blocks_of(digest: Digest) -> list[Block]:
+    return list(_blocks(digest, Translator(digest.language)))
 
 
 def _blocks(digest: Digest, words: Translator) -> Iterator[Block]:

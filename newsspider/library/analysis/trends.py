@@ -18,7 +18,7 @@ from newsspider.text.reasons import Reason
 
 WEEKS_BEFORE = 4
 _MOST_DAYS = 100_000
-_STORIES_NOW, _STORIES_BEFORE = 1000, 2000
+_STORIES_NOW, _STORIES_BEFORE = 500, 1000
 _LABEL_LENGTHS = {"day": 10, "month": 7}
 
 

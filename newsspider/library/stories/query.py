@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from operator import ge, le
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, case, exists, func, or_, select
+from sqlalchemy import Column, ColumnElement, Connection, Row, Select, case, exists, func, or_, select
 
 from newsspider.config.periods import Period, parse_period
 from newsspider.errors import BadInput
@@ -105,9 +105,18 @@ def among(connection: Connection, selection: Selection, numbers: Sequence[int]) 
     """Those of these stories that are selected."""
     if selection == Selection():
         return set(numbers)
-    statement = selected(connection, selection, stories.c.number)
+    statement = selected(connection, replace(selection, tag=None), stories.c.number)
+    statement = statement.where(*_conditions(Selection(tag=selection.tag), among_few=True))
     found = (statement.where(stories.c.number.in_(some)) for some in chunks(numbers, _NUMBERS_AT_ONCE))
     return {number for some in found for number in connection.scalars(some)}
+
+
+def distinct_values(column: Column[str]) -> Select:
+    """Hops from value to value in the column's index, where DISTINCT would read all of it."""
+    values = select(func.min(column).label("value")).cte(recursive=True)
+    following = select(func.min(column)).where(column > values.c.value).scalar_subquery()
+    values = values.union_all(select(following).where(values.c.value.is_not(None)))
+    return select(values).where(values.c.value.is_not(None))
 
 
 def stream(database: Database, selection: Selection) -> Iterator[Story]:
@@ -186,7 +195,8 @@ def _groups_with_selected_original(connection: Connection, selection: Selection,
     unknown = list({row.group_id for row in rows} - found)
     for start in range(0, len(unknown), _NUMBERS_AT_ONCE):
         in_groups = stories.c.group_id.in_(unknown[start : start + _NUMBERS_AT_ONCE])
-        statement = select(stories.c.group_id).where(in_groups, stories.c.original, *_conditions(selection))
+        statement = select(stories.c.group_id).where(in_groups, stories.c.original)
+        statement = statement.where(*_conditions(selection, among_few=True))
         if selection.query:
             matches = search_index.matches(connection, selection.query)
             statement = statement.where(exists().where(matches.number == stories.c.number, matches.condition))
@@ -203,9 +213,15 @@ def _statement(selection: Selection, matches: search_index.Matches | None, colum
     return statement.select_from(joined).where(matches.condition)
 
 
-def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
+def _conditions(selection: Selection, among_few: bool = False) -> Iterator[ColumnElement[bool]]:
     if selection.tag:
-        yield stories.c.number.in_(select(story_topics.c.story).where(story_topics.c.topic == selection.tag))
+        tags = story_topics.alias()
+        tagged = select(tags.c.story).where(tags.c.topic == selection.tag)
+        # SQLite reads all of a topic's tags for IN, which pays only if nothing else narrows the search.
+        if among_few or selection.period or selection.query or selection.starred:
+            yield tagged.where(tags.c.story == stories.c.number).correlate(stories).exists()
+        else:
+            yield stories.c.number.in_(tagged)
     if selection.site:
         yield stories.c.site == selection.site
     if selection.source:
@@ -230,8 +246,11 @@ def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
 
 
 def _from_source(typed: str) -> ColumnElement[bool]:
-    alike = stories.c.outlet.contains(outlet_of(typed) or fold(typed), autoescape=True)
-    return alike | (stories.c.source == typed)
+    outlets = distinct_values(stories.c.outlet)
+    alike = outlets.where(
+        outlets.selected_columns.value.contains(outlet_of(typed) or fold(typed), autoescape=True)
+    )
+    return stories.c.outlet.in_(alike) | (stories.c.source == typed)
 
 
 def _is_stored(connection: Connection, column: ColumnElement[str], value: str) -> bool:
