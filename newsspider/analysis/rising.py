@@ -14,8 +14,8 @@ _FEWEST_STORIES = 3
 _FEWEST_HEADLINES = 2
 _FEWEST_EARLIER_STORIES = 10
 _LEAST_RISE = 2.5
-# The log-likelihood ratio that chance reaches for one word in twenty.
-_LEAST_SURPRISE = 3.84
+# The log-likelihood ratio that chance reaches for one word in a hundred.
+_LEAST_SURPRISE = 6.63
 # Words as common as 表示 rise and fall with the kind of story, and not with the news.
 _LEAST_RARITY = 0.5
 

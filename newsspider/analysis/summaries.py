@@ -18,7 +18,7 @@ _LEANING_SENTENCE = 0.5
 
 _STOP = re.compile(r"[。！？]+[”’」]?|[.!?][\"”]?(?= [\"“A-Z]|$)")
 _PAIRS = ("“”", "「」", "（）", "《》")
-_ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|St|Prof|Gov|Sen|Rep|Gen|Jr|No)\.$")
+_ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|St|Prof|Gov|Sen|Rep|Gen|Jr|No)\.$|\b[A-Z]。$")
 # An agency, a place and a day, and then perhaps the reporters.
 _DATELINE = re.compile(
     r"(?:[^，。]{2,28}?(?:日[电電]|[讯訊])(?=[\s（(：:，])|[【\[][^】\]]{2,24}[】\]]|原[创創](?=\s))[\s：:，]*(?:[（(][^）)]{2,40}[）)]\s*)?"
@@ -52,17 +52,23 @@ def summary(reports: Sequence[tuple[str, str]], most: int = 3) -> list[str]:
     ]
     chosen: list[_Sentence] = []
     said: set[str] = set()
+    headlines = {word for title, _ in reports for word in words_in(fold(title))}
 
     def worth(sentence: _Sentence) -> float:
         news = math.fsum(weights[word] for word in sentence.words - said) / math.sqrt(len(sentence.words) + 5)
         follows = any(
             (other.report, other.place + 1) == (sentence.report, sentence.place) for other in chosen
         )
+        # Neither of the headlines nor of what it follows: more likely a site's own notice.
+        if chosen and sentence.words.isdisjoint(headlines | said if follows else headlines):
+            return 0.0
         leans = (not follows and _LEANS.match(fold(sentence.text))) or sentence.text.endswith(("？", "?"))
         return news / math.sqrt(1 + sentence.place) * (_LEANING_SENTENCE if leans else 1)
 
     while left and len(chosen) < most:
         best = max(left if chosen else [s for s in left if s.report == left[0].report], key=worth)
+        if chosen and not worth(best):
+            break
         chosen.append(best)
         said |= best.words
         room = _ROOM - sum(_width(sentence.text) for sentence in chosen)

@@ -78,13 +78,14 @@ def _section(section: Section, words: Translator) -> Iterator[Block]:
 
 def _item(place: int, item: Item, words: Translator) -> Iterator[Block]:
     event, outlets = item.event, item.event.outlets
-    yield Block("heading", f"{place}. {event.title}")
+    is_lone = len(event.reports) == 1
+    yield Block("heading", f"{place}. ", Link(event.title, event.first.url if is_lone else None))
     if item.sentences:
         yield Block(
             "text", "".join(sentence + " " * sentence[-1].isascii() for sentence in item.sentences).strip()
         )
     facts = [words.t("First: {outlet}, {time}", outlet=event.first.outlet, time=_time(event.first, words))]
-    if len(event.reports) > 1:
+    if not is_lone:
         names = words.t("{name}, ", name="").join(outlets[:_MOST_OUTLETS]) + "…" * (
             len(outlets) > _MOST_OUTLETS
         )
@@ -92,7 +93,7 @@ def _item(place: int, item: Item, words: Translator) -> Iterator[Block]:
         facts.append(words.tn("{n} outlet: {names}", "{n} outlets: {names}", len(outlets), names=names))
     facts += [words.t("No. {rank} on {board}", **vars(rank)) for rank in item.ranks]
     yield Block("note", " · ".join(facts))
-    for report in _linked(item):
+    for report in () if is_lone else _linked(item):
         yield Block("item", Link(report.title, report.url), f" — {report.outlet} {_time(report, words)}")
 
 

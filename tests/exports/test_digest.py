@@ -89,12 +89,13 @@ def test_a_pages_words_stay_text():
         ),
         ("船长在码头上说：“渡船停了。我们都改行了。”", ["船长在码头上说：“渡船停了。我们都改行了。”"]),
         (
-            "Dr. Vane opened the U.S. Tarn Bridge at 9.30 today. Ferries across the river will stop in May.",
+            "Dr. Vane opened the U.S. Tarn Bridge at 9.30 today. Ferries under the bridge will stop in May.",
             [
                 "Dr. Vane opened the U.S. Tarn Bridge at 9.30 today.",
-                "Ferries across the river will stop in May.",
+                "Ferries under the bridge will stop in May.",
             ],
         ),
+        (f"{BRIDGE[0][1]}\n更多精彩内容，欢迎关注我们的公众号，天天都有惊喜！", [BRIDGE[0][1]]),
         ("只有一句", ["只有一句"]),
         ("", []),
     ],
