@@ -20,7 +20,6 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from html import escape
 from pathlib import Path
-from statistics import mean, median
 from typing import Any
 
 import psutil
@@ -38,7 +37,7 @@ from newsspider.text.search_tokens import story_tokens
 
 TOPICS = {"教育": ("教育", "about"), "汽车": ("汽车, 车企", "about"), "旅游": ("旅游", "mention")}
 STORIES_A_DAY, STORIES_AN_EVENT, MOST_WORDS = 500, 3, 900
-BATCH, TIMED_BATCHES, TIMED_PAGES = 500, 7, 300
+BATCH, TIMED_STORIES, TIMED_PAGES = 500, 2000, 300
 MOST_GROWTH, MOST_READINGS = 1.3, 2
 _NAME_CHARACTERS = "澜苇鹭砚霁蛎屿澄邵闵岚珩瑾翊昶骁琰璟曜珂蘅芷萱霖沐汀"
 
@@ -78,15 +77,14 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def grow(database: Database, newsroom: Newsroom, start: int, end: int) -> list[float]:
-    """Gives the milliseconds that analysing took a story, in each batch."""
-    spent = []
+def grow(database: Database, newsroom: Newsroom, start: int, end: int) -> float:
+    """Gives the milliseconds that analysing took a story."""
+    spent = 0.0
     for first in range(start + 1, end + 1, BATCH):
-        numbers = range(first, min(first + BATCH, end + 1))
         with database.writing() as connection:
-            newsroom.store(connection, numbers)
-        spent.append(1000 * cpu_seconds(lambda: catch_up(database)) / len(numbers))
-    return spent
+            newsroom.store(connection, range(first, min(first + BATCH, end + 1)))
+        spent += cpu_seconds(lambda: catch_up(database))
+    return 1000 * spent / (end - start)
 
 
 def reading_milliseconds(newsroom: Newsroom) -> float:
@@ -143,13 +141,12 @@ def main() -> int:
         folder = (options.keep or Path(scratch)) / "big"
         for goal in (options.stories // 10, options.stories):
             with Storage(folder, create=True) as storage:
-                database = storage.database
+                database, timed = storage.database, min(TIMED_STORIES, goal // 2)
                 if not size:
                     for name, topic in TOPICS.items():
                         set_topic(database, name, *topic)
-                batches = grow(database, newsroom, size, goal)
-                costs.append(median(batches[-TIMED_BATCHES:]))
-                on_the_way = mean(batches)
+                on_the_way = grow(database, newsroom, size, goal - timed)
+                costs.append(grow(database, newsroom, goal - timed, goal))
                 reading = reading_milliseconds(newsroom)
                 print(
                     f"{goal} stories: {costs[-1]:.2f} ms a new story ({on_the_way:.2f} on the way there); "

@@ -13,10 +13,10 @@ from made_up_site import MadeUpSite
 from newsspider import extract
 from newsspider.config.arguments import NewsArguments
 from newsspider.config.plan import make_plan
-from newsspider.frontier.entries import Lead, Visit
+from newsspider.frontier.entries import Entry, Visit
 from newsspider.frontier.outcomes import Outcome
-from newsspider.library.runs.exchange import Batch, Exchange
-from newsspider.library.runs.lifecycle import Run
+from newsspider.library.runs.batches import Batch, BatchStore
+from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.storage import Storage
 from newsspider.library.stories.story_writer import Draft
 from newsspider.parsing.story import Story
@@ -41,15 +41,16 @@ def rate(database: str | None, drafts: list[Draft]) -> float:
         tempfile.TemporaryDirectory() as folder,
         Storage(folder, {"NEWS_DATABASE": database}, create=True) as storage,
     ):
-        exchange = Exchange(storage, Run(storage, lease_seconds=600))
-        exchange.begin("news", make_plan(NewsArguments(seeds=HOST), {}, datetime.now(UTC)), [])
+        plan = make_plan(NewsArguments(seeds=HOST), {}, datetime.now(UTC))
+        store = BatchStore(storage, RunRecord(storage, lease_seconds=600), plan)
+        store.begin("news", has_frontier=True)
         started, leased = time.perf_counter(), []
         for start in range(0, len(drafts), A_BATCH):
             some = drafts[start : start + A_BATCH]
             batch = Batch(drafts=some, claim={HOST}, wanted={HOST: A_BATCH})
-            batch.leads = [Lead(one.story.url, key=key_of(one.story.url)) for one in some]
-            batch.visits = [Visit(lead, outcome=Outcome.SAVED, fruitful=True) for lead in leased]
-            leased = exchange.exchange(batch).leased.leads
+            batch.entries = [Entry(one.story.url, key=key_of(one.story.url)) for one in some]
+            batch.visits = [Visit(entry, outcome=Outcome.SAVED, fruitful=True) for entry in leased]
+            leased = store.exchange(batch).leased.entries
         return len(drafts) / (time.perf_counter() - started)
 
 

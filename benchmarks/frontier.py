@@ -9,7 +9,7 @@ import tempfile
 import time
 from dataclasses import replace
 
-from newsspider.frontier.entries import Lead
+from newsspider.frontier.entries import Entry
 from newsspider.library.frontier import links, rounds
 from newsspider.library.storage import Storage
 
@@ -24,18 +24,18 @@ SELECT 1, i * {FACTOR} % {MODULUS} * {STRETCH}, 'http://news.example/2026/' || i
 """
 
 
-def lead(number: int) -> Lead:
-    return Lead(f"http://news.example/2026/{number}.html", depth=3, key=number * FACTOR % MODULUS * STRETCH)
+def entry(number: int) -> Entry:
+    return Entry(f"http://news.example/2026/{number}.html", depth=3, key=number * FACTOR % MODULUS * STRETCH)
 
 
 def rate(storage: Storage, crawl: rounds.Crawl, known: int, share_new: float) -> float:
     chance, seconds = random.Random(1), 0.0
     for _ in range(CHECKED // BATCH):
         unknown = (chance.random() < share_new for _ in range(BATCH))
-        batch = [lead(chance.randrange(known) + known * 100 * is_new) for is_new in unknown]
+        batch = [entry(chance.randrange(known) + known * 100 * is_new) for is_new in unknown]
         started = time.perf_counter()
         with storage.database.writing() as connection:
-            links.add(connection, crawl, batch, 0)
+            links.add(connection, crawl, batch)
         seconds += time.perf_counter() - started
     return CHECKED / seconds
 

@@ -1,37 +1,31 @@
-"""The item that the spiders yield."""
+"""The item that the spiders yield, and how the pipelines know a story in any kind of item."""
 
-from __future__ import annotations
+from dataclasses import MISSING, dataclass, fields
+from typing import Any
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from itemadapter import ItemAdapter
 
 from newsspider.parsing.story import Story
 
-if TYPE_CHECKING:
-    from newsspider.frontier.entries import Visit
-    from newsspider.parsing.assembling import JoinedStory
+_FIELDS = [field.name for field in fields(Story)]
+_REQUIRED = [one.name for one in fields(Story) if one.default is MISSING and one.default_factory is MISSING]
 
 
-@dataclass(slots=True)
-class Case:
-    """What the filters and pipelines need to know about an item, beside its fields."""
-
-    visit: Visit
-    whole: JoinedStory
-    # What a site rule calls its URL.
-    ruled: str | None = None
-    # The stored story that it replaces.
-    earlier: Story | None = None
-    on_leaving: list[Callable[[], None]] = field(default_factory=list)
-
-    def leave(self) -> None:
-        """The item has left the pipelines, stored or not."""
-        while self.on_leaving:
-            self.on_leaving.pop()()
-
-
+@dataclass(kw_only=True)
 class NewsItem(Story):
-    """Its fields are those of `Story`. `case` is not one of them, so no feed exports it."""
+    """Its fields are those of a stored story, and it carries nothing else."""
 
-    case: Case
+
+def is_story(item: Any) -> bool:
+    """Any other item passes the project's filters and pipelines untouched."""
+    if isinstance(item, Story):
+        return True
+    return ItemAdapter.is_item(item) and all(name in ItemAdapter(item) for name in _REQUIRED)
+
+
+def story_of(item: Any) -> Story:
+    """For reading. Changes go through an `ItemAdapter`."""
+    if isinstance(item, Story):
+        return item
+    adapter = ItemAdapter(item)
+    return Story(**{name: adapter[name] for name in _FIELDS if name in adapter})

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from typing import TYPE_CHECKING, Any
 
+from itemadapter import ItemAdapter
 from scrapy.logformatter import LogFormatter, LogFormatterResult
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ class BriefLogFormatter(LogFormatter):
 
 
 def _url(item: Any) -> str:
-    return getattr(item, "url", type(item).__name__)
+    url = ItemAdapter(item).get("url") if ItemAdapter.is_item(item) else None
+    return str(url or type(item).__name__)
 
 
 def skip_unwanted_debug_lines(settings: BaseSettings) -> None:

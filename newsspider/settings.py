@@ -21,11 +21,9 @@ NEWS_WATCH_MIN = 120
 NEWS_WATCH_MAX = 21600
 NEWS_ALERT_SECONDS = 60
 
-# The frontier is in the library, so no JOBDIR is needed. The spider counts depth itself, since a
-# story's or a list's further pages add none; DEPTH_LIMIT is the default of `depth`.
+# The frontier is in the library, so no JOBDIR is needed.
 SCHEDULER = "newsspider.scheduler.FrontierScheduler"
 DUPEFILTER_CLASS = "newsspider.scheduler.FrontierDupeFilter"
-DEPTH_LIMIT = 3
 
 # Politeness: a request a second to each host, fewer if it answers slowly, and many hosts at once.
 USER_AGENT = f"newsspider/{__version__} (news collector for research)"
@@ -58,7 +56,6 @@ REDIRECT_MAX_TIMES = 10
 EXTENSIONS = {
     "scrapy.extensions.telnet.TelnetConsole": None,
     "scrapy.extensions.remote_control.RemoteControl": None,
-    "scrapy.extensions.logstats.LogStats": None,
     "newsspider.extensions.progress.Progress": 0,
 }
 TELNETCONSOLE_ENABLED = False
@@ -76,9 +73,6 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
-    # The spider keeps to the scope, and finds a meta refresh in its one parse of the page.
-    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
-    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
 }
 
 # The spider's output goes up this list.
@@ -86,13 +80,6 @@ SPIDER_MIDDLEWARES = {
     "newsspider.middlewares.acknowledgement.Acknowledgement": 10,
     "newsspider.middlewares.topic.TopicFilter": 500,
     "newsspider.middlewares.title.TitleFilter": 600,
-    # The spider records error statuses and sets depth and Referer; the rest only cost time for each link.
-    "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
-    "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
-    "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
-    "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
-    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
-    "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
 }
 
 # The database comes last, so it never names a file that does not exist.

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from newsspider.analysis.relevance import THRESHOLD, Subject, combined, emphasis
+from newsspider.analysis.relevance import THRESHOLD, UNKNOWN, Subject, combined, emphasis
 from newsspider.analysis.words import Wordage, vocabulary_of
 from newsspider.text.topics import Topic
 
@@ -30,10 +30,6 @@ _MARK_WEIGHTS = {True: 1.0, False: -0.5}
 _LENIENCY_A_MARK = 0.02
 _MARKS_TO_HALVE_IT = 20
 _SCORE_SPREAD = 0.08
-# A marked story should lie this far on its side of the threshold.
-_CLEAR_MARGIN = 0.25
-# One mark may be a whim: it takes this many alike to move their theme halfway there.
-_DOUBT_OF_A_MARK = 3
 _WORDS_AT_ONCE = 2000
 
 
@@ -60,6 +56,8 @@ class Sample:
             sizes, themes = np.linalg.eigh(self._centred_likeness())
             self._solver = (themes * sizes**3 / (sizes**4 + _SMALLEST_THEME**4)) @ themes.T
             self._smoother = (themes * sizes**4 / (sizes**4 + _SMALLEST_THEME**4)) @ themes.T
+            # A story is no evidence for itself.
+            np.fill_diagonal(self._smoother, 0)
 
     def learn(self, topic: Topic, marks: Mapping[int, bool]) -> Subject:
         """`marks` are the user's, by place in the sample."""
@@ -67,51 +65,32 @@ class Sample:
         marked, answers = list(marks), np.array(list(marks.values()), dtype=bool)
         others = emphases == 0
         others[marked] = ~answers
-        targets, scores = emphases**2, emphases
-        taught, floor, trust = np.zeros_like(emphases), 0.0, 0.0
+        targets, scores, subject = emphases**2, emphases, UNKNOWN
         for _ in range(_ROUNDS if self._words and others.any() else 0):
             targets[marked] = [_MARK_WEIGHTS[answer] for answer in marks.values()]
             examples = np.maximum(targets, 0)
             if not examples.any():
                 break
-            # A story is no evidence for itself.
-            likeness = self._smoother @ targets - self._smoother.diagonal() * targets
-            rise = np.average(likeness, weights=examples) - likeness[others].mean()
-            if not (earned := _trust(examples, likeness[others], rise)):
+            likeness = self._smoother @ targets
+            floor = likeness[others].mean()
+            rise = np.average(likeness, weights=examples) - floor
+            if not (trust := _trust(examples, likeness[others], rise)):
                 break
-            taught, floor, trust = targets / rise, likeness[others].mean() / rise, earned
-            scores = np.array(
-                [combined(*pair, trust) for pair in zip(emphases, likeness / rise - floor, strict=True)]
-            )
+            subject = self._subject(targets / rise, -floor / rise, trust)
+            pairs = zip(emphases, (likeness - floor) / rise, strict=True)
+            scores = np.array([combined(*pair, trust) for pair in pairs])
             targets = (emphases**2 + scores.clip(0, 1) ** 2) / 2
-        subject = Subject(
-            {}, 0.0, trust, _leniency(scores[marked], answers), int((scores >= THRESHOLD).sum())
-        )
-        if not (trust or (marks and self._words)):
-            return subject
-        says, offset = self._weights(taught)
-        corrects, shift = self._weights(self._corrections(scores, marked, answers))
-        columns = (column.round(4).tolist() for column in (self._idf, says, corrects))
-        words = dict(zip(self._words, zip(*columns, strict=True), strict=True))
-        return replace(subject, words=words, offset=float(offset - floor), leniency=subject.leniency + shift)
+        leniency = _leniency(scores[marked], answers)
+        return replace(subject, leniency=leniency, examples=int((scores >= THRESHOLD).sum()))
 
-    def _corrections(self, scores: Floats, marked: list[int], answers: NDArray[np.bool_]) -> Floats:
-        """Targets that move the stories of a wrongly scored one's theme, even if they dwell on the terms."""
-        clearly = THRESHOLD + np.where(answers, _CLEAR_MARGIN, -_CLEAR_MARGIN) - scores[marked]
-        errors = np.where(answers, np.maximum(clearly, 0), np.minimum(clearly, 0))
-        doubt = _DOUBT_OF_A_MARK * self._smoother.diagonal().mean() + 1e-6
-        targets = np.zeros_like(scores)
-        targets[marked] = np.linalg.solve(
-            self._smoother[np.ix_(marked, marked)] + doubt * np.eye(len(marked)), errors
-        )
-        return targets
-
-    def _weights(self, targets: Floats) -> tuple[Floats, float]:
-        """For each word, and a constant, such that a story's sum is its smoothed target."""
+    def _subject(self, targets: Floats, offset: float, trust: float) -> Subject:
         shares = self._solver @ targets
-        weights = np.bincount(self._columns, self._values * (shares - shares.mean())[self._rows])
+        says = np.bincount(self._columns, self._values * (shares - shares.mean())[self._rows])
         mean_story = np.bincount(self._columns, self._values) / len(self.stories)
-        return weights, float(-weights @ mean_story)
+        words = zip(self._words, self._idf.round(2).tolist(), says.round(4).tolist(), strict=True)
+        return Subject(
+            {word: (idf, say) for word, idf, say in words}, float(offset - says @ mean_story), trust
+        )
 
     def _centred_likeness(self) -> Floats:
         count = len(self.stories)

@@ -28,8 +28,8 @@ Tag = dict[str, Any]
 class Subject:
     """The words of a topic's subject, as learned from a library."""
 
-    # For each word: its inverse document frequency, what it says for the subject, and what marks add to that.
-    words: dict[str, tuple[float, ...]]
+    # For each word: its inverse document frequency, and what it says for or against the subject.
+    words: dict[str, tuple[float, float]]
     offset: float = 0.0
     # From 0, where there was nothing to learn from, to 1.
     trust: float = 0.0
@@ -38,21 +38,13 @@ class Subject:
     # The stories of its sample that were about it.
     examples: int = 0
 
-    def evidence(self, story: Wordage) -> tuple[dict[str, float], float]:
-        """What each of its words says, and the correction that marks ask for.
-
-        With `offset`, the first sums to about 1 for a typical story of the subject, and to 0 for others.
-        """
-        if not self.words:
-            return {}, 0.0
+    def evidence(self, story: Wordage) -> dict[str, float]:
+        """With `offset`, it sums to about 1 for a typical story of the subject, and to 0 for others."""
         known = [
-            (word, weight * entry[0], entry)
-            for word, weight in story.weights.items()
-            if (entry := self.words.get(word))
+            (word, weight, self.words[word]) for word, weight in story.weights.items() if word in self.words
         ]
-        length = math.hypot(*(weight for _, weight, _ in known)) or 1
-        correction = sum(weight * entry[2] for _, weight, entry in known) / length
-        return {word: weight * entry[1] / length for word, weight, entry in known}, correction
+        length = math.hypot(*(weight * idf for _, weight, (idf, _) in known)) or 1
+        return {word: weight * idf * says / length for word, weight, (idf, says) in known}
 
 
 UNKNOWN = Subject({})
@@ -78,16 +70,15 @@ class Judge:
 
     def score(self, story: Wordage) -> float:
         subject = self.subject or UNKNOWN
-        evidence, correction = subject.evidence(story)
-        likeness = subject.offset + sum(evidence.values())
-        return combined(emphasis(self.topic, story), likeness, subject.trust) + correction + subject.leniency
+        likeness = subject.offset + sum(subject.evidence(story).values()) if subject.trust else 0.0
+        return combined(emphasis(self.topic, story), likeness, subject.trust) + subject.leniency
 
     def _tag_if_about(self, story: Wordage) -> Tag | None:
         assert self.subject
         if self.excludes(story) or (score := self.score(story)) < THRESHOLD:
             return None
         terms = [term for term in self.topic.wanted if term.occurs(story.title, story.text)]
-        evidence, _ = self.subject.evidence(story)
+        evidence = self.subject.evidence(story) if self.subject.trust else {}
         telling = [word for word, says in evidence.items() if says > 0 and all(word != t.text for t in terms)]
         telling.sort(key=evidence.__getitem__, reverse=True)
         labels = list(dict.fromkeys([*(term.label for term in terms), *telling[:_WORDS_SHOWN]]))

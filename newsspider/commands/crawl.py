@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import sys
 from contextlib import suppress
 
 from scrapy.commands import crawl
@@ -14,17 +15,25 @@ from newsspider.runtime.workers import start_early
 
 class Command(NewsCommand, crawl.Command):
     def short_desc(self) -> str:
-        return "Collect stories (news) or rankings (boards)"
+        return "Collect stories (news), rankings (boards) or the library's sources (watch)"
 
     def syntax(self) -> str:
-        return "news|boards [-a NAME=VALUE ...] [options]"
+        return "news|boards|watch [-a NAME=VALUE ...] [options]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        if not {"-h", "--help"}.isdisjoint(sys.argv):  # Describing them would slow every start.
+            parser.epilog, parser.formatter_class = (
+                _describe_arguments(),
+                argparse.RawDescriptionHelpFormatter,
+            )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings is not None
         if not args:
             raise UsageError
         gc.disable()  # Loading makes no garbage; `launch` turns it on again.
-        with suppress(ValueError):  # The job reports it.
+        with suppress(ValueError):  # The run reports it.
             start_early(self.settings.getint("NEWS_READERS"))
 
         from scrapy.spiderloader import get_spider_loader
@@ -33,9 +42,35 @@ class Command(NewsCommand, crawl.Command):
 
         spiders = get_spider_loader(self.settings)
         if args[0] not in spiders.list():
-            raise BadInput(f"unknown spider {args[0]!r}; there are {' and '.join(sorted(spiders.list()))}")
+            raise BadInput(f"unknown spider {args[0]!r}; there are {', '.join(sorted(spiders.list()))}")
         if len(args) > 1:
             raise BadInput(
                 f"unexpected {args[1]!r}; arguments are written -a NAME=VALUE, quoted if they hold spaces"
             )
-        launch(spiders.load(args[0]), opts.spargs, self.settings)  # type: ignore[arg-type]
+        spider = spiders.load(args[0])
+        if getattr(spider, "collects_news", False):
+            launch(spider, opts.spargs, self.settings)
+        else:
+            self._run_as_scrapy_does(args, opts)
+
+    def _run_as_scrapy_does(self, args: list[str], opts: argparse.Namespace) -> None:
+        from scrapy.crawler import AsyncCrawlerProcess
+
+        gc.enable()
+        self.crawler_process = AsyncCrawlerProcess(self.settings)
+        crawl.Command.run(self, args, opts)
+
+
+def _describe_arguments() -> str:
+    from newsspider.config.arguments import BoardsArguments, NewsArguments, WatchArguments
+
+    news = NewsArguments.names()
+    lines = ["arguments of news, each given as -a NAME=VALUE or as the setting NEWS_<NAME>:"]
+    lines += [
+        f"  {name:13}{NewsArguments.describe(name)}"
+        for name in sorted(news, key=lambda name: name != "seeds")
+    ]
+    for spider, model in (("boards", BoardsArguments), ("watch", WatchArguments)):
+        lines += ["", f"{spider} takes {', '.join(name for name in model.names() if name in news)}"]
+        lines += [f"  {name:13}{model.describe(name)}" for name in model.names() if name not in news]
+    return "\n".join(lines)

@@ -47,14 +47,11 @@ class Command(LibraryCommand):
             print(f"{printable(name) + ':' if name else '':15}{printable(value)}")
 
     def _url(self, text: str, opts: argparse.Namespace, plan: Plan) -> Iterator[tuple[str, str]]:
-        from scrapy import Request
-        from scrapy.utils.request import fingerprint
-
         from newsspider.frontier.entries import Place
+        from newsspider.frontier.keys import url_key
         from newsspider.library.files import archive
         from newsspider.library.frontier.history import history_of
         from newsspider.reports.explaining import tell_history
-        from newsspider.text.hashing import key_of
         from newsspider.urls import address_of
 
         url = address_of("", text, extra_parameters=plan.tracking_parameters)
@@ -62,7 +59,7 @@ class Command(LibraryCommand):
             raise BadInput(f"{text!r} is neither a file nor an http or https URL")
         with self.open_storage(opts) as storage:
             with storage.database.reading() as connection:
-                history = history_of(connection, key_of(fingerprint(Request(url))))
+                history = history_of(connection, url_key(url))
             yield from tell_history(url, history, storage)
             if opts.rules or opts.fields:
                 page = history.page

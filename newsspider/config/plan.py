@@ -1,12 +1,14 @@
 """A run's arguments, with their files read and their defaults filled in."""
 
 import json
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-from newsspider.config.arguments import BoardsArguments, NewsArguments, StoryArguments
+from newsspider.config.arguments import BoardsArguments, NewsArguments, StoryArguments, WatchArguments
 from newsspider.config.periods import Period, parse_period
 from newsspider.config.seeds import read_seeds, shipped_seeds
 from newsspider.config.topic_files import load_topics
@@ -15,9 +17,18 @@ from newsspider.rules import Rules, load_rules
 from newsspider.text.durations import parse_duration
 from newsspider.text.hashing import id_of
 from newsspider.text.topics import Topic
+from newsspider.urls import host_of
 
 DEFAULT_DEPTH = 3
 SHIPPED_SEEDS_LIMIT = 200
+
+
+class Source(NamedTuple):
+    """One of the seeds that `watch` follows."""
+
+    url: str
+    period: Period
+    added_at: float
 
 
 @dataclass(slots=True)
@@ -38,6 +49,18 @@ class Plan:
     until_moves: bool = False
     # Pages come from an archive, and what they say now replaces what is stored.
     rereads: bool = False
+    # Only `watch` has these. It changes its sources, seeds and rules as it runs.
+    pace: tuple[float, float] | None = None
+    sources: dict[int, Source] = field(default_factory=dict)
+    # Those that the user named, which may be private addresses.
+    seed_hosts: set[str] = field(default_factory=set)
+
+    @property
+    def follows_links(self) -> bool:
+        return isinstance(self.arguments, (NewsArguments, WatchArguments))
+
+    def period_for(self, source: int | None) -> Period:
+        return self.sources[source].period if source in self.sources else self.period
 
     @property
     def digest(self) -> str:
@@ -46,6 +69,8 @@ class Plan:
         Libraries store it, so it rests on no name in the code. A new argument joins only where it is given.
         """
         given = self.arguments
+        if self.pace:
+            return given.identity
         wanted = [given.judge, given.words, given.since, given.until, given.undated, given.images]
         topics = [(topic.name, topic.identity) for topic in self.topics]
         route = [sorted(self.seeds), self.scope, self.order, self.depth, self.tracking_parameters]
@@ -74,7 +99,19 @@ def make_plan(arguments: StoryArguments, settings: Mapping[Any, Any], now: datet
             raise BadInput("rules must name a TOML file with a [[board]] in it")
         plan.archive, plan.scope = arguments.archive, "web"
         plan.seeds = [url for board in plan.rules.boards for url in board.urls]
+    elif isinstance(arguments, WatchArguments):
+        plan.archive, plan.depth = arguments.archive, _depth_setting(settings)
+        least = number_setting(settings, "NEWS_WATCH_MIN", least=0.1)
+        plan.pace = least, number_setting(settings, "NEWS_WATCH_MAX", least)
+    plan.seed_hosts.update(map(host_of, plan.seeds))
     return plan
+
+
+def number_setting(settings: Mapping[Any, Any], name: str, least: float) -> float:
+    with suppress(TypeError, ValueError):
+        if least <= (number := float(settings[name])) < math.inf:
+            return number
+    raise BadInput(f"{name} must be a number, {least:g} or more, not {settings[name]!r}")
 
 
 def _plan_route(plan: Plan, arguments: NewsArguments, settings: Mapping[Any, Any]) -> None:
@@ -82,7 +119,7 @@ def _plan_route(plan: Plan, arguments: NewsArguments, settings: Mapping[Any, Any
     plan.depth = arguments.depth if arguments.depth is not None else _depth_setting(settings)
     if arguments.seeds is None:
         plan.seeds, plan.limit = shipped_seeds(), plan.limit or SHIPPED_SEEDS_LIMIT
-    else:
+    elif arguments.seeds:
         plan.seeds = read_seeds(arguments.seeds)
     try:
         plan.refresh = parse_duration(arguments.refresh) if arguments.refresh else None

@@ -11,7 +11,8 @@ from scrapy.exceptions import DownloadTimeoutError, StopDownload
 from newsspider.downloads.connections import BoundedHandler
 from newsspider.downloads.tls import tls_error_in
 from newsspider.parsing.cut_bodies import is_cut
-from newsspider.runtime.job import Job
+from newsspider.runtime.parts import has_parts, part
+from newsspider.runtime.stopping import Stopper
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -28,9 +29,9 @@ class Handler(BoundedHandler):
         crawler.signals.connect(abandon_other_files, signals.headers_received)
 
     async def download_request(self, request: Request) -> Response:
-        if not Job.runs_in(self._crawler):
+        if not has_parts(self._crawler):
             return await self._download(request)
-        async with Job.of(self._crawler).interruptible():
+        async with part(self._crawler, Stopper).interruptible():
             return await self._download(request)
 
     async def _download(self, request: Request) -> Response:

@@ -11,7 +11,10 @@ from scrapy import signals
 from scrapy.utils.asyncio import create_looping_call
 
 from newsspider.frontier.outcomes import Outcome
-from newsspider.runtime.job import Job
+from newsspider.items import is_story, story_of
+from newsspider.library.runs.batches import BatchStore
+from newsspider.runtime.counts import Counts
+from newsspider.runtime.parts import part
 from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
@@ -19,15 +22,18 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-LIVE_SECONDS, LOG_SECONDS = 0.2, 15
+LIVE_SECONDS, LOG_SECONDS, WATCH_LOG_SECONDS = 0.2, 15, 600
 
 
 class Progress:
     def __init__(self, crawler: Crawler) -> None:
-        self._job = Job.of(crawler)
+        self._counts, self._store = part(crawler, Counts), part(crawler, BatchStore)
+        self._started, self._latest_title = monotonic(), ""
         self._is_live = sys.stderr.isatty() and crawler.settings.getbool("LOG_ENABLED")
         self._live: Any = None
         self._loop = create_looping_call(self._draw if self._is_live else self._log)
+        if self._is_live:
+            crawler.signals.connect(self._note_title, signals.item_scraped)
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._stop, signals.spider_closed)
 
@@ -35,13 +41,18 @@ class Progress:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
+    def _note_title(self, item: Any) -> None:
+        if is_story(item):
+            self._latest_title = story_of(item).title
+
     def _start(self) -> None:
-        crawl = self._job.ledger.exchange.crawl
-        if crawl and crawl.resumed:
+        crawl = self._store.crawl
+        if crawl and crawl.resumed and not crawl.pace:
             logger.info("Going on with the unfinished crawl")
         if self._is_live:
             self._start_live()
-        self._loop.start(LIVE_SECONDS if self._is_live else LOG_SECONDS, now=self._is_live)
+        log_seconds = WATCH_LOG_SECONDS if crawl and crawl.pace else LOG_SECONDS
+        self._loop.start(LIVE_SECONDS if self._is_live else log_seconds, now=self._is_live)
 
     def _stop(self) -> None:
         if self._loop.running:
@@ -70,22 +81,20 @@ class Progress:
         from rich.text import Text
 
         lines = Text(no_wrap=True, overflow="ellipsis")
-        lines.append(self._status(), "bold").append("\n").append(
-            printable(self._job.tally.latest_title), "dim"
-        )
+        lines.append(self._status(), "bold").append("\n").append(printable(self._latest_title), "dim")
         self._live.update(lines, refresh=True)
 
     def _log(self) -> None:
         logger.info("%s", self._status())
 
     def _status(self) -> str:
-        tally, queued = self._job.tally, self._job.ledger.exchange.queued
-        seconds = monotonic() - tally.started
-        out_of = f" of {tally.expected:,}" if tally.expected else ""
+        counts, queued = self._counts, self._store.queued
+        seconds = monotonic() - self._started
+        out_of = f" of {counts['pages_expected']:,}" if counts["pages_expected"] else ""
         parts = [
-            f"{tally.outcomes[Outcome.SAVED]:,} new stories",
-            f"{tally.outcomes[Outcome.PICTURE]:,} pictures",
-            f"{tally.pages:,}{out_of} pages ({tally.pages / seconds:.1f}/s)",
+            f"{counts[Outcome.SAVED]:,} new stories",
+            f"{counts[Outcome.PICTURE]:,} pictures",
+            f"{counts['pages']:,}{out_of} pages ({counts['pages'] / seconds:.1f}/s)",
             *([f"{queued:,} queued"] if queued is not None else []),
             f"{seconds // 60:.0f}:{int(seconds % 60):02}",
         ]

@@ -7,15 +7,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple, TypedDict
 
 from newsspider.frontier.outcomes import Outcome
-
-TOO_OLD = "before `since`"
-TOO_NEW = "after `until`"
-UNDATED = "no date (undated=yes keeps these)"
-OFF_TOPIC = "off topic"
-REDIRECT = "redirect"
-STORY_PAGE = "another page of a story"
-PAST_SINCE = "list is past `since`"
-BY_RULE = "never fetched, by a rule"
+from newsspider.frontier.rates import Rate
 
 
 class Kind(StrEnum):
@@ -33,6 +25,7 @@ class State(StrEnum):
     PARKED = "parked"  # its pattern was given up, unless that leads to a story after all
     SUSPECT = "suspect"  # in hand at several crashes, so it is tried last and alone
     ASIDE = "aside"  # crashed the process even alone
+    PAUSED = "paused"  # its source is
 
 
 class Trail(TypedDict, total=False):
@@ -47,6 +40,24 @@ class Trail(TypedDict, total=False):
     home: str  # where a seed led, outside the scope; counts as a seed
     via: list[str]  # the redirects so far
     previous: list[int]  # checksums of the links on the list page before it
+    label: str  # the headline that its link or its feed gave it
+    day: str  # and the day
+    news: bool  # it turned up on a list that had been read before
+    leaf: bool  # a story that a section or a feed lists, and no way into the rest of the site
+    recheck: bool  # what is stored of it may be a notice
+
+
+class History(TypedDict, total=False):
+    """What the latest answers at a URL say about it."""
+
+    headlines: int  # links like those to stories (up to a few), when it was last read as no story
+    signature: int  # of what it showed then
+    read_at: float
+    news_at: float  # when it last had a link that was new
+    seen: int  # the frontier's highest row number then
+    ending: str  # why the list goes no further than this page: a `Reason`
+    rate: Rate
+    doubted: int  # the signature of a page that was not believed
 
 
 class Place(NamedTuple):
@@ -57,7 +68,7 @@ class Place(NamedTuple):
 
 
 @dataclass(slots=True)
-class Lead:
+class Entry:
     url: str
     kind: Kind = Kind.PAGE
     depth: int = 0
@@ -66,48 +77,73 @@ class Lead:
     parent: int | None = None
     trail: Trail = field(default_factory=Trail)
     key: int = 0
+    # Whatever sets its request apart from a plain GET, as JSON.
+    request: dict[str, Any] | None = None
+    # Under `watch`, the source that led to it.
+    source: int | None = None
     # The frontier fills these in when it leases the URL.
     referer: str | None = None
     from_pager: bool = False  # found on a list's further page
     first_visit: bool = True
-    was_list: bool = False  # when it was last visited
+    failures: int = 0  # bad answers in a row
+    history: History = field(default_factory=History)
     etag: str | None = None
     modified: str | None = None
     story_id: str | None = None
     archived: Place | None = None  # a story that need not be fetched again
 
+    @property
+    def was_list(self) -> bool:
+        """Anything that was once read and is no story may list some."""
+        return "headlines" in self.history
 
-@dataclass(slots=True, eq=False)
+    @property
+    def is_unfiltered(self) -> bool:
+        return bool(self.request and self.request.get("dont_filter"))
+
+
+@dataclass(slots=True)
+class ListView:
+    """What a page that is no story showed."""
+
+    headlines: int = 0
+    signature: int = 0
+    # The keys of its links that the list page before it did not have.
+    own_links: list[int] = field(default_factory=list)
+    # A later look follows the next page only if one of those links is new.
+    next_page: Entry | None = None
+    ending: str = ""
+    # It lists stories that the crawl passes over for their dates.
+    shows_stories: bool = False
+
+
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Visit:
-    """One attempt at a URL. It is written down once everything that it produced is stored."""
+    """One attempt at an entry. In a run, only `Visits` changes it."""
 
-    lead: Lead
+    entry: Entry
     fetched_at: float = 0.0
     status: int | None = None
-    # None leaves the URL in the frontier.
+    # None leaves the entry in the frontier.
     outcome: Outcome | None = None
-    reason: str = ""  # from a small set, for counting
+    reason: str = ""  # a `Reason`
     detail: str | None = None
+    was_asked: bool = True  # False where the host was being left alone
     verdict: dict[str, Any] | None = None
     is_story: bool = False  # wanted or not
     story_id: str | None = None
     fruitful: bool = False  # it gave a story, or showed that there are some
-    revisit: bool = False
+    # It was read, but something of it was not had: whether that failed or is dead, and why.
+    lacks: tuple[Outcome, str] | None = None
+    revisit: bool = False  # it may say something else next time
+    view: ListView | None = None
+    redirect: Entry | None = None
+    doubted: int | None = None
     etag: str | None = None
     modified: str | None = None
     archived: Place | None = None
     # A story's other pages, fetched along with this one.
     parts: list[Visit] = field(default_factory=list)
-    # A list's next page, which a later round follows only if one of `own_links` is new.
-    next_page: Lead | None = None
-    own_links: list[int] = field(default_factory=list)
-    # The callback, and each of its requests that the scheduler has yet to get.
-    unread: int = 1
-    # All of those together, and each of its items that is still in the pipelines.
-    unsettled: int = 1
-
-    def end(self, outcome: Outcome, reason: str = "", detail: str | None = None) -> None:
-        self.outcome, self.reason, self.detail = outcome, reason, detail
 
     @property
     def wanted(self) -> bool:

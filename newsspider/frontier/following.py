@@ -5,62 +5,93 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
+from itertools import islice
+from urllib.parse import urljoin
 
 from newsspider.config.plan import Plan
-from newsspider.frontier.entries import BY_RULE, PAST_SINCE, TOO_NEW, TOO_OLD, Kind, Lead, Trail
-from newsspider.frontier.priorities import Priorities, is_promising
-from newsspider.frontier.recent import Recent
+from newsspider.frontier.entries import Entry, Kind, Trail
+from newsspider.frontier.notices import FEWEST_HEADLINES
+from newsspider.frontier.priorities import LIST_UNDER_WATCH, Priorities, is_headline, is_news_on, is_promising
 from newsspider.page.links import Link
 from newsspider.parsing.parser import Parsed
+from newsspider.text.reasons import Reason
 from newsspider.urls import Scope, day_range_in, family_of, looks_like_story
 
 # This many pages in a row without a story make the next one doubtful, wherever it is.
 DRY_SPELL = 3
 MAX_REMEMBERED_LINKS = 400
+MOST_NESTED = 2
 
 
 @dataclass(slots=True)
 class Route:
     """Where one page leads."""
 
-    leads: list[Lead] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
     # URL and reason, for links in scope that are left alone.
-    skipped: list[tuple[str, str]] = field(default_factory=list)
-    next_page: Lead | None = None
+    skipped: list[tuple[str, Reason]] = field(default_factory=list)
     # Its links that the list page before it did not have.
-    own_links: list[str] = field(default_factory=list)
+    own_links: list[Link] = field(default_factory=list)
+    next_page: Entry | None = None
+    # Why a list goes no further.
+    ending: str = Reason.LAST_PAGE
 
 
 class Follower:
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self._scope = Scope(plan.scope, plan.seeds)
+    def __init__(self, plan: Plan, is_new: Callable[[str, int, int], bool]) -> None:
+        """`is_new` is asked about a URL with its depth and priority, before any work is spent on it."""
+        self._plan, self._is_new = plan, is_new
+        seeds = [] if plan.pace else plan.seeds  # Under `watch`, each entry carries its own.
+        self._scope = Scope(plan.scope, seeds)
         # Feeds and sitemaps often lie outside the seed's folder or host; their entries must not.
-        self._feed_scope = Scope("web" if plan.scope == "web" else "site", plan.seeds)
-        self._recent = Recent[str]()
+        self._feed_scope = Scope("web" if plan.scope == "web" else "site", seeds)
         self._in_scope = lru_cache(maxsize=8192)(self._scope.allows)  # Menus repeat on every page.
 
-    def route(self, here: Lead, reading: Parsed, parts: frozenset[str] = frozenset()) -> Route:
+    def seed(self, url: str, source: int | None = None) -> Entry:
+        trail = Trail() if self._scope.allows(url) else Trail(home=url)
+        priority = LIST_UNDER_WATCH if self._plan.pace else 0
+        return Entry(url, Kind.SEED, hop=0, priority=priority, trail=trail, source=source)
+
+    def headlines(self, here: Entry, parsed: Parsed) -> int:
+        """How many of a page's links look like those to stories, up to the few that make a list."""
+        found = (link for link in _links_of(parsed) if is_promising(link) and link.url != here.url)
+        return len(list(islice(found, FEWEST_HEADLINES)))
+
+    def route(self, here: Entry, parsed: Parsed, parts: frozenset[str] = frozenset()) -> Route:
         """`parts` are the story's own pages, which are fetched along with it."""
         route = Route()
-        allows = self._allows_for(here, reading)
-        paging = reading.list_paging
+        if here.trail.get("leaf"):
+            return route
+        allows = self._allows_for(here, parsed)
+        paging = parsed.list_paging
         pager = list(dict.fromkeys(filter(None, [paging.next, *paging.others]))) if paging else []
         not_onward = parts.union(pager, [here.url])
-        links = [link for link in _links_of(reading) if link.url not in not_onward and allows(link.url)]
-        priorities = Priorities(self._plan, here, reading, links)
-        trail = self._trail(here, reading)
-        for url, kind, rank in _same_depth(here, reading):
-            lead = Lead(url, kind, here.depth, 0, priorities.beside(rank), here.key)
-            if (allows(url) or (kind == Kind.FEED and self._feed_scope.allows(url))) and self._is_new(lead):
-                lead.trail = self._doubt(trail, here, url) if kind == Kind.PAGE else _nested(trail, here)
-                route.leads.append(lead)
+        links = [link for link in _links_of(parsed) if link.url not in not_onward and allows(link.url)]
+        section = self._section_of(here, parsed)
+        if section:
+            links = [
+                link for link in links if section(link.url) or (is_promising(link) and not parsed.is_story)
+            ]
+        priorities = Priorities(self._plan, here, parsed, links)
+        trail = self._trail(here, parsed)
+        for url, kind, rank in _same_depth(here, parsed):
+            entry = Entry(url, kind, here.depth, 0, priorities.beside(rank), here.key, source=here.source)
+            is_allowed = allows(url) or (kind == Kind.FEED and self._feed_scope.allows(url))
+            if is_allowed and (parsed.listing or not section or section(url)) and self._is_new_entry(entry):
+                entry.trail = self._doubt(trail, here, url) if kind == Kind.PAGE else _nested(trail, here)
+                route.entries.append(entry)
         # Without a depth limit, a nearer way to a known page changes nothing worth the work.
         depth, is_best = here.depth + 1 if self._plan.depth else 0, self._plan.order == "best"
         for rank, link in enumerate(links):
-            urgency = self._urgency(priorities.of_link(link, rank)) if is_best else 0
-            if self._recent.is_better(link.url, depth, urgency):
-                self._add_link(route, here, link, trail, priorities.of_link(link, rank))
+            if self._is_new(link.url, depth, priorities.of_link(link, rank) if is_best else 0):
+                own = trail | Trail(leaf=True) if section and not section(link.url) else trail
+                self._add_link(route, here, link, own, priorities.of_link(link, rank))
+        if not parsed.is_only_story:
+            previous = set(here.trail.get("previous", ()))
+            # Menus and sidebars repeat on every page of a list; what does not repeat is the page's own.
+            route.own_links = (
+                [link for link in links if _checksum(link.url) not in previous] if previous else links
+            )
         pages = [
             url for url in pager if url != here.url and (allows(url) or self._kind_by_rule(url) == "list")
         ]
@@ -68,7 +99,7 @@ class Follower:
             self._add_pages(route, here, links, pages, paging.next, priorities.of_next_page())
         return route
 
-    def redirected(self, here: Lead, url: str) -> Lead | None:
+    def redirected(self, here: Entry, url: str) -> Entry | None:
         """None if the target is out of scope. Wherever a seed leads is in scope."""
         trail = here.trail | Trail(via=[*here.trail.get("via", ()), here.url])
         if not self._allows_for(here, Parsed())(url):
@@ -76,134 +107,162 @@ class Follower:
                 trail["home"] = url
             elif here.kind != Kind.FEED:
                 return None
-        return Lead(url, here.kind, here.depth, 0, here.priority, here.key, trail)
+        return Entry(url, here.kind, here.depth, 0, here.priority, here.key, trail, source=here.source)
 
-    def announced(self, here: Lead, sitemaps: list[str]) -> list[Lead]:
-        """The sitemaps that a seed's robots.txt names."""
-        allows = self._allows_for(here, Parsed())
-        priorities = Priorities(self._plan, here, Parsed(), [])
+    def announced(self, here: Entry, sitemaps: list[str]) -> list[Entry]:
+        """The sitemaps that a seed's robots.txt names. It speaks for its site, wherever they are kept."""
+        if not sitemaps or self._section_of(here, Parsed()):
+            return []
+        priorities, trail = Priorities(self._plan, here, Parsed(), []), _inherited(here)
         return [
-            Lead(url, Kind.FEED, here.depth, 0, priorities.beside(rank + 1), here.key, _inherited(here))
+            Entry(
+                url,
+                Kind.FEED,
+                here.depth,
+                0,
+                priorities.beside(rank + 1),
+                here.key,
+                trail,
+                source=here.source,
+            )
             for rank, url in enumerate(sitemaps)
-            if allows(url) or self._feed_scope.allows(url)
         ]
 
-    def _allows_for(self, here: Lead, reading: Parsed) -> Callable[[str], bool]:
+    def _section_of(self, here: Entry, parsed: Parsed) -> Callable[[str], bool] | None:
+        """Under `watch`, a source that is a section or a feed does not stand for its whole site."""
+        source = self._plan.sources.get(here.source or 0)
+        if source is None:
+            return None
+        if here.kind in (Kind.SEED, Kind.MORE) and parsed.listing and parsed.page is None:
+            return lambda url: False
+        folder = _scope_of("path", source.url)
+        return None if folder.allows(urljoin(source.url, "/")) else folder.allows
+
+    def _allows_for(self, here: Entry, parsed: Parsed) -> Callable[[str], bool]:
         scopes = [self._scope]
         if home := here.trail.get("home"):
-            scopes.append(Scope(self._plan.scope, [home]))
-        listing = reading.listing
-        if listing and reading.page is None and here.depth == 0 and here.kind in (Kind.SEED, Kind.MORE):
+            scopes.append(_scope_of(self._plan.scope, home))
+        listing = parsed.listing
+        if listing and parsed.page is None and here.depth == 0 and here.kind in (Kind.SEED, Kind.MORE):
             # A feed given as a seed speaks for its site, wherever the feed itself is kept.
             outlines = listing.children if listing.kind == "feed" else []
             scopes.append(Scope("site", [here.url, *filter(None, [listing.home]), *outlines]))
         return self._in_scope if len(scopes) == 1 else lambda url: any(s.allows(url) for s in scopes)
 
-    def _trail(self, here: Lead, reading: Parsed) -> Trail:
+    def _trail(self, here: Entry, parsed: Parsed) -> Trail:
         trail = _inherited(here)
-        if here.kind != Kind.SEED and not (reading.is_story or reading.accepted or reading.listing):
+        if here.kind != Kind.SEED and not (parsed.is_story or parsed.accepted or parsed.listing):
             trail["dry"] = here.trail.get("dry", 0) + 1
         return trail
 
-    def _doubt(self, trail: Trail, here: Lead, url: str) -> Trail:
+    def _doubt(self, trail: Trail, here: Entry, url: str) -> Trail:
         """Endless spaces breed from their own kind. What a seed or a feed links to is finite."""
         same_family = here.kind in (Kind.PAGE, Kind.MORE) and family_of(url) == family_of(here.url)
         return trail | Trail(doubtful=True) if same_family or trail.get("dry", 0) >= DRY_SPELL else trail
 
-    def _is_new(self, lead: Lead) -> bool:
-        return self._recent.is_better(lead.url, lead.depth, self._urgency(lead.priority))
+    def _is_new_entry(self, entry: Entry) -> bool:
+        return self._is_new(entry.url, entry.depth, entry.priority)
 
-    def _urgency(self, priority: int) -> int:
-        """Only `best` moves a page forward when it is found again."""
-        return priority // 100 if self._plan.order == "best" else 0
-
-    def _add_link(self, route: Route, here: Lead, link: Link, trail: Trail, priority: int) -> None:
-        if reason := self._reason_to_skip(link):
+    def _add_link(self, route: Route, here: Entry, link: Link, trail: Trail, priority: int) -> None:
+        if reason := self._reason_to_skip(here, link):
             route.skipped.append((link.url, reason))
             return
-        trail = self._doubt(trail, here, link.url)
+        trail = self._doubt(trail, here, link.url).copy()
         if is_promising(link):
-            trail = trail | Trail(promising=True)
-        if "home" not in trail and not self._scope.allows(link.url):
-            trail = trail | Trail(home=link.url)
-        route.leads.append(Lead(link.url, Kind.PAGE, here.depth + 1, 1, priority, here.key, trail))
+            trail["promising"] = True
+        if is_headline(link.text):
+            trail["label"] = link.text
+        if link.day:
+            trail["day"] = link.day.isoformat()
+        if self._plan.pace and is_news_on(here):
+            trail["news"] = True
+        if "home" not in trail and not self._in_scope(link.url):
+            trail["home"] = link.url
+        entry = Entry(link.url, Kind.PAGE, here.depth + 1, 1, priority, here.key, trail, source=here.source)
+        route.entries.append(entry)
 
     def _kind_by_rule(self, url: str) -> str | None:
         rule = self._plan.rules.site_for(url)
         return rule.kind_of(url) if rule else None
 
-    def _reason_to_skip(self, link: Link) -> str | None:
+    def _reason_to_skip(self, here: Entry, link: Link) -> Reason | None:
         if self._kind_by_rule(link.url) == "never":
-            return BY_RULE
-        period = self._plan.period
+            return Reason.BY_RULE
+        period = self._plan.period_for(here.source)
         days = _days_of(link) if period else None
         if days and period.excludes(*days):
-            return TOO_OLD if period.place(days[1]) < 0 else TOO_NEW
+            return Reason.TOO_OLD if period.place(days[1]) < 0 else Reason.TOO_NEW
         return None
 
     def _add_pages(
         self,
         route: Route,
-        here: Lead,
+        here: Entry,
         links: list[Link],
         pages: list[str],
         following: str | None,
         priority: int,
     ) -> None:
-        """Menus and sidebars repeat on every page of a list; what does not repeat is the page's own."""
-        previous = set(here.trail.get("previous", ()))
-        own = [link for link in links if _checksum(link.url) not in previous]
+        own, period = route.own_links, self._plan.period_for(here.source)
         if here.kind == Kind.MORE and not own:
+            route.ending = Reason.PAGE_REPEATS
             return
-        if self._plan.period.since:
+        if period.since:
             days = [days for link in own if (days := _days_of(link))]
-            if len(days) > 1 and all(self._plan.period.place(last) < 0 for _, last in days):
-                route.skipped.append((pages[0], PAST_SINCE))
+            if len(days) > 1 and all(period.place(last) < 0 for _, last in days):
+                route.skipped.append((pages[0], Reason.PAST_SINCE))
+                route.ending = Reason.PAST_SINCE
                 return
             pages = [following] if following in pages else pages
         trail = _inherited(here) | Trail(
             previous=[_checksum(link.url) for link in links[:MAX_REMEMBERED_LINKS]]
         )
-        trail |= Trail(doubtful=True, patient=sum(map(is_promising, own)) >= 3)
+        trail |= Trail(doubtful=True, patient=sum(map(is_promising, own)) >= FEWEST_HEADLINES)
         for url in pages:
-            lead = Lead(url, Kind.MORE, here.depth, 0, priority, here.key, trail)
-            if self._is_new(lead):
-                route.leads.append(lead)
+            entry = Entry(url, Kind.MORE, here.depth, 0, priority, here.key, trail, source=here.source)
+            if self._is_new_entry(entry):
+                route.entries.append(entry)
             if url == following:
-                route.next_page = lead
-                route.own_links = [link.url for link in own[:MAX_REMEMBERED_LINKS]]
+                route.next_page, route.ending = entry, ""
 
 
-def _links_of(reading: Parsed) -> list[Link]:
+@lru_cache(maxsize=1024)
+def _scope_of(kind: str, seed: str) -> Scope:
+    return Scope(kind, [seed])
+
+
+def _links_of(parsed: Parsed) -> list[Link]:
     return [
-        *(reading.listing.entries if reading.listing else ()),
-        *(reading.links.links if reading.links else ()),
+        *(parsed.listing.entries if parsed.listing else ()),
+        *(parsed.links.links if parsed.links else ()),
     ]
 
 
-def _same_depth(here: Lead, reading: Parsed) -> Iterator[tuple[str, Kind, int]]:
+def _same_depth(here: Entry, parsed: Parsed) -> Iterator[tuple[str, Kind, int]]:
     """What belongs to the page rather than lying a hop beyond it, each with its rank."""
-    if listing := reading.listing:
-        kind = Kind.SEED if here.kind == Kind.SEED and here.trail.get("nested", 0) < 2 else Kind.FEED
+    if listing := parsed.listing:
+        kind = (
+            Kind.SEED if here.kind == Kind.SEED and here.trail.get("nested", 0) < MOST_NESTED else Kind.FEED
+        )
         yield from ((url, kind, rank) for rank, url in enumerate(listing.children))
-    if reading.links:
-        yield from ((url, Kind.PAGE, 0) for url in reading.links.frames)
-        yield from ((url, Kind.FEED, 1) for url in reading.links.feeds)
-    if reading.story_paging and reading.story_paging.number > 1 and not reading.accepted:
+    if parsed.links:
+        yield from ((url, Kind.PAGE, 0) for url in parsed.links.frames)
+        yield from ((url, Kind.FEED, 1) for url in parsed.links.feeds)
+    if parsed.story_paging and parsed.story_paging.number > 1 and not parsed.accepted:
         yield (
-            reading.story_paging.pages.get(1, reading.story_paging.first),
+            parsed.story_paging.pages.get(1, parsed.story_paging.first),
             Kind.PAGE,
             0,
         )  # Its first page may be judged better.
 
 
-def _nested(trail: Trail, here: Lead) -> Trail:
+def _nested(trail: Trail, here: Entry) -> Trail:
     """Indexes of indexes are rare, and may go on for ever."""
     nested = here.trail.get("nested", 0) + 1
-    return trail | Trail(nested=nested, doubtful=nested > 2)
+    return trail | Trail(nested=nested, doubtful=nested > MOST_NESTED)
 
 
-def _inherited(here: Lead) -> Trail:
+def _inherited(here: Entry) -> Trail:
     return Trail(home=here.trail["home"]) if "home" in here.trail else Trail()
 
 

@@ -10,9 +10,9 @@ class Outcome(StrEnum):
     REJECTED = "rejected"  # read, but no story, or not one that was asked for
     PASSED = "passed"  # led elsewhere: a redirect, a feed, a story's further page, an unchanged list
     SKIPPED = "skipped"  # left alone on purpose
-    DEAD = "dead"  # not there, for good
-    FAILED = "failed"  # not had this time; the next run tries again
+    DEAD = "dead"  # not there, by the site's word
+    FAILED = "failed"  # not had this time
     PICTURE = "picture"
     PICTURE_FAILED = "picture failed"
-    BOARD = "board"  # a snapshot taken
+    BOARD = "board"  # a snapshot's row
     RULE = "rule"  # a selector found nothing

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from newsspider.config.plan import Plan
-from newsspider.frontier.entries import Lead
+from newsspider.frontier.entries import Entry, Kind
 from newsspider.page.links import Link
 from newsspider.parsing.parser import Parsed
 from newsspider.text.topics import match_topics, mentions
@@ -19,40 +19,61 @@ FROM_ON_TOPIC_STORY = 200
 FROM_ON_TOPIC_LIST = 300
 LIST = 150
 HEADLINE_WITHOUT_TOPIC = 300
+# A list is wholly on the topic once this share of its headlines is.
+ON_TOPIC_SHARE = 0.25
+LIST_DEPTH_COST = 10
+
+# `watch`: new stories come first, then the lists that are due, and then the back catalogue.
+NEWS_UNDER_WATCH, LIST_UNDER_WATCH = 2000, 1000
+
+FEWEST_HEADLINE_WORDS, FEWEST_HEADLINE_CHARACTERS = 4, 8
+
+
+def is_headline(text: str) -> bool:
+    if text.isascii():
+        return len(text.split()) >= FEWEST_HEADLINE_WORDS
+    return len(text) >= FEWEST_HEADLINE_CHARACTERS
 
 
 def is_promising(link: Link) -> bool:
-    """Its text is as long as a headline, or its URL is like a story's."""
-    text = link.text
-    is_headline = len(text.split()) >= 4 if text.isascii() else len(text) >= 8
-    return is_headline or looks_like_story(link.url)
+    return is_headline(link.text) or looks_like_story(link.url)
+
+
+def is_news_on(here: Entry) -> bool:
+    """Whether a link that the crawl first meets on this page has just appeared there."""
+    return here.was_list
 
 
 class Priorities:
     """For the links of one page."""
 
-    def __init__(self, plan: Plan, here: Lead, reading: Parsed, links: Sequence[Link]) -> None:
+    def __init__(self, plan: Plan, here: Entry, parsed: Parsed, links: Sequence[Link]) -> None:
         self._order, self._topics, self._here = plan.order, plan.topics, here
-        self._is_sitemap = reading.listing is not None and reading.listing.kind == "sitemap"
+        self._is_sitemap = parsed.listing is not None and parsed.listing.kind == "sitemap"
+        self._is_watching = plan.pace is not None
         self._on_topic: set[str] = set()
         self._context = 0
         if plan.order == "best" and plan.topics:
             self._on_topic = {link.url for link in links if link.text and mentions(plan.topics, link.text)}
-            page = reading.page
-            if page and reading.is_story:
+            page = parsed.page
+            if page and parsed.is_story:
                 self._context = FROM_ON_TOPIC_STORY * bool(match_topics(plan.topics, page.title, page.text))
             else:
                 share = len(self._on_topic) / max(1, sum(map(is_promising, links)))
-                self._context = round(FROM_ON_TOPIC_LIST * min(1.0, 4 * share))
+                self._context = round(FROM_ON_TOPIC_LIST * min(1.0, share / ON_TOPIC_SHARE))
 
     def of_link(self, link: Link, rank: int) -> int:
         behind = min(rank // ENTRIES_A_LEVEL, LOWEST_LEVEL) if self._is_sitemap else 0
+        if self._is_watching and is_news_on(self._here):
+            return NEWS_UNDER_WATCH - behind
+        if self._is_watching and self._here.kind == Kind.SEED and not is_promising(link):
+            return LIST_UNDER_WATCH - 1  # Until a section has been read once, its news cannot be told.
         if self._order != "best":
             return self._onward() - behind
         if link.url in self._on_topic:
             return ON_TOPIC_TEXT + self._context
         if not is_promising(link):
-            return LIST - min(self._here.depth * 10, LIST // 2)
+            return LIST - min(self._here.depth * LIST_DEPTH_COST, LIST // 2)
         return (self._context if self._topics else HEADLINE_WITHOUT_TOPIC) - behind
 
     def of_next_page(self) -> int:
@@ -63,4 +84,6 @@ class Priorities:
         return (LIST if self._order == "best" else self._here.priority) - min(rank, LOWEST_LEVEL)
 
     def _onward(self) -> int:
+        if self._is_watching:
+            return min(self._here.priority, -self._here.depth) - 1
         return self._here.priority + (1 if self._order == "depth" else -1)

@@ -11,6 +11,9 @@ class Recent(Generic[K]):
         self._newer: dict[K, tuple[int, int]] = {}
         self._older: dict[K, tuple[int, int]] = {}
 
+    def clear(self) -> None:
+        self._newer, self._older = {}, {}
+
     def is_better(self, key: K, depth: int, priority: int = 0) -> bool:
         """True, and remembered, if it is new, or nearer to a seed, or more urgent than before."""
         known = self._newer.get(key)

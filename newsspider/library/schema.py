@@ -86,6 +86,7 @@ stories = Table(
     Column("fetched_at", Double, nullable=False),
     Column("gone_at", Double),
     Column("run_id", Integer),
+    Column("incomplete_reason", Text),
     Column("videos", Json, nullable=False, server_default="[]"),
     Column("outlet", Text),  # one name for the spellings of a source
     Index("stories_by_outlet", "outlet"),

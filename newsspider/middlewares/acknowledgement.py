@@ -1,17 +1,21 @@
-"""A page is acknowledged only when its links are queued and its item has left the pipelines."""
+"""Ties a callback's output to its page, which is acknowledged only when all of that is stored."""
 
 from __future__ import annotations
 
 from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request, signals
-from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
+from scrapy.exceptions import CloseSpider
 
+from newsspider.frontier.entries import Visit
 from newsspider.frontier.outcomes import Outcome
-from newsspider.items import NewsItem
-from newsspider.runtime.failures import Stopped
-from newsspider.runtime.job import Job
+from newsspider.items import is_story
+from newsspider.runtime.failures import LONGEST_DETAIL, Cause, Stopped
+from newsspider.runtime.parts import part
+from newsspider.runtime.stories import StoriesInHand
+from newsspider.runtime.visits import Visits
+from newsspider.text.reasons import Reason
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -19,63 +23,65 @@ if TYPE_CHECKING:
     from twisted.python.failure import Failure
 
 
-class Acknowledgement(BaseSpiderMiddleware):
-    """Nearest to the engine, so that it counts only what the other middlewares let through."""
+class Acknowledgement:
+    """Nearest to the engine, so that it sees only what the other middlewares let through."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._job = Job.of(crawler)
-        crawler.signals.connect(self._scheduled, signals.request_scheduled)
-        crawler.signals.connect(self._item_done, signals.item_scraped)
+    def __init__(self, crawler: Crawler, visits: Visits, stories: StoriesInHand) -> None:
+        self._crawler, self._visits, self._stories = crawler, visits, stories
+        crawler.signals.connect(self._item_scraped, signals.item_scraped)
         crawler.signals.connect(self._item_dropped, signals.item_dropped)
         crawler.signals.connect(self._item_failed, signals.item_error)
+        crawler.signals.connect(self._spider_failed, signals.spider_error)
 
-    async def process_spider_output_async(  # type: ignore[override]
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler, part(crawler, Visits), part(crawler, StoriesInHand))
+
+    async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
-        visit, has_item = response.meta["visit"], False
-        try:
-            async for output in result:
-                if isinstance(output, Request):
-                    output.meta["found_by"] = visit
-                    visit.unread += 1
-                elif isinstance(output, NewsItem):
-                    visit.unsettled, has_item = visit.unsettled + 1, True
-                yield output
-            if not (has_item or visit.outcome or self._job.stop_reason):  # Or it would be fetched for ever.
-                visit.end(Outcome.REJECTED, "dropped by a middleware")
-        except Exception as error:
-            visit.end(Outcome.FAILED, "error in the spider", repr(error)[:500])
-            raise
-        finally:
-            self._job.was_read(visit)
+        visit = response.meta["visit"]
+        async for output in result:
+            if isinstance(output, Request):
+                # The scraper would take a turn of the loop for each, and other pages' links would overtake.
+                output.meta["found_by"] = visit
+                self._crawler.engine.crawl(output)
+                continue
+            if is_story(output):
+                self._visits.links_queued(visit)
+                await self._stories.admit(output, visit)
+            yield output
 
-    def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        """For items that come from `start`, as in re-parsing."""
-        if isinstance(item, NewsItem):
-            item.case.visit.unsettled += 1
-        return item
+    def process_spider_exception(self, response: Response, exception: Exception) -> None:
+        if isinstance(exception, CloseSpider) and not response.meta["visit"].outcome:
+            self._visits.abandon(response.meta["visit"])
 
-    def _scheduled(self, request: Request) -> None:
-        # The request joins the batch before this turn of the loop ends, so no later than the visit.
-        if visit := request.meta.pop("found_by", None):
-            self._job.was_read(visit)
+    def _item_scraped(self, item: Any) -> None:
+        self._item_left(item, None)
 
-    def _item_done(self, item: Any) -> None:
-        if isinstance(item, NewsItem):
-            item.case.leave()
-            self._job.settle(item.case.visit)
+    def _item_dropped(self, item: Any, exception: Exception, response: Any) -> None:
+        if isinstance(exception, Stopped) and (visit := _visit_of(response)):
+            self._visits.abandon(visit)
+        self._item_left(item, str(exception)[:LONGEST_DETAIL])
 
-    def _item_dropped(self, item: Any, exception: Exception) -> None:
-        if isinstance(item, NewsItem):
-            visit = item.case.visit
-            if isinstance(exception, Stopped):
-                visit.outcome = None
-            elif visit.outcome is None:
-                visit.end(Outcome.REJECTED, "dropped by a pipeline", str(exception)[:500])
-        self._item_done(item)
+    def _item_left(self, item: Any, detail: str | None) -> None:
+        pending = self._stories.leave(item)
+        if pending and pending.outcome is None:
+            self._visits.end(pending.visit, Outcome.REJECTED, Reason.DROPPED_BY_PIPELINE, detail)
 
-    def _item_failed(self, item: Any, failure: Failure) -> None:
-        if isinstance(item, NewsItem):
-            item.case.visit.end(Outcome.FAILED, "error in a pipeline", repr(failure.value)[:500])
-        self._item_done(item)
+    def _item_failed(self, item: Any, failure: Failure, response: Any) -> None:
+        self._stories.leave(item)
+        self._fail(response, Reason.PIPELINE_ERROR, failure)
+
+    def _spider_failed(self, failure: Failure, response: Any) -> None:
+        self._fail(response, Reason.SPIDER_ERROR, failure)
+
+    def _fail(self, response: Any, reason: Reason, failure: Failure) -> None:
+        if visit := _visit_of(response):
+            self._visits.fail(visit, Cause(Outcome.FAILED, reason, repr(failure.value)[:LONGEST_DETAIL]))
+
+
+def _visit_of(source: Any) -> Visit | None:
+    """Of a response, or of the failure that an errback was given."""
+    request = getattr(source, "request", None)
+    return request.meta.get("visit") if request else None

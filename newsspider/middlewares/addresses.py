@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Self
 from urllib.parse import urlsplit
 
@@ -10,9 +10,11 @@ from scrapy.exceptions import CannotResolveHostError, NotConfigured
 from scrapy.resolver import CachingThreadedResolver
 from twisted.internet.error import DNSLookupError
 
+from newsspider.config.plan import Plan
 from newsspider.frontier.outcomes import Outcome
 from newsspider.runtime.failures import Refused
-from newsspider.runtime.job import Job
+from newsspider.runtime.parts import part
+from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
 from newsspider.urls.addresses import is_private
 
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from twisted.internet.defer import Deferred
 
-PRIVATE = "private address (NEWS_ALLOW_PRIVATE=True allows it)"
 
 # A process has one resolver, which no crawler owns. These are the names that it must check, and those
 # that it has refused.
@@ -45,24 +46,25 @@ class GuardedResolver(CachingThreadedResolver):
 class AddressGuard:
     """Sees every request: pages, pictures, robots.txt and each hop of a redirect."""
 
-    def __init__(self, seeds: Sequence[str]) -> None:
-        self._seed_hosts = set(map(host_of, seeds))
+    def __init__(self, seed_hosts: Container[str]) -> None:
+        self._seed_hosts = seed_hosts
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if crawler.settings.getbool("NEWS_ALLOW_PRIVATE"):
             raise NotConfigured
-        return cls(Job.of(crawler).plan.seeds)
+        return cls(part(crawler, Plan).seed_hosts)
 
     def process_request(self, request: Request) -> None:
         # The downloader's own parser, so that the host that is checked is the one that is asked.
         host = (urlsplit(request.url).hostname or "").rstrip(".")
         if host in self._seed_hosts:
+            _guarded.discard(host)  # It may have become a source since.
             return
         if host in _refused or is_private(host):
-            raise Refused(Outcome.SKIPPED, PRIVATE)
+            raise Refused(Outcome.SKIPPED, Reason.PRIVATE)
         _guarded.add(host)
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if isinstance(exception, CannotResolveHostError) and host_of(request.url) in _refused:
-            raise Refused(Outcome.SKIPPED, PRIVATE)
+            raise Refused(Outcome.SKIPPED, Reason.PRIVATE)

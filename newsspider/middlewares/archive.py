@@ -1,61 +1,40 @@
-"""Pages go to the archive before they are read, and stories seen before come back from it."""
+"""Stories seen before come back from the archive, as the same kind of response as a live one."""
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import cached_property
-from time import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
-from scrapy.http import Response
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 
 from newsspider.library.files import archive
-from newsspider.runtime.component import JobComponent
-from newsspider.runtime.failures import Stopped
-from newsspider.runtime.job import Job
-from newsspider.runtime.pages import capture_of
+from newsspider.library.storage import Storage
+from newsspider.runtime.parts import part
+from newsspider.runtime.stopping import Stopper
 
 if TYPE_CHECKING:
     from scrapy import Request
+    from scrapy.crawler import Crawler
 
 
-class Archive(JobComponent):
-    """Further from the downloader than decompression and retries: it keeps the final, plain body."""
+class Archive:
+    def __init__(self, storage: Storage, stopper: Stopper) -> None:
+        self._storage, self._stopper = storage, stopper
 
-    def __init__(self, job: Job) -> None:
-        super().__init__(job)
-        self._thread = ThreadPoolExecutor(1, "archive")
-        job.closers.append(self._close)
-
-    @cached_property
-    def _writer(self) -> archive.ArchiveWriter:
-        return archive.ArchiveWriter(self._job.storage, self._job.run.id)
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(part(crawler, Storage), part(crawler, Stopper))
 
     async def process_request(self, request: Request) -> Response | None:
-        place = request.meta.get("archived")
-        capture = place and await self._job.off_reactor(archive.read_at, self._job.storage, place)
+        capture, place = request.meta.pop("capture", None), request.meta.get("archived")
+        if place and not capture:
+            capture = await self._stopper.off_reactor(archive.read_at, self._storage, place)
         if not capture:
             request.meta["archived"] = None
             return None
         request.meta["fetched_at"] = capture.fetched_at
-        headers = {"Content-Type": capture.header("content-type")}
-        return Response(request.url, capture.status, headers, capture.body, ["archived"])
-
-    async def process_response(self, request: Request, response: Response) -> Response:
-        has_page = (
-            request.meta.get("page")
-            and 200 <= response.status < 300
-            and "download_stopped" not in response.flags
+        headers = Headers({"Content-Type": capture.header("content-type")})
+        kind = responsetypes.from_args(headers=headers, url=request.url, body=capture.body)
+        return kind(
+            request.url, status=capture.status, headers=headers, body=capture.body, flags=["archived"]
         )
-        if has_page and not request.meta.get("archived"):
-            request.meta["fetched_at"], response.request = time(), request
-            if self._job.plan.archive:
-                write, capture = self._writer.write, capture_of(response)
-                request.meta["archived"] = await self._job.off_reactor(write, capture, executor=self._thread)
-        return response
-
-    async def _close(self) -> None:
-        with suppress(Stopped):
-            await self._job.off_reactor(self._writer.close, executor=self._thread)
-        self._thread.shutdown()

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Self
 
 from scrapy import signals
 
-from newsspider.runtime.job import Job
+from newsspider.runtime.host_slots import HostSlots
+from newsspider.runtime.parts import part
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -16,40 +17,41 @@ if TYPE_CHECKING:
     from scrapy.http import Response
 
 REST_AFTER_429 = 5.0
+LONGEST_REST = 86_400
 
 
 class Politeness:
     """Nearest to the downloader, so that only requests that really go out take a turn."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._turns = Job.of(crawler).turns
+    def __init__(self, crawler: Crawler, slots: HostSlots) -> None:
+        self._crawler, self._slots = crawler, slots
         crawler.signals.connect(self._opened, signals.spider_opened)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        return cls(crawler, part(crawler, HostSlots))
 
     def _opened(self) -> None:
-        # The turns enforce CONCURRENT_REQUESTS. The downloader would count the waiting requests too.
+        # The slots enforce CONCURRENT_REQUESTS. The downloader would count the waiting requests too.
         self._crawler.engine.downloader.total_concurrency = 0
 
     async def process_request(self, request: Request) -> None:
-        request.meta.pop("download_slot", None)  # Left from before a redirect.
+        if not request.meta.setdefault("own_slot", "download_slot" in request.meta):
+            request.meta.pop("download_slot", None)  # Left from before a redirect.
         request.meta.pop("download_latency", None)
         host = self._crawler.engine.downloader.get_slot_key(request)
-        await self._turns.take(host, urgent="visit" not in request.meta)
+        await self._slots.take(host, urgent="visit" not in request.meta)
         request.meta["turn"] = host
 
     def process_response(self, request: Request, response: Response) -> Response:
         if (host := request.meta.pop("turn", None)) is not None:
-            self._turns.rest(host, _rest_asked_for(response))
-            self._turns.done(host, request.url, answered=True)
+            self._slots.rest(host, _rest_asked_for(response))
+            self._slots.done(host, request.url, answered=True)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if (host := request.meta.pop("turn", None)) is not None:
-            self._turns.done(host, request.url, answered="download_latency" in request.meta)
+            self._slots.done(host, request.url, answered="download_latency" in request.meta)
 
 
 def _rest_asked_for(response: Response) -> float:
@@ -57,9 +59,11 @@ def _rest_asked_for(response: Response) -> float:
         return 0.0
     value = (response.headers.get("Retry-After") or b"").decode("ascii", "replace").strip()
     if value.isdecimal():
-        return min(float(value), 86400)
+        return min(float(value), LONGEST_REST)
     try:
         moment = parsedate_to_datetime(value)
     except (ValueError, OverflowError):
         return REST_AFTER_429 if response.status == 429 else 0.0
-    return min((moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds(), 86400)
+    return min(
+        (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds(), LONGEST_REST
+    )

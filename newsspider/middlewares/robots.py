@@ -3,29 +3,34 @@
 from __future__ import annotations
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from protego import Protego
 from scrapy import Request
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.exceptions import NotConfigured
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
+from scrapy.utils.misc import build_from_crawler, load_object
 
+from newsspider.config.plan import Plan
 from newsspider.frontier.outcomes import Outcome
+from newsspider.listings.robots import only_for, product_token, sitemaps_in
 from newsspider.runtime.failures import Cause, Refused, Stopped, cause_of
-from newsspider.runtime.job import Job
-from newsspider.urls import address_of
+from newsspider.runtime.host_slots import HostSlots
+from newsspider.runtime.parts import has_parts, part
+from newsspider.runtime.stopping import Stopper
+from newsspider.text.reasons import Reason
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
+    from scrapy.robotstxt import RobotParser
 
-FORBIDDEN = "forbidden by robots.txt"
 MAX_BYTES = 512 * 1024
 MAX_SITES = 5000
-GOOD_FOR, RETRY_AFTER = 86400, 120
+# Seconds. Under `watch` they are no longer than its least interval, and four of its most.
+RETRY_AFTER, GOOD_FOR, GOOD_FOR_IN_MOST = 120, 86_400, 4
 
 
 @dataclass(slots=True)
@@ -33,24 +38,30 @@ class Policy:
     """No rules allow everything. A failure forbids everything, for now."""
 
     expires: float
-    rules: Protego | None = None
+    rules: RobotParser | None = None
     failure: Cause | None = None
+    sitemaps: list[str] = field(default_factory=list)
 
 
 class Robots:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._job = Job.of(crawler)
-        self._agent = (
-            crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"].partition("/")[0]
-        )
+    def __init__(
+        self, crawler: Crawler, slots: HostSlots, stopper: Stopper, pace: tuple[float, float] | None
+    ) -> None:
+        self._crawler, self._slots, self._stopper = crawler, slots, stopper
+        settings = crawler.settings
+        self._token = product_token(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "")
+        self._parser_class = load_object(settings["ROBOTSTXT_PARSER"])
+        least, most = pace or (RETRY_AFTER, GOOD_FOR)
+        self._retry_after, self._good_for = min(least, RETRY_AFTER), min(GOOD_FOR_IN_MOST * most, GOOD_FOR)
         self._policies: dict[str, asyncio.Task[Policy]] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Any:
         if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
             raise NotConfigured
-        return cls(crawler) if Job.runs_in(crawler) else RobotsTxtMiddleware.from_crawler(crawler)
+        if not has_parts(crawler):
+            return RobotsTxtMiddleware.from_crawler(crawler)
+        return cls(crawler, part(crawler, HostSlots), part(crawler, Stopper), part(crawler, Plan).pace)
 
     async def process_request(self, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt"):
@@ -61,12 +72,11 @@ class Robots:
             raise Refused(*policy.failure)
         if policy.rules is None:
             return
-        self._job.turns.host(parts.hostname or "").crawl_delay = policy.rules.crawl_delay(self._agent) or 0
-        if not policy.rules.can_fetch(request.url, self._agent):
-            raise Refused(Outcome.SKIPPED, FORBIDDEN)
+        self._slots.host(parts.hostname or "").crawl_delay = policy.rules.crawl_delay(self._token) or 0
+        if not policy.rules.allowed(request.url, self._token):
+            raise Refused(Outcome.SKIPPED, Reason.FORBIDDEN)
         if "sitemaps" in request.meta:
-            named = (address_of(request.url, sitemap) for sitemap in policy.rules.sitemaps)
-            request.meta["sitemaps"] = list(filter(None, named))
+            request.meta["sitemaps"] = policy.sitemaps
 
     async def _policy(self, origin: str) -> Policy:
         task = self._policies.pop(origin, None)
@@ -75,8 +85,8 @@ class Robots:
         self._policies[origin] = task
         if len(self._policies) > MAX_SITES:
             del self._policies[next(iter(self._policies))]
-        policy = await task
-        if self._job.stop_reason:
+        policy = task.result() if task.done() else await asyncio.shield(task)
+        if self._stopper.reason:
             raise Stopped
         return policy
 
@@ -87,17 +97,14 @@ class Robots:
         except Exception as error:
             cause = cause_of(error)
             if cause.outcome != Outcome.FAILED:  # Endless redirects, say, count as no file at all.
-                return Policy(monotonic() + GOOD_FOR)
-            return Policy(
-                monotonic() + RETRY_AFTER, failure=cause._replace(detail="while fetching robots.txt")
-            )
+                return Policy(monotonic() + self._good_for)
+            detail = ": ".join(filter(None, ("while fetching robots.txt", cause.detail)))
+            return Policy(monotonic() + self._retry_after, failure=cause._replace(detail=detail))
         if response.status >= 500 or response.status == 429:
-            cause = Cause(
-                Outcome.FAILED, f"robots.txt answers HTTP {response.status}, which forbids all for now"
-            )
-            return Policy(monotonic() + RETRY_AFTER, failure=cause)
+            cause = Cause(Outcome.FAILED, Reason.ROBOTS_FAILS.of(response.status))
+            return Policy(monotonic() + self._retry_after, failure=cause)
         if not 200 <= response.status < 300:
-            return Policy(monotonic() + GOOD_FOR)
-        return Policy(
-            monotonic() + GOOD_FOR, Protego.parse(response.body[:MAX_BYTES].decode("utf-8-sig", "replace"))
-        )
+            return Policy(monotonic() + self._good_for)
+        text = response.body[:MAX_BYTES].decode("utf-8-sig", "replace")
+        rules = build_from_crawler(self._parser_class, self._crawler, only_for(self._token, text).encode())
+        return Policy(monotonic() + self._good_for, rules, sitemaps=sitemaps_in(text, request.url))

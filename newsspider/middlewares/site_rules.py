@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Self
 
 from scrapy.exceptions import NotConfigured
 
-from newsspider.frontier.entries import BY_RULE
+from newsspider.config.plan import Plan
 from newsspider.frontier.outcomes import Outcome
 from newsspider.runtime.failures import Refused
-from newsspider.runtime.job import Job
+from newsspider.runtime.parts import part
+from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
 
 if TYPE_CHECKING:
@@ -20,26 +21,27 @@ if TYPE_CHECKING:
 
 
 class SiteRules:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._rules = Job.of(crawler).plan.rules
+    def __init__(self, crawler: Crawler, plan: Plan) -> None:
+        self._crawler, self._plan = crawler, plan
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not Job.of(crawler).plan.rules.sites:
+        plan = part(crawler, Plan)
+        if not (plan.rules.sites or plan.pace):  # Under `watch`, rules come and go.
             raise NotConfigured
-        return cls(crawler)
+        return cls(crawler, plan)
 
     def process_request(self, request: Request) -> None:
         self._undo(request)
-        rule = self._rules.site_for(request.url)
+        rule = self._plan.rules.site_for(request.url)
         if rule is None:
             return
         if rule.kind_of(request.url) == "never" and not request.meta.get("dont_obey_robotstxt"):
-            raise Refused(Outcome.SKIPPED, BY_RULE)
+            raise Refused(Outcome.SKIPPED, Reason.BY_RULE)
         request.headers.update(rule.headers)
         meta = {
             "proxy": rule.proxy,
+            "tls": rule.tls or None,
             "download_timeout": rule.timeout,
             "autothrottle_dont_adjust_delay": rule.delay is not None or None,
             # The cookie middleware would replace the rule's own.

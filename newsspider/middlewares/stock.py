@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Self
 
-from scrapy.downloadermiddlewares import cookies, redirect
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 
+from newsspider.runtime.scrapy_internals import UnwarnedRedirects, use_suffix_list
 from newsspider.urls.sites import suffix_list
 
 if TYPE_CHECKING:
@@ -14,20 +15,20 @@ if TYPE_CHECKING:
     from scrapy.http import Response
 
 
-class Cookies(cookies.CookiesMiddleware):
+class Cookies(CookiesMiddleware):
     """The stock one downloads the public suffix list at the first cookie, blocking."""
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        cookies._split_domain = suffix_list()
+        use_suffix_list(lambda domain: suffix_list()(domain))
         return super().from_crawler(crawler)
 
 
-class Redirects(redirect.RedirectMiddleware):
+class Redirects(UnwarnedRedirects):
     """Keeps the Referer, as a browser does: pictures behind a redirect often need it."""
 
-    def handle_referer(self, request: Request, response: Response) -> None:
-        pass
+    has_referer_middleware = False
 
-    def _engine_started(self) -> None:
-        pass
+    def handle_referer(self, request: Request, response: Response) -> None:
+        if self.has_referer_middleware:
+            super().handle_referer(request, response)

@@ -6,28 +6,39 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
+from newsspider.config.plan import Plan
 from newsspider.frontier.outcomes import Outcome
-from newsspider.items import NewsItem
 from newsspider.parsing.parser import Parser
-from newsspider.runtime.job import Job
+from newsspider.runtime.failures import Cause
+from newsspider.runtime.parts import part
+from newsspider.runtime.stories import StoriesInHand
+from newsspider.runtime.visits import Visits
+from newsspider.text.reasons import Reason, words_of
 
 if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
     from scrapy.http import Response
 
 
 class TitleFilter(BaseSpiderMiddleware):
     """Requests pass untouched, so the links of a refused page are followed too."""
 
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._judge = Parser.of(part(crawler, Plan)).judge
+        self._stories, self._visits = part(crawler, StoriesInHand), part(crawler, Visits)
+
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        if not isinstance(item, NewsItem):
+        pending = self._stories.offered(item, response.meta["visit"] if response else None)
+        if pending is None or pending.joined is None:
             return item
-        job, case = Job.of(self.crawler), item.case
-        objection = Parser.of(job.plan).judge.objection(case.whole.page, case.ruled)
-        self.crawler.stats.inc_value(f"title_filter/{f'rejected/{objection}' if objection else 'accepted'}")
+        objection = self._judge.objection(pending.joined.page, pending.ruled)
+        self.crawler.stats.inc_value(
+            f"title_filter/{f'rejected/{words_of(objection)}' if objection else 'accepted'}"
+        )
         if objection is None:
             return item
-        case.visit.end(Outcome.REJECTED, objection)
-        lead = case.visit.lead
-        if job.plan.refresh and lead.story_id and not case.visit.is_story:  # A notice stands in its place.
-            job.note_gone(lead.story_id)
+        if objection == Reason.EMPTY and pending.visit.is_story:
+            self._visits.lacks(pending.visit, Cause(Outcome.DEAD, objection))
+        self._visits.end(pending.visit, Outcome.REJECTED, objection)
         return None

@@ -2,41 +2,50 @@
 
 from __future__ import annotations
 
+from datetime import date, datetime
 from typing import TYPE_CHECKING, Any
 
+from itemadapter import ItemAdapter
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
+from newsspider.config.periods import Period
 from newsspider.config.plan import Plan
-from newsspider.frontier.entries import OFF_TOPIC, TOO_NEW, TOO_OLD, UNDATED
 from newsspider.frontier.outcomes import Outcome
-from newsspider.items import NewsItem
-from newsspider.runtime.job import Job
+from newsspider.items import is_story, story_of
+from newsspider.runtime.parts import part
+from newsspider.runtime.visits import Visits
+from newsspider.text.reasons import Reason
 from newsspider.text.topics import match_topics
 
 if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
     from scrapy.http import Response
 
 
 class TopicFilter(BaseSpiderMiddleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._plan, self._visits = part(crawler, Plan), part(crawler, Visits)
+
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        if not isinstance(item, NewsItem):
+        if response is None or not is_story(item):
             return item
-        plan, visit = Job.of(self.crawler).plan, item.case.visit
-        objection = _objection_to_date(plan, item)
+        plan, story, visit = self._plan, story_of(item), response.meta["visit"]
+        objection = self._objection_to_date(plan.period_for(visit.entry.source), story.published)
         if plan.topics and objection is None:
-            item.topics = match_topics(plan.topics, item.title, item.text)
-            objection = None if item.topics else OFF_TOPIC
+            topics = ItemAdapter(item)["topics"] = match_topics(plan.topics, story.title, story.text)
+            objection = None if topics else Reason.OFF_TOPIC
         if objection is None:
             return item
-        visit.end(Outcome.REJECTED, objection)
-        visit.revisit |= objection == TOO_NEW and plan.until_moves
+        self._visits.end(visit, Outcome.REJECTED, objection)
+        if objection == Reason.TOO_NEW and plan.until_moves:
+            self._visits.revisit(visit)
         return None
 
-
-def _objection_to_date(plan: Plan, item: NewsItem) -> str | None:
-    published = item.case.whole.page.published
-    if not plan.period:
-        return None
-    if published is None:
-        return None if plan.arguments.undated else UNDATED
-    return {-1: TOO_OLD, 0: None, 1: TOO_NEW}[plan.period.place(published)]
+    def _objection_to_date(self, period: Period, published: str | None) -> Reason | None:
+        if not period:
+            return None
+        if published is None:
+            return None if self._plan.arguments.undated else Reason.UNDATED
+        moment = datetime.fromisoformat(published) if "T" in published else date.fromisoformat(published)
+        return {-1: Reason.TOO_OLD, 0: None, 1: Reason.TOO_NEW}[period.place(moment)]

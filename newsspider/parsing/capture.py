@@ -12,6 +12,8 @@ class Capture:
     headers: list[tuple[str, str]] = field(default_factory=list)
     # Why it was fetched, where reading it again depends on that.
     note: str | None = None
+    # The body ended early.
+    is_cut: bool = False
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key.lower() == name), None)

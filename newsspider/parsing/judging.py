@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from newsspider.page.model import Page
 from newsspider.text.folding import fold
+from newsspider.text.reasons import Reason
 
-NOT_A_STORY = "not a story"
-EMPTY = "no text, picture or video"
 NEWS_WORDS = ("新闻", "资讯")
 SHORTEST_TEXT = 40
 _ENCYCLOPEDIA = re.compile("百科|维基|词条|辞典|wiki|pedia")
@@ -24,7 +23,7 @@ class Judge:
         """Why the page is refused, if it is. `ruled` is what a site rule calls its URL."""
         if objection := self._objection(page, ruled):
             return objection
-        return None if page.text or page.images or page.videos else EMPTY
+        return None if page.text or page.images or page.videos else Reason.EMPTY
 
     def seeks_entry(self, window_title: str) -> bool:
         """Whether `words` asks for an encyclopedia's entries, and this title is an encyclopedia's."""
@@ -36,17 +35,21 @@ class Judge:
 
     def _objection(self, page: Page, ruled: str | None) -> str | None:
         if ruled in ("story", "list"):
-            return None if ruled == "story" else "a list, by a rule"
+            return None if ruled == "story" else Reason.LIST_BY_RULE
         title, words = fold(page.window_title).strip(), tuple(map(fold, self.words))
         if self.method == "suffix":
-            return None if title.endswith(words) else "title does not end in one of `words`"
+            return None if title.endswith(words) else Reason.TITLE_SUFFIX
         if self.method == "contains":
-            return None if any(word in title for word in words) else "title holds none of `words`"
+            return None if any(word in title for word in words) else Reason.TITLE_WORDS
         if self.seeks_entry(title):
             is_named = any(re.search(re.escape(word) + _NAME_END, title) for word in self.entry_words)
-            return None if page.is_news and is_named else NOT_A_STORY
+            return None if page.is_news and is_named else Reason.NOT_A_STORY
         # Other words of the user's own ask for another kind of page, which need only have a text.
         own = [word for word in words if word not in NEWS_WORDS]
         if page.is_news and len(own) < len(words):
             return None
-        return None if len(page.text) >= SHORTEST_TEXT and any(word in title for word in own) else NOT_A_STORY
+        return (
+            None
+            if len(page.text) >= SHORTEST_TEXT and any(word in title for word in own)
+            else Reason.NOT_A_STORY
+        )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Self
 
@@ -13,14 +13,16 @@ from newsspider.listings.model import Listing
 from newsspider.page.decoding import decode
 from newsspider.page.document import Document, parse
 from newsspider.page.links import Links, read_links
+from newsspider.page.links.forwarding import refresh_target
 from newsspider.page.model import Page, Referral, Removal
 from newsspider.page.paging import ListPaging, StoryPaging, list_paging, may_be_further_page, story_paging
 from newsspider.page.template import Outline, Template
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.judging import Judge
+from newsspider.parsing.obstacles import Signs, signs_of, with_links
 from newsspider.rules import Rules
 from newsspider.text.index_keys import IndexKeys, index_keys_of
-from newsspider.urls import normalise
+from newsspider.urls import address_of, normalise
 
 if TYPE_CHECKING:
     from newsspider.config.plan import Plan
@@ -56,6 +58,7 @@ class Parsed:
     # Of a page that is accepted: what its site's template is learned from, and what that took out.
     outline: Outline | None = None
     removed: list[Removal] = field(default_factory=list)
+    signs: Signs = field(default_factory=Signs)
 
     @property
     def is_story(self) -> bool:
@@ -86,6 +89,10 @@ class Parser:
         """`part_number` says which page of its story another page took this one for."""
         reading = self._read_listing(capture) or self._read_html(capture, part_number, context)
         self._follow_list_rule(capture, reading)
+        if listing := reading.listing:
+            reading.signs = with_links(
+                reading.signs, [*(link.url for link in listing.entries), *listing.children]
+            )
         return reading
 
     def _read_listing(self, capture: Capture) -> Parsed | None:
@@ -123,6 +130,9 @@ class Parser:
         reading.links = read_links(
             document, self.tracking_parameters, fetched_at, with_days, reading.is_only_story
         )
+        if refresh := self._refresh_header(capture):
+            reading.links = replace(reading.links, refresh=refresh)
+        reading.signs = signs_of(document, reading.page, reading.is_story, reading.links)
         self._read_paging(document, reading, part_number)
         if reading.accepted and reading.story_paging is None:
             reading.digest = index_keys_of(reading.page.title, reading.page.text)
@@ -149,6 +159,11 @@ class Parser:
             return Parsed(page)
         page, outline, removed = cleaned(page, read, context.template, context.referral)
         return Parsed(page, outline=outline, removed=removed)
+
+    def _refresh_header(self, capture: Capture) -> str | None:
+        href = refresh_target(capture.header("refresh") or "")
+        url = href and address_of(capture.url, href, extra_parameters=self.tracking_parameters)
+        return url if url and url != capture.url else None
 
     def _read_paging(self, document: Document, reading: Parsed, part_number: int | None) -> None:
         assert reading.page is not None

@@ -39,8 +39,10 @@ class Story:
     videos: list[str] = field(default_factory=list)
     # Linked documents: url, name; once fetched, also path, checksum, size and text, or else error.
     attachments: list[dict[str, Any]] = field(default_factory=list)
-    # The id of the event that it reports.
-    event: str | None = None
+    # The id of the event that it reports. That depends on the other stories, and on their order.
+    event: str | None = field(default=None, compare=False)
+    # In words, where `complete` is false.
+    incomplete_reason: str | None = None
 
 
 def side_texts(captions: Iterable[str], attachments: Iterable[dict[str, Any]]) -> list[str]:

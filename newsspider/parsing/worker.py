@@ -24,15 +24,17 @@ def serve() -> None:
         Parser(Judge("auto", NEWS_WORDS), Rules(), Period()).read(
             Capture("http://localhost/", b"<h1>Warm up", 0)
         )
-        reader = pickle.load(questions)
         gc.freeze()
         gc.set_threshold(20_000)
         gc.enable()
         while True:
             question = pickle.load(questions)
+            if isinstance(question, Parser):
+                parser = question
+                continue
             alarm(SECONDS_A_PAGE)
             try:
-                answer = reader.read(*question)
+                answer: object = parser.read(*question)
             except Exception as error:
                 answer = repr(error)[:500]
             alarm(0)

@@ -3,35 +3,80 @@
 from __future__ import annotations
 
 from dataclasses import fields
-from typing import Any
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Self
 
+from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
 
+from newsspider.config.plan import Plan
+from newsspider.frontier.entries import Entry
 from newsspider.frontier.outcomes import Outcome
-from newsspider.items import NewsItem
-from newsspider.library.stories.story_writer import Draft
+from newsspider.items import is_story, story_of
+from newsspider.library.stories.story_writer import Draft, moment_of
 from newsspider.parsing.story import Story
-from newsspider.runtime.component import JobComponent
+from newsspider.runtime.batching import BatchWriter
+from newsspider.runtime.counts import Counts
+from newsspider.runtime.parts import part
+from newsspider.runtime.stories import StoriesInHand
+from newsspider.runtime.visits import Visits
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
 
 # These differ between two readings of one story without its having changed.
-INCIDENTAL = ("fetched_at", "group", "original", "topics", "score", "image_failures", "gone_at")
+INCIDENTAL = ("fetched_at", "group", "original", "topics", "score", "image_failures", "gone_at", "event")
+# A site's clock may be ahead by this many seconds.
+CLOCK_SLACK = 300
 
 
-class DatabasePipeline(JobComponent):
+class DatabasePipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self._plan, self._batches, self._counts = (
+            part(crawler, Plan),
+            part(crawler, BatchWriter),
+            part(crawler, Counts),
+        )
+        self._stories, self._visits = part(crawler, StoriesInHand), part(crawler, Visits)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
     async def process_item(self, item: Any) -> Any:
-        if not isinstance(item, NewsItem):
+        if not is_story(item):
             return item
-        job, case = self._job, item.case
-        if case.earlier and _is_same(case.earlier, item):
-            job.note_still_there(case.earlier, item.topics)
-            case.visit.end(Outcome.KNOWN)
+        story = story_of(item)
+        pending = self._stories.get(story)
+        earlier, joined = pending.earlier, pending.joined
+        if earlier and _is_same(earlier, story):
+            for change in pending.still_there(earlier, story.topics):
+                self._batches.write(change)
+            self._visits.conclude(pending, Outcome.KNOWN)
             raise DropItem("unchanged")
-        is_new = await job.ledger.save(Draft(item, case.whole.page.images, case.whole.digest))
-        case.visit.end(Outcome.SAVED if is_new else Outcome.UPDATED if case.earlier else Outcome.KNOWN)
-        if gained := max(0, len(item.images) - len(case.earlier.images if case.earlier else ())):
-            job.count(item.url, Outcome.PICTURE, times=gained)
-        job.tally.latest_title = item.title
+        draft = Draft(story, joined.page.images, joined.digest) if joined else Draft(story)
+        draft.announce = self._is_news(story, pending.visit.entry)
+        draft.corrects = earlier is not None and not earlier.complete  # Half a story is no version of it.
+        is_new = await self._batches.save(draft)
+        ItemAdapter(item).update(group=story.group, original=story.original)
+        self._visits.conclude(
+            pending, Outcome.SAVED if is_new else Outcome.UPDATED if earlier else Outcome.KNOWN
+        )
+        if gained := max(0, len(story.images) - len(earlier.images if earlier else ())):
+            self._counts.add(story.url, Outcome.PICTURE, times=gained)
+        if not story.complete:
+            self._counts.note("incomplete")
         return item
+
+    def _is_news(self, story: Story, entry: Entry) -> bool:
+        """Under `watch`: it turned up on a known list, or was published since its source was added."""
+        source = self._plan.sources.get(entry.source or 0)
+        if source is None or entry.trail.get("news"):
+            return source is not None
+        if "T" not in (story.published or ""):
+            return False
+        fetched_at = datetime.fromisoformat(story.fetched_at).timestamp()
+        return source.added_at < moment_of(story.published or "", story.language) <= fetched_at + CLOCK_SLACK
 
 
 def _is_same(earlier: Story, story: Story) -> bool:

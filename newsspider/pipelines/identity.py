@@ -2,87 +2,86 @@
 
 from __future__ import annotations
 
-import asyncio
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.exceptions import DropItem
 
-from newsspider.frontier.entries import STORY_PAGE
+from newsspider.config.plan import Plan
 from newsspider.frontier.outcomes import Outcome
-from newsspider.items import NewsItem
-from newsspider.library.stories import identity, story_writer
+from newsspider.items import is_story, story_of
+from newsspider.library.storage import Storage
+from newsspider.library.stories import identity
 from newsspider.parsing.assembling import story_id
-from newsspider.runtime.component import JobComponent
+from newsspider.parsing.story import Story
+from newsspider.runtime.batching import BatchWriter
 from newsspider.runtime.failures import Stopped
-from newsspider.runtime.job import Job
+from newsspider.runtime.parts import part
+from newsspider.runtime.stopping import Stopper
+from newsspider.runtime.stories import Pending, StoriesInHand
+from newsspider.runtime.visits import Visits
+from newsspider.text.reasons import Reason
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
 
 
-class IdentityPipeline(JobComponent):
-    def __init__(self, job: Job) -> None:
-        super().__init__(job)
-        self._in_hand: dict[object, asyncio.Event] = {}
+class IdentityPipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self._plan, self._batches = part(crawler, Plan), part(crawler, BatchWriter)
+        self._stories, self._visits = part(crawler, StoriesInHand), part(crawler, Visits)
+        self._storage, self._stopper = part(crawler, Storage), part(crawler, Stopper)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
 
     async def process_item(self, item: Any) -> Any:
-        if not isinstance(item, NewsItem):
+        if not is_story(item):
             return item
-        await self._wait_for_twins(item)
-        canonical_id = item.canonical_url and story_id(item.canonical_url)
-        stored = await self._job.look_up(partial(identity.find, story=item, canonical_id=canonical_id))
-        visit = item.case.visit
-        for one in (visit, *visit.parts):
-            one.story_id = stored.story.id if stored else item.id
+        story = story_of(item)
+        pending = self._stories.get(story)
+        canonical_id = story.canonical_url and story_id(story.canonical_url)
+        stored = await self._batches.read(partial(identity.find, story=story, canonical_id=canonical_id))
+        self._visits.holds_story(pending.visit, stored.story.id if stored else story.id)
         if stored is None:
-            self._count_toward_limit(item)
-        elif stored.same_page and stored.run_id != self._job.run.id and self._replaces(item, stored):
-            item.case.earlier = stored.story
+            if self._stories.is_full:
+                raise Stopped
+            self._stories.count_toward_limit(pending)
+        elif stored.same_page and await self._replaces(story, stored, pending):
+            pending.earlier = stored.story
         else:
-            self._note_known(item, stored)
+            self._note_known(story, stored, pending)
             raise DropItem("already stored")
         return item
 
-    async def _wait_for_twins(self, item: NewsItem) -> None:
-        """Two copies on their way at once would each find that the other is not stored."""
-        names = {item.id, story_writer.twin_key(item)}
-        while waiting := names & self._in_hand.keys():
-            await self._in_hand[waiting.pop()].wait()
-        left = asyncio.Event()
-        self._in_hand.update(dict.fromkeys(names, left))
-
-        def leave() -> None:
-            for name in names:
-                del self._in_hand[name]
-            left.set()
-
-        item.case.on_leaving.append(leave)
-
-    def _count_toward_limit(self, item: NewsItem) -> None:
-        job = self._job
-        if job.is_full:
-            raise Stopped
-
-        def take_back() -> None:
-            job.accepted -= item.case.visit.outcome != Outcome.SAVED
-
-        job.accepted += 1
-        item.case.on_leaving.append(take_back)
-
-    def _replaces(self, item: NewsItem, stored: identity.Stored) -> bool:
-        earlier, plan = stored.story, self._job.plan
-        if earlier.complete and not item.complete:
+    async def _replaces(self, story: Story, stored: identity.Stored, pending: Pending) -> bool:
+        earlier, plan, entry = stored.story, self._plan, pending.visit.entry
+        if earlier.complete and not story.complete:
             return False
-        changed = (earlier.title, earlier.text) != (item.title, item.text)
-        lacks_pictures = plan.arguments.images and len(earlier.images) < len(earlier.image_urls)
-        is_more_complete = not earlier.complete and (item.complete or len(item.text) > len(earlier.text))
-        return plan.rereads or lacks_pictures or is_more_complete or (changed and plan.refresh is not None)
+        if not earlier.complete and (story.complete or len(story.text) > len(earlier.text)):
+            return True
+        if stored.run_id == self._batches.run_id and not entry.failures:
+            return False
+        if plan.rereads:
+            return True
+        changed = (earlier.title, earlier.text) != (story.title, story.text)
+        if changed and (plan.refresh is not None or "recheck" in entry.trail):
+            return True
+        return plan.arguments.images and await self._stopper.off_reactor(self._lacks_pictures, earlier)
 
-    def _note_known(self, item: NewsItem, stored: identity.Stored) -> None:
-        visit, story = item.case.visit, stored.story
-        self._job.note_still_there(story, item.topics)
+    def _lacks_pictures(self, story: Story) -> bool:
+        saved = [picture for picture in story.images if self._storage.images.exists(picture["path"])]
+        return len(saved) < len(story.image_urls)
+
+    def _note_known(self, story: Story, stored: identity.Stored, pending: Pending) -> None:
+        for change in pending.still_there(stored.story, story.topics):
+            self._batches.write(change)
         if not stored.same_page:
-            visit.end(Outcome.PASSED, "same story at another URL", story.url)
-            visit.fruitful = False  # A story that links to itself under ever new URLs is an endless space.
-        elif stored.run_id == self._job.run.id:
-            visit.end(Outcome.PASSED, STORY_PAGE, story.url)
+            self._visits.conclude(pending, Outcome.PASSED, Reason.SAME_STORY, stored.story.url)
+            # A story that links to itself under ever new URLs is an endless space.
+            self._visits.bore_fruit(pending.visit, False)
+        elif stored.run_id == self._batches.run_id and len(story.page_urls) > 1:
+            self._visits.conclude(pending, Outcome.PASSED, Reason.STORY_PAGE, stored.story.url)
         else:
-            visit.end(Outcome.KNOWN)
+            self._visits.conclude(pending, Outcome.KNOWN)

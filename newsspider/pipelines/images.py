@@ -4,69 +4,87 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Self
 
+from itemadapter import ItemAdapter
 from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
 from scrapy.pipelines.images import ImagesPipeline
 
+from newsspider.config.plan import Plan
 from newsspider.frontier.outcomes import Outcome
-from newsspider.items import NewsItem
+from newsspider.items import is_story, story_of
 from newsspider.library.files import picture_files
 from newsspider.library.files.stores import FolderStore
+from newsspider.library.storage import Storage
 from newsspider.page.model import Picture
+from newsspider.parsing.story import Story
+from newsspider.runtime.counts import Counts
 from newsspider.runtime.failures import Cause, Refused, Stopped, cause_of, cause_of_status
-from newsspider.runtime.job import Job
+from newsspider.runtime.parts import part
+from newsspider.runtime.requests import Requests
+from newsspider.runtime.scrapy_internals import RecordingMedia
+from newsspider.runtime.stopping import Stopper
+from newsspider.runtime.stories import StoriesInHand
+from newsspider.runtime.visits import Visits
+from newsspider.text.reasons import Reason, words_of
+from newsspider.urls import host_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Response
+    from twisted.python.failure import Failure
 
 MAX_BYTES = 20 * 2**20
 ACCEPT = "image/jpeg,image/png,image/gif,image/*;q=0.8,*/*;q=0.5"
+FORBIDDEN = 403
+MOST_HOSTS_REMEMBERED = 1000
+# Asking again would give the same.
+_FINAL = (Reason.SMALL_PICTURE, Reason.TOO_MANY_PIXELS, Reason.TOO_LARGE, Reason.PRIVATE, Reason.BY_RULE)
 
 
-class _Forgetful(dict[bytes, Any]):
-    """In place of the stock cache of results, which grows for as long as the crawl runs."""
-
-    def __setitem__(self, key: bytes, value: Any) -> None:
-        pass
-
-
-class StoryImagesPipeline(ImagesPipeline):
-    """Every hook gives a record of the picture, or of why there is none: the stock pipeline logs a
-    traceback for each exception, and keeps it in memory with the picture's pixels."""
+class StoryImagesPipeline(RecordingMedia, ImagesPipeline):
+    """Each hook gives a record of the picture, or of why there is none."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._job = Job.of(crawler)
+        storage = part(crawler, Storage)
         # The library's own store does the writing, since the stock ones can leave a torn file.
-        super().__init__(self._job.storage.folder, crawler=crawler)
-        self._store = self._job.storage.images
+        super().__init__(storage.folder, crawler=crawler)
+        self._store, self._plan, self._stopper = storage.images, part(crawler, Plan), part(crawler, Stopper)
+        self._stories, self._visits = part(crawler, StoriesInHand), part(crawler, Visits)
+        self._requests, self._counts = part(crawler, Requests), part(crawler, Counts)
+        self._refuse_referer: set[str] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def open_spider(self) -> None:  # type: ignore[override]
-        super().open_spider()
-        self.spiderinfo.downloaded = _Forgetful()
-
     def get_media_requests(self, item: Any, info: Any) -> list[Request]:
-        if not isinstance(item, NewsItem):
+        if not is_story(item):
             return []
-        headers = {"Referer": item.url, "Accept": ACCEPT}
-        return [
-            Request(url, NO_CALLBACK, headers=headers, meta={"download_maxsize": MAX_BYTES, "picture": url})
-            for url in self._wanted(item)
-        ]
+        story = story_of(item)
+        known, is_wanted = self._saved_before(story), self.wants_pictures(story)
+        return [self._request(story, url) for url in story.image_urls if is_wanted or url in known]
+
+    def wants_pictures(self, story: Story) -> bool:
+        return self._plan.arguments.images
+
+    def file_path(
+        self, request: Request, response: Response | None = None, info: Any = None, *, item: Any = None
+    ) -> str:
+        """Named after its URL. The ending is that of the picture's real format, once there is a response."""
+        return picture_files.path_for(
+            request.meta.get("picture", request.url), response.body if response else None
+        )
 
     async def media_to_download(self, request: Request, info: Any, *, item: Any = None) -> Any:  # type: ignore[override]
         """None has it downloaded."""
-        url, known = request.meta["picture"], _saved_before(item)
-        offline = self._job.plan.rereads or not self._job.plan.arguments.images
+        url, known = request.meta.get("picture", request.url), self._saved_before(story_of(item))
+        offline = self._plan.rereads or not self._plan.arguments.images
         try:
-            if url in known and await self._job.off_reactor(self._store.exists, known[url]["path"]):
+            if url in known and await self._stopper.off_reactor(self._store.exists, known[url]["path"]):
                 return known[url]
             if offline or isinstance(self._store, FolderStore):
-                found = await self._job.off_reactor(picture_files.find, self._store, url)
+                path = self.file_path(request, info=info, item=item) if self._has_own_names else None
+                found = await self._stopper.off_reactor(picture_files.find, self._store, url, path)
                 return found or ({"left_out": True} if offline else None)
         except Stopped:
             return {"stopped": True}
@@ -75,49 +93,72 @@ class StoryImagesPipeline(ImagesPipeline):
     async def media_downloaded(
         self, response: Response, request: Request, info: Any, *, item: Any = None
     ) -> Any:
+        if response.status == FORBIDDEN and "Referer" in request.headers:
+            response = await self._without_referer(request)
         if response.status != 200:
             raise Refused(*cause_of_status(response.status))
-        least = self.min_width, self.min_height
-        url = request.meta["picture"]
+        if "cut" in response.flags:
+            raise Refused(Outcome.FAILED, Reason.CUT_OFF)
+        path, least = self.file_path(request, response, info, item=item), (self.min_width, self.min_height)
         try:
-            return await self._job.off_reactor(picture_files.save, self._store, url, response.body, least)
+            return await self._stopper.off_reactor(
+                picture_files.save, self._store, path, response.body, least
+            )
         except picture_files.BadPicture as problem:
-            raise Refused(Outcome.SKIPPED, str(problem)) from None
+            raise Refused(Outcome.SKIPPED, problem.reason) from None
 
-    async def _check_media_to_download(self, request: Request, info: Any, item: Any) -> Any:
-        try:
-            response = await self.crawler.engine.download_async(request)
-            return await self.media_downloaded(response, request, info, item=item)
-        except Stopped:
-            return {"stopped": True}
-        except Exception as error:
-            return {"cause": cause_of(error)}
+    def media_failed(self, failure: Failure, request: Request, info: Any) -> Any:
+        return {"stopped": True} if failure.check(Stopped) else {"cause": cause_of(failure.value)}  # type: ignore[arg-type]
 
     def item_completed(self, results: list[Any], item: Any, info: Any) -> Any:
-        if not isinstance(item, NewsItem):
+        if not is_story(item):
             return item
-        places = {picture.url: picture for picture in item.case.whole.page.images}
+        story, images, failures = story_of(item), [], []
+        pending = self._stories.get(story)
+        places = {picture.url: picture for picture in pending.joined.page.images} if pending.joined else {}
         # A result may have been fetched for another spelling of the URL.
-        for url, (succeeded, result) in zip(self._wanted(item), results, strict=True):
+        for request, (succeeded, result) in zip(self.get_media_requests(item, info), results, strict=True):
+            url = request.meta.get("picture", request.url)
             result = result if succeeded else {"cause": cause_of(result.value)}
             if result.get("stopped"):
                 raise Stopped
             if "path" in result:
                 place = places.get(url) or Picture(url)
-                item.images.append(result | {"url": url, "caption": place.caption, "line": place.line})
-            elif "cause" in result:
-                self._note_failure(item, url, result["cause"])
+                images.append(
+                    {"url": url} | result | {"url": url, "caption": place.caption, "line": place.line}
+                )
+            elif cause := result.get("cause"):
+                failures.append({"url": url, "error": words_of(cause.reason)})
+                self._counts.add(story.url, Outcome.PICTURE_FAILED, cause.reason)
+                if cause.reason not in _FINAL:
+                    self._visits.lacks(
+                        pending.visit, Cause(cause.outcome, Reason.PICTURE_MISSING.of(cause.reason))
+                    )
+        ItemAdapter(item).update(images=images, image_failures=failures)
         return item
 
-    def _wanted(self, item: NewsItem) -> list[str]:
-        known = _saved_before(item)
-        return [url for url in item.image_urls if self._job.plan.arguments.images or url in known]
+    @property
+    def _has_own_names(self) -> bool:
+        return type(self).file_path is not StoryImagesPipeline.file_path
 
-    def _note_failure(self, item: NewsItem, url: str, cause: Cause) -> None:
-        item.image_failures.append({"url": url, "error": cause.reason})
-        item.case.visit.revisit |= cause.outcome == Outcome.FAILED
-        self._job.count(item.url, Outcome.PICTURE_FAILED, cause.reason)
+    def _request(self, story: Story, url: str) -> Request:
+        headers = {"Accept": ACCEPT}
+        if host_of(url) not in self._refuse_referer and (
+            referer := self._requests.referer(story.url, url, True)
+        ):
+            headers["Referer"] = referer
+        meta = {"download_maxsize": MAX_BYTES, "picture": url, "allow_offsite": True}
+        return Request(url, NO_CALLBACK, headers=headers, meta=meta)
 
+    async def _without_referer(self, request: Request) -> Response:
+        """Some hosts serve a picture only to a page that withholds its address."""
+        meta = {"download_maxsize": MAX_BYTES, "allow_offsite": True}
+        bare = Request(request.url, NO_CALLBACK, headers={"Accept": ACCEPT}, meta=meta)
+        response = await self.crawler.engine.download_async(bare)
+        if response.status == 200 and len(self._refuse_referer) < MOST_HOSTS_REMEMBERED:
+            self._refuse_referer.add(host_of(request.url))
+        return response
 
-def _saved_before(item: NewsItem) -> dict[str, dict[str, Any]]:
-    return {image["url"]: image for image in item.case.earlier.images} if item.case.earlier else {}
+    def _saved_before(self, story: Story) -> dict[str, dict[str, Any]]:
+        earlier = self._stories.get(story).earlier
+        return {image["url"]: image for image in earlier.images} if earlier else {}

@@ -2,28 +2,52 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
-from newsspider.items import NewsItem
+from itemadapter import ItemAdapter
+
+from newsspider.config.plan import Plan
+from newsspider.items import is_story, story_of
 from newsspider.library.files import story_files
-from newsspider.runtime.component import JobComponent
+from newsspider.library.storage import Storage
+from newsspider.parsing.story import Story
+from newsspider.runtime.counts import Counts
+from newsspider.runtime.parts import part
+from newsspider.runtime.stopping import Stopper
+from newsspider.runtime.stories import StoriesInHand
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
 
 
-class TextFilePipeline(JobComponent):
+class TextFilePipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self._storage, self._stopper = part(crawler, Storage), part(crawler, Stopper)
+        self._stories, self._counts = part(crawler, StoriesInHand), part(crawler, Counts)
+        self._keeps_versions = part(crawler, Plan).refresh is not None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
     async def process_item(self, item: Any) -> Any:
-        if isinstance(item, NewsItem):
-            item.text_path = story_files.path_for(item)
-            was_missing = await self._job.off_reactor(self._write, item)
-            self._job.tally.rebuilt += was_missing
+        if is_story(item):
+            ItemAdapter(item)["text_path"] = story_files.path_for(story_of(item))
+            story = story_of(item)
+            if await self._stopper.off_reactor(self._write, story, self._stories.get(story).earlier):
+                self._counts.note("text_files_rebuilt")
         return item
 
-    def _write(self, item: NewsItem) -> bool:
+    def _write(self, story: Story, earlier: Story | None) -> bool:
         """True if the story was stored before and its file had gone."""
-        storage, earlier = self._job.storage, item.case.earlier
+        storage = self._storage
         was_missing = earlier is not None and not storage.files.exists(earlier.text_path)
-        if earlier and self._job.plan.refresh and (earlier.title, earlier.text) != (item.title, item.text):
+        is_changed = (
+            earlier and earlier.complete and (earlier.title, earlier.text) != (story.title, story.text)
+        )
+        if earlier and is_changed and self._keeps_versions:
             story_files.write(storage, earlier, story_files.version_path_for(earlier))
-        story_files.write(storage, item, item.text_path)
-        if earlier and earlier.text_path.casefold() != item.text_path.casefold():
+        story_files.write(storage, story, story.text_path)
+        if earlier and earlier.text_path.casefold() != story.text_path.casefold():
             storage.files.delete(earlier.text_path)
         return was_missing

@@ -8,28 +8,45 @@ from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from newsspider.config.arguments import StoryArguments
-from newsspider.frontier.entries import Lead, Visit
+from newsspider.config.plan import Plan
+from newsspider.frontier import notices
+from newsspider.frontier.entries import Entry, Trail, Visit
 from newsspider.frontier.outcomes import Outcome
-from newsspider.items import NewsItem
 from newsspider.library.files import story_files
-from newsspider.library.stories import story_writer
+from newsspider.library.frontier import history
+from newsspider.library.storage import Storage
 from newsspider.library.stories.loading import load_story, stories_after
+from newsspider.library.stories.story_writer import Delete
+from newsspider.parsing.assembling import story_id
 from newsspider.parsing.capture import Capture
-from newsspider.reparsing.sources import Entry, Index, find_sources
-from newsspider.runtime import pages, snapshots
+from newsspider.parsing.parser import Parsed
+from newsspider.parsing.story import Story
+from newsspider.reparsing import sources
+from newsspider.runtime.batching import BatchWriter
+from newsspider.runtime.counts import Counts
 from newsspider.runtime.failures import Refused, Stopped
-from newsspider.spiders.base import JobSpider
+from newsspider.runtime.fetching import page_of
+from newsspider.runtime.pages import Pages
+from newsspider.runtime.requests import Requests
+from newsspider.runtime.snapshots import Note, Snapshots
+from newsspider.runtime.stopping import Stopper
+from newsspider.runtime.visits import Visits
+from newsspider.spiders.base import CollectingSpider
+from newsspider.text.reasons import Reason
+
+if TYPE_CHECKING:
+    from scrapy.http import Response
 
 logger = logging.getLogger(__name__)
-T = TypeVar("T")
 
-READ_AHEAD, MOST_IN_PIPELINES = 8, 64
+READ_AHEAD, MOST_IN_HAND = 8, 32
+LOOK_SECONDS = 0.01
 
 
-class ReparseSpider(JobSpider):
+class ReparseSpider(CollectingSpider):
     name = "reparse"
     arguments = StoryArguments
     custom_settings = {"DOWNLOAD_HANDLERS": dict.fromkeys(("http", "https", "file", "data", "ftp", "s3"))}
@@ -38,93 +55,159 @@ class ReparseSpider(JobSpider):
     _prunes: bool
     _stored_only: bool
 
+    def has_frontier(self) -> bool:
+        return False
+
     async def start(self) -> AsyncIterator[Any]:
-        job = self.job
+        storage, counts = self.part(Storage), self.part(Counts)
         self._thread = ThreadPoolExecutor(1, "index")
         with self._thread, suppress(Stopped):
-            sources = await job.off_reactor(find_sources, job.storage, self._paths)
-            self._index = Index(job.storage, sources, job.plan.tracking_parameters)
-            for number, source in enumerate(sources):
-                job.tally.latest_title = f"Indexing {source.path}"
-                await self._ask(self._index.scan, number, lambda: job.stop_reason)
-            job.tally.expected = await self._ask(self._index.__len__)
-            async for item in self._items():
-                yield item
+            await self._tell_of_stories_left_out()
+            found = await self._ask(sources.find_sources, storage, self._paths)
+            self._index = sources.Index(storage, found, self.part(Plan).tracking_parameters)
+            for number in range(len(found)):
+                await self._ask(self._index.scan, number, lambda: self.part(Stopper).reason)
+            for (url, reason), times in self._index.left_out.items():
+                counts.add(url, Outcome.SKIPPED, reason, times)
+            counts.note("pages_expected", await self._ask(self._index.__len__))
+            async for request in self._requests():
+                yield request
+            await self._until_in_hand(0)
             await self._boards()
             await self._ask(self._index.close)
             if not self._paths:
                 await self._rebuild_text_files()
 
-    async def _ask(self, work: Any, *arguments: Any) -> Any:
-        if self.job.stop_reason:
-            raise Stopped
-        return await self.job.off_reactor(work, *arguments, executor=self._thread)
-
-    async def _items(self) -> AsyncIterator[NewsItem]:
-        slot = self.crawler.engine.scraper.slot
-        assert slot is not None
-        entries = await self._ask(self._index.after, "", READ_AHEAD)
-        while entries:
-            for item in filter(None, await asyncio.gather(*map(self._item, entries))):
-                yield item
-                await self._prune(item)
-                self.job.settle(item.case.visit)
-            while slot.itemproc_size > MOST_IN_PIPELINES:
-                await asyncio.sleep(0.01)
-            entries = await self._ask(self._index.after, entries[-1].url, READ_AHEAD)
-        while slot.itemproc_size:
-            await asyncio.sleep(0.01)
-
-    async def _item(self, entry: Entry) -> NewsItem | None:
-        job, item = self.job, None
-        visit = Visit(Lead(entry.url, key=job.key_for(entry.url)))
+    async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
+        visit, pages, visits = response.meta["visit"], self.part(Pages), self.part(Visits)
         try:
-            reading = await pages.read(job, visit, await self._load(entry, visit))
-            if reading.page:
-                item, _ = await pages.make_item(job, visit, reading, self._fetch_part)
-            if item and self._stored_only and not await job.look_up(partial(load_story, story_id=item.id)):
-                visit.end(Outcome.REJECTED, "not stored before")
-                item = None
+            stored = await self._stored(story_id(visit.entry.url)) if self._prunes else None
+            parsed = await self._newest_good(visit, page_of(response), response.meta["saved"])
+            if parsed.page is None:
+                return
+            joined, _others = await pages.join(visit, parsed, self._fetch_part)
+            item = pages.item(visit, parsed, joined)
+            if reason := await self._reason_not_to_add(visit, item):
+                visits.end(visit, Outcome.REJECTED, reason)
+                return
+            yield item
+            # By now the filters have seen the item. Only a story's own first page speaks for it.
+            is_refused = visit.outcome == Outcome.REJECTED and item.url == visit.entry.url
+            if stored and is_refused and not notices.is_another_page(stored, joined.page):
+                await self._delete(stored)
         except Refused as refusal:
-            visit.end(*refusal.cause)
+            visits.end(visit, *refusal.cause)
         except Stopped:
+            visits.abandon(visit)
+
+    async def _requests(self) -> AsyncIterator[Any]:
+        last = ""
+        while found := await self._ask(self._index.after, last, READ_AHEAD):
+            await self._until_in_hand(MOST_IN_HAND)
+            for saved, capture in zip(
+                found, await self._ask(list, map(self._index.load, found)), strict=True
+            ):
+                if capture is None:
+                    self.part(Counts).add(saved.url, Outcome.SKIPPED, Reason.NOT_ARCHIVED)
+                    continue
+                meta = {"capture": capture, "saved": saved, "archived": self._index.place_of(saved)}
+                yield self.part(Requests).to_enqueue(Entry(saved.url, trail=Trail(promising=True)), meta=meta)
+            last = found[-1].url
+
+    async def _newest_good(self, visit: Visit, capture: Capture, saved: sources.Entry) -> Parsed:
+        """An archive of format 1, or of another program, may end in a notice."""
+        pages = self.part(Pages)
+        while True:
+            parsed = await pages.parse(visit, capture)
+            reason = await self._obstacle(visit, parsed)
+            earlier = reason and await self._ask(self._index.before, saved)
+            if not earlier:
+                break
+            capture, saved = await self._load(earlier, visit), earlier
+        if reason and parsed.accepted:
+            raise Refused(Outcome.SKIPPED, reason)
+        await pages.accept(visit, capture, parsed)
+        return parsed
+
+    async def _obstacle(self, visit: Visit, parsed: Parsed) -> Reason | None:
+        if not (parsed.page and parsed.signs.is_short):
             return None
-        if item is None:
-            job.settle(visit)
-        return item
+        stored = await self._stored(story_id(visit.entry.url))
+        if stored is None:
+            return notices.obstacle(visit.entry, parsed, 0, []) if parsed.is_story else None
+        is_notice = parsed.signs.obstacle or notices.reads_like_a_notice(parsed) or not parsed.is_story
+        if is_notice and notices.is_another_page(stored, parsed.page):
+            return parsed.signs.obstacle or Reason.UNLIKE_LINK
+        return None
 
-    async def _prune(self, item: NewsItem) -> None:
-        """By now the filters have seen the item. Only a story's first page speaks for it."""
-        job, visit = self.job, item.case.visit
-        is_refused = self._prunes and visit.outcome == Outcome.REJECTED and item.url == visit.lead.url
-        if is_refused and (stored := await job.look_up(partial(load_story, story_id=item.id))):
-            await job.off_reactor(job.storage.files.delete, stored.text_path)
-            job.ledger.batch.edits.append(partial(story_writer.delete, story_id=item.id))
-            job.tally.deleted += 1
+    async def _reason_not_to_add(self, visit: Visit, story: Story) -> str | None:
+        if not (self._stored_only or self._keeps_out) or await self._stored(story.id):
+            return None
+        if self._stored_only:
+            return Reason.NOT_STORED_BEFORE
+        return await self.part(BatchWriter).read(
+            partial(history.why_left_out, key=visit.entry.key, reasons=self._keeps_out)
+        )
 
-    async def _load(self, entry: Entry | None, visit: Visit) -> Capture:
-        capture = entry and await self._ask(self._index.load, entry)
-        if not (entry and capture):
-            raise Refused(Outcome.SKIPPED, "not in the archive")
-        visit.archived = self._index.place_of(entry)
+    async def _tell_of_stories_left_out(self) -> None:
+        """Those that a crawl refused for a topic or a date which this command was not given."""
+        plan, self._keeps_out = self.part(Plan), []
+        reasons = [Reason.OFF_TOPIC] * (not plan.topics)
+        reasons += [Reason.TOO_OLD, Reason.TOO_NEW, Reason.UNDATED] * (not plan.period)
+        if self._prunes:
+            self._keeps_out = reasons
+        if self._prunes or self._stored_only or self._paths:
+            return
+        if count := await self.part(BatchWriter).read(partial(history.count_left_out, reasons=reasons)):
+            logger.warning(
+                "%d stories that a crawl left out for their topic or date will be added."
+                " To keep them out, stop now and give `topic` and `since` again, or --stored-only",
+                count,
+            )
+
+    async def _delete(self, story: Story) -> None:
+        await self.part(Stopper).off_reactor(self.part(Storage).files.delete, story.text_path)
+        self.part(BatchWriter).write(Delete(story.id))
+        self.part(Counts).note("deleted")
+
+    async def _stored(self, story_id: str) -> Story | None:
+        return await self.part(BatchWriter).read(partial(load_story, story_id=story_id))
+
+    async def _ask(self, work: Any, *arguments: Any) -> Any:
+        if self.part(Stopper).reason:
+            raise Stopped
+        return await self.part(Stopper).off_reactor(work, *arguments, executor=self._thread)
+
+    async def _until_in_hand(self, most: int) -> None:
+        async with self.part(Stopper).interruptible():
+            while len(self.part(Visits)) + len(self.crawler.engine.scheduler) > most:  # type: ignore[arg-type]
+                await asyncio.sleep(LOOK_SECONDS)
+
+    async def _load(self, saved: sources.Entry | None, visit: Visit | None = None) -> Capture:
+        capture = saved and await self._ask(self._index.load, saved)
+        if not (saved and capture):
+            raise Refused(Outcome.SKIPPED, Reason.NOT_ARCHIVED)
+        if visit:
+            self.part(Visits).archived(visit, self._index.place_of(saved))
         return capture
 
     async def _fetch_part(self, part: Visit) -> Capture:
-        return await self._load(await self._ask(self._index.find, part.lead.url), part)
+        return await self._load(await self._ask(self._index.find, part.entry.url), part)
 
     async def _boards(self) -> None:
-        boards = {(board.portal, board.name): board for board in self.job.plan.rules.boards}
-        for note in map(snapshots.Note.parse, await self._ask(self._index.notes) if boards else ()):
+        boards = {(board.portal, board.name): board for board in self.part(Plan).rules.boards}
+        for note in map(Note.parse, await self._ask(self._index.notes) if boards else ()):
             if note and note.page == 1 and (board := boards.get((note.portal, note.board))):
-                await snapshots.take(self.job, board, note.taken_at, self._fetch_board_page)
+                await self.part(Snapshots).take(board, note.taken_at, self._fetch_board_page)
 
-    async def _fetch_board_page(self, url: str, note: snapshots.Note) -> Capture:
-        return await self._load(await self._ask(self._index.find_noted, str(note)), Visit(Lead(url)))
+    async def _fetch_board_page(self, url: str, note: Note) -> Capture:
+        return await self._load(await self._ask(self._index.find_noted, str(note)))
 
     async def _rebuild_text_files(self) -> None:
         """From the database, for stories that are not in the archive or that today's filters refuse."""
-        job, number = self.job, 0
-        await job.ledger.written()
-        while batch := await job.look_up(partial(stories_after, number=number)):
-            number = max(batch)
-            job.tally.rebuilt += await self._ask(story_files.write_missing, job.storage, batch.values())
+        batches, number = self.part(BatchWriter), 0
+        await batches.written()
+        while stories := await batches.read(partial(stories_after, number=number)):
+            number = max(stories)
+            rebuilt = await self._ask(story_files.write_missing, self.part(Storage), stories.values())
+            self.part(Counts).note("text_files_rebuilt", rebuilt)

@@ -5,9 +5,11 @@ from datetime import datetime
 from typing import Any
 
 from newsspider.frontier.entries import Kind, State
+from newsspider.frontier.revisits import NEVER, NEXT_RUN
 from newsspider.library.frontier.history import History
 from newsspider.library.storage import Storage
 from newsspider.parsing.parser import Parsed
+from newsspider.text.reasons import words_of
 from newsspider.urls import Scope, is_download
 
 Line = tuple[str, str]
@@ -15,6 +17,7 @@ Line = tuple[str, str]
 STATES = {
     State.QUEUED: "queued; the crawl's next run fetches it",
     State.LEASED: "in the hands of a run that is going on or was killed",
+    State.PAUSED: "queued, but its source is paused",
     State.SUSPECT: "in hand at several crashes; it will be tried last, alone",
 }
 SHOWN_LINES = 3
@@ -39,6 +42,8 @@ def tell_history(url: str, history: History, storage: Storage) -> Iterator[Line]
         yield from _tell_fetch(history.page)
     if story := history.story:
         yield "Story", story.title
+        if story.incomplete_reason:
+            yield "Incomplete", story.incomplete_reason
         yield "File", f"{storage.files.location}/{story.text_path}"
         for failure in story.image_failures:
             yield "No picture", f"{failure['url']}: {failure['error']}"
@@ -64,7 +69,7 @@ def tell_reading(reading: Parsed, objection: str | None) -> Iterator[Line]:
             origin = f"    <- {page.origins[name]}" if first and name in page.origins else ""
             yield name, (first or "(none)") + origin
             yield from (("", value) for value in rest)
-        yield "verdict", f"{objection or 'a story'}, score {page.score:.2f}"
+        yield "verdict", f"{words_of(objection) if objection else 'a story'}, score {page.score:.2f}"
         yield from (("", reason) for reason in page.reasons)
     if reading.story_paging:
         yield (
@@ -81,7 +86,7 @@ def tell_reading(reading: Parsed, objection: str | None) -> Iterator[Line]:
 
 def _tell_fetch(page: Any) -> Iterator[Line]:
     yield "Last tried", _when(page.fetched_at) + (f", HTTP status {page.status}" if page.status else "")
-    yield "Outcome", ": ".join(filter(None, (page.outcome, page.reason, page.detail)))
+    yield "Outcome", ": ".join(filter(None, (page.outcome, words_of(page.reason), page.detail)))
     if page.verdict and "is_news" in page.verdict:
         yield (
             "Verdict",
@@ -100,16 +105,23 @@ def _fate(row: Any) -> Line:
     if row.state == State.DEEP:
         return "Never fetched", f"depth {row.depth} is beyond the crawl's `depth`"
     if row.state in (State.PARKED, State.ASIDE):
-        return "Never fetched", f"set aside: {row.reason}"
+        return "Never fetched", f"set aside: {words_of(row.reason)}"
     if row.state == State.DONE:
-        again = "; each new run looks at it again" if row.revisit or row.kind == Kind.SEED else ""
-        return "State", ": ".join(filter(None, (row.outcome, row.reason))) + again
+        return "State", ": ".join(filter(None, (row.outcome, words_of(row.reason or "")))) + _next_look(row)
     return "State", STATES[row.state]
+
+
+def _next_look(row: Any) -> str:
+    if row.due_at is None or row.due_at >= NEVER:
+        return f"; given up after {row.failures} such answers" if row.failures and row.due_at else ""
+    if row.due_at != NEXT_RUN:
+        return f"; due again at {_when(row.due_at)}"
+    return "; one of the next two runs tries it again" if row.failures else "; each new run looks at it again"
 
 
 def _why_not_met(url: str, seeds: list[str], arguments: dict[str, Any]) -> str:
     scope = arguments.get("scope", "site")
-    if not Scope(scope, seeds).allows(url):
+    if seeds and not Scope(scope, seeds).allows(url):
         return f"it is outside the crawl's scope ({scope})"
     if is_download(url):
         return "its name is that of a download, not of a page"

@@ -1,1 +1,1 @@
-"""The live state of one run, which Scrapy's components share through `Job`."""
+"""One run's live parts, each with one job and one owner. `run` puts them together."""

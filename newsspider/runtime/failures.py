@@ -1,4 +1,4 @@
-"""Why a URL gave no page, in the few words that are counted and shown."""
+"""Why a URL gave no page."""
 
 from typing import NamedTuple
 
@@ -6,15 +6,16 @@ from scrapy import exceptions
 from scrapy.exceptions import DropItem, IgnoreRequest
 
 from newsspider.frontier.outcomes import Outcome
+from newsspider.text.reasons import Reason, words_of
 
-BAD_CERTIFICATE = "certificate not trusted (DOWNLOAD_VERIFY_CERTIFICATES=False accepts it)"
-# Blocks and rate limits come and go, so they are tried again.
-PASSING_STATUSES = (401, 403, 407, 408, 412, 425, 429)
+# Blocks and rate limits come and go, so they are no word on whether the page exists.
+PASSING_STATUSES = (401, 403, 405, 406, 407, 408, 412, 418, 425, 429)
+LONGEST_DETAIL = 500
 _BY_TYPE = (
-    (exceptions.CannotResolveHostError, "host name not found"),
-    (exceptions.DownloadConnectionRefusedError, "connection refused"),
-    (exceptions.DownloadTimeoutError, "timed out"),
-    (exceptions.ResponseDataLossError, "cut off"),
+    (exceptions.CannotResolveHostError, Reason.NO_SUCH_HOST),
+    (exceptions.DownloadConnectionRefusedError, Reason.CONNECTION_REFUSED),
+    (exceptions.DownloadTimeoutError, Reason.TIMED_OUT),
+    (exceptions.ResponseDataLossError, Reason.CUT_OFF),
 )
 
 
@@ -28,7 +29,7 @@ class Refused(IgnoreRequest):
     """The request is not made, or its answer not used."""
 
     def __init__(self, outcome: Outcome, reason: str, detail: str | None = None) -> None:
-        super().__init__(reason)
+        super().__init__(words_of(reason))
         self.cause = Cause(outcome, reason, detail)
 
 
@@ -41,30 +42,22 @@ class Stopped(IgnoreRequest, DropItem):
 
 def cause_of_status(status: int) -> Cause:
     is_passing = status >= 500 or status in PASSING_STATUSES
-    return Cause(Outcome.FAILED if is_passing else Outcome.DEAD, f"HTTP {status}")
+    return Cause(Outcome.FAILED if is_passing else Outcome.DEAD, Reason.HTTP.of(status))
 
 
 def cause_of(error: BaseException) -> Cause:
     if isinstance(error, Refused):
         return error.cause
-    text = str(error)[:500]
-    if (
-        "max size" in text
-        or "DOWNLOAD_MAXSIZE" in text
-        or isinstance(error, exceptions.DownloadCancelledError)
-    ):
-        return Cause(Outcome.SKIPPED, "too large", text or None)
+    text = str(error)[:LONGEST_DETAIL]
+    if (named := getattr(error, "reason", None)) in list(Reason):
+        return Cause(Outcome.FAILED, str(named), text)
+    # Scrapy's own middlewares give these two as a plain IgnoreRequest.
+    is_too_large = "max size" in text or "DOWNLOAD_MAXSIZE" in text
+    if is_too_large or isinstance(error, exceptions.DownloadCancelledError):
+        return Cause(Outcome.SKIPPED, Reason.TOO_LARGE, text or None)
     if "max redirections" in text:
-        return Cause(Outcome.DEAD, "too many redirects")
-    if is_certificate_error(error):
-        return Cause(Outcome.FAILED, BAD_CERTIFICATE, text)
+        return Cause(Outcome.DEAD, Reason.TOO_MANY_REDIRECTS)
     if isinstance(error, IgnoreRequest):
-        return Cause(Outcome.SKIPPED, "ignored by a middleware", text)
-    reason = next((reason for kind, reason in _BY_TYPE if isinstance(error, kind)), "download failed")
+        return Cause(Outcome.SKIPPED, Reason.IGNORED, text)
+    reason = next((reason for kind, reason in _BY_TYPE if isinstance(error, kind)), Reason.DOWNLOAD_FAILED)
     return Cause(Outcome.FAILED, reason, text)
-
-
-def is_certificate_error(error: BaseException) -> bool:
-    nested = getattr(error.__cause__, "reasons", ())
-    text = " ".join([repr(error), *(repr(failure.value) for failure in nested)]).lower()
-    return "certificate verify" in text or "verificationerror" in text or "certificateerror" in text

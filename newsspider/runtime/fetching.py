@@ -1,138 +1,119 @@
-"""Requests for pages, and what their answers mean."""
+"""What an answer means, and requests that go past the frontier."""
 
-import logging
-from collections.abc import Callable
+from __future__ import annotations
+
+import re
 from functools import partial
 from time import time
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scrapy import Request
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from newsspider.config.seeds import Guessed
-from newsspider.frontier.entries import Kind, Lead, Trail, Visit
+from newsspider.frontier.entries import Entry, Kind, Visit
 from newsspider.frontier.outcomes import Outcome
-from newsspider.library.frontier import visits
+from newsspider.library.frontier import visits as stored_visits
 from newsspider.parsing.capture import Capture
-from newsspider.parsing.parser import Parsed
-from newsspider.runtime.failures import BAD_CERTIFICATE, Cause, Refused, Stopped, cause_of, cause_of_status
-from newsspider.runtime.job import Job
-from newsspider.runtime.pages import Fetch, capture_of
-from newsspider.urls import host_of, normalise, resolve
+from newsspider.runtime.batching import BatchWriter
+from newsspider.runtime.failures import Refused, Stopped, cause_of, cause_of_status
+from newsspider.runtime.requests import Requests
+from newsspider.runtime.visits import Visits
+from newsspider.text.reasons import Reason
+from newsspider.urls import normalise, resolve
 
-logger = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
 
-REDIRECTS = (301, 302, 303, 307, 308)
-FEED_BYTES = 55 * 2**20  # The sitemap protocol allows 50 MB.
-
-
-def frontier_request(visit: Visit, callback: Callable[..., Any], errback: Callable[..., Any]) -> Request:
-    """Redirects come back to the spider, since their targets go through the frontier too."""
-    lead = visit.lead
-    headers = {"Referer": _referer(lead), "If-None-Match": lead.etag, "If-Modified-Since": lead.modified}
-    meta = {
-        "visit": visit,
-        "page": True,
-        "depth": lead.depth,
-        "dont_redirect": True,
-        "archived": lead.archived,
-    }
-    if lead.kind in (Kind.FEED, Kind.SEED):
-        meta["may_be_feed"] = True
-    if lead.kind == Kind.SEED:
-        meta["sitemaps"] = []
-    if lead.kind == Kind.FEED or (lead.kind == Kind.SEED and lead.url.endswith((".xml", ".gz"))):
-        meta["download_maxsize"] = FEED_BYTES
-    sent = {name: value.encode("latin-1", "replace") for name, value in headers.items() if value}
-    return Request(lead.url, callback, headers=sent, meta=meta, priority=lead.priority, errback=errback)
+REDIRECTS, PERMANENT_REDIRECTS = (301, 302, 303, 307, 308), (301, 308)
+NOT_MODIFIED = 304
+LONGEST_SHOWN_LOCATION = 200
+_HOME_PAGE = re.compile(r"https?://[^/]+/(?:(?:index|default)\.\w+)?")
 
 
-async def settle_response(job: Job, visit: Visit, response: Response) -> Capture | str | None:
-    """The page to read, the URL to go to, or None if nothing has changed. Otherwise raises `Refused`."""
-    lead = visit.lead
-    visit.fetched_at, visit.status = time(), response.status
-    if response.status == 304:
-        visit.end(Outcome.PASSED, "not modified")
-        visit.revisit, visit.etag, visit.modified = True, lead.etag, lead.modified
-        return None
-    if response.status not in REDIRECTS:
-        return _page_of(visit, response)
-    written = _location(response)
-    target = normalise(written, job.plan.tracking_parameters)
-    via = lead.trail.get("via", [])
-    if target in via or job.key_for(target) == lead.key:
-        # Sites send a newcomer round in a circle to hand out a cookie or a session id.
-        return await fetch_now(job, visit, written)
-    if len(via) >= job.crawler.settings.getint("REDIRECT_MAX_TIMES"):
-        raise Refused(Outcome.DEAD, "too many redirects")
-    visit.revisit = response.status not in (301, 308)
-    return target
+class Redirect(NamedTuple):
+    url: str
+    is_permanent: bool
 
 
-async def fetch_now(
-    job: Job, visit: Visit, url: str, headers: dict[str, str] | None = None, **meta: Any
-) -> Capture:
-    """Past the frontier, following redirects."""
-    if referer := _referer(visit.lead):
-        headers = {"Referer": referer, **(headers or {})}
-    request = Request(url, NO_CALLBACK, headers=headers, meta={"page": True, **meta})
-    try:
-        response = await job.crawler.engine.download_async(request)
-    except Stopped:
-        raise
-    except Exception as error:
-        raise Refused(*cause_of(error)) from error
-    return _page_of(visit, response)
+class Fetcher:
+    def __init__(
+        self,
+        crawler: Crawler,
+        requests: Requests,
+        visits: Visits,
+        batches: BatchWriter,
+        tracking: tuple[str, ...],
+    ) -> None:
+        self._crawler, self._requests, self._visits = crawler, requests, visits
+        self._batches, self._tracking = batches, tracking
+
+    async def settle(self, visit: Visit, response: Response) -> Capture | Redirect | None:
+        """The page to read, where to go instead, or None if nothing has changed. Or raises `Refused`."""
+        entry, settings = visit.entry, self._crawler.settings
+        if response.status == NOT_MODIFIED and (entry.etag or entry.modified):
+            self._visits.unchanged(visit)
+            return None
+        if response.status not in REDIRECTS or not settings.getbool("REDIRECT_ENABLED"):
+            return page_of(response)
+        written = _location(response)
+        target = normalise(written, self._tracking)
+        via = entry.trail.get("via", [])
+        if target in via or self._requests.key_for(target) == entry.key:
+            # Sites send a newcomer round in a circle to hand out a cookie or a session id.
+            return await self.fetch_now(visit, written)
+        if len(via) >= settings.getint("REDIRECT_MAX_TIMES"):
+            raise Refused(Outcome.DEAD, Reason.TOO_MANY_REDIRECTS)
+        if is_home_instead(entry, target):
+            raise Refused(Outcome.DEAD, Reason.REDIRECTS_HOME, target)
+        return Redirect(target, response.status in PERMANENT_REDIRECTS)
+
+    async def fetch_now(
+        self, visit: Visit, url: str, headers: dict[str, str] | None = None, **meta: Any
+    ) -> Capture:
+        """Past the frontier, following redirects."""
+        if referer := self._requests.referer(visit.entry.referer, url):
+            headers = {"Referer": referer, **(headers or {})}
+        request = Request(url, NO_CALLBACK, headers=headers, meta={"page": True, **meta})
+        try:
+            response = await self._crawler.engine.download_async(request)
+        except Stopped:
+            raise
+        except Exception as error:
+            raise Refused(*cause_of(error)) from error
+        self._visits.answered(visit, response.status, response.meta.get("archived"))
+        return page_of(response)
+
+    async def fetch_part(self, story: Visit, part: Visit) -> Capture:
+        """From the archive, if the story's own page came from there."""
+        look_up = partial(stored_visits.archived, key=part.entry.key)
+        archived = await self._batches.read(look_up) if story.entry.archived else None
+        return await self.fetch_now(part, part.entry.url, archived=archived)
 
 
-def part_fetcher(job: Job, story: Visit) -> Fetch:
-    async def fetch(part: Visit) -> Capture:
-        archived = story.lead.archived and await job.look_up(partial(visits.archived, key=part.lead.key))
-        return await fetch_now(job, part, part.lead.url, archived=archived)
-
-    return fetch
-
-
-def plan_revisit(visit: Visit, capture: Capture, reading: Parsed) -> None:
-    """Anything but a story may list new stories next time."""
-    if not visit.is_story and (reading.page or reading.listing):
-        visit.revisit = True
-        visit.etag, visit.modified = capture.header("etag"), capture.header("last-modified")
+def is_home_instead(entry: Entry, target: str) -> bool:
+    """Many sites send a visitor home from any page that they cannot serve."""
+    if entry.kind == Kind.SEED or _HOME_PAGE.fullmatch(entry.url):
+        return False
+    is_own_home = _HOME_PAGE.fullmatch(target) and target.split("/")[2] == entry.url.split("/")[2]
+    return bool(is_own_home) or (target == entry.referer and not entry.trail.get("via"))
 
 
-def note_failure(job: Job, visit: Visit, cause: Cause) -> None:
-    visit.end(*cause)
-    visit.etag, visit.modified = visit.lead.etag, visit.lead.modified
-    # A list that was there before may only have had a bad day.
-    visit.revisit = visit.lead.was_list and cause.outcome == Outcome.DEAD
-    if cause.outcome == Outcome.DEAD and visit.lead.story_id:
-        job.note_gone(visit.lead.story_id)
-    first_of_its_kind = not job.tally.reasons[cause.outcome, cause.reason]
-    loud = cause.reason == BAD_CERTIFICATE and first_of_its_kind and visit.lead.kind != Kind.SEED
-    logger.log(logging.WARNING if loud else logging.DEBUG, "%s: %s", visit.lead.url, cause.reason)
-
-
-def over_plain_http(job: Job, visit: Visit) -> Lead | None:
-    """For a seed that was given without a scheme, on a site that has no https."""
-    lead = visit.lead
-    if lead.kind != Kind.SEED or visit.outcome != Outcome.FAILED or visit.reason == BAD_CERTIFICATE:
-        return None
-    if not any(seed == lead.url and isinstance(seed, Guessed) for seed in job.plan.seeds):
-        return None
-    plain = lead.url.replace("https:", "http:", 1)
-    visit.end(Outcome.PASSED, "no https", plain)
-    return Lead(plain, Kind.SEED, hop=0, parent=lead.key, trail=Trail(via=[lead.url]))
-
-
-def _page_of(visit: Visit, response: Response) -> Capture:
-    visit.status = response.status
+def page_of(response: Response) -> Capture:
     if not 200 <= response.status < 300:
         raise Refused(*cause_of_status(response.status))
+    meta = response.request.meta if response.request else {}
+    headers = [
+        (name.decode("latin-1"), value.decode("latin-1"))
+        for name, values in response.headers.items()
+        for value in values
+    ]
+    fetched_at = meta.get("fetched_at") or time()
+    capture = Capture(response.url, response.body, fetched_at, response.status, headers, meta.get("note"))
+    capture.is_cut = "cut" in response.flags
     if "download_stopped" in response.flags:
-        raise Refused(Outcome.SKIPPED, "not a page", capture_of(response).header("content-type"))
-    visit.archived = response.meta.get("archived")
-    return capture_of(response)
+        raise Refused(Outcome.SKIPPED, Reason.NOT_A_PAGE, capture.header("content-type"))
+    return capture
 
 
 def _location(response: Response) -> str:
@@ -140,11 +121,5 @@ def _location(response: Response) -> str:
     escaped = "".join(chr(byte) if byte < 128 else f"%{byte:02X}" for byte in written)
     target = written and resolve(response.url, escaped)
     if not target:
-        raise Refused(Outcome.DEAD, "redirects to no web address", escaped[:200])
+        raise Refused(Outcome.DEAD, Reason.BAD_REDIRECT, escaped[:LONGEST_SHOWN_LOCATION])
     return target
-
-
-def _referer(lead: Lead) -> str | None:
-    """Other hosts are not told where the crawl has been."""
-    is_own = lead.referer and "@" not in lead.referer and host_of(lead.referer) == host_of(lead.url)
-    return lead.referer if is_own else None

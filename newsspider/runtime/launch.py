@@ -10,61 +10,93 @@ import threading
 from pprint import pformat
 from typing import TYPE_CHECKING, Any
 
+from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess
 
+from newsspider.errors import NewsError
+from newsspider.library.files.stores import remove_partial_files
+from newsspider.library.storage import Storage
 from newsspider.logs import quieten_scrapy, skip_unwanted_debug_lines
-from newsspider.runtime.summary import summarise
+from newsspider.runtime.counts import Counts
+from newsspider.runtime.parts import part
+from newsspider.runtime.run import Run
+from newsspider.runtime.stopping import Stopper
+from newsspider.runtime.summary import Summary
 from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
+    from scrapy import Spider
+    from scrapy.crawler import Crawler
     from scrapy.settings import Settings
-
-    from newsspider.runtime.job import Job
-    from newsspider.spiders.base import JobSpider
 
 logger = logging.getLogger(__name__)
 
 SECONDS_TO_STOP = 2.3
+ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
-def launch(spider: type[JobSpider], given: dict[str, Any], settings: Settings, **attributes: Any) -> Job:
-    """Raises `NewsError` if the job could not be done."""
-    job = spider.make_job(given, settings)
-    job.on_shutdown = _exit_soon
+def launch(spider: type[Spider], given: dict[str, Any], settings: Settings, **attributes: Any) -> None:
+    """Raises `NewsError` if the job could not be done. Under Scrapyd, only the log can say why."""
     is_quiet = quieten_scrapy(settings)
     process = AsyncCrawlerProcess(settings)
     skip_unwanted_debug_lines(settings)
     crawler = process.create_crawler(spider)
-    task = process.crawl(crawler, _prepared=job, **given, **attributes)
-    # What is loaded by now stays, and a crawl makes garbage far faster than the default expects.
-    gc.freeze()
-    gc.set_threshold(20_000)
-    gc.enable()
+    report = _Report(crawler, with_stats=is_quiet and not sys.stderr.isatty())
+    task = process.crawl(crawler, **given, **attributes)
     process.start()
-    if task.done() and not task.cancelled() and (error := task.exception()):
-        raise error
-    if job.error and settings["LOG_FILE"]:
-        logger.error("%s", job.error)
-    if job.error and not job.tally.reached:
-        raise job.error
-    if is_quiet and not sys.stderr.isatty() and not job.error:
-        logger.info("Stats:\n%s", pformat(crawler.stats.get_stats()))
-    _report(job, settings)
-    if job.error:
-        raise job.error
-    return job
+    try:
+        if task.done() and not task.cancelled() and (error := task.exception()):
+            raise error
+        report.finish()
+    except NewsError as error:
+        if settings["LOG_FILE"]:
+            logger.error("%s", error)
+        raise
 
 
-def _report(job: Job, settings: Settings) -> None:
-    lines = [printable(line) for line in summarise(job)]
-    if settings["LOG_FILE"]:
-        logger.info("Summary:\n%s", "\n".join(lines))
-    feeds_stdout = any(str(uri).startswith("stdout:") for uri in settings.getdict("FEEDS"))
-    print(*lines, sep="\n", file=sys.stderr if feeds_stdout else sys.stdout, flush=True)
+class _Report:
+    def __init__(self, crawler: Crawler, with_stats: bool) -> None:
+        self._crawler, self._with_stats = crawler, with_stats
+        self._once = threading.Lock()
+        crawler.signals.connect(self._started, signals.engine_started)
 
+    def finish(self) -> None:
+        if self._crawler.spider is None:
+            return
+        error = part(self._crawler, Run).ending.error
+        if self._with_stats and not error:
+            logger.info("Stats:\n%s", pformat(self._crawler.stats.get_stats()))
+        if not error or part(self._crawler, Counts)["pages_reached"]:
+            self._print()
+        if error:
+            raise error
 
-def _exit_soon() -> None:
-    """A hanging name look-up or upload must not outlast Ctrl-C. The library is safe at any moment."""
-    timer = threading.Timer(SECONDS_TO_STOP, os._exit, [0])
-    timer.daemon = True
-    timer.start()
+    def _started(self) -> None:
+        # What is loaded by now stays, and a crawl makes garbage far faster than the default expects.
+        gc.freeze()
+        gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+        gc.enable()
+        part(self._crawler, Stopper).on_stop(self._exit_soon)
+
+    def _print(self) -> None:
+        if not self._once.acquire(blocking=False):
+            return
+        settings, lines = self._crawler.settings, list(map(printable, Summary(self._crawler).lines()))
+        if settings["LOG_FILE"]:
+            logger.info("Summary:\n%s", "\n".join(lines))
+        feeds_stdout = any(str(uri).startswith("stdout:") for uri in settings.getdict("FEEDS"))
+        print(*lines, sep="\n", file=sys.stderr if feeds_stdout else sys.stdout, flush=True)
+
+    def _exit_soon(self) -> None:
+        """A hanging name look-up or upload must not outlast Ctrl-C. The library is safe at any moment."""
+        if part(self._crawler, Stopper).reason == "shutdown":
+            timer = threading.Timer(SECONDS_TO_STOP, self._exit)
+            timer.daemon = True
+            timer.start()
+
+    def _exit(self) -> None:
+        try:
+            self._print()
+            remove_partial_files(part(self._crawler, Storage).work_folder)
+        finally:
+            os._exit(0)

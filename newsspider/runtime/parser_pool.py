@@ -12,19 +12,20 @@ from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed, Parser
 from newsspider.runtime.failures import Refused, Stopped
 from newsspider.runtime.workers import Worker, new_worker
+from newsspider.text.reasons import Reason
 
 # Such pages are read one at a time, and their worker is replaced, which frees its memory.
 HUGE_BYTES = 3 * 2**20
 
 
 class ParserPool:
-    def __init__(self, reader: Parser, count: int) -> None:
+    def __init__(self, parser: Parser, count: int) -> None:
         """With a count of 0, pages are read in this process."""
-        self._reader = reader
-        self._threads = ThreadPoolExecutor(count, "reader") if count > 0 else None
+        self._parser = parser
+        self._threads = ThreadPoolExecutor(count, "parser") if count > 0 else None
         self._closed = False
         self._one_huge_page = asyncio.Lock()
-        self._workers: set[Worker] = set()
+        self._workers: dict[Worker, Parser | None] = {}
         # They load their code while the crawl starts up. The last one used is the warmest.
         self._idle: LifoQueue[Worker] = LifoQueue()
         for _ in range(count):
@@ -35,13 +36,17 @@ class ParserPool:
         if self._closed:
             raise Stopped
         if self._threads is None:
-            return self._reader.read(capture, *options)
+            return self._parser.read(capture, *options)
         is_huge = len(capture.body) > HUGE_BYTES
         async with self._one_huge_page if is_huge else nullcontext():
             if self._closed:
                 raise Stopped
             loop = asyncio.get_running_loop()
             return await loop.run_in_executor(self._threads, self._read, (capture, *options), is_huge)
+
+    def use(self, parser: Parser) -> None:
+        """Each worker is told before its next page."""
+        self._parser = parser
 
     def close(self) -> None:
         self._closed = True
@@ -60,6 +65,9 @@ class ParserPool:
             answer = None
             try:
                 with suppress(OSError, EOFError, pickle.UnpicklingError):
+                    if self._workers.get(worker) is not (parser := self._parser):
+                        _send(worker, parser)
+                        self._workers[worker] = parser
                     _send(worker, question)
                     answer = pickle.load(cast(IO[bytes], worker.stdout))
                 if (answer is None or is_huge) and not self._closed:
@@ -70,18 +78,16 @@ class ParserPool:
             if isinstance(answer, Parsed):
                 return answer
             if answer:
-                raise Refused(Outcome.SKIPPED, "unreadable", answer)
-        raise Stopped() if self._closed else Refused(Outcome.FAILED, "crashed the page reader")
+                raise Refused(Outcome.SKIPPED, Reason.UNREADABLE, answer)
+        raise Stopped() if self._closed else Refused(Outcome.FAILED, Reason.PARSER_CRASHED)
 
     def _start(self) -> Worker:
         worker = new_worker()
-        self._workers.add(worker)
-        with suppress(OSError):  # The first question finds out.
-            _send(worker, self._reader)
+        self._workers[worker] = None
         return worker
 
     def _dismiss(self, worker: Worker) -> None:
-        self._workers.discard(worker)
+        self._workers.pop(worker, None)
         worker.kill()
         with suppress(OSError), worker:  # Closes its pipes and waits for it.
             pass

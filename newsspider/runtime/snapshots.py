@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import json
 from collections.abc import Awaitable, Callable
-from functools import partial
+from contextlib import suppress
+from time import time
 from typing import TYPE_CHECKING, NamedTuple
 
+from newsspider.config.plan import Plan
+from newsspider.frontier.entries import Entry, Visit
 from newsspider.frontier.outcomes import Outcome
-from newsspider.library.boards import snapshots as boards
+from newsspider.library.boards.snapshots import Snapshot
+from newsspider.library.sites.health import NoteBoard
 from newsspider.page.decoding import decode
 from newsspider.parsing.capture import Capture
-from newsspider.runtime.failures import Refused
-from newsspider.runtime.job import Job
+from newsspider.runtime.archiving import Archiver
+from newsspider.runtime.batching import BatchWriter
+from newsspider.runtime.counts import Counts
+from newsspider.runtime.failures import Refused, Stopped
+from newsspider.runtime.fetching import Fetcher
+from newsspider.text.reasons import Reason
 
 if TYPE_CHECKING:
     from newsspider.rules import BoardRow, BoardRule
@@ -37,44 +45,64 @@ class Note(NamedTuple):
             return None
 
 
-async def take(
-    job: Job, board: BoardRule, taken_at: float, fetch: Callable[[str, Note], Awaitable[Capture]]
-) -> list[BoardRow]:
-    """All or nothing: a ranking with a page missing would replace a good one, and have wrong ranks."""
-    name = f"{board.portal} {board.name}"
-    try:
-        rows = await _read_pages(job, board, taken_at, fetch)
-    except Refused as refusal:
-        job.count(board.url, Outcome.FAILED, f"board {name}: {refusal.cause.reason}")
-        return []
-    if not rows:
-        job.count(board.url, Outcome.RULE, f"board {name}: no rows")
-        return []
-    job.ledger.batch.edits.append(
-        partial(boards.save, board=board, rows=rows, fetched_at=taken_at, run_id=job.run.id)
-    )
-    job.count(board.url, Outcome.BOARD, name, len(rows))
-    job.tally.reached += 1
-    return rows
+FetchNoted = Callable[[str, Note], Awaitable[Capture]]
 
 
-async def _read_pages(
-    job: Job, board: BoardRule, taken_at: float, fetch: Callable[[str, Note], Awaitable[Capture]]
-) -> list[BoardRow]:
-    rows: list[BoardRow] = []
-    urls = [board.url]
-    for number, url in enumerate(urls, 1):
-        capture = await fetch(url, Note(board.portal, board.name, taken_at, number))
-        job.tally.pages += 1
-        rule = job.plan.rules.site_for(url)
-        text = decode(
-            capture.body, capture.header("content-type"), board.encoding or (rule.encoding if rule else None)
-        )[0]
+class Snapshots:
+    def __init__(
+        self, plan: Plan, fetcher: Fetcher, archiver: Archiver, batches: BatchWriter, counts: Counts
+    ) -> None:
+        self._plan, self._fetcher, self._archiver = plan, fetcher, archiver
+        self._batches, self._counts = batches, counts
+
+    async def take_now(self, board: BoardRule) -> list[BoardRow]:
+        """The board's pages bypass the frontier, so that every run fetches them."""
+        with suppress(Stopped):
+            rows, reason = await self.take(board, time(), self._fetch)
+            self._batches.write(NoteBoard(f"{board.portal} {board.name}", board.url, reason))
+            return rows
+        return []
+
+    async def take(self, board: BoardRule, taken_at: float, fetch: FetchNoted) -> tuple[list[BoardRow], str]:
+        """Its rows, or why there are none. A ranking with a page missing would replace a good one."""
+        name = f"{board.portal} {board.name}"
         try:
-            own, following = board.read(text, capture.url), board.next_page(text, capture.url, number)
-        except Exception as error:  # One bad page never stops the other boards.
-            raise Refused(Outcome.FAILED, f"unreadable ({type(error).__name__})") from error
-        rows += own
-        if own and following and following not in urls:
-            urls.append(following)
-    return rows
+            rows = await self._read_pages(board, taken_at, fetch)
+        except Refused as refusal:
+            reason = Reason.BOARD_FAILED.of(name, refusal.cause.reason)
+            self._counts.add(board.url, Outcome.FAILED, reason)
+            return [], reason
+        if not rows:
+            self._counts.add(board.url, Outcome.RULE, Reason.NO_ROWS.of(name))
+            return [], Reason.NO_ROWS.of(name)
+        self._batches.write(Snapshot(board, rows, taken_at, self._batches.run_id))
+        self._counts.add(board.url, Outcome.BOARD, Reason.NAMED.of(name), len(rows))
+        self._counts.note("pages_reached")
+        return rows, ""
+
+    async def _fetch(self, url: str, note: Note) -> Capture:
+        fresh = {"Cache-Control": "no-cache", "Pragma": "no-cache"}
+        meta = {"note": str(note), "dont_cache": True, "may_be_feed": True}
+        capture = await self._fetcher.fetch_now(Visit(Entry(url)), url, fresh, **meta)
+        if capture.is_cut:
+            raise Refused(Outcome.FAILED, Reason.CUT_OFF)
+        await self._archiver.keep(capture)
+        return capture
+
+    async def _read_pages(self, board: BoardRule, taken_at: float, fetch: FetchNoted) -> list[BoardRow]:
+        rows: list[BoardRow] = []
+        urls = [board.url]
+        for number, url in enumerate(urls, 1):
+            capture = await fetch(url, Note(board.portal, board.name, taken_at, number))
+            self._counts.note("pages")
+            rule = self._plan.rules.site_for(url)
+            encoding = board.encoding or (rule.encoding if rule else None)
+            text = decode(capture.body, capture.header("content-type"), encoding)[0]
+            try:
+                own, following = board.read(text, capture.url), board.next_page(text, capture.url, number)
+            except Exception as error:  # One bad page never stops the other boards.
+                raise Refused(Outcome.FAILED, Reason.UNREADABLE, repr(error)) from error
+            rows += own
+            if own and following and following not in urls:
+                urls.append(following)
+        return rows

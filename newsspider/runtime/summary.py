@@ -1,89 +1,117 @@
 """The few lines that end a run."""
 
-from collections.abc import Iterator
-from time import monotonic
+from __future__ import annotations
 
+from collections.abc import Iterator
+from time import time
+from typing import TYPE_CHECKING
+
+from newsspider.config.plan import Plan
 from newsspider.frontier.outcomes import Outcome
 from newsspider.library.frontier.leases import MOST_COUNTED
-from newsspider.parsing.judging import NOT_A_STORY
-from newsspider.runtime.job import Job
+from newsspider.library.runs.batches import BatchStore
+from newsspider.runtime.counts import Counts
+from newsspider.runtime.parts import part
+from newsspider.runtime.run import Run
+from newsspider.runtime.visits import Visits
+from newsspider.text.reasons import Reason, words_of
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
 
 ENDINGS = {"finished": "Finished", "limit": "Stopped at the limit"}
 STOPPED = "Stopped; the same command goes on from here"
-GROUPS = (
-    ("Not saved", (Outcome.REJECTED,)),
-    ("Skipped", (Outcome.SKIPPED,)),
-    ("Dead links", (Outcome.DEAD,)),
-    ("Failed, for the next run to retry", (Outcome.FAILED,)),
-    ("Pictures not saved", (Outcome.PICTURE_FAILED,)),
-    ("Rules that found nothing", (Outcome.RULE,)),
+SPARE = "Earlier runs of this crawl are still at work. They will look at the seeds again, so this one ends"
+LEADS_NOWHERE = (
+    "the seeds are no stories and link to no page in scope; try a wider scope, or a feed as the seed"
 )
-MOST_REASONS = 6
+GROUPS = (
+    ("Not saved", Outcome.REJECTED),
+    ("Skipped", Outcome.SKIPPED),
+    ("Dead links", Outcome.DEAD),
+    ("Failed, for the next run to retry", Outcome.FAILED),
+    ("Pictures not saved", Outcome.PICTURE_FAILED),
+    ("Rules that found nothing", Outcome.RULE),
+)
+MOST_REASONS, MOST_SITES = 6, 20
 
 
-def summarise(job: Job) -> list[str]:
-    tally = job.tally
-    seconds = monotonic() - tally.started
-    lines = [
-        f"{ENDINGS.get(job.stop_reason or '', STOPPED)}: {_count(tally.pages, 'page')} in {seconds:.1f} s"
-    ]
-    if boards := tally.reasons_for(Outcome.BOARD):
-        lines.append("Boards: " + ", ".join(f"{name} ({_count(rows, 'row')})" for name, rows in boards))
-    collects_stories = getattr(job.plan.arguments, "stories", True)
-    if collects_stories:
-        lines += _stories(job)
-    for heading, outcomes in GROUPS:
-        if reasons := tally.reasons_for(*outcomes):
-            lines.append(f"{heading}: {_reasons(reasons)}")
-    if tally.too_deep:
-        lines.append(f"Beyond `depth`: {tally.too_deep}{' or more' * (tally.too_deep == MOST_COUNTED)} links")
-    lines += [f"Seed not fetched: {visit.lead.url}: {visit.reason}" for visit in tally.failed_seeds[:10]]
-    lines += [
-        f"Given up: {site} holds no news in a fair sample of pages" for site in sorted(tally.given_up_sites)
-    ]
-    lines.append(
-        f"Files: {job.storage.files.location}/stories"
-        if collects_stories
-        else f"Library: {job.storage.folder}"
-    )
-    return lines
-
-
-def _stories(job: Job) -> Iterator[str]:
-    counts = job.tally.outcomes
-    stored = job.ledger.exchange.stored_before
-    changes = {
-        "updated": counts[Outcome.UPDATED],
-        "deleted": job.tally.deleted,
-        "text files rebuilt": job.tally.rebuilt,
-    }
-    more = "".join(f", {count} {name}" for name, count in changes.items() if count)
-    yield f"Stories: {counts[Outcome.SAVED]} new, {stored} already stored{more}"
-    yield f"Pictures: {counts[Outcome.PICTURE]} saved"
-    if not counts[Outcome.SAVED]:
-        yield f"No new story: {_why_none(job)}"
-
-
-def _why_none(job: Job) -> str:
-    tally, crawl = job.tally, job.ledger.exchange.crawl
-    reasons = tally.reasons_for(Outcome.REJECTED) + tally.reasons_for(
-        Outcome.SKIPPED, Outcome.DEAD, Outcome.FAILED
-    )
-    telling = next((reason for reason, _ in reasons if reason != NOT_A_STORY), None)
-    is_return = crawl is not None and (crawl.round > 1 or crawl.resumed) and job.ledger.exchange.stored_before
-    if job.stop_reason != "finished":
-        return "the run ended before it came to one"
-    if is_return or tally.outcomes[Outcome.KNOWN] or tally.outcomes[Outcome.UPDATED]:
-        return "the pages read hold none that is wanted and not yet stored"
-    if telling:
-        return f"the likeliest cause is: {telling}"
-    if tally.too_deep:
-        return "none of the pages read is a story, and there are more beyond `depth`"
-    if crawl and tally.pages <= len(job.plan.seeds):
-        return (
-            "the seeds are no stories and link to no page in scope; try a wider scope, or a feed as the seed"
+class Summary:
+    def __init__(self, crawler: Crawler) -> None:
+        self._plan, self._store, self._counts = (
+            part(crawler, Plan),
+            part(crawler, BatchStore),
+            part(crawler, Counts),
         )
-    return "none of the pages read is a story; `scrapy explain URL` gives the reasons"
+        self._ending, self._failed_seeds = part(crawler, Run).ending, part(crawler, Visits).failed_seeds
+        self._seconds = time() - (crawler.engine.start_time or time())
+
+    def lines(self) -> Iterator[str]:
+        counts, ending, storage = self._counts, self._ending, self._store.storage
+        if self._store.is_spare:
+            yield SPARE
+            return
+        pages = _count(counts["pages"], "page")
+        yield f"{ENDINGS.get(ending.outcome, STOPPED)}: {pages} in {self._seconds:.1f} s"
+        if boards := counts.reasons(Outcome.BOARD):
+            yield "Boards: " + ", ".join(f"{name} ({_count(rows, 'row')})" for name, rows in boards)
+        collects_stories = getattr(self._plan.arguments, "stories", True)
+        if collects_stories:
+            yield from self._stories()
+        for heading, outcome in GROUPS:
+            if reasons := counts.reasons(outcome):
+                yield f"{heading}: {_reasons(reasons)}"
+        if ending.too_deep:
+            yield f"Beyond `depth`: {ending.too_deep}{' or more' * (ending.too_deep == MOST_COUNTED)} links"
+        yield from self._trouble()
+        yield f"Files: {storage.files.location}/stories" if collects_stories else f"Library: {storage.folder}"
+
+    def _trouble(self) -> Iterator[str]:
+        ailing = self._ending.ailing
+        if not self._plan.pace:  # Under `watch`, they may have failed long ago.
+            for url, reason in list(self._failed_seeds.items())[:MOST_SITES]:
+                yield f"Seed not fetched: {url}: {words_of(reason)}"
+        for site in sorted(self._ending.given_up_sites):
+            yield f"Given up: {site} holds no news in a fair sample of pages"
+        for one in ailing[:MOST_SITES]:
+            yield f"In trouble: {one.site}: {words_of(one.reason)}, as at {one.example}"
+        if ailing:
+            more = f"{len(ailing) - MOST_SITES} more are in trouble. " * (len(ailing) > MOST_SITES)
+            yield f"{more}`status` says since when, and what to try"
+
+    def _stories(self) -> Iterator[str]:
+        counts = self._counts
+        changes = {
+            "updated": Outcome.UPDATED,
+            "deleted": "deleted",
+            "text files rebuilt": "text_files_rebuilt",
+        }
+        more = "".join(f", {counts[name]} {words}" for words, name in changes.items() if counts[name])
+        yield f"Stories: {counts[Outcome.SAVED]} new, {self._store.stored_before} already stored{more}"
+        if counts["incomplete"]:
+            yield f"Incomplete, for a later run to complete: {counts['incomplete']}"
+        yield f"Pictures: {counts[Outcome.PICTURE]} saved"
+        if not counts[Outcome.SAVED]:
+            yield f"No new story: {self._why_none()}"
+
+    def _why_none(self) -> str:
+        counts, crawl = self._counts, self._store.crawl
+        reasons = counts.reasons(Outcome.REJECTED) + counts.reasons(
+            Outcome.SKIPPED, Outcome.DEAD, Outcome.FAILED
+        )
+        telling = next((words for words, _ in reasons if words != Reason.NOT_A_STORY.words), None)
+        is_return = crawl is not None and (crawl.round > 1 or crawl.resumed) and self._store.stored_before
+        if self._ending.outcome != "finished":
+            return "the run ended before it came to one"
+        if (is_return and not self._ending.ailing) or counts[Outcome.KNOWN] or counts[Outcome.UPDATED]:
+            return "the pages read hold none that is wanted and not yet stored"
+        if telling:
+            return f"the likeliest cause is: {telling}"
+        if self._ending.too_deep:
+            return "none of the pages read is a story, and there are more beyond `depth`"
+        if crawl and counts["pages"] <= len(self._plan.seeds):
+            return LEADS_NOWHERE
+        return "none of the pages read is a story; `scrapy explain URL` gives the reasons"
 
 
 def _reasons(reasons: list[tuple[str, int]]) -> str:

@@ -1,9 +1,14 @@
-"""Starting reading processes. This module is light, so that they can load while the crawl still does."""
+"""Starting the parser's processes. This module is light, so that they can load while the crawl still does."""
 
 import os
 import subprocess
 import sys
 from contextlib import suppress
+from time import monotonic
+
+# Near enough the start of the process, since a crawl loads this module first.
+LAUNCHED = monotonic()
+NICER_BY = 5
 
 Worker = subprocess.Popen[bytes]
 # The parent's path is passed on, since under Scrapyd the project is an egg that only the parent knows of.
@@ -28,5 +33,5 @@ def _start() -> Worker:
     worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0)
     if hasattr(os, "setpriority"):  # The main process goes first, since its work cannot be shared out.
         with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, worker.pid, os.nice(0) + 5)
+            os.setpriority(os.PRIO_PROCESS, worker.pid, os.nice(0) + NICER_BY)
     return worker

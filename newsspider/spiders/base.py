@@ -1,46 +1,87 @@
-"""What the project's spiders share: a `Job`, opened and closed with the spider."""
+"""What the project's spiders share: their arguments, and a run that is opened and closed with them."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from scrapy import Spider, signals
+from scrapy.utils.misc import load_object
+
+from newsspider.config.arguments import StoryArguments
+from newsspider.config.plan import DEFAULT_DEPTH, Plan, make_plan
+from newsspider.errors import BadInput
+from newsspider.runtime.run import Run
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.settings import BaseSettings
 
-    from newsspider.frontier.entries import Lead
-    from newsspider.runtime.job import Job
+T = TypeVar("T")
+
+# Other spiders in the project keep these. Ours count depth themselves, since a story's or a list's further
+# pages add none; set the Referer as a request leaves the frontier; and find a meta refresh in their parse.
+_REPLACED = {
+    "SPIDER_MIDDLEWARES_BASE": (
+        "scrapy.spidermiddlewares.depth.DepthMiddleware",
+        "scrapy.spidermiddlewares.referer.RefererMiddleware",
+        "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware",
+    ),
+    "DOWNLOADER_MIDDLEWARES_BASE": ("scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware",),
+    "EXTENSIONS_BASE": ("scrapy.extensions.logstats.LogStats",),
+}
+_OFFSITE = "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware"
 
 
-class JobSpider(Spider):
-    arguments: ClassVar[Any]
-    job: Job
+class CollectingSpider(Spider):
+    collects_news = True
+    arguments: ClassVar[type[StoryArguments]]
+    # What the components are given; see `runtime.parts`.
+    parts: dict[type, Any]
 
     @classmethod
-    def make_job(cls, given: dict[str, Any], settings: BaseSettings) -> Job:
-        from newsspider.runtime.job import Job
-
-        return Job(cls.name, cls.arguments, given, settings)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *_: Any, _prepared: Job | None = None, **given: Any) -> Self:
-        """The commands prepare the job first, so that a wrong argument is one line and no traceback."""
-        spider = super().from_crawler(
-            crawler, **{name: given[name] for name in given if name.startswith("_")}
-        )
-        spider.job = _prepared or cls.make_job(given, crawler.settings)
-        spider.job.crawler = crawler
-        crawler.signals.connect(spider.opened, signals.spider_opened)
+    def from_crawler(cls, crawler: Crawler, *unnamed: Any, **given: Any) -> Self:
+        """Raises `NewsError` for a wrong argument or setting, before any request."""
+        spider = super().from_crawler(crawler, *unnamed, **given)
+        _check_scheduler(crawler.settings)
+        spider._leave_out_what_is_replaced(crawler.settings)
+        spider.parts = Run(crawler, spider.make_plan(given)).parts
+        crawler.signals.connect(spider._open_run, signals.spider_opened)
+        crawler.signals.connect(spider._close_run, signals.spider_closed)
         return spider
 
-    def seeds(self) -> list[Lead] | None:
-        """None for a run without a frontier."""
-        return None
+    def make_plan(self, given: dict[str, Any]) -> Plan:
+        """A subclass may set an argument as an attribute, and take arguments of its own."""
+        names = self.arguments.model_fields.keys()
+        own = {name: getattr(self, name) for name in names if getattr(self, name, None) is not None}
+        is_shipped = "arguments" in vars(type(self))
+        arguments = self.arguments.parse(own | given if is_shipped else own, self.settings)
+        return make_plan(arguments, self.settings, datetime.now().astimezone())
 
-    async def opened(self) -> None:
-        await self.job.open(self.seeds())
+    def part(self, kind: type[T]) -> T:
+        return self.parts[kind]
 
-    async def closed(self, reason: str) -> None:
-        await self.job.close(reason)
+    def has_frontier(self) -> bool:
+        return True
+
+    def _leave_out_what_is_replaced(self, settings: BaseSettings) -> None:
+        if not settings.getpriority("DEPTH_LIMIT"):
+            settings.set("DEPTH_LIMIT", DEFAULT_DEPTH)
+        for name, replaced in _REPLACED.items():
+            settings.set(name, settings.getdict(name) | dict.fromkeys(replaced), "spider")
+        if not getattr(self, "allowed_domains", None):
+            settings["DOWNLOADER_MIDDLEWARES_BASE"][_OFFSITE] = None
+
+    async def _open_run(self) -> None:
+        await self.part(Run).open(self.name, self.has_frontier())
+
+    async def _close_run(self, reason: str) -> None:
+        await self.part(Run).close(reason)
+
+
+def _check_scheduler(settings: BaseSettings) -> None:
+    if not getattr(load_object(settings["SCHEDULER"]), "uses_frontier", False):
+        raise BadInput(
+            "SCHEDULER must be newsspider.scheduler.FrontierScheduler or a subclass of it: this spider"
+            " keeps its requests in the library, which is how it resumes and loses no story"
+        )

@@ -3,106 +3,151 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterator
-from functools import cached_property
-from time import time
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from scrapy import Request
 
-from newsspider.config.arguments import NewsArguments
-from newsspider.frontier.entries import REDIRECT, TOO_NEW, Kind, Lead, Visit
-from newsspider.frontier.following import Follower
+from newsspider.config.arguments import NewsArguments, StoryArguments
+from newsspider.config.plan import Plan
+from newsspider.config.seeds import Guessed
+from newsspider.frontier.entries import Entry, Kind, ListView, Trail, Visit
+from newsspider.frontier.following import MAX_REMEMBERED_LINKS, Follower, Route
 from newsspider.frontier.outcomes import Outcome
+from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed
-from newsspider.runtime import fetching, pages
-from newsspider.runtime.failures import Refused, Stopped, cause_of
-from newsspider.spiders.base import JobSpider
+from newsspider.runtime.counts import Counts
+from newsspider.runtime.failures import Refused, Stopped
+from newsspider.runtime.fetching import Fetcher, Redirect, is_home_instead
+from newsspider.runtime.pages import Pages
+from newsspider.runtime.requests import Requests
+from newsspider.runtime.screening import Screening
+from newsspider.runtime.visits import Visits
+from newsspider.spiders.base import CollectingSpider
+from newsspider.text.reasons import Reason
 
 if TYPE_CHECKING:
     from scrapy.http import Response
     from twisted.python.failure import Failure
 
+# The site does speak https, so plain http would only hide the trouble.
+_UNTRUSTED = (Reason.BAD_CERTIFICATE, Reason.INCOMPLETE_CHAIN)
 
-class NewsSpider(JobSpider):
+
+class NewsSpider(CollectingSpider):
     name = "news"
-    arguments: ClassVar[Any] = NewsArguments
+    arguments: ClassVar[type[StoryArguments]] = NewsArguments
+
+    def make_plan(self, given: dict[str, Any]) -> Plan:
+        """A subclass with start requests of its own never gets the shipped seeds."""
+        has_own_start = self.start_urls or type(self).start is not NewsSpider.start
+        has_seeds = getattr(self, "seeds", None) is not None or self.settings["NEWS_SEEDS"]
+        if has_own_start and not has_seeds and self.arguments is NewsArguments:
+            self.seeds = list(self.start_urls)
+        return super().make_plan(given)
 
     @cached_property
     def follower(self) -> Follower:
-        return Follower(self.job.plan)
+        dupefilter = self.crawler.engine.scheduler.df  # type: ignore[union-attr]
+        return Follower(self.part(Plan), getattr(dupefilter, "is_new", lambda *_: True))
 
-    def seeds(self) -> list[Lead] | None:
-        return [Lead(url, Kind.SEED, hop=0, key=self.job.key_for(url)) for url in self.job.plan.seeds]
+    async def start(self) -> AsyncIterator[Any]:
+        for url in self.part(Plan).seeds:
+            yield self._request(self.follower.seed(url))
 
-    def request_for(self, visit: Visit) -> Request:
-        """The scheduler calls this for each page that it takes from the frontier."""
-        return fetching.frontier_request(visit, self.parse, self.failed)
-
-    async def parse(self, response: Response) -> AsyncIterator[Any]:
+    async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
         visit: Visit = response.meta["visit"]
         try:
-            async for output in self._handle(visit, response):
-                if output is not None:
+            for entry in self.follower.announced(visit.entry, response.meta.get("sitemaps", [])):
+                yield self._request(entry)
+            found = await self.part(Fetcher).settle(visit, response)
+            if isinstance(found, Redirect):
+                yield self._redirect(visit, found)
+            elif found:
+                async for output in self._read(visit, found):
                     yield output
         except Refused as refusal:
-            fetching.note_failure(self.job, visit, refusal.cause)
+            self.part(Visits).fail(visit, refusal.cause)
         except Stopped:
-            visit.outcome = None
+            self.part(Visits).abandon(visit)
 
-    def failed(self, failure: Failure) -> None:
+    def failed(self, failure: Failure) -> Iterator[Request]:
+        """A seed that was given without a scheme is tried again with http. The cause is already noted."""
         visit: Visit = failure.request.meta["visit"]  # type: ignore[attr-defined]
-        if not failure.check(Stopped):
-            visit.fetched_at = time()
-            fetching.note_failure(self.job, visit, cause_of(failure.value))  # type: ignore[arg-type]
-            if plain := fetching.over_plain_http(self.job, visit):
-                self.crawler.engine.crawl(self._request(plain))
-        self.job.was_read(visit)
-
-    async def _handle(self, visit: Visit, response: Response) -> AsyncIterator[Any]:
-        for lead in self.follower.announced(visit.lead, response.meta.get("sitemaps", [])):
-            yield self._request(lead)
-        found = await fetching.settle_response(self.job, visit, response)
-        if isinstance(found, str):
-            yield self._redirect(visit, found)
-        if found is None or isinstance(found, str):
+        here = visit.entry
+        if here.kind != Kind.SEED or visit.outcome != Outcome.FAILED or visit.reason in _UNTRUSTED:
             return
-        reading = await pages.read(self.job, visit, found)
-        fetching.plan_revisit(visit, found, reading)
-        if reading.links and reading.links.refresh:
-            yield self._forward(visit, reading.links.refresh)
-        if reading.page is None:
-            for request in self._follow(visit, reading):
-                yield request
-            return
-        item, others = await pages.make_item(self.job, visit, reading, fetching.part_fetcher(self.job, visit))
-        for one in (reading, *others):
-            for request in self._follow(visit, one, item.case.whole.named_urls):
-                yield request
-        yield item
+        if any(seed == here.url and isinstance(seed, Guessed) for seed in self.part(Plan).seeds):
+            plain = self.follower.seed(here.url.replace("https:", "http:", 1), here.source)
+            plain.parent, plain.trail = here.key, plain.trail | Trail(via=[here.url])
+            self.part(Visits).redirected(visit, self._keyed(plain), False, Reason.NO_HTTPS)
+            yield self._request(plain)
 
-    def _follow(
-        self, visit: Visit, reading: Parsed, parts: frozenset[str] = frozenset()
-    ) -> Iterator[Request]:
-        route = self.follower.route(visit.lead, reading, parts)
+    async def _read(self, visit: Visit, capture: Capture) -> AsyncIterator[Any]:
+        pages = self.part(Pages)
+        parsed = await pages.parse(visit, capture)
+        headlines = 0 if parsed.is_only_story else self.follower.headlines(visit.entry, parsed)
+        await self.part(Screening).check(visit, parsed, headlines)
+        forward = self._forward(visit, parsed)
+        await pages.accept(visit, capture, parsed)
+        if forward:
+            yield forward
+        joined, others = None, list[Parsed]()
+        if parsed.page:
+            joined, others = await pages.join(visit, parsed, partial(self.part(Fetcher).fetch_part, visit))
+        routes = [
+            self._route(visit, one, joined.named_urls if joined else frozenset()) for one in (parsed, *others)
+        ]
+        if (parsed.page or parsed.listing) and not parsed.is_only_story:
+            self._note_list(visit, capture, parsed, routes[0], headlines)
+        for route in routes:
+            for entry in route.entries:
+                yield self._request(entry)
+        if joined:
+            yield pages.item(visit, parsed, joined)
+
+    def _route(self, visit: Visit, parsed: Parsed, parts: frozenset[str]) -> Route:
+        route = self.follower.route(visit.entry, parsed, parts)
         for url, reason in route.skipped:
-            self.job.count(url, Outcome.SKIPPED, reason)
-            visit.fruitful |= reason == TOO_NEW  # The wanted days lie further back in this list.
-        if route.next_page and not visit.lead.first_visit:
-            visit.next_page, route.next_page.key = route.next_page, self.job.key_for(route.next_page.url)
-            visit.own_links = [self.job.key_for(url) for url in route.own_links]
-        return map(self._request, route.leads)
+            self.part(Counts).add(url, Outcome.SKIPPED, reason)
+            if reason == Reason.TOO_NEW:  # The wanted days lie further back in this list.
+                self.part(Visits).bore_fruit(visit, True)
+        return route
 
-    def _redirect(self, visit: Visit, url: str) -> Request:
-        lead = self.follower.redirected(visit.lead, url)
-        if lead is None:
-            raise Refused(Outcome.SKIPPED, "redirects out of scope", url)
-        visit.end(Outcome.PASSED, REDIRECT, url)
-        return self._request(lead)
+    def _note_list(
+        self, visit: Visit, capture: Capture, parsed: Parsed, route: Route, headlines: int
+    ) -> None:
+        view = ListView(headlines, parsed.signs.signature, ending=route.ending)
+        view.shows_stories = any(reason in (Reason.TOO_OLD, Reason.TOO_NEW) for _, reason in route.skipped)
+        history = visit.entry.history
+        if visit.entry.was_list and (not view.signature or view.signature != history.get("signature")):
+            key_for = self.part(Requests).key_for
+            view.own_links = [key_for(link.url) for link in route.own_links[:MAX_REMEMBERED_LINKS]]
+            view.next_page = route.next_page and self._keyed(route.next_page)
+        self.part(Visits).listed(visit, view, capture)
 
-    def _forward(self, visit: Visit, url: str) -> Request | None:
-        lead = self.follower.redirected(visit.lead, url)
-        within_limit = len(visit.lead.trail.get("via", ())) < self.settings.getint("REDIRECT_MAX_TIMES")
-        return self._request(lead) if lead and within_limit else None
+    def _redirect(self, visit: Visit, redirect: Redirect) -> Request:
+        entry = self.follower.redirected(visit.entry, redirect.url)
+        if entry is None:
+            raise Refused(Outcome.SKIPPED, Reason.OUT_OF_SCOPE, redirect.url)
+        self.part(Visits).redirected(visit, self._keyed(entry), redirect.is_permanent)
+        return self._request(entry)
 
-    def _request(self, lead: Lead) -> Request:
-        return Request(lead.url, priority=lead.priority, meta={"lead": lead, "depth": lead.depth})
+    def _forward(self, visit: Visit, parsed: Parsed) -> Request | None:
+        """By a meta refresh, a Refresh header or a script."""
+        url = parsed.links and parsed.links.refresh
+        within_limit = len(visit.entry.trail.get("via", ())) < self.settings.getint("REDIRECT_MAX_TIMES")
+        if not (url and within_limit and self.settings.getbool("METAREFRESH_ENABLED")):
+            return None
+        if is_home_instead(visit.entry, url) and not parsed.accepted:
+            raise Refused(Outcome.DEAD, Reason.REDIRECTS_HOME, url)
+        if entry := self.follower.redirected(visit.entry, url):
+            self.part(Visits).forwarded(visit, self._keyed(entry))
+        return self._request(entry) if entry else None
+
+    def _keyed(self, entry: Entry) -> Entry:
+        entry.key = entry.key or self.part(Requests).key_for(entry.url)
+        return entry
+
+    def _request(self, entry: Entry) -> Request:
+        return self.part(Requests).to_enqueue(entry)

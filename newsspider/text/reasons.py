@@ -28,6 +28,7 @@ class Reason(StrEnum):
 
     # Read, but not wanted.
     NOT_A_STORY = "not_a_story", "not a story"
+    EMPTY = "empty", "no text, picture or video"
     LIST_BY_RULE = "list_by_rule", "a list, by a rule"
     TITLE_SUFFIX = "title_suffix", "title does not end in one of `words`"
     TITLE_WORDS = "title_words", "title holds none of `words`"
@@ -76,6 +77,15 @@ class Reason(StrEnum):
         "bad_certificate",
         "certificate not trusted (DOWNLOAD_VERIFY_CERTIFICATES=False accepts it)",
     )
+    INCOMPLETE_CHAIN = (
+        "incomplete_chain",
+        'intermediate certificate missing or unknown (tls = "incomplete-chain" in a rule accepts it)',
+    )
+    OLD_TLS = "old_tls", 'only TLS 1.0, TLS 1.1 or weak ciphers (tls = "old-versions" in a rule accepts them)'
+    OLD_RENEGOTIATION = (
+        "old_renegotiation",
+        'TLS without secure renegotiation (tls = "old-renegotiation" in a rule accepts it)',
+    )
     HOST_SILENT = "host_silent", "host stopped answering"
     LONG_WAIT = "long_wait", "host asks for a long wait"
     PARSER_CRASHED = "parser_crashed", "crashed the page reader"
@@ -91,10 +101,20 @@ class Reason(StrEnum):
     SAME_BODY = "same_body", "one page at many URLs"
     NO_LINKS = "no_links", "a list without its links"
     TEASER = "teaser", "only the start is shown to guests"
+    UNLIKE_LINK = "unlike_link", "another page than its link promised"
+    REDIRECTS_HOME = "redirects_home", "redirects to the home page"
+    HOST_BLOCKS = "host_blocks", "host blocks us, and is left alone for now"
+    NO_STORIES = "no_stories", "no story was found"
+    # Why a list ends, or a listed story is still missing.
+    LAST_PAGE = "last_page", "its last page names no further one"
+    PAGE_REPEATS = "page_repeats", "a page repeats the one before"
+    WAITING = "waiting", "not fetched yet"
+    TOO_DEEP = "too_deep", "beyond `depth`"
     # Pictures.
     NOT_A_PICTURE = "not_a_picture", "not a picture"
     TOO_MANY_PIXELS = "too_many_pixels", "too many pixels"
     SMALL_PICTURE = "small_picture", "smaller than IMAGES_MIN_WIDTH or IMAGES_MIN_HEIGHT"
+    PICTURE_MISSING = "picture_missing", "a picture: {reason}"
     # Boards and rules.
     NO_ROWS = "no_rows", "board {board}: no rows"
     BOARD_FAILED = "board_failed", "board {board}: {reason}"

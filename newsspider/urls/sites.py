@@ -20,7 +20,7 @@ def host_of(url: str) -> str:
 
 def site_of(url: str) -> str:
     """The registrable domain; for an IP address or a name like localhost, the host."""
-    return _site_of_host(host_of(url))
+    return site_of_host(host_of(url))
 
 
 def server_of(url: str) -> str:
@@ -91,7 +91,7 @@ def _server(authority: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _site_of_host(host: str) -> str:
+def site_of_host(host: str) -> str:
     if ":" in host or "." not in host or host.rpartition(".")[2].isdigit():
         return host
     parts = suffix_list()(host)

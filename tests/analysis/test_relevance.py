@@ -62,15 +62,6 @@ def test_marks_teach_a_subject_that_the_query_does_not_find():
     assert [p for p, s in enumerate(stories) if taught.tag(Wordage(s.title, s.text))] == farms
 
 
-@pytest.mark.parametrize("others", [0, 12])
-def test_marks_tell_two_senses_of_a_word_apart(others):
-    stories = [story_on(subject, n, "大众", 6, True) for subject in ("cars", "sports") for n in range(10)]
-    stories += [story_on(subject, n) for subject in ("farms", "schools") for n in range(others)]
-    assert len(about("大众", stories)) == 20
-    taught = judge("大众", stories, {0: True} | dict.fromkeys(range(10, 14), False))
-    assert [p for p, s in enumerate(stories) if taught.tag(Wordage(s.title, s.text))] == list(range(10))
-
-
 def test_english_is_learned_too():
     def story(n, words):
         return make_story(

@@ -8,11 +8,11 @@ import pytest
 
 from newsspider.config.arguments import NewsArguments
 from newsspider.config.plan import make_plan
-from newsspider.frontier.entries import Kind, Lead, Visit
+from newsspider.frontier.entries import Entry, Kind, Visit
 from newsspider.frontier.outcomes import Outcome
 from newsspider.library.frontier import leases
-from newsspider.library.runs.exchange import Batch, Exchange
-from newsspider.library.runs.lifecycle import Run
+from newsspider.library.runs.batches import Batch, BatchStore
+from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.schema import runs
 from newsspider.library.stories.story_writer import Draft
 from newsspider.parsing.story import Story
@@ -21,9 +21,9 @@ from newsspider.text.hashing import key_of
 HOST = "news.example"
 
 
-def lead(name, depth=1, host=HOST, **fields):
+def entry(name, depth=1, host=HOST, **fields):
     url = f"http://{host}/{name}"
-    return Lead(url, depth=depth, priority=-depth, key=key_of(url), **fields)
+    return Entry(url, depth=depth, priority=-depth, key=key_of(url), **fields)
 
 
 def visited(leased, outcome=Outcome.REJECTED, **fields):
@@ -31,7 +31,7 @@ def visited(leased, outcome=Outcome.REJECTED, **fields):
 
 
 def names(answer):
-    return [leased.url.rpartition("/")[2] for leased in answer.leased.leads]
+    return [leased.url.rpartition("/")[2] for leased in answer.leased.entries]
 
 
 def take(exchange, count=100, **fields):
@@ -44,10 +44,11 @@ def start(storage):
 
     def start(**arguments):
         plan = make_plan(NewsArguments(seeds=f"http://{HOST}/", **arguments), {}, datetime.now(UTC))
-        started.append(Run(storage, lease_seconds=600))
-        exchange = Exchange(storage, started[-1])
-        exchange.begin("news", plan, [lead("", 0, kind=Kind.SEED)])
-        return exchange
+        started.append(RunRecord(storage, lease_seconds=600))
+        store = BatchStore(storage, started[-1], plan)
+        store.begin("news", has_frontier=True, seconds_since_launch=600)
+        store.exchange(Batch(entries=[entry("", 0, kind=Kind.SEED)]))
+        return store
 
     yield start
     for run in started:
@@ -56,14 +57,14 @@ def start(storage):
 
 def test_pages_come_breadth_first_and_each_once(start):
     run = start()
-    found = [lead("deep", 2), lead("b"), lead("a"), lead("b"), lead("too-deep", 4), lead("", 1)]
-    assert names(take(run, leads=found)) == ["", "b", "a", "deep"]
-    assert names(take(run, leads=found)) == []
+    found = [entry("deep", 2), entry("b"), entry("a"), entry("b"), entry("too-deep", 4), entry("", 1)]
+    assert names(take(run, entries=found)) == ["", "b", "a", "deep"]
+    assert names(take(run, entries=found)) == []
 
 
 def test_the_crawl_is_finished_only_when_every_lease_is_acknowledged(start):
     first, second = start(), start()
-    [seed] = take(first).leased.leads
+    [seed] = take(first).leased.entries
     assert not second.exchange(Batch(idle=True)).finished
     first.exchange(Batch(visits=[visited(seed)]))
     assert second.exchange(Batch(idle=True)).finished
@@ -71,7 +72,7 @@ def test_the_crawl_is_finished_only_when_every_lease_is_acknowledged(start):
 
 def test_a_dead_run_loses_its_pages_and_hosts_at_once_but_a_live_one_does_not(start):
     first = start()
-    take(first, leads=[lead("a")])
+    take(first, entries=[entry("a")])
     second = start()
     assert (names(answer := take(second)), answer.held) == ([], {})
     first.run.unlock()
@@ -100,13 +101,13 @@ def test_a_host_passes_to_the_run_that_wants_it_with_the_rest_it_needs(start):
 
 def test_concurrent_leases_never_overlap(start, database):
     run = start()
-    run.exchange(Batch(leads=[lead(number) for number in range(299)]))
+    run.exchange(Batch(entries=[entry(number) for number in range(299)]))
     got = []
 
     def lease_all(run_id):
         for _ in range(30):
             with database.writing(alone=False) as connection:
-                got.extend(one.key for one in leases.lease(connection, run.crawl, run_id, {HOST: 5}).leads)
+                got.extend(one.key for one in leases.lease(connection, run.crawl, run_id, {HOST: 5}).entries)
 
     threads = [threading.Thread(target=lease_all, args=[number]) for number in range(3)]
     for thread in threads:
@@ -118,18 +119,18 @@ def test_concurrent_leases_never_overlap(start, database):
 
 def test_a_page_that_came_nearer_while_in_hand_frees_its_links(start):
     run = start()
-    hub = take(run, leads=[lead("hub", 3)]).leased.leads[1]
-    run.exchange(Batch(leads=[lead("hub", 1)]))
-    assert names(take(run, leads=[lead("story", 4, parent=hub.key)], visits=[visited(hub)])) == ["story"]
+    hub = take(run, entries=[entry("hub", 3)]).leased.entries[1]
+    run.exchange(Batch(entries=[entry("hub", 1)]))
+    assert names(take(run, entries=[entry("story", 4, parent=hub.key)], visits=[visited(hub)])) == ["story"]
 
 
 def test_a_new_round_takes_seeds_lists_and_failures_only(start):
     run = start()
     seed, a_list, story, failed, dead = take(
-        run, leads=[*map(lead, ["list", "story", "failed", "dead"])]
-    ).leased.leads
+        run, entries=[*map(entry, ["list", "story", "failed", "dead.html"])]
+    ).leased.entries
     done = [
-        visited(seed, Outcome.DEAD),
+        visited(seed, Outcome.SAVED, is_story=True),
         visited(a_list, revisit=True, etag="tag"),
         visited(story, Outcome.SAVED),
     ]
@@ -137,12 +138,12 @@ def test_a_new_round_takes_seeds_lists_and_failures_only(start):
     run.finish("finished", None, ends_round=True)
     answer = take(start())
     assert names(answer) == ["", "list", "failed"]
-    assert answer.leased.leads[1].etag == "tag"
+    assert answer.leased.entries[1].etag == "tag"
 
 
 def test_every_host_with_queued_pages_is_found(start):
     hosts = [f"{number}.example" for number in range(30)]
-    start().exchange(Batch(leads=[lead(name, host=host) for host in hosts for name in "ab"]))
+    start().exchange(Batch(entries=[entry(name, host=host) for host in hosts for name in "ab"]))
     assert start().exchange(Batch(heartbeat=True)).waiting == sorted([HOST, *hosts])
 
 
@@ -151,6 +152,6 @@ def test_a_story_that_the_database_refuses_costs_only_itself(start):
         id="1", url="http://a.example/1", site="a.example", title="标题", text="正文", fetched_at="2026-01-01"
     )
     drafts = [Draft(good), Draft(replace(good, id="2", site=None)), Draft(replace(good, id="3"))]
-    answer = take(start(), drafts=drafts, leads=[lead("a")])
+    answer = take(start(), drafts=drafts, entries=[entry("a")])
     assert [result is True for result in answer.saved] == [True, False, True]
     assert names(answer) == ["", "a"]

@@ -12,6 +12,8 @@ from urllib.request import url2pathname
 
 from newsspider.errors import BadInput, LibraryError
 
+_PROCESS = uuid.uuid4().hex
+
 
 class Store(Protocol):
     """Paths are relative, with `/`. A failure is a `LibraryError`, a missing file `FileNotFoundError`."""
@@ -44,6 +46,12 @@ def open_store(location: str, scratch: Path, aws: Mapping[str, Any], acl: str | 
     raise BadInput("cannot store files at {location}: give a folder or an s3:// address", location=location)
 
 
+def remove_partial_files(scratch: Path) -> None:
+    """This process's, as it is about to end without waiting for its writes."""
+    for file in scratch.glob(f"{_PROCESS}-*.partial"):
+        file.unlink(missing_ok=True)
+
+
 @contextmanager
 def writing_to(path: Path) -> Iterator[None]:
     try:
@@ -74,7 +82,7 @@ class FolderStore:
 
     def _write_through_scratch(self, target: Path, content: bytes) -> None:
         self._scratch.mkdir(parents=True, exist_ok=True)
-        partial = self._scratch / f"{uuid.uuid4().hex}.partial"
+        partial = self._scratch / f"{_PROCESS}-{uuid.uuid4().hex}.partial"
         try:
             with partial.open("wb") as file:
                 file.write(content)

@@ -49,7 +49,7 @@ def _render(story: Story, files: Store, images: Store) -> bytes:
         ("Authors", ", ".join(story.authors)),
     ]
     if not story.complete:
-        header.append(("Incomplete", "some of its pages could not be fetched"))
+        header.append(("Incomplete", story.incomplete_reason or "some of its pages could not be fetched"))
     header += [
         ("Image", _way_to(f"{images.location}/{image['path']}", story, files)) for image in story.images
     ]

@@ -1,13 +1,19 @@
 """What a library remembers of one URL."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, Row, and_, select
+from sqlalchemy import Connection, Row, and_, func, select
 
+from newsspider.frontier.keys import url_key
 from newsspider.library.frontier.schema import crawls, frontier, pages
 from newsspider.library.schema import runs
 from newsspider.library.stories.loading import load_story
 from newsspider.parsing.story import Story
+from newsspider.text.reasons import Reason
+from newsspider.urls import normalise
+
+MOST_REDIRECTS = 10
 
 
 @dataclass(slots=True)
@@ -30,5 +36,25 @@ def history_of(connection: Connection, key: int, most_crawls: int = 5) -> Histor
         if len(found) < most_crawls and (row or not found):
             its_runs = select(runs, crawls.c.seeds).join(crawls, crawls.c.id == runs.c.crawl_id)
             last_run = its_runs.where(crawls.c.id == crawl_id).order_by(runs.c.id.desc()).limit(1)
-            found.append((connection.execute(last_run).one(), row))
+            if run := connection.execute(last_run).first():
+                found.append((run, row))
     return History(page, load_story(connection, page.story_id) if page and page.story_id else None, found)
+
+
+def story_id_at(connection: Connection, url: str) -> str | None:
+    """The stored story that a URL led to when it was fetched, through its redirects."""
+    for _ in range(MOST_REDIRECTS):
+        page = connection.execute(select(pages).where(pages.c.key == url_key(normalise(url)))).first()
+        if page is None or page.story_id or page.reason != Reason.REDIRECT:
+            return page.story_id if page else None
+        url = page.detail
+    return None
+
+
+def why_left_out(connection: Connection, key: int, reasons: Collection[str]) -> str | None:
+    return connection.scalar(select(pages.c.reason).where(pages.c.key == key, pages.c.reason.in_(reasons)))
+
+
+def count_left_out(connection: Connection, reasons: Collection[str]) -> int:
+    archived = pages.c.reason.in_(reasons), pages.c.archive_path.is_not(None), pages.c.story_id.is_(None)
+    return connection.scalar(select(func.count()).select_from(pages).where(*archived)) or 0

@@ -6,18 +6,18 @@ from typing import Any
 
 from sqlalchemy import Connection, and_, bindparam, case, exists, func, select
 
-from newsspider.frontier.entries import PAST_SINCE, TOO_OLD, Kind, Lead, Place, State, Trail
+from newsspider.frontier.entries import Entry, History, Kind, Place, State, Trail
 from newsspider.frontier.outcomes import Outcome
 from newsspider.library.database import chunks
 from newsspider.library.frontier import patterns
 from newsspider.library.frontier.rounds import Crawl
 from newsspider.library.frontier.schema import frontier, pages
+from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
 
 # Every page in hand is blamed for a crash, so the first ones prove nothing. The last three happen alone.
 SUSPECT_AT, ASIDE_AT = 2, 5
 MOST_COUNTED = 100_000
-CRASHES = "crashed the crawler repeatedly"
 
 _row = frontier.c
 _parent = frontier.alias()
@@ -47,7 +47,7 @@ _UPDATE = frontier.update().where(
 
 @dataclass(slots=True)
 class Leased:
-    leads: list[Lead] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
     exhausted: set[str] = field(default_factory=set)
     # Pages were parked instead, so those behind them have yet to be asked for.
     parked: bool = False
@@ -57,28 +57,31 @@ class Leased:
 
 def lease(connection: Connection, crawl: Crawl, run_id: int, wanted: Mapping[str, int]) -> Leased:
     """Up to so many of each host's best pages."""
-    result, leads = Leased(), []
+    result, entries = Leased(), []
     for host, asked in wanted.items():
         rows = connection.execute(_NEXT_OF_HOST, {"crawl": crawl.id, "host": host, "count": asked}).all()
-        leads += [_lead(crawl, row) for row in rows]
+        entries += [_entry(crawl, row) for row in rows]
         if len(rows) < asked:
             result.exhausted.add(host)
-    leads = _park_hopeless(connection, crawl, run_id, leads, result)
-    later = [lead for lead in leads if crawl.has_since and lead.kind == Kind.MORE and lead.first_visit]
-    later_keys = {lead.key for lead in later}
-    _set(connection, crawl, {lead.key for lead in leads} - later_keys, state=State.LEASED, run_id=run_id)
-    for lead in later:
-        if _should_turn_page(connection, crawl, lead, result):
-            _set(connection, crawl, [lead.key], state=State.LEASED, run_id=run_id)
-            later_keys.remove(lead.key)
-    result.leads = [lead for lead in leads if lead.key not in later_keys]
+    if paused := [entry.key for entry in entries if _is_paused(crawl, entry)]:
+        _set(connection, crawl, paused, state=State.PAUSED)
+        entries, result.parked = [entry for entry in entries if not _is_paused(crawl, entry)], True
+    entries = _park_hopeless(connection, crawl, run_id, entries, result)
+    later = [entry for entry in entries if crawl.has_since and entry.kind == Kind.MORE and entry.first_visit]
+    later_keys = {entry.key for entry in later}
+    _set(connection, crawl, {entry.key for entry in entries} - later_keys, state=State.LEASED, run_id=run_id)
+    for entry in later:
+        if _should_turn_page(connection, crawl, entry, result):
+            _set(connection, crawl, [entry.key], state=State.LEASED, run_id=run_id)
+            later_keys.remove(entry.key)
+    result.entries = [entry for entry in entries if entry.key not in later_keys]
     return result
 
 
-def lease_suspect(connection: Connection, crawl: Crawl, run_id: int) -> list[Lead]:
-    leads = [_lead(crawl, row) for row in connection.execute(_NEXT_SUSPECT, {"crawl": crawl.id}).all()]
-    _set(connection, crawl, [lead.key for lead in leads], state=State.LEASED, run_id=run_id)
-    return leads
+def lease_suspect(connection: Connection, crawl: Crawl, run_id: int) -> list[Entry]:
+    entries = [_entry(crawl, row) for row in connection.execute(_NEXT_SUSPECT, {"crawl": crawl.id}).all()]
+    _set(connection, crawl, [entry.key for entry in entries], state=State.LEASED, run_id=run_id)
+    return entries
 
 
 def give_back(
@@ -96,7 +99,7 @@ def blame(connection: Connection, crawl_id: int, run_id: int, now: float) -> lis
     held = frontier.update().where(*_held_by(crawl_id, run_id))
     connection.execute(held.values(crashes=_row.crashes + 1))
     aside = held.where(_row.crashes >= ASIDE_AT).returning(_row.url)
-    aside = aside.values(state=State.ASIDE, outcome=Outcome.SKIPPED, reason=CRASHES, visited_at=now)
+    aside = aside.values(state=State.ASIDE, outcome=Outcome.SKIPPED, reason=Reason.CRASHES, visited_at=now)
     urls = list(connection.scalars(aside))
     give_back(connection, crawl_id, run_id)
     return urls
@@ -140,23 +143,25 @@ def _set(connection: Connection, crawl: Crawl, keys: Iterable[int], **values: An
         connection.execute(_UPDATE, values | {"of_crawl": crawl.id, "keys": some})
 
 
-def _lead(crawl: Crawl, row: Any) -> Lead:
-    replay = crawl.replays and row.is_story and row.archive_path and row.kind != Kind.SEED
-    return Lead(
-        *(
-            row.url,
-            Kind(row.kind),
-            row.depth,
-            row.hop,
-            row.priority,
-            row.parent,
-            row.trail or Trail(),
-            row.key,
-        ),
+def _is_paused(crawl: Crawl, entry: Entry) -> bool:
+    return entry.source is not None and entry.source not in crawl.sources
+
+
+def _entry(crawl: Crawl, row: Any) -> Entry:
+    trail = row.trail or Trail()
+    is_fetched_anyway = row.kind == Kind.SEED or "recheck" in trail or (row.request or {}).get("dont_filter")
+    # The archive's copy of a story that lacks a picture or a page is good; nothing else that failed is.
+    has_failed = row.outcome in (Outcome.FAILED, Outcome.DEAD, Outcome.SKIPPED) and row.failures
+    replay = crawl.replays and row.is_story and row.archive_path and not (is_fetched_anyway or has_failed)
+    return Entry(
+        *(row.url, Kind(row.kind), row.depth, row.hop, row.priority, row.parent, trail, row.key),
+        request=row.request,
+        source=row.source,
         referer=row.referer,
         from_pager=row.parent_kind == Kind.MORE,
         first_visit=row.visited_at is None,
-        was_list=row.outcome in (Outcome.REJECTED, Outcome.PASSED) and not row.is_story,
+        failures=row.failures,
+        history=row.history or History(),
         etag=row.etag,
         modified=row.modified,
         story_id=row.story_id,
@@ -165,29 +170,29 @@ def _lead(crawl: Crawl, row: Any) -> Lead:
 
 
 def _park_hopeless(
-    connection: Connection, crawl: Crawl, run_id: int, leads: list[Lead], result: Leased
-) -> list[Lead]:
-    hopeless = patterns.give_up_hopeless(connection, crawl, leads)
-    result.parked = bool(hopeless)
+    connection: Connection, crawl: Crawl, run_id: int, entries: list[Entry], result: Leased
+) -> list[Entry]:
+    hopeless = patterns.give_up_hopeless(connection, crawl, entries)
+    result.parked |= bool(hopeless)
     for reason in set(hopeless.values()):
         keys = [key for key in hopeless if hopeless[key] == reason]
         _set(
             connection, crawl, keys, state=State.PARKED, outcome=Outcome.SKIPPED, reason=reason, run_id=run_id
         )
-    return [lead for lead in leads if lead.key not in hopeless]
+    return [entry for entry in entries if entry.key not in hopeless]
 
 
-def _should_turn_page(connection: Connection, crawl: Crawl, lead: Lead, result: Leased) -> bool:
+def _should_turn_page(connection: Connection, crawl: Crawl, entry: Entry, result: Leased) -> bool:
     """For lists that show no dates: go on unless the stories of the page before were all too old."""
     query = select(_row.state, _row.reason, pages.c.is_story).outerjoin(pages, pages.c.key == _row.key)
-    query = query.where(_row.crawl == crawl.id, _row.parent == lead.parent, _row.kind == Kind.PAGE)
+    query = query.where(_row.crawl == crawl.id, _row.parent == entry.parent, _row.kind == Kind.PAGE)
     siblings = connection.execute(query).all()
     if any(row.state == State.LEASED for row in siblings):
-        result.exhausted.add(host_of(lead.url))  # Until they are read.
+        result.exhausted.add(host_of(entry.url))  # Until they are read.
         return False
     stories = [row.reason for row in siblings if row.is_story]
-    if len(stories) < 2 or any(reason != TOO_OLD for reason in stories):
+    if len(stories) < 2 or any(reason != Reason.TOO_OLD for reason in stories):
         return True
-    _set(connection, crawl, [lead.key], state=State.DONE, outcome=Outcome.SKIPPED, reason=PAST_SINCE)
-    result.too_old.append(lead.url)
+    _set(connection, crawl, [entry.key], state=State.DONE, outcome=Outcome.SKIPPED, reason=Reason.PAST_SINCE)
+    result.too_old.append(entry.url)
     return False

@@ -1,43 +1,47 @@
 """Links, entered into a crawl's frontier. A URL is entered once, at the least depth it was found at."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, case, select
+from sqlalchemy import Connection, Row, bindparam, case, select
 
-from newsspider.frontier.entries import Kind, Lead, State
-from newsspider.library.database import chunks
+from newsspider.frontier.entries import Entry, Kind, State
+from newsspider.frontier.giving_up import shape_key
+from newsspider.frontier.revisits import NEVER
+from newsspider.library.database import among, chunks, insert_rows
 from newsspider.library.frontier import patterns
 from newsspider.library.frontier.rounds import Crawl
 from newsspider.library.frontier.schema import frontier
 from newsspider.urls import host_of
 
 _row = frontier.c
-_OF_KEYS = _row.crawl == bindparam("crawl"), _row.key.in_(bindparam("keys", expanding=True))
+_OF_KEYS = _row.crawl == bindparam("crawl"), among(_row.key, "keys")
 _DEPTHS = select(_row.key, _row.depth).where(*_OF_KEYS)
+_NUMBERS = select(_row.number, _row.found_round).where(*_OF_KEYS)
 _PLACES = select(_row.key, _row.depth, _row.priority, _row.state).where(*_OF_KEYS)
-_INSERT = frontier.insert()
 UPDATE_ONE = frontier.update().where(_row.crawl == bindparam("of_crawl"), _row.key == bindparam("of_key"))
-_NOTE_FRUIT = frontier.update().where(
-    _row.crawl == bindparam("of_crawl"), _row.key.in_(bindparam("keys", expanding=True))
-)
 
 
-def add(connection: Connection, crawl: Crawl, leads: Iterable[Lead], now: float) -> set[str]:
-    """Gives the hosts that gained queued pages."""
-    best = _best_of_each(leads)
+class Added(NamedTuple):
+    hosts: set[str]  # those that gained queued pages
+    known: int
+
+
+def add(connection: Connection, crawl: Crawl, entries: Iterable[Entry]) -> Added:
+    best = _best_of_each(entries)
     known = depths(connection, crawl, best)
-    new = [_new_row(crawl, lead) for key, lead in best.items() if key not in known]
+    new = [_new_row(crawl, entry) for key, entry in best.items() if key not in known]
     if crawl.learns:
         patterns.add_bonuses(connection, crawl, new)
-    if new:
-        connection.execute(_INSERT, new)
-    if crawl.round > 1:
-        for parents in chunks({row["parent"] for row in new} - {None}):
-            connection.execute(_NOTE_FRUIT, {"of_crawl": crawl.id, "keys": parents, "fruitful_at": now})
+    insert_rows(connection, frontier, new)
     hosts = {row["host"] for row in new if row["state"] == State.QUEUED}
-    hopeful = [best[key] for key, depth in known.items() if crawl.learns or best[key].depth < depth]
-    return hosts | _improve(connection, crawl, hopeful)
+    again = [best[key] for key, depth in known.items() if _may_improve(crawl, best[key], depth)]
+    return Added(hosts | _improve(connection, crawl, again), len(known))
+
+
+def numbers(connection: Connection, crawl: Crawl, keys: Iterable[int]) -> list[Row[Any]]:
+    """Of those keys that the crawl knows: the row's number, and the round in which it was found."""
+    return list(_look_up(connection, crawl, _NUMBERS, keys))
 
 
 def depths(connection: Connection, crawl: Crawl, keys: Iterable[int]) -> dict[int, int]:
@@ -50,22 +54,33 @@ def _look_up(connection: Connection, crawl: Crawl, query: Any, keys: Iterable[in
         yield from connection.execute(query, {"crawl": crawl.id, "keys": some}).all()
 
 
-def _new_row(crawl: Crawl, lead: Lead) -> dict[str, Any]:
+def _new_row(crawl: Crawl, entry: Entry) -> dict[str, Any]:
     return {
         "crawl": crawl.id,
-        "key": lead.key,
-        "url": lead.url,
-        "host": host_of(lead.url),
-        "state": State.DEEP if _too_deep(crawl, lead.depth) else State.QUEUED,
-        "kind": lead.kind,
-        "depth": lead.depth,
-        "hop": lead.hop,
-        "priority": lead.priority,
-        "shape": patterns.shape_key(lead.url),
-        "parent": lead.parent,
+        "key": entry.key,
+        "url": entry.url,
+        "host": host_of(entry.url),
+        "state": State.DEEP if _too_deep(crawl, entry.depth) else State.QUEUED,
+        "kind": entry.kind,
+        "depth": entry.depth,
+        "hop": entry.hop,
+        "priority": entry.priority,
+        "shape": shape_key(entry.url),
+        "parent": entry.parent,
         "found_round": crawl.round,
-        "trail": lead.trail or None,
+        "trail": entry.trail or None,
+        "request": entry.request,
+        "source": entry.source,
+        "due_at": NEVER if entry.kind in (Kind.MORE, Kind.SEED) else None,
     }
+
+
+def _may_improve(crawl: Crawl, entry: Entry, depth: int) -> bool:
+    return crawl.learns or entry.depth < depth or entry.is_unfiltered or _is_start(entry)
+
+
+def _is_start(entry: Entry) -> bool:
+    return entry.kind == Kind.SEED and entry.parent is None
 
 
 def pass_depth_down(connection: Connection, crawl: Crawl, keys: Collection[int]) -> set[str]:
@@ -93,32 +108,38 @@ def _too_deep(crawl: Crawl, depth: int) -> bool:
     return 0 < crawl.depth_limit < depth
 
 
-def _best_of_each(leads: Iterable[Lead]) -> dict[int, Lead]:
-    best: dict[int, Lead] = {}
-    for lead in leads:
-        earlier = best.setdefault(lead.key, lead)
-        if earlier is not lead:
-            best[lead.key] = min(earlier, lead, key=lambda one: one.depth)
-            best[lead.key].priority = max(earlier.priority, lead.priority)
+def _best_of_each(entries: Iterable[Entry]) -> dict[int, Entry]:
+    best: dict[int, Entry] = {}
+    for entry in entries:
+        earlier = best.setdefault(entry.key, entry)
+        if earlier is not entry:
+            best[entry.key] = min(earlier, entry, key=lambda one: one.depth)
+            best[entry.key].priority = max(earlier.priority, entry.priority)
     return best
 
 
-def _improve(connection: Connection, crawl: Crawl, found_again: Sequence[Lead]) -> set[str]:
+def _improve(connection: Connection, crawl: Crawl, found_again: Sequence[Entry]) -> set[str]:
     hosts, nearer = set(), []
-    leads = {lead.key: lead for lead in found_again}
-    for row in _look_up(connection, crawl, _PLACES, leads):
-        lead = leads[row.key]
+    entries = {entry.key: entry for entry in found_again}
+    for row in _look_up(connection, crawl, _PLACES, entries):
+        entry = entries[row.key]
         changes: dict[str, Any] = {}
-        if lead.depth < row.depth:
-            changes = {"depth": lead.depth, "hop": lead.hop, "parent": lead.parent}
-            nearer.append(lead.key)
-            if lead.kind == Kind.SEED:
+        if entry.depth < row.depth:
+            changes = {"depth": entry.depth, "hop": entry.hop, "parent": entry.parent}
+            nearer.append(entry.key)
+            if entry.kind == Kind.SEED:
                 changes["kind"] = Kind.SEED
-            if row.state in (State.DEEP, State.PARKED) and not _too_deep(crawl, lead.depth):
-                changes |= {"state": State.QUEUED, "trail": lead.trail or None}
-                hosts.add(host_of(lead.url))
-        if lead.priority > row.priority and (changes or (crawl.learns and row.state == State.QUEUED)):
-            changes["priority"] = lead.priority
+            if row.state in (State.DEEP, State.PARKED) and not _too_deep(crawl, entry.depth):
+                changes |= {"state": State.QUEUED, "trail": entry.trail or None}
+                hosts.add(host_of(entry.url))
+        if _is_start(entry):
+            changes |= {"request": entry.request, "source": entry.source, "trail": entry.trail or None}
+        is_new_seed = entry.kind == Kind.SEED and entry.depth < row.depth
+        if row.state in (State.DONE, State.PAUSED) and (entry.is_unfiltered or is_new_seed):
+            changes |= {"request": entry.request, "state": State.QUEUED, "etag": None, "modified": None}
+            hosts.add(host_of(entry.url))
+        if entry.priority > row.priority and (changes or (crawl.learns and row.state == State.QUEUED)):
+            changes["priority"] = entry.priority
         if changes:
-            connection.execute(UPDATE_ONE, changes | {"of_crawl": crawl.id, "of_key": lead.key})
+            connection.execute(UPDATE_ONE, changes | {"of_crawl": crawl.id, "of_key": entry.key})
     return hosts | pass_depth_down(connection, crawl, nearer)

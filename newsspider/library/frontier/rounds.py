@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, and_, exists, func, or_, select
+from sqlalchemy import Connection, exists, select
 
-from newsspider.frontier.entries import Kind, State
+from newsspider.frontier.rates import Pace
+from newsspider.frontier.revisits import DAY, Moment
 from newsspider.library.database import clock
-from newsspider.library.frontier.schema import crawls, frontier, pages, patterns
-from newsspider.library.schema import runs, stories
+from newsspider.library.frontier.schema import crawls, frontier, patterns
+from newsspider.library.schema import runs
 
-DAY = 86400
 # A round that never gets to finish, under a time limit say, must not keep new stories waiting.
 RESUME_SECONDS = 1800
-QUIET_AFTER = 7 * DAY
 FORGET_AFTER = 90 * DAY
 
 
@@ -25,6 +24,13 @@ class Crawl:
     learns: bool = False  # priorities follow what each URL shape has given
     has_since: bool = False
     replays: bool = True  # stories seen before are read from the archive
+    seed_hosts: frozenset[str] = frozenset()
+    # Only under `watch`: its pace, and the sources that are not paused.
+    pace: Pace | None = None
+    sources: frozenset[int] = frozenset()
+
+    def at(self, now: float) -> Moment:
+        return Moment(now, self.round, self.pace)
 
 
 def begin(connection: Connection, digest: str, seeds: list[str]) -> Crawl:
@@ -40,11 +46,10 @@ def begin(connection: Connection, digest: str, seeds: list[str]) -> Crawl:
     under_way = connection.scalar(
         select(exists().where(runs.c.crawl_id == known.id, runs.c.finished_at.is_(None)))
     )
-    if known.open and (under_way or now - known.round_started_at < RESUME_SECONDS):
+    if known.open and (under_way or 0 <= now - known.round_started_at < RESUME_SECONDS):
         connection.execute(this.values(used_at=now))
         return Crawl(known.id, known.round, resumed=True)
     connection.execute(this.values(round=known.round + 1, **fresh))
-    _queue_revisits(connection, known.id, now)
     return Crawl(known.id, known.round + 1)
 
 
@@ -54,39 +59,14 @@ def close(connection: Connection, crawl: Crawl) -> None:
     connection.execute(this_round.values(open=False, used_at=clock(connection)))
 
 
-def queue_recent_stories(connection: Connection, crawl: Crawl, since: float) -> None:
-    recent = select(stories.c.id).where(or_(stories.c.fetched_at >= since, stories.c.moment >= since))
-    their_pages = select(pages.c.key).where(pages.c.story_id.in_(recent), pages.c.is_story)
-    connection.execute(
-        frontier.update()
-        .where(frontier.c.crawl == crawl.id, frontier.c.state == State.DONE, frontier.c.key.in_(their_pages))
-        .values(state=State.QUEUED)
-    )
-
-
-def _queue_revisits(connection: Connection, crawl_id: int, now: float) -> None:
-    mine = frontier.update().where(frontier.c.crawl == crawl_id)
-    # A page that has had nothing new for a week is looked at once a day, however often the crawl runs.
-    due = or_(
-        frontier.c.depth <= 1,
-        func.coalesce(frontier.c.fruitful_at, now) > now - QUIET_AFTER,
-        frontier.c.visited_at < now - DAY,
-    )
-    again = or_(and_(frontier.c.revisit, due), frontier.c.kind == Kind.SEED)
-    connection.execute(mine.where(frontier.c.state == State.DONE, again).values(state=State.QUEUED))
-    rested = frontier.c.visited_at < now - QUIET_AFTER
-    connection.execute(mine.where(frontier.c.state == State.ASIDE, rested).values(state=State.SUSPECT))
-    connection.execute(
-        patterns.update().where(patterns.c.crawl == crawl_id, patterns.c.barren > 0).values(barren=0)
-    )
-
-
 def _forget_unused(connection: Connection, now: float) -> None:
     """Stories, pages and the archive stay, so a forgotten crawl loses nothing if it comes back."""
-    running = exists().where(runs.c.crawl_id == crawls.c.id, runs.c.finished_at.is_(None))
-    for crawl_id in connection.scalars(
-        select(crawls.c.id).where(crawls.c.used_at < now - FORGET_AFTER, ~running)
-    ).all():
+    ran_lately = runs.c.finished_at.is_(None) | (runs.c.finished_at > now - FORGET_AFTER)
+    unused = (
+        crawls.c.used_at < now - FORGET_AFTER,
+        ~exists().where(runs.c.crawl_id == crawls.c.id, ran_lately),
+    )
+    for crawl_id in connection.scalars(select(crawls.c.id).where(*unused)).all():
         for table in (frontier, patterns):
             connection.execute(table.delete().where(table.c.crawl == crawl_id))
         connection.execute(crawls.delete().where(crawls.c.id == crawl_id))

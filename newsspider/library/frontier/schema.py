@@ -3,11 +3,23 @@
 A `key` is the first eight bytes of a request's fingerprint, as a signed number.
 """
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    or_,
+    text,
+)
 
 from newsspider.library.schema import Json, Key, metadata
 
-__all__ = ["crawls", "frontier", "hosts", "metadata", "pages", "patterns"]
+__all__ = ["crawls", "frontier", "hosts", "metadata", "of_site", "pages", "patterns"]
 
 # One row for each set of arguments. Each has a frontier of its own, so none can starve another.
 crawls = Table(
@@ -22,6 +34,8 @@ crawls = Table(
     Column("round_started_at", Double, nullable=False),
     sqlite_autoincrement=True,
 )
+
+_IS_OPEN = text("due_at IS NOT NULL")
 
 frontier = Table(
     "frontier",
@@ -43,16 +57,22 @@ frontier = Table(
     Column("run_id", Integer),  # who holds the lease, or held it last
     Column("crashes", Integer, nullable=False, server_default="0"),
     Column("outcome", Text),  # an `Outcome`
-    Column("reason", Text),
-    Column("revisit", Boolean),  # later rounds fetch it again
+    Column("reason", Text),  # a `Reason`
     Column("etag", Text),
     Column("modified", Text),
     Column("visited_at", Double),
-    Column("fruitful_at", Double),  # when it last had a link that was new
-    # A key is in a crawl once, since writers take turns. With the depth here, checking a link reads no row.
+    Column("request", Json),  # what sets its request apart from a plain GET
+    Column("source", BigInteger),  # under `watch`
+    Column("failures", Integer, nullable=False, server_default="0"),  # bad answers in a row
+    Column("history", Json),  # a `History`
+    # Once done, it is queued again when both of these have come. Null says that it is settled.
+    Column("due_at", Double),
+    Column("due_round", Integer, nullable=False, server_default="0"),
+    # A key is in a crawl once, since a site's writers take turns. With the depth here, a check reads no row.
     Index("frontier_by_key", "crawl", "key", "depth"),
     Index("frontier_by_state", "crawl", "state", "host", text("priority DESC"), "number"),
     Index("frontier_by_parent", "crawl", "parent"),
+    Index("frontier_by_due", "crawl", "due_at", sqlite_where=_IS_OPEN, postgresql_where=_IS_OPEN),
 )
 
 # What each URL shape, URL family and site has given a crawl.
@@ -97,4 +117,9 @@ hosts = Table(
     Column("run_id", Integer, index=True),
     Column("wanted_by", Integer),
     Column("ready_at", Double, nullable=False),  # not to be asked before
+    Column("rest", Double),  # nor for longer than this, should the clock be set back
 )
+
+
+def of_site(site: str) -> ColumnElement[bool]:
+    return or_(frontier.c.host == site, frontier.c.host.endswith(f".{site}", autoescape=True))

@@ -4,29 +4,29 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, exists, func, select
+from sqlalchemy import Connection, func, or_, select
 
-from newsspider.frontier.entries import Kind, Lead, Place, State, Visit
-from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier import revisits
+from newsspider.frontier.entries import Entry, Kind, Place, State, Visit
+from newsspider.frontier.priorities import LIST_UNDER_WATCH
+from newsspider.frontier.revisits import NEVER
 from newsspider.library.database import upsert
 from newsspider.library.frontier import links
 from newsspider.library.frontier.rounds import Crawl
-from newsspider.library.frontier.schema import crawls, frontier, pages
+from newsspider.library.frontier.schema import frontier, pages
+from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
 
 _row = frontier.c
-_ACKNOWLEDGE = links.UPDATE_ONE.values(
-    state=State.DONE,
-    crashes=0,
-    fruitful_at=func.coalesce(_row.fruitful_at, bindparam("now")),
-)
+_LAST_NUMBER = select(func.max(_row.number))
+_ACKNOWLEDGE = links.UPDATE_ONE.values(state=State.DONE, crashes=0)
 
 
 def record(connection: Connection, visits: Sequence[Visit]) -> None:
     """Remember each URL's last fetch, for every crawl. A failure does not erase a page that was had."""
     everything = [one for visit in visits for one in (*visit.parts, visit) if one.outcome]
     for was_read in (True, False):
-        rows = {visit.lead.key: _page_row(visit) for visit in everything if bool(visit.verdict) == was_read}
+        rows = {visit.entry.key: _page_row(visit) for visit in everything if bool(visit.verdict) == was_read}
         if rows:
             connection.execute(_page_upsert(connection.dialect.name, was_read), list(rows.values()))
 
@@ -36,13 +36,17 @@ def acknowledge(connection: Connection, crawl: Crawl, visits: Sequence[Visit], n
     if not visits:
         return set()
     parts = [part for visit in visits for part in visit.parts if part.verdict]
-    links.add(connection, crawl, [part.lead for part in parts], now)
-    connection.execute(_ACKNOWLEDGE, [_frontier_row(crawl, visit, now) for visit in (*parts, *visits)])
+    links.add(connection, crawl, [part.entry for part in parts])
+    news = {visit: _new_links_on(connection, crawl, visit) for visit in visits if visit.view}
+    seen = connection.scalar(_LAST_NUMBER) if news else None
+    rows = [_frontier_row(crawl, visit, news.get(visit, 0), seen, now) for visit in (*parts, *visits)]
+    connection.execute(_ACKNOWLEDGE, rows)
     hosts = links.pass_depth_down(connection, crawl, _came_nearer(connection, crawl, visits))
+    _settle_redirects(connection, crawl, visits)
     for visit in visits:
-        if visit.next_page and _has_news(connection, crawl, visit):
-            _queue_again(connection, crawl, visit.next_page)
-            hosts.add(host_of(visit.next_page.url))
+        if again := _to_follow_again(visit, has_news=bool(news.get(visit))):
+            _queue_again(connection, crawl, again, visit)
+            hosts.add(host_of(again.url))
     return hosts
 
 
@@ -69,41 +73,77 @@ def _page_upsert(dialect: str, was_read: bool) -> Any:
 def _page_row(visit: Visit) -> dict[str, Any]:
     path, offset = visit.archived or (None, None)
     copied = ("fetched_at", "status", "outcome", "reason", "detail", "verdict", "story_id", "is_story")
-    where = {"key": visit.lead.key, "url": visit.lead.url, "archive_path": path, "archive_offset": offset}
+    where = {"key": visit.entry.key, "url": visit.entry.url, "archive_path": path, "archive_offset": offset}
     return where | {name: getattr(visit, name) for name in copied}
 
 
-def _frontier_row(crawl: Crawl, visit: Visit, now: float) -> dict[str, Any]:
-    lead, failed = visit.lead, visit.outcome == Outcome.FAILED
+def _frontier_row(crawl: Crawl, visit: Visit, new_links: int, seen: int | None, now: float) -> dict[str, Any]:
+    entry = visit.entry
+    due, failures, history = revisits.after(visit, new_links, crawl.at(now))
+    if seen is not None and visit.view and history and not failures:
+        history["seen"] = seen
+    spent = () if failures or not visit.was_asked else ("previous", "recheck")
+    is_watched_list = crawl.pace and visit.view and entry.kind != Kind.MORE
     return {
         "of_crawl": crawl.id,
-        "of_key": lead.key,
-        "now": now,
+        "of_key": entry.key,
         "visited_at": now,
         "outcome": visit.outcome,
-        "reason": visit.reason,
-        # A list's further pages are revisited only while the one before has news.
-        "revisit": failed or (visit.revisit and lead.kind != Kind.MORE),
+        "reason": visit.lacks[1] if visit.lacks else visit.reason,
+        "due_at": due.at,
+        "due_round": due.round,
+        "failures": failures,
+        "history": history or None,
         "etag": visit.etag,
         "modified": visit.modified,
-        "trail": {name: value for name, value in lead.trail.items() if name != "previous"} or None,
+        "priority": LIST_UNDER_WATCH - entry.depth if is_watched_list else entry.priority,
+        "trail": {name: value for name, value in entry.trail.items() if name not in spent} or None,
     }
 
 
 def _came_nearer(connection: Connection, crawl: Crawl, visits: Sequence[Visit]) -> list[int]:
     """Pages to which a shorter way was found while they were being fetched."""
-    leased_at = {visit.lead.key: visit.lead.depth for visit in visits if visit.lead.depth > 1}
+    leased_at = {visit.entry.key: visit.entry.depth for visit in visits if visit.entry.depth > 1}
     found = links.depths(connection, crawl, leased_at if crawl.depth_limit else ())
     return [key for key, depth in found.items() if depth < leased_at[key]]
 
 
-def _has_news(connection: Connection, crawl: Crawl, visit: Visit) -> bool:
-    new = _row.crawl == crawl.id, _row.found_round == crawl.round, _row.key.in_(visit.own_links)
-    return bool(connection.scalar(select(exists().where(*new))))
+def _new_links_on(connection: Connection, crawl: Crawl, visit: Visit) -> int:
+    """Rows are numbered as they are found, so this needs no clock, and a crash in between changes nothing."""
+    seen = visit.entry.history.get("seen")
+    rows = links.numbers(connection, crawl, visit.view.own_links if visit.view else ())
+    return sum(row.found_round == crawl.round if seen is None else row.number > seen for row in rows)
 
 
-def _queue_again(connection: Connection, crawl: Crawl, lead: Lead) -> None:
-    started = select(crawls.c.round_started_at).where(crawls.c.id == crawl.id).scalar_subquery()
-    stale = _row.state == State.DONE, func.coalesce(_row.visited_at, 0) < started
-    update = frontier.update().where(_row.crawl == crawl.id, _row.key == lead.key, *stale)
-    connection.execute(update.values(state=State.QUEUED, trail=lead.trail))
+def _to_follow_again(visit: Visit, has_news: bool) -> Entry | None:
+    if visit.redirect and (visit.entry.kind in (Kind.SEED, Kind.MORE)):
+        return visit.redirect
+    return visit.view.next_page if visit.view and has_news else None
+
+
+def _queue_again(connection: Connection, crawl: Crawl, entry: Entry, after: Visit) -> None:
+    """Only what no clock would queue. Redirects lead only onward, or a circle of them would never end."""
+    before = frontier.alias()
+    earlier = select(before.c.number).where(before.c.crawl == crawl.id, before.c.key == after.entry.key)
+    update = frontier.update().where(
+        *(_row.crawl == crawl.id, _row.key == entry.key, _row.state.concat("") == State.DONE),
+        or_(_row.due_at.is_(None), _row.due_at >= NEVER),
+        _row.number > (earlier.scalar_subquery() if after.redirect else 0),
+        func.coalesce(_row.visited_at, 0) < after.fetched_at,
+    )
+    priority = after.entry.priority if crawl.pace else _row.priority
+    connection.execute(update.values(state=State.QUEUED, trail=entry.trail, priority=priority))
+
+
+def _settle_redirects(connection: Connection, crawl: Crawl, visits: Sequence[Visit]) -> None:
+    """A link that redirects to a story has given all that it can."""
+    sources = {visit.entry.parent for visit in visits if visit.is_story and visit.entry.trail.get("via")}
+    targets = {visit.entry.key: visit.redirect.key for visit in visits if visit.redirect}
+    if targets:
+        known = select(pages.c.key).where(pages.c.key.in_(targets.values()), pages.c.is_story)
+        stories = set(connection.scalars(known))
+        sources.update(key for key, target in targets.items() if target in stories)
+    while sources:
+        redirects = _row.crawl == crawl.id, _row.key.in_(sources), _row.kind == Kind.PAGE, _row.failures > 0
+        update = frontier.update().where(*redirects, _row.reason == Reason.REDIRECT, _row.history.is_(None))
+        sources = set(connection.scalars(update.values(due_at=None, failures=0).returning(_row.parent)))

@@ -3,8 +3,8 @@
 import logging
 import socket
 import uuid
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Collection, Mapping
+from contextlib import nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,19 +17,19 @@ from newsspider.library.files.stores import writing_to
 from newsspider.library.frontier import host_leases, leases
 from newsspider.library.schema import run_counts, runs
 from newsspider.library.storage import Storage
+from newsspider.text.reasons import Reason
 
 logger = logging.getLogger(__name__)
 
 
-class Run:
+class RunRecord:
     """Alive while its lease is renewed. On its own machine a file lock shows its death at once."""
 
     def __init__(self, storage: Storage, lease_seconds: float) -> None:
         self.id = 0
         self.lease_seconds = lease_seconds
         self._storage = storage
-        # Those who share an SQLite file share its locks, wherever the folder is moved to.
-        self._place = "" if storage.database.file else f"{socket.gethostname()}:{storage.folder}"
+        self._place = _place_of(storage)
         self._token = uuid.uuid4().hex
         self._lock = FileLock(self._lock_file(self._token), thread_local=False)
 
@@ -71,11 +71,21 @@ class Run:
                 alive[other.id] = other.crawl_id
                 continue
             for url in leases.blame(connection, other.crawl_id, other.id, now):
-                logger.warning("Set aside %s: it %s", url, leases.CRASHES)
+                logger.warning("Set aside %s: it %s", url, Reason.CRASHES.words)
             host_leases.release_all(connection, other.id, now)
             ended = {"finished_at": min(now, other.lease_until), "outcome": "killed"}
             connection.execute(runs.update().where(runs.c.id == other.id).values(ended))
         return alive
+
+    def earlier_runs(
+        self, connection: Connection, crawl_id: int, alive: Collection[int], before: float
+    ) -> list[bool]:
+        """For each live run of the crawl that began before then: whether it shares this run's folder."""
+        peers = runs.c.id.in_(alive), runs.c.crawl_id == crawl_id, runs.c.started_at < before
+        return [
+            lock.partition(" ")[2] == self._place
+            for lock in connection.scalars(select(runs.c.lock).where(*peers))
+        ]
 
     def count(self, connection: Connection, counts: Mapping[tuple[str, str, str], int]) -> None:
         """Add to the run's counts by site, outcome and reason."""
@@ -119,7 +129,31 @@ class Run:
         return True
 
     def _lock_file(self, token: str) -> Path:
-        return self._storage.work_folder / f"{Path(token).name}.lock"
+        return _lock_file(self._storage, token)
+
+
+def is_alive(storage: Storage, run: Any, now: float) -> bool:
+    """Only looks, and clears nothing up. `run` is a row of `runs`."""
+    token, _, place = run.lock.partition(" ")
+    if run.finished_at or run.lease_until <= now:
+        return False
+    if not token or place != _place_of(storage):
+        return True
+    file = _lock_file(storage, token)
+    try:
+        with FileLock(file, timeout=0) if file.exists() else nullcontext():
+            return False
+    except (Timeout, OSError):
+        return True
+
+
+def _place_of(storage: Storage) -> str:
+    """Those who share an SQLite file share its locks, wherever the folder is moved to."""
+    return "" if storage.database.file else f"{socket.gethostname()}:{storage.folder}"
+
+
+def _lock_file(storage: Storage, token: str) -> Path:
+    return storage.work_folder / f"{Path(token).name}.lock"
 
 
 @cache

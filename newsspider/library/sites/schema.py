@@ -1,6 +1,6 @@
 """The tables about sites. The rules at the top of the library's `schema` apply here too."""
 
-from sqlalchemy import Column, Table, Text
+from sqlalchemy import Boolean, Column, Double, Table, Text
 
 from newsspider.library.schema import Json, metadata
 
@@ -10,4 +10,18 @@ site_knowledge = Table(
     Column("site", Text, primary_key=True),
     Column("subject", Text, primary_key=True),
     Column("value", Json, nullable=False),
+)
+
+site_health = Table(
+    "site_health",
+    metadata,
+    Column("site", Text, primary_key=True),  # or a board's portal and name
+    Column("is_board", Boolean, nullable=False),
+    Column("state", Text, nullable=False),  # a `State` of `frontier.health`
+    Column("reason", Text, nullable=False),
+    Column("example", Text),
+    Column("since", Double, nullable=False),  # when it last turned healthy or unhealthy
+    Column("last_story_at", Double),
+    Column("checked_at", Double, nullable=False),
+    Column("evidence", Json, nullable=False),
 )

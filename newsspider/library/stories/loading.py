@@ -76,6 +76,7 @@ def _story(row: Row, picture_rows: list[Any], topic_rows: list[Any]) -> Story:
         canonical_url=row.canonical_url,
         score=row.score,
         extra=row.extra,
+        incomplete_reason=row.incomplete_reason,
         videos=row.videos,
         attachments=row.attachments,
         event=row.event,

@@ -257,11 +257,11 @@ def _row(story: Story) -> dict[str, Any]:
     fetched_at = datetime.fromisoformat(story.fetched_at).timestamp()
     copied = (
         *("id", "url", "canonical_url", "site", "title", "published", "source", "authors", "language"),
-        *("page_urls", "complete", "score", "extra", "text_path", "videos"),
+        *("page_urls", "complete", "score", "extra", "text_path", "videos", "incomplete_reason"),
     )
     return {name: getattr(story, name) for name in copied} | {
         "day": story.published and story.published[:10],
-        "moment": _moment(story.published, story.language) if story.published else fetched_at,
+        "moment": moment_of(story.published, story.language) if story.published else fetched_at,
         "twin_key": twin_key(story),
         "fetched_at": fetched_at,
         "gone_at": None,
@@ -271,7 +271,7 @@ def _row(story: Story) -> dict[str, Any]:
     }
 
 
-def _moment(published: str, language: str | None) -> float:
+def moment_of(published: str, language: str | None) -> float:
     moment = datetime.fromisoformat(published)
     likely_zone = CHINA if (language or "zh").startswith("zh") else UTC
     return moment.replace(tzinfo=moment.tzinfo or likely_zone).timestamp()

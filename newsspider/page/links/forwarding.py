@@ -23,13 +23,24 @@ def _meta_refresh(document: Document) -> str | None:
     for meta in document.tree.tags("meta"):
         if (meta.attrs.get("http-equiv") or "").strip().lower() != "refresh":
             continue
-        found = _REFRESH.match(meta.attrs.get("content") or "")
         # Within <noscript> it leads to a plea for JavaScript.
-        if found and found[2] and meta.parent and meta.parent.tag != "noscript":
-            seconds = found[1].partition(".")[0][:9]
-            if int(seconds or 0) <= _MAX_WAIT_SECONDS:
-                return found[2]
+        if (
+            meta.parent
+            and meta.parent.tag != "noscript"
+            and (href := refresh_target(meta.attrs.get("content") or ""))
+        ):
+            return href
     return None
+
+
+def refresh_target(value: str) -> str | None:
+    """Of a meta refresh or a Refresh header."""
+    found = _REFRESH.match(value)
+    return (
+        found[2]
+        if found and found[2] and int(found[1].partition(".")[0][:9] or 0) <= _MAX_WAIT_SECONDS
+        else None
+    )
 
 
 def _script_redirect(document: Document) -> str | None:

@@ -93,11 +93,7 @@ def test_marks_always_win_until_they_are_taken_back(database, match):
     topics.mark(database, "车", "farms0", True)
     topics.set_topic(database, "车", "汽车 -水稻 -农民", match)
     stock(database, replace(stories[0], topics=match_topics([parse_topic("汽车", "车")], "汽车", "")))
-    assert under(database, "车") & {"cars0", "cars1", "cars2", "farms0", "farms1"} == {
-        "cars1",
-        "cars2",
-        "farms0",
-    }
+    assert under(database, "车") == before - {"cars0"} | {"farms0"}
     assert why(database, "车", "cars0") == "You marked it as not fitting."
     asked = [story.id for story in advice.ask(database, "车", 100)]
     assert "cars1" in asked and not {"cars0", "farms0"} & set(asked)

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from newsspider.runtime import turns as module
+from newsspider.runtime import host_slots as module
 from newsspider.runtime.failures import Refused
 
 
@@ -12,13 +12,13 @@ class Gate:
     def __init__(self, monkeypatch, delay=0, concurrency=2, total=3):
         self.now, self.started, self._tasks = 100.0, [], []
         monkeypatch.setattr(module, "monotonic", lambda: self.now)
-        self.turns = module.Turns(lambda host: (delay, concurrency), total, on_need=lambda: None)
-        self.turns.renewed(self.now + 60)
+        self.slots = module.HostSlots(lambda host: (delay, concurrency), total, on_need=lambda: None)
+        self.slots.renewed(self.now + 60)
         self.held = {"a": (0, False), "b": (0, False)}
 
     async def ask(self, *requests, urgent=False):
         async def one(request):
-            await self.turns.take(request[0], urgent)
+            await self.slots.take(request[0], urgent)
             self.started.append(request)
 
         self._tasks += [asyncio.create_task(one(request)) for request in requests]
@@ -26,7 +26,7 @@ class Gate:
 
     async def after(self, seconds):
         self.now += seconds
-        self.turns.update(self.held)
+        self.slots.update(self.held)
         for _ in range(3):
             await asyncio.sleep(0)
         return self.started
@@ -37,9 +37,9 @@ def test_limits_for_a_host_and_for_all_and_pictures_first(monkeypatch):
         gate = Gate(monkeypatch)
         assert await gate.ask("a1", "a2", "a3", "b1", "b2") == ["a1", "a2", "b1"]
         await gate.ask("a-picture", urgent=True)
-        gate.turns.done("a", "a1", answered=True)
+        gate.slots.done("a", "a1", answered=True)
         assert (await gate.after(0))[3:] == ["b2"]
-        gate.turns.done("b", "b1", answered=True)
+        gate.slots.done("b", "b1", answered=True)
         assert (await gate.after(0))[4:] == ["a-picture"]
 
     asyncio.run(scenario())
@@ -54,7 +54,7 @@ def test_no_request_without_the_hosts_lease_or_after_the_runs_own(monkeypatch):
         assert await gate.after(2) == ["c1"]
         assert await gate.after(4.9) == ["c1"]
         assert await gate.after(60) == ["c1"]
-        gate.turns.renewed(gate.now + 60)
+        gate.slots.renewed(gate.now + 60)
         assert await gate.after(0) == ["c1", "c2"]
 
     asyncio.run(scenario())
@@ -64,11 +64,11 @@ def test_a_host_that_stays_silent_is_given_up(monkeypatch):
     async def scenario():
         gate = Gate(monkeypatch)
         for number in range(module.SILENCES_TO_GIVE_UP):
-            gate.turns.renewed(gate.now + 60)
+            gate.slots.renewed(gate.now + 60)
             await gate.after(module.REST_SECONDS)
-            await gate.turns.take("a", urgent=False)
-            gate.turns.done("a", f"url {number}", answered=False)
+            await gate.slots.take("a", urgent=False)
+            gate.slots.done("a", f"url {number}", answered=False)
         with pytest.raises(Refused, match="stopped answering"):
-            await gate.turns.take("a", urgent=False)
+            await gate.slots.take("a", urgent=False)
 
     asyncio.run(scenario())

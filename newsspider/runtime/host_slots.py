@@ -11,14 +11,18 @@ from time import monotonic
 
 from newsspider.frontier.outcomes import Outcome
 from newsspider.runtime.failures import Refused, Stopped
+from newsspider.text.reasons import Reason
 
 # A host that needs a longer rest is left to the next run.
 LONGEST_WAIT = 600.0
 # Different URLs in a row that got no answer at all: first the host gets rests, then it is given up.
 SILENCES_TO_REST, SILENCES_TO_GIVE_UP, REST_SECONDS = 8, 20, 5.0
+# Different pages in a row at which it blocked us: first it is asked less, then left alone.
+BLOCKS_TO_SLOW_DOWN, BLOCKS_TO_GIVE_UP = 5, 20
+SLOWER_BY, LEAST_REST_AFTER_A_BLOCK = 4, 0.1
 # A host that another run wants is kept this long, and then as long again to finish what is in hand.
 TURN_SECONDS = 4.0
-IDLE_SECONDS = 30.0
+IDLE_SECONDS, IDLE_SECONDS_IF_WANTED = 30.0, 0.5
 
 
 @dataclass(slots=True, eq=False)
@@ -32,6 +36,7 @@ class Host:
     rests_until: float = 0.0
     crawl_delay: float = 0.0
     silent_urls: set[str] = field(default_factory=set)
+    blocks: int = 0
     held_since: float | None = None
     leaving_since: float | None = None
     wanted: bool = False
@@ -42,16 +47,21 @@ class Host:
         return bool(self.urgent or self.ordinary)
 
 
-class Turns:
+class HostSlots:
     def __init__(
-        self, limits: Callable[[str], tuple[float, int]], total: int, on_need: Callable[[], None]
+        self,
+        limits: Callable[[str], tuple[float, int]],
+        total: int,
+        on_need: Callable[[], None],
+        give_up_for: float = LONGEST_WAIT,
     ) -> None:
         """`limits` gives a host's delay and concurrency; `on_need` is called when a lease is needed."""
         self._limits, self._total, self._on_need = limits, total or float("inf"), on_need
         self._hosts: dict[str, Host] = {}
         self._active = 0
         self._crowded_out: dict[Host, None] = {}
-        self._given_up: dict[str, float] = {}
+        self._give_up_for = give_up_for
+        self._given_up: dict[str, tuple[float, Reason]] = {}
         self._valid_until = 0.0
         self._stopped = False
 
@@ -76,7 +86,12 @@ class Turns:
         self._serve(host)
         if host.held_since is None:
             self._on_need()
-        await turn
+        try:
+            await turn
+        except asyncio.CancelledError:
+            if not (turn.cancelled() or turn.exception()):
+                self.done(name, "", answered=True)
+            raise
 
     def done(self, name: str, url: str, answered: bool) -> None:
         host = self._hosts[name]
@@ -93,6 +108,15 @@ class Turns:
     def rest(self, name: str, seconds: float) -> None:
         host = self.host(name)
         host.rests_until = max(host.rests_until, monotonic() + seconds)
+
+    def note_page(self, name: str, is_blocked: bool) -> None:
+        """A host that blocks us is asked less. We do not try to get round it."""
+        host = self.host(name)
+        host.blocks = host.blocks + 1 if is_blocked else 0
+        if host.blocks >= BLOCKS_TO_GIVE_UP:
+            self._give_up(host, Reason.HOST_BLOCKS)
+        elif host.blocks >= BLOCKS_TO_SLOW_DOWN:
+            self.rest(name, max(SLOWER_BY * self._limits(name)[0], LEAST_REST_AFTER_A_BLOCK))
 
     def stop(self) -> None:
         self._stopped = True
@@ -130,7 +154,9 @@ class Turns:
         for host in list(self._hosts.values()):
             idle = not (host.active or host.has_waiters or busy(host.name))
             if host.held_since is not None and not host.active:
-                unused = now - max(host.last_start, host.held_since) > (0.5 if host.wanted else IDLE_SECONDS)
+                unused = now - max(host.last_start, host.held_since) > (
+                    IDLE_SECONDS_IF_WANTED if host.wanted else IDLE_SECONDS
+                )
                 if self._is_overdue(host, now) or (idle and (unused or host.leaving_since)):
                     released[host.name] = self._ready_at(host) - now
                     host.held_since = host.leaving_since = None
@@ -151,17 +177,23 @@ class Turns:
     def _note_silence(self, host: Host, url: str) -> None:
         host.silent_urls.add(url)
         if len(host.silent_urls) >= SILENCES_TO_GIVE_UP:
-            self._given_up[host.name] = monotonic() + LONGEST_WAIT
+            self._give_up(host, Reason.HOST_SILENT)
         elif len(host.silent_urls) >= SILENCES_TO_REST:
             self.rest(host.name, REST_SECONDS)
+
+    def _give_up(self, host: Host, reason: Reason) -> None:
+        self._given_up[host.name] = monotonic() + self._give_up_for, reason
 
     def _serve(self, host: Host) -> None:
         self._crowded_out.pop(host, None)
         while host.has_waiters:
+            if (waiters := host.urgent or host.ordinary)[0].cancelled():
+                waiters.popleft()
+                continue
             now = monotonic()
             wait = self._ready_at(host) - now
             if refusal := self._refusal(host, wait, now):
-                (host.urgent or host.ordinary).popleft().set_exception(refusal)
+                waiters.popleft().set_exception(refusal)
                 continue
             may_ask = (
                 host.held_since is not None and now < self._valid_until and not self._is_overdue(host, now)
@@ -177,7 +209,7 @@ class Turns:
             host.active += 1
             self._active += 1
             host.last_start = now
-            (host.urgent or host.ordinary).popleft().set_result(None)
+            waiters.popleft().set_result(None)
 
     def _wake(self, host: Host) -> None:
         host.timer = None
@@ -186,8 +218,10 @@ class Turns:
     def _refusal(self, host: Host, wait: float, now: float) -> Exception | None:
         if self._stopped:
             return Stopped()
-        if self._given_up.get(host.name, 0) > now:
-            return Refused(Outcome.FAILED, "host stopped answering")
+        if given_up := self._given_up.get(host.name):
+            if given_up[0] > now:
+                return Refused(Outcome.FAILED, given_up[1])
+            del self._given_up[host.name]
         if wait > LONGEST_WAIT:
-            return Refused(Outcome.FAILED, "host asks for a long wait", f"{wait:.0f} s more")
+            return Refused(Outcome.FAILED, Reason.LONG_WAIT, f"{wait:.0f} s more")
         return None

@@ -1,0 +1,36 @@
+"""`scrapy status`: each site's health, and how whole its collection is."""
+
+import argparse
+import json
+
+from newsspider.cli import LibraryCommand
+from newsspider.text.terminal import printable
+
+
+class Command(LibraryCommand):
+    def short_desc(self) -> str:
+        return "Tell which sites are in trouble, and how whole a site's collection is"
+
+    def syntax(self) -> str:
+        return "[SITE ...] [options]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--json", action="store_true", help="one object a line, with each site's coverage"
+        )
+        parser.add_argument("--check", action="store_true", help="exit 1 if anything is unhealthy")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.reports import status
+
+        with self.open_storage(opts) as storage, storage.database.reading() as connection:
+            rows = status.rows(connection, args)
+            if opts.json:
+                for row in rows:
+                    print(json.dumps(status.record(connection, row, in_full=bool(args)), ensure_ascii=False))
+            else:
+                lines = status.details(connection, rows) if args else status.table(rows)
+                print(*map(printable, lines), sep="\n")
+        if opts.check and not all(row.healthy for row in rows):
+            self.exitcode = 1

@@ -1,0 +1,187 @@
+"""Whether a site is well, from the answers of its seeds, its lists and its stories.
+
+Trouble lasts until the same kind of page answers well again, whatever other runs do in between.
+"""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple, TypedDict
+
+from newsspider.frontier.entries import Kind, Visit
+from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.revisits import DAY
+from newsspider.text.reasons import Reason, code_of, parameters_of
+from newsspider.text.translation import Phrase
+from newsspider.urls import site_of
+
+
+class State(StrEnum):
+    OK = "ok"
+    QUIET = "quiet"
+    BLOCKED = "blocked"
+    CAPTCHA = "captcha"
+    SHELL = "shell"
+    MAINTENANCE = "maintenance"
+    UNREACHABLE = "unreachable"
+    BROKEN = "broken"
+    FORBIDDEN = "forbidden"
+    NO_STORIES = "no_stories"
+    NO_ROWS = "no_rows"
+
+
+HEALTHY = (State.OK, State.QUIET)
+ADVICE = {
+    State.BLOCKED: Phrase(
+        "Ask it less often (`delay` in a site rule), add your contact address to USER_AGENT, or ask the site"
+        " for access."
+    ),
+    State.CAPTCHA: Phrase("Ask it less often (`delay` in a site rule), or follow its feed instead."),
+    State.SHELL: Phrase(
+        "Its pages need a browser: install Chromium, Chrome or Edge and the `browser` extra, and leave"
+        " `render` on. Or write a site rule."
+    ),
+    State.MAINTENANCE: Phrase("Wait. What was missed is fetched when the site is back."),
+    State.UNREACHABLE: Phrase(
+        "Check the address and your network. What was missed is fetched when it is back."
+    ),
+    State.BROKEN: Phrase("Open the example in a browser: the site may have moved or been rebuilt."),
+    State.FORBIDDEN: Phrase("Its robots.txt forbids this. Ask the site for access, or follow its feed."),
+    State.NO_STORIES: Phrase("Give the address of its news section or its feed, or write a site rule."),
+    State.NO_ROWS: Phrase("The page may have changed: check the board's selectors."),
+}
+
+BLOCKING_STATUSES = (401, 403, 405, 406, 412, 418, 429, 451)
+# A seed's trouble is forgotten if no crawl has asked for that seed in this time.
+FORGET_SEED_AFTER = 14 * DAY
+# Stories in a row that make a site unhealthy. Every site has a few dead links.
+_STORIES_TO_CONVINCE = {State.CAPTCHA: 1, State.MAINTENANCE: 1, State.BROKEN: 3, State.FORBIDDEN: 3}
+_STORIES_TO_CONVINCE_OTHERWISE = 2
+
+_STATES: dict[str, State] = {
+    Reason.CAPTCHA: State.CAPTCHA,
+    Reason.SHELL: State.SHELL,
+    Reason.MAINTENANCE: State.MAINTENANCE,
+    Reason.FORBIDDEN: State.FORBIDDEN,
+    Reason.NO_ROWS: State.NO_ROWS,
+    **dict.fromkeys((Reason.BLOCKED, Reason.HOST_BLOCKS, Reason.LONG_WAIT), State.BLOCKED),
+    **dict.fromkeys(
+        (
+            *(Reason.SAME_BODY, Reason.UNLIKE_LINK, Reason.NO_LINKS, Reason.SOFT_404, Reason.NOT_A_PAGE),
+            *(Reason.REDIRECTS_HOME, Reason.TOO_MANY_REDIRECTS, Reason.BAD_REDIRECT, Reason.TOO_LARGE),
+            *(Reason.UNREADABLE, Reason.PARSER_CRASHED, Reason.SPIDER_ERROR, Reason.PIPELINE_ERROR),
+        ),
+        State.BROKEN,
+    ),
+}
+# These say nothing about the site.
+_NEUTRAL = (Reason.BY_RULE, Reason.PRIVATE, Reason.OUT_OF_SCOPE, Reason.PAST_SINCE, Reason.IGNORED)
+
+
+class Trouble(NamedTuple):
+    state: State
+    reason: str
+    example: str | None
+
+
+class Answers(TypedDict):
+    """Of one kind of page, in one period: a run, or a stretch of `watch`."""
+
+    period: str
+    good: int
+    bad: int
+    carried: int  # bad answers of earlier periods, with no good one since
+    reason: str
+    example: str | None
+
+
+class Evidence(TypedDict, total=False):
+    seeds: dict[str, tuple[str, float]]  # those that failed, with why and when
+    lists: Answers
+    stories: Answers
+    has_stories: bool
+    explored: str  # its seed, once a crawl has been through it
+
+
+def state_for(reason: str) -> State:
+    code = code_of(reason)
+    if code in (Reason.BOARD_FAILED, Reason.STORY_PAGE_FAILED):
+        return state_for(str(parameters_of(reason)[-1]))
+    if code != Reason.HTTP:
+        return _STATES.get(code, State.UNREACHABLE)
+    status = int(str(parameters_of(reason)[0]))
+    return (
+        State.BLOCKED if status in BLOCKING_STATUSES else State.UNREACHABLE if status >= 500 else State.BROKEN
+    )
+
+
+def weigh(evidence: Evidence, visits: Iterable[Visit], period: str, now: float, watching: bool) -> Evidence:
+    evidence = evidence.copy()
+    # `watch` asks again within minutes, so one bad answer is not worth a message.
+    failures_ignored = 1 if watching else 0
+    seeds = {
+        url: last for url, last in evidence.get("seeds", {}).items() if now - last[1] < FORGET_SEED_AFTER
+    }
+    for visit in visits:
+        entry = visit.entry
+        is_bad = visit.outcome in (Outcome.FAILED, Outcome.DEAD, Outcome.SKIPPED)
+        if visit.is_story or visit.fruitful or _leads_to_stories_elsewhere(visit):
+            evidence["has_stories"] = True
+        if entry.archived or (is_bad and visit.reason in _NEUTRAL and entry.kind != Kind.SEED):
+            continue
+        if entry.kind == Kind.SEED:
+            seed = entry.trail.get("via", [entry.url])[0]
+            if is_bad and (entry.failures >= failures_ignored or not visit.was_asked):
+                seeds[seed] = visit.reason, now
+            elif not is_bad and not visit.redirect:
+                seeds.pop(seed, None)
+        elif visit.redirect or (is_bad and entry.failures != failures_ignored):
+            continue  # A link counts once, however long it stays dead.
+        elif entry.history.get("headlines") or (not is_bad and visit.view and visit.view.headlines):
+            evidence["lists"] = _add(evidence.get("lists"), visit, is_bad, period)
+        elif visit.is_story or (is_bad and entry.kind == Kind.PAGE and _was_promised(visit)):
+            evidence["stories"] = _add(evidence.get("stories"), visit, is_bad, period)
+    evidence["seeds"] = seeds
+    return evidence
+
+
+def trouble_in(evidence: Evidence) -> Trouble | None:
+    for url, (reason, _) in evidence.get("seeds", {}).items():
+        return Trouble(state_for(reason), reason, url)
+    for answers, is_list in ((evidence.get("stories"), False), (evidence.get("lists"), True)):
+        if answers:
+            state = state_for(answers["reason"])
+            least = 1 if is_list else _STORIES_TO_CONVINCE.get(state, _STORIES_TO_CONVINCE_OTHERWISE)
+            bad = answers["bad"] + (0 if answers["good"] else answers["carried"])
+            if bad > answers["good"] and (bad >= least or not evidence.get("has_stories")):
+                return Trouble(state, answers["reason"], answers["example"])
+    if "explored" in evidence and not evidence.get("has_stories"):
+        return Trouble(State.NO_STORIES, Reason.NO_STORIES, evidence["explored"])
+    return None
+
+
+def _leads_to_stories_elsewhere(visit: Visit) -> bool:
+    """Outside the crawl's dates, or on another site, as from a feed or a seed that has moved."""
+    if visit.redirect:
+        return site_of(visit.redirect.url) != site_of(visit.entry.url)
+    is_feed = visit.reason == Reason.LISTING
+    return visit.view is not None and (visit.view.shows_stories or (is_feed and visit.view.headlines > 0))
+
+
+def _was_promised(visit: Visit) -> bool:
+    """A block or a captcha says the same whatever the link looked like; a dead link does not."""
+    entry = visit.entry
+    is_plain = state_for(visit.reason) in (State.BROKEN, State.FORBIDDEN, State.SHELL)
+    return bool(entry.trail.get("promising") or entry.story_id) or (not is_plain and entry.depth == 1)
+
+
+def _add(answers: Answers | None, visit: Visit, is_bad: bool, period: str) -> Answers:
+    answers = answers or Answers(period=period, good=0, bad=0, carried=0, reason="", example=None)
+    answers = answers.copy()
+    if answers["period"] != period:
+        unanswered = answers["bad"] + (0 if answers["good"] else answers["carried"])
+        carried = unanswered if unanswered > answers["good"] else 0
+        answers.update({"period": period, "good": 0, "bad": 0, "carried": carried})
+    answers["bad" if is_bad else "good"] += 1
+    if is_bad and (visit.was_asked or not answers["reason"]):
+        answers["reason"], answers["example"] = visit.reason, visit.entry.url
+    return answers

@@ -1,0 +1,66 @@
+"""The frontier's share of each migration."""
+
+from typing import Any
+
+from sqlalchemy import Boolean, Connection, Double, bindparam, column, func, select
+
+from newsspider.frontier.entries import Entry, History, Kind, State, Trail
+from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.revisits import NEVER, NEXT_RUN, may_hold_stories
+from newsspider.library.frontier.schema import frontier, hosts, pages
+from newsspider.library.schema import run_counts
+from newsspider.text.reasons import Reason, from_words
+
+ROWS_AT_ONCE = 5000
+# Format 1 took one notice at this many more URLs for copies of a story.
+COPIES_OF_A_NOTICE = 2
+
+_row = frontier.c
+_DROPPED = (Outcome.DEAD, Outcome.SKIPPED)
+
+
+def from_format_1(connection: Connection) -> None:
+    for table in (frontier, pages, run_counts):
+        for words in connection.scalars(select(table.c.reason).where(table.c.reason != "").distinct()).all():
+            connection.execute(table.update().where(table.c.reason == words).values(reason=from_words(words)))
+    connection.execute(hosts.update().values(rest=86_400))
+    connection.execute(frontier.update().where(_row.kind.in_([Kind.MORE, Kind.SEED])).values(due_at=NEVER))
+    _set_due_times(connection)
+    for name in ("revisit", "fruitful_at"):
+        connection.exec_driver_sql(f"ALTER TABLE frontier DROP COLUMN {name}")
+
+
+def _set_due_times(connection: Connection) -> None:
+    """What format 1 would have fetched again is due, and so is what it dropped after one bad answer."""
+    copies = select(pages.c.story_id).where(pages.c.reason == Reason.SAME_STORY).group_by(pages.c.story_id)
+    notices = set(connection.scalars(copies.having(func.count() >= COPIES_OF_A_NOTICE)))
+    old = column("revisit", Boolean), column("fruitful_at", Double)
+    visited = select(frontier, *old, pages.c.is_story, pages.c.story_id, pages.c.verdict)
+    visited = visited.outerjoin(pages, pages.c.key == _row.key).where(_row.visited_at.is_not(None))
+    update, last = frontier.update().where(_row.number == bindparam("of_number")), 0
+    while rows := connection.execute(
+        visited.where(_row.number > last).order_by(_row.number).limit(ROWS_AT_ONCE)
+    ).all():
+        if changes := [change for row in rows if (change := _changes(row, row.story_id in notices))]:
+            connection.execute(update, changes)
+        last = rows[-1].number
+
+
+def _changes(row: Any, is_notice: bool) -> dict[str, Any] | None:
+    trail, history = row.trail or Trail(), History()
+    if row.verdict and not row.is_story:
+        history = History(headlines=1, news_at=row.fruitful_at or row.visited_at)
+    entry = Entry(row.url, Kind(row.kind), row.depth, trail=trail, history=history, story_id=row.story_id)
+    was_dropped = row.outcome in _DROPPED or (row.reason == Reason.REDIRECT and not row.revisit)
+    was_dropped = was_dropped and row.state == State.DONE and may_hold_stories(entry)
+    # A list's further page may have been a notice, which hid the pages behind it.
+    is_due = row.revisit or row.kind in (Kind.SEED, Kind.MORE) or was_dropped or is_notice
+    if not is_due:
+        return None
+    return {
+        "of_number": row.number,
+        "due_at": NEXT_RUN,
+        "failures": int(was_dropped or row.outcome == Outcome.FAILED),
+        "history": history or None,
+        "trail": trail | {"recheck": True} if is_notice else row.trail,
+    }

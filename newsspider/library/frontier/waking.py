@@ -1,0 +1,95 @@
+"""Entries that were done, queued again."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from sqlalchemy import Connection, or_, select
+
+from newsspider.frontier.entries import Kind, State
+from newsspider.frontier.revisits import DAY, NEVER, NEXT_RUN
+from newsspider.library.database import chunks
+from newsspider.library.frontier.rounds import Crawl
+from newsspider.library.frontier.schema import frontier, of_site, pages, patterns
+from newsspider.library.schema import stories
+
+# Of a site in trouble, so many failed entries are tried whenever they are due or not, to see if it is back.
+PROBES_A_SITE = 3
+ASIDE_FOR = 7 * DAY
+# A visit that lies further ahead than this shows that the clock was set back.
+CLOCK_SLACK = 60
+
+_row = frontier.c
+_IS_OPEN = _row.due_at.is_not(None)
+
+
+def due(connection: Connection, crawl: Crawl, now: float) -> bool:
+    return _queue(connection, crawl, _row.due_at <= now, _row.due_round <= crawl.round)
+
+
+def after_a_rest(connection: Connection, crawl: Crawl, now: float, ailing_sites: Iterable[str]) -> None:
+    """What gets another chance in each round."""
+    mine = frontier.update().where(_row.crawl == crawl.id)
+    rested = _row.state == State.ASIDE, _row.visited_at < now - ASIDE_FOR
+    connection.execute(mine.where(*rested).values(state=State.SUSPECT))
+    barren = patterns.update().where(patterns.c.crawl == crawl.id, patterns.c.barren > 0)
+    connection.execute(barren.values(barren=0))
+    _queue(connection, crawl, _row.due_at < NEVER, _row.visited_at > now + CLOCK_SLACK)
+    for site in ailing_sites:
+        failed = _done(crawl).where(_IS_OPEN, _row.failures > 0, _row.kind != Kind.SEED, of_site(site))
+        likeliest = failed.order_by(_row.due_at, _row.visited_at).limit(PROBES_A_SITE)
+        _queue(connection, crawl, _row.number.in_(connection.scalars(likeliest).all()))
+
+
+def lists_read_before(connection: Connection, crawl: Crawl, moment: float) -> None:
+    """For a run that joins a long one, which will not look at the seeds and their sections again."""
+    is_near_list = _row.due_at == NEXT_RUN, _row.depth <= 1, or_(_row.failures == 0, _row.kind == Kind.SEED)
+    _queue(connection, crawl, *is_near_list, _row.visited_at < moment)
+
+
+def after_recovery(connection: Connection, crawl: Crawl, site: str, since: float, run_id: int) -> bool:
+    """No answer that a site gave while it was in trouble counts. A run does not repeat its own requests."""
+    failed = _IS_OPEN, _row.failures > 0, _row.kind != Kind.SEED, of_site(site), _row.visited_at > since - DAY
+    return _queue(connection, crawl, *failed, *(() if crawl.pace else (_row.run_id != run_id,)))
+
+
+def recent_stories(connection: Connection, crawl: Crawl, since: float) -> None:
+    recent = select(stories.c.id).where(or_(stories.c.fetched_at >= since, stories.c.moment >= since))
+    _queue(connection, crawl, _row.key.in_(_pages_of(recent)))
+
+
+def these_stories(connection: Connection, crawl: Crawl, story_ids: Collection[str]) -> None:
+    for some in chunks(story_ids):
+        _queue(connection, crawl, _row.key.in_(_pages_of(some)))
+
+
+def follow_sources(connection: Connection, crawl: Crawl, known: Collection[int]) -> set[str]:
+    """Go on with the sources that were paused, and forget what removed ones led to. Gives their hosts."""
+    mine, gone = _row.crawl == crawl.id, set[str]()
+    sources = set(connection.scalars(select(_row.source).where(mine, _row.depth == 0, _IS_OPEN).distinct()))
+    for source in sources - {None, *known}:
+        hosts = connection.scalars(select(_row.host).where(mine, _row.source == source).distinct()).all()
+        gone.update(hosts)
+        connection.execute(frontier.delete().where(mine, _row.source == source))
+        # Another source's lists may lead to some of the same pages.
+        others = frontier.update().where(mine, _row.due_at < NEVER, _row.host.in_(hosts))
+        connection.execute(others.values(due_at=NEXT_RUN, etag=None, modified=None))
+    paused = frontier.update().where(mine, _row.state == State.PAUSED)
+    for some in chunks(crawl.sources):
+        connection.execute(paused.where(_row.source.in_(some)).values(state=State.QUEUED))
+    return gone
+
+
+def _pages_of(story_ids: Any) -> Any:
+    return select(pages.c.key).where(pages.c.story_id.in_(story_ids), pages.c.is_story)
+
+
+def _done(crawl: Crawl) -> Any:
+    """The state is hidden from the planner, which would walk through all that is done by its index."""
+    return select(_row.number).where(_row.crawl == crawl.id, _row.state.concat("") == State.DONE)
+
+
+def _queue(connection: Connection, crawl: Crawl, *conditions: Any) -> bool:
+    """Rows that another run is changing are left to it."""
+    found = _done(crawl).where(*conditions).with_for_update(skip_locked=True)
+    update = frontier.update().where(_row.number.in_(found)).values(state=State.QUEUED)
+    return connection.execute(update).rowcount > 0

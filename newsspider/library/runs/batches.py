@@ -1,0 +1,278 @@
+"""A run's whole traffic with the database: a batch of results goes in, and more work comes out.
+
+Stories are stored first. The rest of a batch is one transaction, links before the visits that found them.
+On PostgreSQL a batch locks only its own sites, so runs on different sites do not wait for each other.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+from sqlalchemy import Connection, func, select
+
+from newsspider.config.plan import Plan
+from newsspider.frontier.entries import Entry, State, Visit
+from newsspider.frontier.rates import Pace
+from newsspider.library.database import clock, lock
+from newsspider.library.files import archive
+from newsspider.library.frontier import host_leases, leases, links, patterns, rounds, visits, waking
+from newsspider.library.frontier.mending import queue_stories_without_files
+from newsspider.library.runs.lifecycle import RunRecord
+from newsspider.library.schema import stories
+from newsspider.library.sites import health
+from newsspider.library.storage import Storage
+from newsspider.library.stories import story_writer
+from newsspider.library.stories.story_writer import Draft
+from newsspider.text.hashing import key_of
+from newsspider.urls import site_of
+from newsspider.urls.sites import site_of_host
+
+# Sites share this many locks, of which PostgreSQL has a limited supply.
+SITE_LOCKS = 1021
+COUNT_QUEUE_SECONDS = 2
+# Runs of one crawl on one machine. More would only take turns on the same hosts.
+MOST_EARLIER_RUNS = 2
+# Under `watch`, in least intervals: how long answers are weighed together, which is also its round.
+PERIOD_IN_LEAST = 15
+QUIET_AFTER_IN_MOST = 4
+
+
+class Write(Protocol):
+    """A plain value that changes the library. Applying it twice does no harm."""
+
+    def apply(self, connection: Connection) -> None: ...
+
+
+@dataclass(slots=True)
+class Batch:
+    entries: list[Entry] = field(default_factory=list)
+    drafts: list[Draft] = field(default_factory=list)
+    writes: list[Write] = field(default_factory=list)
+    visits: list[Visit] = field(default_factory=list)
+    counts: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    give_back: list[int] = field(default_factory=list)
+    # Hosts, each with the seconds that it must rest.
+    release: dict[str, float] = field(default_factory=dict)
+    claim_if_free: set[str] = field(default_factory=set)
+    claim: set[str] = field(default_factory=set)
+    # How many pages of each host to lease.
+    wanted: dict[str, int] = field(default_factory=dict)
+    # Also renew the lease, and look at what others have done.
+    heartbeat: bool = False
+    # The run has nothing in hand.
+    idle: bool = False
+    # After a lost connection nobody knows which leases were taken.
+    start_over: bool = False
+
+
+@dataclass(slots=True)
+class Reply:
+    # For each draft: whether it was new, or why it could not be stored.
+    saved: list[bool | Exception] = field(default_factory=list)
+    known_entries: int = 0
+    leased: leases.Leased = field(default_factory=leases.Leased)
+    # Hosts that have queued pages.
+    waiting: list[str] = field(default_factory=list)
+    held: dict[str, tuple[float, bool]] | None = None
+    # The run's earlier leases are void.
+    lost: bool = False
+    finished: bool = False
+
+
+class BatchStore:
+    """For one thread at a time."""
+
+    def __init__(self, storage: Storage, run: RunRecord, plan: Plan) -> None:
+        self.storage, self.run, self._plan = storage, run, plan
+        self.crawl: rounds.Crawl | None = None
+        self.stored_before = 0
+        self.queued: int | None = None
+        # Other live runs, and those of them that work on the same crawl.
+        self.others = self.peers = 0
+        # Enough earlier runs are at work on this crawl, so this one need not stay.
+        self.is_spare = False
+        # The sites whose health this run has had news of.
+        self.sites: set[str] = set()
+        self._held: set[str] = set()
+        self._started_at = self._counted_at = 0.0
+        self._period = health.Period("", 0)
+
+    def begin(self, command: str, has_frontier: bool, seconds_since_launch: float = 0) -> None:
+        with self.storage.database.writing() as connection:
+            now = self._started_at = clock(connection)
+            self.run.id = 0
+            alive = self.run.clear_up_after_others(connection, now)
+            if not alive:
+                self.run.sweep()
+            if has_frontier:
+                self._join_crawl(connection, alive, now, now - seconds_since_launch)
+            arguments = self._plan.arguments.model_dump(mode="json", exclude_unset=True)
+            self.run.announce(connection, command, arguments, self.crawl.id if self.crawl else None, now)
+            self._period = health.Period(f"run {self.run.id}", now)
+            self.stored_before = connection.scalar(select(func.count()).select_from(stories)) or 0
+            left_open = archive.left_open(self.storage, alive)
+        for path in left_open:
+            archive.mend(self.storage, path)
+        story_writer.finish_grouping(self.storage.database)
+
+    def exchange(self, batch: Batch) -> Reply:
+        reply = Reply(
+            story_writer.store(self.storage.database, batch.drafts, self.run.id) if batch.drafts else []
+        )
+        with self.storage.database.writing(alone=False) as connection:
+            self._write(connection, batch, reply)
+        # From here on, a repeat after a lost connection must not count twice.
+        batch.counts, batch.visits, batch.entries = Counter(), [], []
+        if self.crawl and (batch.wanted or batch.idle):
+            self._lease(self.crawl, batch, reply)
+        return reply
+
+    def follow_sources(self, known: Mapping[int, str]) -> None:
+        """Takes in the plan's sources, the active ones among `known`, which come with their sites."""
+        assert self.crawl is not None
+        hosts = frozenset(self._plan.seed_hosts)
+        self.crawl = replace(self.crawl, sources=frozenset(self._plan.sources), seed_hosts=hosts)
+        with self.storage.database.writing() as connection:
+            gone = waking.follow_sources(connection, self.crawl, known)
+            health.forget(connection, set(map(site_of_host, gone)) - set(known.values()))
+
+    def left_alone(self) -> tuple[list[tuple[str, str, int]], int]:
+        """What this run gave up for good, by host and reason, and how many links lie beyond the depth."""
+        if self.crawl is None:
+            return [], 0
+        with self.storage.database.reading() as connection:
+            parked = leases.parked_by(connection, self.crawl, self.run.id)
+            return parked, leases.count(connection, self.crawl, State.DEEP)
+
+    def finish(self, outcome: str, message: str | None, ends_round: bool) -> list[health.Health]:
+        """Gives those of the run's sites that are in trouble."""
+        with self.storage.database.writing() as connection:
+            now = clock(connection)
+            if self.crawl:
+                leases.give_back(connection, self.crawl.id, self.run.id)
+                if outcome == "finished" and self._plan.follows_links:
+                    self._note_explored(connection, self._plan.seeds, now)
+                if ends_round:
+                    rounds.close(connection, self.crawl)
+            self.run.finish(connection, outcome, message, now)
+            own = self.sites.union(map(site_of, self._plan.seeds if self._plan.follows_links else ()))
+            own.update(
+                f"{board.portal} {board.name}"
+                for board in self._plan.rules.boards
+                if not self._plan.follows_links
+            )
+            return [one for one in health.all_health(connection) if one.site in own and not one.healthy]
+
+    def _join_crawl(
+        self, connection: Connection, alive: Collection[int], now: float, launched_at: float
+    ) -> None:
+        plan = self._plan
+        self.crawl = crawl = replace(
+            rounds.begin(connection, plan.digest, plan.seeds),
+            depth_limit=plan.depth,
+            learns=plan.order == "best",
+            has_since=plan.period.since is not None or plan.pace is not None,
+            replays=plan.refresh is None,
+            seed_hosts=frozenset(plan.seed_hosts),
+            pace=plan.pace and Pace(*plan.pace),
+        )
+        if plan.pace:
+            return
+        if not crawl.resumed and crawl.round > 1:
+            waking.due(connection, crawl, now)
+            waking.after_a_rest(connection, crawl, now, health.ailing_sites(connection))
+            if plan.arguments.images:
+                queue_stories_without_files(connection, crawl, self.storage.images)
+        elif earlier := self.run.earlier_runs(connection, crawl.id, alive, launched_at):
+            waking.lists_read_before(connection, crawl, launched_at)
+            self.is_spare = sum(earlier) >= MOST_EARLIER_RUNS and not plan.limit
+        if plan.refresh:
+            waking.recent_stories(connection, crawl, now - plan.refresh.total_seconds())
+
+    def _write(self, connection: Connection, batch: Batch, reply: Reply) -> None:
+        by_site = defaultdict(list)
+        for visit in batch.visits:
+            by_site[site_of(visit.entry.url)].append(visit)
+        _lock_sites(connection, {*by_site, *(site_of(entry.url) for entry in batch.entries)})
+        now = clock(connection)
+        if batch.heartbeat or batch.start_over:
+            reply.lost = not self._beat(connection, now) or batch.start_over
+        for write in batch.writes:
+            write.apply(connection)
+        visits.record(connection, batch.visits)
+        self.run.count(connection, batch.counts)
+        if self.crawl:
+            self._advance(connection, self.crawl, batch, by_site, reply, now)
+        if batch.heartbeat or reply.lost or batch.release or batch.claim or batch.claim_if_free:
+            host_leases.release(connection, self.run.id, batch.release, now)
+            host_leases.claim(connection, self.run.id, batch.claim_if_free, batch.claim, now)
+            reply.held = host_leases.held(connection, self.run.id, now)
+            self._held = set(reply.held)
+
+    def _beat(self, connection: Connection, now: float) -> bool:
+        if self.crawl and abs(now - self._counted_at) > COUNT_QUEUE_SECONDS:
+            self.queued, self._counted_at = leases.count(connection, self.crawl, State.QUEUED), now
+        renewed = self.run.renew(connection, now, self.queued)
+        alive = self.run.clear_up_after_others(connection, now)
+        self.others = len(alive)
+        self.peers = list(alive.values()).count(self.crawl.id) if self.crawl else 0
+        if self.crawl and self.crawl.pace:
+            self._keep_pace(connection, self.crawl, self.crawl.pace, now)
+        return renewed
+
+    def _keep_pace(self, connection: Connection, crawl: rounds.Crawl, pace: Pace, now: float) -> None:
+        """What other crawls do once, as a round begins."""
+        waking.due(connection, crawl, now)
+        name = f"watch {now // (PERIOD_IN_LEAST * pace.least):.0f}"
+        if name != self._period.name:
+            self._period = health.Period(name, now - QUIET_AFTER_IN_MOST * pace.most, watching=True)
+            waking.after_a_rest(connection, crawl, now, health.ailing_sites(connection))
+            patterns.probe(connection, crawl)
+            busy = {site_of_host(host) for host in leases.waiting_hosts(connection, crawl)}
+            sources = self._plan.sources.values()
+            old = [
+                one.url
+                for one in sources
+                if now - max(one.added_at, self._started_at) > PERIOD_IN_LEAST * pace.least
+            ]
+            self._note_explored(connection, [url for url in old if site_of(url) not in busy], now)
+
+    def _advance(
+        self,
+        connection: Connection,
+        crawl: rounds.Crawl,
+        batch: Batch,
+        by_site: dict[str, list[Visit]],
+        reply: Reply,
+        now: float,
+    ) -> None:
+        waiting, reply.known_entries = links.add(connection, crawl, batch.entries)
+        waiting |= visits.acknowledge(connection, crawl, batch.visits, now)
+        woken = patterns.learn(connection, crawl, batch.visits)
+        if self._plan.scope == "web":  # Sites that the user did not name are not followed up.
+            own = set(map(site_of, self._plan.seeds))
+            by_site = {site: by_site[site] for site in by_site.keys() & own}
+        self.sites.update(by_site)
+        for site, since in health.note_visits(connection, by_site, self._period, now).items():
+            woken |= waking.after_recovery(connection, crawl, site, since, self.run.id)
+        leases.give_back(connection, crawl.id, self.run.id, None if reply.lost else batch.give_back)
+        if batch.idle and not crawl.pace and leases.is_finished(connection, crawl):
+            patterns.probe(connection, crawl)
+        looks_around = woken or reply.lost or batch.heartbeat or batch.idle
+        reply.waiting = leases.waiting_hosts(connection, crawl) if looks_around else sorted(waiting)
+
+    def _note_explored(self, connection: Connection, seeds: Collection[str], now: float) -> None:
+        health.note_explored(connection, {site_of(seed): seed for seed in seeds}, self._period, now)
+
+    def _lease(self, crawl: rounds.Crawl, batch: Batch, reply: Reply) -> None:
+        wanted = {host: count for host, count in batch.wanted.items() if host in self._held}
+        with self.storage.database.writing(alone=False) as connection:
+            reply.leased = leases.lease(connection, crawl, self.run.id, wanted)
+            if batch.idle and not reply.waiting:
+                reply.leased.entries += leases.lease_suspect(connection, crawl, self.run.id)
+                reply.finished = not crawl.pace and leases.is_finished(connection, crawl)
+
+
+def _lock_sites(connection: Connection, sites: Collection[str]) -> None:
+    lock(connection, {f"site {key_of(site) % SITE_LOCKS}" for site in sites})

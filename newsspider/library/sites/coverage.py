@@ -1,0 +1,158 @@
+"""How whole a site's collection is: its stories by month, what is still missing, and why each list ended."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from newsspider.frontier.entries import Kind, State
+from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.revisits import NEVER
+from newsspider.library.database import chunks
+from newsspider.library.frontier.schema import crawls, frontier, of_site, pages
+from newsspider.library.schema import stories
+from newsspider.text.reasons import Reason
+from newsspider.urls import site_of
+
+# Of each state, so that a report on a huge frontier is still quick.
+MOST_ROWS = 20_000
+EXAMPLES_A_REASON = 3
+
+_row = frontier.c
+_NOT_FETCHED = {
+    **dict.fromkeys((State.QUEUED, State.LEASED, State.SUSPECT, State.PAUSED), Reason.WAITING),
+    State.DEEP: Reason.TOO_DEEP,
+    State.PARKED: Reason.ENDLESS,
+    State.ASIDE: Reason.CRASHES,
+}
+_ROWS = select(
+    *_row[
+        "crawl", "key", "parent", "url", "state", "kind", "outcome", "reason", "failures", "trail", "history"
+    ]
+)
+
+
+class Missing(NamedTuple):
+    total: int
+    by_reason: list[tuple[str, int, str]]  # with a count and an example
+    urls: list[tuple[str, str, str]]  # with the reason and the link's text
+
+
+class ListEnd(NamedTuple):
+    url: str
+    pages: int
+    reason: str
+
+
+def by_month(connection: Connection, site: str) -> list[tuple[str | None, int]]:
+    """The undated come last."""
+    months: Counter[str | None] = Counter()
+    days = select(stories.c.day, func.count()).where(stories.c.site == site).group_by(stories.c.day)
+    for day, count in connection.execute(days):
+        months[day and day[:7]] += count
+    return sorted(months.items(), key=lambda month: (month[0] is None, month[0]))
+
+
+def missing(connection: Connection, site: str, limit: int | None = 20) -> Missing:
+    """Links that look like stories, and have given none or only part of one."""
+    found: dict[int, tuple[str, str, str]] = {}
+    for row in _unsettled(connection, site):
+        trail = row.trail or {}
+        is_listed = (
+            row.kind == Kind.PAGE and trail.get("promising") and not (row.history or {}).get("headlines")
+        )
+        if (
+            is_listed
+            and (row.failures or row.outcome in (None, Outcome.SKIPPED))
+            and row.reason != Reason.REDIRECT
+        ):
+            found.setdefault(row.key, (row.url, _reason_of(row), trail.get("label", "")))
+    for key in _had(connection, list(found)):
+        del found[key]
+    by_reason = defaultdict(list)
+    for url, reason, _ in found.values():
+        by_reason[reason].append(url)
+    counted = sorted(
+        ((reason, len(urls), urls[0]) for reason, urls in by_reason.items()), key=lambda one: -one[1]
+    )
+    return Missing(len(found), counted, list(found.values())[:limit])
+
+
+def list_ends(connection: Connection, site: str, limit: int | None = 50) -> list[ListEnd]:
+    """Those that were cut short come first, then the longest."""
+    rows = {(row.crawl, row.key): row for row in _open(connection, site)}
+    lists: dict[str, dict[int, Any]] = defaultdict(dict)
+    for row in rows.values():
+        first = row
+        for _ in rows:  # Bounded, since a page's parent can change.
+            if first.kind != Kind.MORE or (first.crawl, first.parent) not in rows:
+                break
+            first = rows[first.crawl, first.parent]
+        if first is not row or (row.history or {}).get("headlines"):
+            lists[first.url].setdefault(row.key, row)
+    ends = [_end_of(url, list(own.values())) for url, own in lists.items()]
+    return sorted(ends, key=lambda end: (end.reason == Reason.LAST_PAGE, -end.pages, end.url))[:limit]
+
+
+def examples(connection: Connection, site: str) -> list[tuple[str, str, int, list[str]]]:
+    """Outcome, reason, count and a few URLs, for the pages that gave no story or not a whole one."""
+    urls: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for row in _unsettled(connection, site):
+        if row.outcome and row.reason:
+            urls[row.outcome, row.reason][row.url] = None
+    found = [(*why, len(own), list(own)[:EXAMPLES_A_REASON]) for why, own in urls.items()]
+    return sorted(found, key=lambda one: -one[2])
+
+
+def next_look(connection: Connection, site: str) -> float | None:
+    """When `watch` next asks it."""
+    due = _row.crawl.in_(select(crawls.c.id)), _row.due_at < NEVER, _row.source.is_not(None), of_site(site)
+    return connection.scalar(select(func.min(_row.due_at)).where(*due, _row.state.concat("") != State.PAUSED))
+
+
+def _end_of(url: str, own: list[Any]) -> ListEnd:
+    read = [row for row in own if "ending" in (row.history or {})]
+    stuck = [row for row in own if row.failures or (row.kind == Kind.MORE and not row.history)]
+    endings = (row.history["ending"] for row in reversed(read))
+    return ListEnd(
+        url, len(read), _reason_of(stuck[0]) if stuck else next(filter(None, endings), Reason.LAST_PAGE)
+    )
+
+
+def _reason_of(row: Any) -> str:
+    return row.reason if row.state == State.DONE or row.failures else row.reason or _NOT_FETCHED[row.state]
+
+
+def _crawls(connection: Connection) -> list[int]:
+    return list(connection.scalars(select(crawls.c.id).order_by(crawls.c.used_at.desc())))
+
+
+def _open(connection: Connection, site: str) -> Iterator[Any]:
+    """Lists, and whatever failed; the latest crawl's first."""
+    for crawl in _crawls(connection):
+        query = _ROWS.add_columns(_row.number).where(
+            _row.crawl == crawl, _row.due_at.is_not(None), of_site(site)
+        )
+        rows = connection.execute(query.limit(MOST_ROWS)).all()
+        yield from sorted((row for row in rows if site_of(row.url) == site), key=lambda row: row.number)
+
+
+def _unsettled(connection: Connection, site: str) -> Iterator[Any]:
+    yield from _open(connection, site)
+    for crawl in _crawls(connection):
+        for state in _NOT_FETCHED:
+            query = _ROWS.where(_row.crawl == crawl, _row.state == state, of_site(site))
+            yield from connection.execute(query.limit(MOST_ROWS))
+
+
+def _had(connection: Connection, keys: list[int]) -> Iterator[int]:
+    """Another crawl may have read them."""
+    whole = select(pages.c.key).outerjoin(stories, stories.c.id == pages.c.story_id)
+    whole = whole.where(
+        pages.c.verdict.is_not(None), pages.c.is_story | (pages.c.outcome == Outcome.REJECTED)
+    )
+    for some in chunks(keys):
+        yield from connection.scalars(
+            whole.where(pages.c.key.in_(some), stories.c.complete.is_not(False))
+        ).all()

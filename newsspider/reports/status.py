@@ -1,0 +1,123 @@
+"""What `scrapy status` prints."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+from sqlalchemy import Connection
+
+from newsspider.errors import BadInput
+from newsspider.library.sites import coverage
+from newsspider.library.sites.health import all_health
+from newsspider.library.sources.sources import all_sources, without_login
+from newsspider.library.stories.loading import utc_text
+from newsspider.text.reasons import words_of
+from newsspider.urls import site_of
+
+# Of the missing stories and of the lists, unless the site is named.
+FEW = 20
+
+
+class Row(NamedTuple):
+    site: str
+    kind: str  # site, board or channel
+    healthy: bool
+    state: str
+    reason: str = ""  # in words
+    example: str | None = None
+    since: float | None = None
+    last_story_at: float | None = None
+    advice: str = ""
+
+
+def rows(connection: Connection, names: Sequence[str] = ()) -> list[Row]:
+    """Those in trouble come first."""
+    found = [
+        Row(
+            *(one.site, "board" if one.is_board else "site", one.healthy, one.state, words_of(one.reason)),
+            *(one.example and without_login(one.example), one.since, one.last_story_at, one.advice),
+        )
+        for one in all_health(connection)
+    ]
+    unread = {source.site for source in all_sources(connection) if not source.is_board}
+    found += [Row(site, "site", True, "new") for site in sorted(unread - {row.site for row in found})]
+    found.sort(key=lambda row: row.healthy)
+    return [_named(found, name) for name in names] or found
+
+
+def record(connection: Connection, row: Row, in_full: bool) -> dict[str, Any]:
+    times = {
+        name: utc_text(at) if (at := getattr(row, name)) else None for name in ("since", "last_story_at")
+    }
+    found = row._asdict() | times | {"reason": row.reason or None, "advice": row.advice or None}
+    if row.kind != "site":
+        return found
+    limit = None if in_full else FEW
+    missing = coverage.missing(connection, row.site, limit)
+    ends = coverage.list_ends(connection, row.site, limit)
+    return found | {
+        "months": {month or "undated": count for month, count in coverage.by_month(connection, row.site)},
+        "missing_count": missing.total,
+        "missing": [
+            {"url": url, "title": label or None, "reason": words_of(why)} for url, why, label in missing.urls
+        ],
+        "lists": [{"url": end.url, "pages": end.pages, "ended": words_of(end.reason)} for end in ends],
+    }
+
+
+def table(found: Sequence[Row]) -> Iterator[str]:
+    if not found:
+        yield "No site has been asked yet."
+        return
+    width = max(cell_len(name) for name in ("Site", *(row.site for row in found)))
+    yield f"{set_cell_size('Site', width)}  {'State':12} Last story"
+    for row in found:
+        yield f"{set_cell_size(row.site, width)}  {row.state:12} {_when(row.last_story_at)}"
+        yield from (f"    {line}" for line in _trouble(row))
+    yield ""
+    yield "`status SITE` gives its stories by month, what is still missing, and why each list ended."
+
+
+def details(connection: Connection, found: Sequence[Row]) -> Iterator[str]:
+    for row in found:
+        yield f"{row.site}: {row.state}; last story: {_when(row.last_story_at)}"
+        yield from (f"    {line}" for line in _trouble(row))
+        if row.kind == "site":
+            yield from _coverage(connection, row.site)
+        yield ""
+
+
+def _coverage(connection: Connection, site: str) -> Iterator[str]:
+    months = coverage.by_month(connection, site)
+    yield from ("", f"Stories: {sum(count for _, count in months)}")
+    yield from (f"    {month or 'undated'}  {count:6}" for month, count in months)
+    missing = coverage.missing(connection, site, FEW)
+    yield from ("", f"Listed, but missing or incomplete: {missing.total}")
+    yield from (f"    {count:6}  {words_of(reason)}" for reason, count, _ in missing.by_reason)
+    yield from (f"    {url}  {label}  ({words_of(reason)})" for url, reason, label in missing.urls)
+    ends = coverage.list_ends(connection, site, None)
+    yield from ("", f"Lists: {len(ends)}")
+    for end in ends[:FEW]:
+        yield f"    {end.url}  {end.pages} page{'s' * (end.pages != 1)}; ended: {words_of(end.reason)}"
+    if max(missing.total, len(ends)) > FEW:
+        yield from ("", "--json gives them all.")
+
+
+def _trouble(row: Row) -> Iterator[str]:
+    if not row.healthy:
+        yield f"Since {_when(row.since)}: {row.reason}"
+        yield from [f"Example: {row.example}"] * bool(row.example)
+        yield row.advice
+
+
+def _named(found: Sequence[Row], name: str) -> Row:
+    """A host or an address stands for its site."""
+    names = name, site_of(name if "://" in name else f"http://{name}/")
+    if row := next((row for wanted in names for row in found if row.site == wanted), None):
+        return row
+    raise BadInput("nothing is known of {name}; `status` lists the sites", name=name)
+
+
+def _when(instant: float | None) -> str:
+    return datetime.fromtimestamp(instant).strftime("%Y-%m-%d %H:%M") if instant else "-"

@@ -1,0 +1,118 @@
+"""Frontier entries as Scrapy's requests, and requests as entries."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+from scrapy import Request
+from scrapy.utils.request import RequestFingerprinter
+
+from newsspider.frontier.entries import Entry, Kind, Trail, Visit
+from newsspider.frontier.keys import url_key
+from newsspider.runtime.stored_requests import SPENT_META, restored
+from newsspider.text.hashing import key_of
+from newsspider.urls import host_of
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+FEED_BYTES = 55 * 2**20  # The sitemap protocol allows 50 MB.
+
+
+class Requests:
+    def __init__(self, crawler: Crawler, seed_hosts: set[str]) -> None:
+        self._crawler, self._seed_hosts = crawler, seed_hosts
+        self._unfiltered: WeakKeyDictionary[Any, Counter[int]] = WeakKeyDictionary()
+
+    def key_for(self, target: str | Request) -> int:
+        """The first eight bytes of its fingerprint."""
+        is_plain = isinstance(target, str) or (target.method == "GET" and not target.body)
+        fingerprinter = self._crawler.request_fingerprinter
+        if is_plain and type(fingerprinter) is RequestFingerprinter:
+            return url_key(target if isinstance(target, str) else target.url)
+        return key_of(fingerprinter.fingerprint(Request(target) if isinstance(target, str) else target))
+
+    def to_enqueue(self, entry: Entry, **attributes: Any) -> Request:
+        """What the spider yields. `attributes` are those of a `Request`, such as `method` and `body`."""
+        meta = attributes.pop("meta", {}) | {"entry": entry, "depth": entry.depth}
+        return Request(entry.url, priority=entry.priority, meta=meta, **attributes)
+
+    def entry_for(self, request: Request, found_by: Visit | None = None) -> Entry:
+        """A request of a user's own lies one hop beyond the page that made it, or is a seed."""
+        meta = request.meta
+        if "visit" in meta:  # It was copied from a response's.
+            found_by = found_by or meta["visit"]
+            if meta.get("_scheme_proxy"):
+                meta.pop("proxy", None)
+            for name in SPENT_META | {"is_start_request"}:
+                meta.pop(name, None)
+        entry = meta.get("entry")
+        if entry is None and found_by:
+            here = found_by.entry
+            trail = Trail(home=here.trail["home"]) if "home" in here.trail else Trail()
+            entry = Entry(request.url, depth=here.depth + 1, parent=here.key, trail=trail, source=here.source)
+        elif entry is None:
+            entry = Entry(request.url, Kind.SEED, hop=0, trail=Trail(home=request.url))
+            if meta.get("is_start_request"):
+                self._seed_hosts.add(host_of(request.url))
+        entry.url, entry.key, entry.priority = request.url, self.key_for(request), request.priority
+        if request.dont_filter:
+            self._set_apart(request, entry, found_by)
+        meta["entry"], meta["depth"] = entry, entry.depth
+        return entry
+
+    def to_download(self, visit: Visit, made: Request | None = None) -> Request:
+        """The request as its maker made it, with what a page of the spider's own needs."""
+        entry, spider = visit.entry, self._crawler.spider
+        assert spider is not None
+        request = made or restored(entry.url, entry.priority, entry.request, spider)
+        request.meta.pop("entry", None)
+        request.meta.update(visit=visit, depth=entry.depth)
+        if referer := self.referer(entry.referer, entry.url):
+            request.headers.setdefault("Referer", referer)
+        if request.callback not in (None, spider.parse):
+            return request
+        request.errback = request.errback or getattr(spider, "failed", None)
+        # Redirects come back to the spider, since their targets go through the frontier too.
+        request.meta.update(page=True, handle_httpstatus_all=True)
+        request.meta.setdefault("archived", entry.archived)
+        for name, value in (("If-None-Match", entry.etag), ("If-Modified-Since", entry.modified)):
+            if value and value.isprintable():
+                request.headers.setdefault(name, value.encode("latin-1", "replace"))
+        if entry.kind in (Kind.FEED, Kind.SEED):
+            request.meta["may_be_feed"] = True
+        if entry.kind == Kind.SEED:
+            request.meta["sitemaps"] = []
+        if entry.kind == Kind.FEED or (entry.kind == Kind.SEED and entry.url.endswith((".xml", ".gz"))):
+            request.meta.setdefault("download_maxsize", FEED_BYTES)
+        return request
+
+    def referer(self, page_url: str | None, url: str, is_embedded: bool = False) -> str | None:
+        """Unless REFERRER_POLICY is set, another host is told only of the page that shows its picture."""
+        if not page_url or not self._crawler.settings.getbool("REFERER_ENABLED"):
+            return None
+        if self._policy:
+            return self._policy.referrer(page_url, url)
+        is_told = is_embedded or host_of(page_url) == host_of(url)
+        return page_url if is_told and "@" not in page_url.split("/", 3)[2] else None
+
+    @cached_property
+    def _policy(self) -> Any:
+        settings = self._crawler.settings
+        if not settings.getpriority("REFERRER_POLICY"):
+            return None
+        from scrapy.spidermiddlewares.referer import RefererMiddleware
+
+        return RefererMiddleware(settings).default_policy()
+
+    def _set_apart(self, request: Request, entry: Entry, found_by: Visit | None) -> None:
+        """An unfiltered request gets a key of its own, the same when its page is read again after a crash."""
+        made = self._unfiltered.setdefault(found_by or self, Counter())
+        number, made[entry.key] = made[entry.key], made[entry.key] + 1
+        if found_by or number:
+            entry.key = key_of(f"{entry.key} {entry.parent} {number}")
+        else:
+            request.dont_filter = False  # As `start_urls` are: a seed is fetched in every round anyway.
