@@ -134,7 +134,11 @@ def test_a_new_round_takes_seeds_lists_and_failures_only(start):
         visited(a_list, revisit=True, etag="tag"),
         visited(story, Outcome.SAVED),
     ]
-    run.exchange(Batch(visits=[*done, visited(failed, Outcome.FAILED), visited(dead, Outcome.DEAD, reason="http[404]")]))
+    run.exchange(
+        Batch(
+            visits=[*done, visited(failed, Outcome.FAILED), visited(dead, Outcome.DEAD, reason="http[404]")]
+        )
+    )
     run.finish("finished", None, ends_round=True)
     answer = take(start())
     assert names(answer) == ["", "list", "failed"]

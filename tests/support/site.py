@@ -24,6 +24,8 @@ class Asked(NamedTuple):
     path: str
     headers: dict
     at: float
+    method: str = "GET"
+    body: bytes = b""
 
 
 def redirect(location, status=302, **headers):
@@ -79,7 +81,11 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        site, asked = self.server.site, Asked(self.path, dict(self.headers), time.monotonic())
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        site, asked = (
+            self.server.site,
+            Asked(self.path, dict(self.headers), time.monotonic(), self.command, sent),
+        )
         site.log.append(asked)
         reply = site.pages.get(self.path, site.otherwise)
         reply = reply(asked) if callable(reply) else reply
@@ -94,6 +100,8 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):
             for chunk in [body] if isinstance(body, bytes) else body:
                 self.wfile.write(chunk)
+
+    do_POST = do_GET
 
     def log_message(self, *_):
         pass
