@@ -13,6 +13,7 @@ from time import monotonic
 
 from newsspider.alerts import delivery
 from newsspider.alerts.digests import queue_digests
+from newsspider.alerts.health_changes import tell_health_changes
 from newsspider.alerts.new_stories import batch_stories
 from newsspider.alerts.timing import Timing
 from newsspider.errors import NewsError
@@ -37,7 +38,7 @@ class Dispatcher:
         self._loops: list[Thread] = []
         self._senders: dict[int, Thread] = {}
         self._errors: dict[str, str] = {}
-        self._started_at = monotonic()
+        self._started_at = self._health_read_at = monotonic()
 
     def start(self) -> None:
         self._loops = [
@@ -64,6 +65,9 @@ class Dispatcher:
 
     def _dispatch(self) -> None:
         batch_stories(self._database, self._timing)
+        if monotonic() - self._health_read_at >= self._timing.batch_seconds:
+            tell_health_changes(self._database)
+            self._health_read_at = monotonic()
         with self._database.reading() as connection:
             if not (waiting := messages.waiting(connection)):
                 return

@@ -82,7 +82,7 @@ class WeCom(_Robot):
 class DingTalk(_Robot):
     most_length = 18_000
     takes_secret = True
-    throttled, too_long, wrong_address, wrong_signature = (130101,), (), (), (310000,)
+    throttled, too_long, wrong_address, wrong_signature = (130101,), (460101, 101002), (), (310000,)
 
     def request(self, text: str) -> tuple[str, dict[str, Any]]:
         url, body = super().request(text)
@@ -100,7 +100,7 @@ class Feishu(_Robot):
     least_gap_seconds = 0.25
     takes_secret = True
     code_key, words_key = "code", "msg"
-    throttled, too_long, wrong_address, wrong_signature = (), (), (), (19021,)
+    throttled, too_long, wrong_address, wrong_signature = (), (19036,), (), (19021,)
 
     def request(self, text: str) -> tuple[str, dict[str, Any]]:
         body: dict[str, Any] = {"msg_type": "text", "content": {"text": text}}

@@ -9,8 +9,10 @@ from scrapy import signals
 from scrapy.exceptions import NotConfigured
 
 from newsspider.alerts.timing import Timing
+from newsspider.config.arguments import WatchArguments
 from newsspider.library.database import Database
-from newsspider.runtime.job import Job
+from newsspider.library.storage import Storage
+from newsspider.runtime.parts import part
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -27,11 +29,11 @@ class Alerting:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if crawler.spidercls.name != "watch":
+        if getattr(crawler.spidercls, "arguments", None) is not WatchArguments:
             raise NotConfigured
         timing = Timing.from_settings(crawler.settings)
         # Connections of its own, so that the crawl never waits for one.
-        extension = cls(Database(Job.of(crawler).storage.folder, crawler.settings["NEWS_DATABASE"]), timing)
+        extension = cls(Database(part(crawler, Storage).folder, crawler.settings["NEWS_DATABASE"]), timing)
         crawler.signals.connect(extension._start, signals.engine_started)
         crawler.signals.connect(extension._stop, signals.spider_closed)
         return extension

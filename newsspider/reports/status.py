@@ -8,6 +8,7 @@ from rich.cells import cell_len, set_cell_size
 from sqlalchemy import Connection
 
 from newsspider.errors import BadInput
+from newsspider.library.alerts.messages import failing_channels
 from newsspider.library.sites import coverage
 from newsspider.library.sites.health import all_health
 from newsspider.library.sources.sources import all_sources, without_login
@@ -17,6 +18,7 @@ from newsspider.urls import site_of
 
 # Of the missing stories and of the lists, unless the site is named.
 FEW = 20
+CHANNEL_ADVICE = "Its messages are kept. `alerts test` tries it, and `alerts add` with its name mends it."
 
 
 class Row(NamedTuple):
@@ -42,6 +44,10 @@ def rows(connection: Connection, names: Sequence[str] = ()) -> list[Row]:
     ]
     unread = {source.site for source in all_sources(connection) if not source.is_board}
     found += [Row(site, "site", True, "new") for site in sorted(unread - {row.site for row in found})]
+    found += [
+        Row(name, "channel", False, "failing", cause, since=since, advice=CHANNEL_ADVICE)
+        for name, cause, since in failing_channels(connection)
+    ]
     found.sort(key=lambda row: row.healthy)
     return [_named(found, name) for name in names] or found
 
