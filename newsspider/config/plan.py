@@ -90,6 +90,8 @@ def make_plan(arguments: StoryArguments, settings: Mapping[Any, Any], now: datet
             tracking.replace(",", " ").split() if isinstance(tracking, str) else tracking
         ),
     )
+    if arguments.match == "about" and not all(topic.wanted for topic in plan.topics):
+        raise BadInput("a topic needs a word without a minus for stories to be about it")
     plan.until_moves = plan.period.until != parse_period(None, arguments.until, now + timedelta(days=2)).until
     plan.rereads = type(arguments) is StoryArguments
     if isinstance(arguments, NewsArguments):

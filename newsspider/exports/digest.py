@@ -17,6 +17,7 @@ from newsspider.library.boards import board_ranks
 from newsspider.library.boards.board_ranks import Rank, Standing
 from newsspider.library.database import Database
 from newsspider.library.schema import story_texts
+from newsspider.library.sites.health import Health, all_health
 from newsspider.library.stories import browsing, query
 from newsspider.library.stories.query import Selection
 from newsspider.text.translation import Translator
@@ -128,7 +129,16 @@ def _ranks(connection: Connection, event: Event, period: Period) -> list[Rank]:
 
 
 def _troubles(connection: Connection, words: Translator, now: datetime) -> list[Trouble]:
-    return []
+    def cause(health: Health) -> str:
+        return words.reason(health.reason) if health.reason else words.t(health.advice)
+
+    return [
+        Trouble(
+            health.site, cause(health), f"{datetime.fromtimestamp(health.since, now.tzinfo):%Y-%m-%d %H:%M}"
+        )
+        for health in all_health(connection)
+        if not health.healthy
+    ]
 
 
 def _span(period: Period, now: datetime, words: Translator) -> str:

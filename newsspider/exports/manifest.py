@@ -20,10 +20,12 @@ from newsspider.library.analysis import topics, trends
 from newsspider.library.analysis.catching_up import backlog
 from newsspider.library.database import Database
 from newsspider.library.schema import runs
+from newsspider.library.sites import coverage, health
 from newsspider.library.sources.sources import all_sources, without_login
 from newsspider.library.stories import browsing, query
 from newsspider.library.stories.loading import utc_text
 from newsspider.library.stories.query import Selection
+from newsspider.text.reasons import words_of
 
 # What decides which stories a crawl keeps.
 _CRAWL_ARGUMENTS = (
@@ -170,4 +172,14 @@ def _sites(connection: Connection, selection: Selection, tally: Tally) -> list[s
 
 
 def _coverage(connection: Connection, site: str, tally: Tally) -> dict[str, Any]:
-    return {"site": site, "rows_by_month": dict(sorted(tally.sites[site].items()))}
+    standing, missing = health.health_of(connection, site), coverage.missing(connection, site)
+    return {
+        "site": site,
+        "rows_by_month": dict(sorted(tally.sites[site].items())),
+        "stored_by_month": {
+            month or "undated": count for month, count in coverage.by_month(connection, site)
+        },
+        "state": standing and standing.state,
+        "listed_but_missing": {words_of(reason): count for reason, count, _ in missing.by_reason},
+        "lists_ended_by": Counter(words_of(end.reason) for end in coverage.list_ends(connection, site, None)),
+    }

@@ -13,9 +13,10 @@ from newsspider.config.plan import Plan
 from newsspider.frontier.outcomes import Outcome
 from newsspider.items import is_story, story_of
 from newsspider.runtime.parts import part
+from newsspider.runtime.stories import StoriesInHand
+from newsspider.runtime.tagging import Tagger
 from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason
-from newsspider.text.topics import match_topics
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -26,6 +27,7 @@ class TopicFilter(BaseSpiderMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._plan, self._visits = part(crawler, Plan), part(crawler, Visits)
+        self._tagger, self._stories = part(crawler, Tagger), part(crawler, StoriesInHand)
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
         if response is None or not is_story(item):
@@ -33,7 +35,9 @@ class TopicFilter(BaseSpiderMiddleware):
         plan, story, visit = self._plan, story_of(item), response.meta["visit"]
         objection = self._objection_to_date(plan.period_for(visit.entry.source), story.published)
         if plan.topics and objection is None:
-            topics = ItemAdapter(item)["topics"] = match_topics(plan.topics, story.title, story.text)
+            pending = self._stories.offered(item, visit)
+            text = pending.with_captions(story.text) if pending else story.text
+            topics = ItemAdapter(item)["topics"] = self._tagger.tags(story.title, text)
             objection = None if topics else Reason.OFF_TOPIC
         if objection is None:
             return item

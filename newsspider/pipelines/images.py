@@ -24,6 +24,7 @@ from newsspider.runtime.requests import Requests
 from newsspider.runtime.scrapy_internals import RecordingMedia
 from newsspider.runtime.stopping import Stopper
 from newsspider.runtime.stories import StoriesInHand
+from newsspider.runtime.tagging import Tagger
 from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason, words_of
 from newsspider.urls import host_of
@@ -51,6 +52,7 @@ class StoryImagesPipeline(RecordingMedia, ImagesPipeline):
         self._store, self._plan, self._stopper = storage.images, part(crawler, Plan), part(crawler, Stopper)
         self._stories, self._visits = part(crawler, StoriesInHand), part(crawler, Visits)
         self._requests, self._counts = part(crawler, Requests), part(crawler, Counts)
+        self._tagger = part(crawler, Tagger)
         self._refuse_referer: set[str] = set()
 
     @classmethod
@@ -65,7 +67,11 @@ class StoryImagesPipeline(RecordingMedia, ImagesPipeline):
         return [self._request(story, url) for url in story.image_urls if is_wanted or url in known]
 
     def wants_pictures(self, story: Story) -> bool:
-        return self._plan.arguments.images
+        """Under `watch`, if there are stored topics, only for a story that fits one."""
+        pending = self._stories.get(story)
+        if self._plan.arguments.images and pending.is_wanted is None:
+            pending.is_wanted = self._tagger.is_wanted(story.title, pending.with_captions(story.text))
+        return bool(pending.is_wanted)
 
     def file_path(
         self, request: Request, response: Response | None = None, info: Any = None, *, item: Any = None

@@ -32,6 +32,7 @@ from newsspider.runtime.stopping import Stopper
 from newsspider.runtime.stories import StoriesInHand
 from newsspider.runtime.story_pages import StoryPages
 from newsspider.runtime.syncing import Syncer
+from newsspider.runtime.tagging import Tagger
 from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason, words_of
 from newsspider.urls import site_of
@@ -82,6 +83,7 @@ class Run:
             Pages(parsers, visits, story_pages, stories, archiver, requests, counts),
             Screening(visits, queues, batches, stopper),
             Snapshots(plan, fetcher, archiver, batches, counts),
+            Tagger(plan, storage.database, batches, stopper),
             Syncer(store, batches, queues, slots, counts, stopper),
         ]
         self.parts: dict[type, Any] = {type(one): one for one in made}
@@ -89,7 +91,7 @@ class Run:
         stopper.on_stop(slots.stop)
         stopper.on_stop(parsers.close)
         # Awaited at the end, while the library is still open.
-        self.closers: list[Callable[[], Awaitable[None]]] = [archiver.close]
+        self.closers: list[Callable[[], Awaitable[None]]] = [self.parts[Tagger].close, archiver.close]
         self._tasks: list[asyncio.Task[None]] = []
         self._is_closing = False
         self.ending = Ending()
@@ -97,6 +99,7 @@ class Run:
     async def open(self, command: str, has_frontier: bool) -> None:
         try:
             await self._batches.call(self._store.begin, command, has_frontier, monotonic() - workers.LAUNCHED)
+            await self.parts[Tagger].open()
         except NewsError as error:
             self._stopper.stop("failed", error)
         else:

@@ -28,12 +28,17 @@ class Pending:
     # What became of it. None until a pipeline has said.
     outcome: Outcome | None = None
     counts_toward_limit: bool = False
+    # Whether it fitted a stored topic. Decided once, since those can change meanwhile.
+    is_wanted: bool | None = None
     names: set[object] = field(default_factory=set)
     left: asyncio.Event = field(default_factory=asyncio.Event)
 
+    def with_captions(self, text: str) -> str:
+        return "\n".join([text, *(p.caption for p in self.joined.page.images)]) if self.joined else text
+
     def still_there(self, stored: Story, topics: list[dict[str, Any]]) -> Iterator[Tag | MarkGone]:
         """A stored story was met again, perhaps under other topics."""
-        if topics:
+        if any(tag not in stored.topics for tag in topics):
             yield Tag(stored.id, topics)
         if stored.gone_at and not self.visit.entry.archived and self.visit.status:
             yield MarkGone(stored.id, None)

@@ -1,6 +1,7 @@
 import pytest
 
 from newsspider.analysis.learning import Sample
+from newsspider.analysis.live import LiveJudges
 from newsspider.analysis.relevance import Judge
 from newsspider.analysis.words import Wordage
 from newsspider.text.topics import parse_topic
@@ -73,3 +74,15 @@ def test_english_is_learned_too():
     stories += [story(n, "striker league goal coach") for n in range(10, 20)]
     stories += [story(n, "shares market investors bonds") for n in range(20, 30)]
     assert about("vaccine", stories) == set("0123456")
+
+
+def test_a_crawl_learns_from_the_stories_that_it_leaves_out_too():
+    live, wordless = LiveJudges([parse_topic("汽车")]), story_on("cars", 50)
+    assert not live.tags(wordless.title, wordless.text)
+    assert not live.should_learn
+    for story in mixed_library():
+        live.tags(story.title, story.text)
+    assert live.should_learn
+    live.learn()
+    assert live.tags(wordless.title, wordless.text)
+    assert not live.should_learn

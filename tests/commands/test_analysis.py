@@ -85,7 +85,11 @@ def test_an_export_with_chosen_fields_and_its_manifest(run, library, tmp_path):
     assert (manifest["counts"]["rows"], manifest["counts"]["stories_of_any_topic"]) == (2, 7)
     assert [(topic["name"], topic["query"]) for topic in manifest["topics"]] == [("桥", "大桥")]
     assert manifest["crawls"][0]["arguments"] == {"seeds": "http://a.example/"}
-    assert len(manifest["coverage"]) == 7
+    coverage = {entry["site"]: entry for entry in manifest["coverage"]}
+    assert (coverage["s8.example"]["rows_by_month"], coverage["s8.example"]["stored_by_month"]) == (
+        {},
+        {"2026-12": 1},
+    )
 
 
 def test_tables_get_dates_of_one_form(run, library, tmp_path):

@@ -11,6 +11,8 @@ from newsspider.exports.digest_formats import render_digest
 from newsspider.exports.documents import FORMATS, Block, Document, Link
 from newsspider.library.analysis.catching_up import catch_up
 from newsspider.library.analysis.topics import set_topic
+from newsspider.library.sites.schema import site_health
+from newsspider.text.reasons import Reason
 from tests.support.newsroom import BRIDGE, RECALL, mixed_library, reports
 from tests.support.stocking import make_story, stock, stock_board
 
@@ -59,6 +61,18 @@ def test_every_format_has_the_event_its_first_outlet_and_its_links(database, sto
     for text in (*texts, *(render_digest(digest, kind).decode() for kind in ("md", "txt"))):
         assert "News digest: 大桥" in text and "First: s13.example, 2026-12-03 13:00" in text
         assert BRIDGE[0][0] in text and "青澜汽车" not in text
+
+
+def test_sources_in_trouble_are_named_with_the_cause(database):
+    with database.writing() as connection:
+        for site, state, reason in (
+            ("a.example", "blocked", Reason.HTTP.of(403)),
+            ("b.example", "quiet", ""),
+        ):
+            row = {"site": site, "is_board": False, "state": state, "reason": reason, "evidence": {}}
+            connection.execute(site_health.insert(), row | {"since": NOW.timestamp(), "checked_at": 0})
+    text = render_digest(digest_of(database, language="en"), "txt").decode()
+    assert text.endswith("【Sources in trouble】\n· a.example: HTTP 403 (since 2026-12-04 07:00)\n")
 
 
 def test_an_empty_library_has_a_digest(database):

@@ -50,7 +50,7 @@ def preview(database: Database, name: str, query: str, match: str, limit: int = 
             numbers = list(connection.scalars(newest))
             among = PREVIEWED_STORIES if len(numbers) > PREVIEWED_STORIES else None
             judge = Judge(
-                topic, models.learn_subject(models.sample_for(connection, topic, marks), topic, marks)
+                topic, models.learn_subject(models.sample_for(connection, [topic], marks), topic, marks)
             )
             judged = passages(connection, numbers[:among])
             after = {s.row.number for s in judged if judge.tag(s.words, marks.get(s.row.id))}
@@ -68,7 +68,7 @@ def ask(database: Database, name: str, limit: int = 10) -> list[Story]:
     with database.reading() as connection:
         stored = find_topic(connection, name)
         topic, marks = parse_topic(stored.query, stored.name), marked(connection, name)
-        sample = models.sample_for(connection, topic, marks)
+        sample = models.sample_for(connection, [topic], marks)
     judge = Judge(topic, models.learn_subject(sample, topic, marks))
     unmarked = [story for story in sample if story.row.id not in marks]
     if stored.match == "about":

@@ -97,7 +97,7 @@ def _learn_a_subject(database: Database) -> bool:
         if not (row := next((row for row in rows if _needs_learning(connection, row)), None)):
             return False
         topic, marks = parse_topic(row.query, row.name), marked(connection, row.name)
-        sample = models.sample_for(connection, topic, marks)
+        sample = models.sample_for(connection, [topic], marks)
     subject = models.learn_subject(sample, topic, marks)
     plenty = subject.examples >= _PLENTY_OF_EXAMPLES
     changes: dict[str, Any] = {"learn_in": None if plenty else max(subject.examples, _FEWEST_NEW_EXAMPLES)}

@@ -1,7 +1,7 @@
 """What is learned from a library: its vocabulary, and the subjects of its topics."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -54,11 +54,12 @@ def subject(connection: Connection, topic: str) -> Subject:
     return Subject(**value) if value else UNKNOWN
 
 
-def sample_for(connection: Connection, topic: Topic, marks: Mapping[str, bool]) -> list[Passage]:
-    """Stories of all kinds, the latest that mention the topic, and those that the user has marked."""
-    mentioning = query.Selection(topic, originals_only=True)
+def sample_for(connection: Connection, topics: Sequence[Topic], marks: Iterable[str]) -> list[Passage]:
+    """Stories of all kinds, the latest that mention the topics, and those that the user has marked."""
     numbers = spread(connection, _OTHER_STORIES)
-    numbers += query.best(connection, mentioning, _MENTIONING_STORIES, by_date=True)
+    for topic in topics:
+        mentioning = query.Selection(topic, originals_only=True)
+        numbers += query.best(connection, mentioning, _MENTIONING_STORIES // len(topics) + 1, by_date=True)
     marked = [
         number
         for ids in chunks(marks)
