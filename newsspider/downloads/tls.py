@@ -52,7 +52,7 @@ _SIGNS_OF_AGE = (
 class TlsError(DownloadFailedError):
     """Asking again soon would not help."""
 
-    reason: str
+    reason: Reason
 
 
 class BadCertificate(TlsError):
@@ -60,15 +60,15 @@ class BadCertificate(TlsError):
 
 
 class IncompleteChain(TlsError):
-    reason = "incomplete_chain"
+    reason = Reason.INCOMPLETE_CHAIN
 
 
 class OldTls(TlsError):
-    reason = "old_tls"
+    reason = Reason.OLD_TLS
 
 
 class OldRenegotiation(TlsError):
-    reason = "old_renegotiation"
+    reason = Reason.OLD_RENEGOTIATION
 
 
 def tls_error_in(error: BaseException) -> TlsError | None:

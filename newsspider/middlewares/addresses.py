@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Self
 from urllib.parse import urlsplit
 
 from scrapy.exceptions import CannotResolveHostError, NotConfigured
-from scrapy.resolver import CachingThreadedResolver
 from twisted.internet.error import DNSLookupError
 
 from newsspider.config.plan import Plan
 from newsspider.frontier.outcomes import Outcome
 from newsspider.runtime.failures import Refused
 from newsspider.runtime.parts import part
+from newsspider.runtime.resolver import DualStackResolver
 from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
 from newsspider.urls.addresses import is_private
@@ -30,7 +30,7 @@ _guarded: set[str] = set()
 _refused: set[str] = set()
 
 
-class GuardedResolver(CachingThreadedResolver):
+class GuardedResolver(DualStackResolver):
     """Checks the very answer that is connected to, so a name cannot change its address in between."""
 
     def getHostByName(self, name: str, timeout: Sequence[int] = ()) -> Deferred[str]:

@@ -34,14 +34,17 @@ class SiteRules:
     def process_request(self, request: Request) -> None:
         self._undo(request)
         rule = self._plan.rules.site_for(request.url)
+        tls = self._plan.rules.tls_for(request.url) or None
         if rule is None:
+            if tls:
+                request.meta.update(tls=tls, from_rule=([], ["tls"]))
             return
         if rule.kind_of(request.url) == "never" and not request.meta.get("dont_obey_robotstxt"):
             raise Refused(Outcome.SKIPPED, Reason.BY_RULE)
         request.headers.update(rule.headers)
         meta = {
             "proxy": rule.proxy,
-            "tls": rule.tls or None,
+            "tls": tls,
             "download_timeout": rule.timeout,
             "autothrottle_dont_adjust_delay": rule.delay is not None or None,
             # The cookie middleware would replace the rule's own.

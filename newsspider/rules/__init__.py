@@ -38,6 +38,13 @@ class Rules:
         fitting = [(pattern, site) for pattern, site in candidates if pattern.fits(url)]
         return max(fitting, key=lambda entry: entry[0].closeness)[1] if fitting else None
 
+    def tls_for(self, url: str) -> list[str]:
+        """What any rule for its host allows, since robots.txt comes from the same server."""
+        candidates = (entry for host in _host_and_parents(url) for entry in self._by_host.get(host, ()))
+        return [
+            one for pattern, site in candidates if site.tls and pattern.fits_server(url) for one in site.tls
+        ]
+
 
 def load_rules(path: str | Path | None) -> Rules:
     """Read and check a TOML file, or a folder of them."""

@@ -38,13 +38,17 @@ class UrlPattern:
     def fits(self, url: str) -> bool:
         if self.is_regex:
             return bool(expressions.find_all(self._regex, url, most=1))
-        scheme, authority, path, query = split(url)
-        if self.port and self.port != _port(scheme, authority):
+        if not self.fits_server(url):
             return False
-        if not self._fits_host(host_of(url)):
-            return False
+        _, _, path, query = split(url)
         path = path or "/"
         return bool(self._wildcards.match(path) or (query and self._wildcards.match(f"{path}?{query}")))
+
+    def fits_server(self, url: str) -> bool:
+        if self.is_regex:
+            return self.fits(url)
+        is_on_port = not self.port or self.port == _port(*split(url)[:2])
+        return is_on_port and self._fits_host(host_of(url))
 
     @property
     def detail(self) -> int:

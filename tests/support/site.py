@@ -1,5 +1,6 @@
 """A web site on loopback whose pages the test sets, and which notes every request."""
 
+import socket
 import threading
 import time
 from collections import Counter
@@ -39,7 +40,7 @@ class Site:
         self.pages = {}
         self.otherwise = lambda asked: Reply("<h1>404</h1>", 404)
         self.log = []
-        self._server = _Server((host, 0), _Handler)
+        self._server = (_Server6 if ":" in host else _Server)((host.strip("[]"), 0), _Handler)
         self._server.site = self
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
@@ -74,6 +75,10 @@ class _Server(ThreadingHTTPServer):
 
     def handle_error(self, request, client_address):
         """Crawlers hang up, and get killed."""
+
+
+class _Server6(_Server):
+    address_family = socket.AF_INET6
 
 
 class _Handler(BaseHTTPRequestHandler):
