@@ -135,6 +135,8 @@ class Visit:
     fruitful: bool = False  # it gave a story, or showed that there are some
     # It was read, but something of it was not had: whether that failed or is dead, and why.
     lacks: tuple[Outcome, str] | None = None
+    # Why its site is unhealthy, though the page gave what it could: a `Reason`.
+    ailment: str = ""
     revisit: bool = False  # it may say something else next time
     view: ListView | None = None
     redirect: Entry | None = None

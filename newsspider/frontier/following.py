@@ -11,8 +11,8 @@ from urllib.parse import urljoin
 from newsspider.config.plan import Plan
 from newsspider.frontier.entries import Entry, Kind, Trail
 from newsspider.frontier.notices import FEWEST_HEADLINES
-from newsspider.frontier.priorities import LIST_UNDER_WATCH, Priorities, is_headline, is_news_on, is_promising
-from newsspider.page.links import Link
+from newsspider.frontier.priorities import LIST_UNDER_WATCH, Priorities, is_news_on
+from newsspider.page.links.model import Link, is_headline, is_promising
 from newsspider.parsing.parser import Parsed
 from newsspider.text.reasons import Reason
 from newsspider.urls import Scope, day_range_in, family_of, looks_like_story
@@ -54,7 +54,7 @@ class Follower:
 
     def headlines(self, here: Entry, parsed: Parsed) -> int:
         """How many of a page's links look like those to stories, up to the few that make a list."""
-        found = (link for link in _links_of(parsed) if is_promising(link) and link.url != here.url)
+        found = (link for link in parsed.all_links if is_promising(link) and link.url != here.url)
         return len(list(islice(found, FEWEST_HEADLINES)))
 
     def route(self, here: Entry, parsed: Parsed, parts: frozenset[str] = frozenset()) -> Route:
@@ -66,7 +66,7 @@ class Follower:
         paging = parsed.list_paging
         pager = list(dict.fromkeys(filter(None, [paging.next, *paging.others]))) if paging else []
         not_onward = parts.union(pager, [here.url])
-        links = [link for link in _links_of(parsed) if link.url not in not_onward and allows(link.url)]
+        links = [link for link in parsed.all_links if link.url not in not_onward and allows(link.url)]
         section = self._section_of(here, parsed)
         if section:
             links = [
@@ -98,6 +98,11 @@ class Follower:
         if paging and pages:
             self._add_pages(route, here, links, pages, paging.next, priorities.of_next_page())
         return route
+
+    def goes_towards(self, here: Entry, link: Link) -> bool:
+        """Whether the crawl wants the link, or what lies further down its list."""
+        is_allowed = self._allows_for(here, Parsed())(link.url)
+        return is_allowed and self._reason_to_skip(here, link) in (None, Reason.TOO_NEW)
 
     def redirected(self, here: Entry, url: str) -> Entry | None:
         """None if the target is out of scope. Wherever a seed leads is in scope."""
@@ -229,13 +234,6 @@ class Follower:
 @lru_cache(maxsize=1024)
 def _scope_of(kind: str, seed: str) -> Scope:
     return Scope(kind, [seed])
-
-
-def _links_of(parsed: Parsed) -> list[Link]:
-    return [
-        *(parsed.listing.entries if parsed.listing else ()),
-        *(parsed.links.links if parsed.links else ()),
-    ]
 
 
 def _same_depth(here: Entry, parsed: Parsed) -> Iterator[tuple[str, Kind, int]]:

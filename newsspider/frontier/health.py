@@ -10,7 +10,7 @@ from typing import NamedTuple, TypedDict
 from newsspider.frontier.entries import Kind, Visit
 from newsspider.frontier.outcomes import Outcome
 from newsspider.frontier.revisits import DAY
-from newsspider.text.reasons import Reason, code_of, parameters_of
+from newsspider.text.reasons import SHELL_REASONS, Reason, code_of, parameters_of
 from newsspider.text.translation import Phrase
 from newsspider.urls import site_of
 
@@ -59,7 +59,7 @@ _STORIES_TO_CONVINCE_OTHERWISE = 2
 
 _STATES: dict[str, State] = {
     Reason.CAPTCHA: State.CAPTCHA,
-    Reason.SHELL: State.SHELL,
+    **dict.fromkeys(SHELL_REASONS, State.SHELL),
     Reason.MAINTENANCE: State.MAINTENANCE,
     Reason.FORBIDDEN: State.FORBIDDEN,
     Reason.NO_ROWS: State.NO_ROWS,
@@ -95,7 +95,7 @@ class Answers(TypedDict):
 
 
 class Evidence(TypedDict, total=False):
-    seeds: dict[str, tuple[str, float]]  # those that failed, with why and when
+    seeds: dict[str, tuple[str, float]]  # those that failed, and pages that ail, with why and when
     lists: Answers
     stories: Answers
     has_stories: bool
@@ -104,7 +104,7 @@ class Evidence(TypedDict, total=False):
 
 def state_for(reason: str) -> State:
     code = code_of(reason)
-    if code in (Reason.BOARD_FAILED, Reason.STORY_PAGE_FAILED):
+    if code in (Reason.BOARD_FAILED, Reason.STORY_PAGE_FAILED, Reason.SCRIPT_REQUEST):
         return state_for(str(parameters_of(reason)[-1]))
     if code != Reason.HTTP:
         return _STATES.get(code, State.UNREACHABLE)
@@ -128,7 +128,14 @@ def weigh(evidence: Evidence, visits: Iterable[Visit], period: str, now: float, 
             evidence["has_stories"] = True
         if entry.archived or (is_bad and visit.reason in _NEUTRAL and entry.kind != Kind.SEED):
             continue
-        if entry.kind == Kind.SEED:
+        if entry.kind != Kind.SEED and not is_bad:
+            seeds.pop(entry.url, None)
+        if visit.ailment:
+            seeds[entry.trail.get("via", [entry.url])[0] if entry.kind == Kind.SEED else entry.url] = (
+                visit.ailment,
+                now,
+            )
+        elif entry.kind == Kind.SEED:
             seed = entry.trail.get("via", [entry.url])[0]
             if is_bad and (entry.failures >= failures_ignored or not visit.was_asked):
                 seeds[seed] = visit.reason, now

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from newsspider.config.plan import Plan
 from newsspider.frontier.entries import Entry, Kind
-from newsspider.page.links import Link
+from newsspider.page.links.model import Link, is_promising
 from newsspider.parsing.parser import Parsed
 from newsspider.text.topics import match_topics, mentions
-from newsspider.urls import looks_like_story
 
 # A sitemap's entries fall back a level for every so many, and so leave room for what links lead to.
 ENTRIES_A_LEVEL = 200
@@ -25,18 +24,6 @@ LIST_DEPTH_COST = 10
 
 # `watch`: new stories come first, then the lists that are due, and then the back catalogue.
 NEWS_UNDER_WATCH, LIST_UNDER_WATCH = 2000, 1000
-
-FEWEST_HEADLINE_WORDS, FEWEST_HEADLINE_CHARACTERS = 4, 8
-
-
-def is_headline(text: str) -> bool:
-    if text.isascii():
-        return len(text.split()) >= FEWEST_HEADLINE_WORDS
-    return len(text) >= FEWEST_HEADLINE_CHARACTERS
-
-
-def is_promising(link: Link) -> bool:
-    return is_headline(link.text) or looks_like_story(link.url)
 
 
 def is_news_on(here: Entry) -> bool:

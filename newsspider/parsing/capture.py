@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+# How a page begins that a browser has built. It is in UTF-8, whatever it or a rule says.
+RENDERED = b"<!doctype html><!--rendered-->"
+
 
 @dataclass(slots=True)
 class Capture:

@@ -12,16 +12,18 @@ from newsspider.listings import read_listing
 from newsspider.listings.model import Listing
 from newsspider.page.decoding import decode
 from newsspider.page.document import Document, parse
-from newsspider.page.links import Links, read_links
+from newsspider.page.links import Link, Links, read_links
 from newsspider.page.links.forwarding import refresh_target
 from newsspider.page.model import Page, Referral, Removal
 from newsspider.page.paging import ListPaging, StoryPaging, list_paging, may_be_further_page, story_paging
 from newsspider.page.template import Outline, Template
-from newsspider.parsing.capture import Capture
+from newsspider.parsing.capture import RENDERED, Capture
 from newsspider.parsing.judging import Judge
 from newsspider.parsing.obstacles import Signs, signs_of, with_links
+from newsspider.rendering.needs import Need, need_of
 from newsspider.rules import Rules
 from newsspider.text.index_keys import IndexKeys, index_keys_of
+from newsspider.text.reasons import Reason
 from newsspider.urls import address_of, normalise
 
 if TYPE_CHECKING:
@@ -59,6 +61,11 @@ class Parsed:
     outline: Outline | None = None
     removed: list[Removal] = field(default_factory=list)
     signs: Signs = field(default_factory=Signs)
+    need: Need | None = None  # for a browser
+
+    @property
+    def all_links(self) -> list[Link]:
+        return [*(self.listing.entries if self.listing else ()), *(self.links.links if self.links else ())]
 
     @property
     def is_story(self) -> bool:
@@ -108,9 +115,9 @@ class Parser:
         rule = self.rules.site_for(capture.url)
         zone = (rule and rule.timezone) or UTC
         fetched_at = datetime.fromtimestamp(capture.fetched_at, zone)
-        document = parse(
-            capture.body, capture.url, capture.header("content-type"), rule.encoding if rule else None
-        )
+        is_rendered = capture.body.startswith(RENDERED)
+        encoding = rule.encoding if rule and not is_rendered else None
+        document = parse(capture.body, capture.url, capture.header("content-type"), encoding)
         if rule is None:
             reading = self._read_story(document, fetched_at, context)
         else:
@@ -134,6 +141,15 @@ class Parser:
             reading.links = replace(reading.links, refresh=refresh)
         reading.signs = signs_of(document, reading.page, reading.is_story, reading.links)
         self._read_paging(document, reading, part_number)
+        # A notice or a forwarding page gives nothing more in a browser, and a rule knows its list best.
+        is_settled = reading.links.refresh or (rule and rule.is_list_page(capture.url))
+        if not (is_rendered or is_settled) and (
+            reading.is_story or reading.signs.obstacle in (None, Reason.SHELL)
+        ):
+            has_pager = reading.list_paging is not None
+            reading.need = need_of(
+                document, reading.page, reading.links.links, reading.is_only_story, has_pager
+            )
         if reading.accepted and reading.story_paging is None:
             reading.digest = index_keys_of(reading.page.title, reading.page.text)
         return reading
@@ -180,7 +196,7 @@ class Parser:
         text = decode(capture.body, capture.header("content-type"), rule.encoding)[0]
         found = rule.list_links(text, capture.url, datetime.fromtimestamp(capture.fetched_at, UTC))
         if found:
-            tracking = self.tracking_parameters
+            tracking, reading.need = self.tracking_parameters, None
             reading.listing = Listing(
                 "json", [link._replace(url=normalise(link.url, tracking)) for link in found]
             )

@@ -1,5 +1,6 @@
 """What rendering has given on a site so far, and so whether another of its pages is worth it."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
@@ -17,6 +18,8 @@ _CLEAR_NEEDS = (Need.BODY, Need.MORE)
 MAX_MISSES_ON_SCRIPTED_SITE = 10
 MAX_MISSES_OF_A_KIND = 2
 MAX_KINDS = 200
+# A page is taken for no list once so many of its URL's shape were whole stories.
+STORIES_OF_A_SHAPE = 5
 
 
 class Miss(NamedTuple):
@@ -33,6 +36,8 @@ class Experience:
     # For each kind that gave more when rendered, when that is forgotten.
     gains: dict[str, float] = field(default_factory=dict)
     misses: list[Miss] = field(default_factory=list)
+    # In this run.
+    plain_stories: Counter[str] = field(default_factory=Counter)
 
     def has_gained(self, need: Need, url: str, now: float) -> bool:
         return self.gains.get(_kind(need, url), 0) > now
@@ -40,12 +45,18 @@ class Experience:
     def allows(self, need: Need, url: str, now: float) -> bool:
         if self.has_gained(need, url, now):
             return True
+        if need in (Need.MORE, Need.ROWS) and self.plain_stories[shape_of(url)] >= STORIES_OF_A_SHAPE:
+            return False
         misses = [miss for miss in self.misses if miss.expires > now]
         if sum(miss.kind == _kind(need, url) for miss in misses) >= MAX_MISSES_OF_A_KIND:
             return False
         if any(expires > now for expires in self.gains.values()):
             return sum(miss.need == need for miss in misses) < MAX_MISSES_ON_SCRIPTED_SITE
         return len(misses) < MAX_MISSES - (need not in _CLEAR_NEEDS)
+
+    def note_plain_story(self, url: str) -> None:
+        if (shape := shape_of(url)) in self.plain_stories or len(self.plain_stories) < MAX_KINDS:
+            self.plain_stories[shape] += 1
 
     def note_gain(self, need: Need, url: str, now: float) -> bool:
         """Whether this is news, and worth storing."""

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from newsspider.page.document import Document, label_of
 from newsspider.page.links.model import Link, is_promising
 from newsspider.page.model import Page
-from newsspider.urls import looks_like_story, site_of
+from newsspider.urls import looks_like_story, resolve, site_of
 
 
 class Need(StrEnum):
@@ -31,6 +31,7 @@ NEXT_LABEL = r"[下后後]一?[页頁]|(?:goto)?nextpage"
 
 EMPTY_TEXT = 40
 _PROSE = 300
+_LIKE_AN_ARTICLE = 0.15
 FEW_HEADLINES, _ONE_SCREENFUL = 3, 60
 _LONGEST_LABEL = 30
 
@@ -75,23 +76,31 @@ def need_of(
     fetches = has_files or bool(_FETCHES.search(code))
     if not (fetches or _BUILDS.search(code)):
         return None
-    if is_story or looks_like_story(document.url):
-        if _lacks_body(document.tree, page):
-            return Need.BODY
-        if is_story:
-            return None
+    if is_story:
+        return Need.BODY if _lacks_body(document.tree, page) else None
+    count = len(headlines(links, document.url))
+    is_bare = count < FEW_HEADLINES and len(page.text) < EMPTY_TEXT
+    if looks_like_story(document.url) and (is_bare or _lacks_body(document.tree, page)):
+        return Need.BODY
     if has_pager:
         return None
-    count = len(headlines(links, document.url))
-    if count < FEW_HEADLINES and len(page.text) < EMPTY_TEXT:
-        return Need.SHELL
-    if count < FEW_HEADLINES and len(page.text) < _PROSE and _lacks_body(document.tree, page):
+    if is_bare or (count < FEW_HEADLINES and len(page.text) < _PROSE and _lacks_body(document.tree, page)):
         return Need.SHELL
     if _has_control(document) or (fetches and _scrolls(document.tree, code)):
         return Need.MORE
+    if len(page.text) >= _PROSE and page.score >= _LIKE_AN_ARTICLE:
+        return None
     if count < FEW_HEADLINES or (fetches and count <= _ONE_SCREENFUL):
         return Need.ROWS
     return Need.ROWS if fetches and any(map(_is_unfilled, document.tree.css(_LIST_HOLDERS))) else None
+
+
+def script_files(document: Document) -> list[str]:
+    """Those on the page's own site."""
+    named = (
+        resolve(document.base_url, node.attrs.get("src") or "") for node in document.tree.css("script[src]")
+    )
+    return [url for url in dict.fromkeys(named) if url and site_of(url) == site_of(document.url)]
 
 
 def headlines(links: Iterable[Link], url: str) -> list[Link]:
@@ -111,10 +120,12 @@ def _scripts(tree: LexborHTMLParser) -> tuple[bool, str]:
 
 
 def _lacks_body(tree: LexborHTMLParser, page: Page) -> bool:
-    """What was taken for its text may be its footer."""
-    if len(page.text) < EMPTY_TEXT and not (page.is_news and (page.images or page.videos)):
-        return True
-    return any(_is_body_holder(node) and _is_unfilled(node) for node in tree.css(f"article, {_BODY_HOLDERS}"))
+    """It has an empty place for a text. What was taken for its text may be its footer."""
+    is_blank = len(page.text) < EMPTY_TEXT and not (page.is_news and (page.images or page.videos))
+    holders = tree.css(f"article, {_BODY_HOLDERS}")
+    return (is_blank and page.is_news) or any(
+        (is_blank or _is_body_holder(node)) and _is_unfilled(node) for node in holders
+    )
 
 
 def _is_body_holder(node: LexborNode) -> bool:

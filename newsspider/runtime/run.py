@@ -60,6 +60,7 @@ class Run:
         self._crawler, settings = crawler, crawler.settings
         lease_seconds = number_setting(settings, "NEWS_LEASE_SECONDS", least=1)
         patience = number_setting(settings, "NEWS_DATABASE_PATIENCE", least=0)
+        number_setting(settings, "NEWS_BROWSER_STEPS", least=0)
         parsers = ParserPool(Parser.of(plan), int(number_setting(settings, "NEWS_READERS", least=0)))
         try:
             storage = Storage(plan.arguments.library, settings, create=True)

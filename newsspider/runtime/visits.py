@@ -17,7 +17,7 @@ from newsspider.runtime.host_queues import HostQueues
 from newsspider.runtime.host_slots import HostSlots
 from newsspider.runtime.stories import Pending
 from newsspider.runtime.story_pages import StoryPages
-from newsspider.text.reasons import Reason, words_of
+from newsspider.text.reasons import SHELL_REASONS, Reason, code_of, words_of
 from newsspider.urls import host_of
 
 logger = logging.getLogger(__name__)
@@ -130,6 +130,9 @@ class Visits:
         if not (visit.lacks and visit.lacks[0] == Outcome.FAILED):
             visit.lacks = Outcome.FAILED if cause.outcome == Outcome.FAILED else Outcome.DEAD, cause.reason
 
+    def ails(self, visit: Visit, reason: str) -> None:
+        visit.ailment = reason
+
     def doubt(self, visit: Visit, signature: int) -> None:
         visit.doubted = signature
 
@@ -192,7 +195,7 @@ class Visits:
         self._counts.add(visit.entry.url, visit.outcome, visit.reason)
         self._counts.note("pages", 1 + len(visit.parts))
         is_unreached = visit.outcome in UNREACHED
-        if (not is_unreached and visit.reason not in _LED_ON) or visit.reason == Reason.SHELL:
+        if (not is_unreached and visit.reason not in _LED_ON) or code_of(visit.reason) in SHELL_REASONS:
             self._counts.note("pages_reached")
         if visit.entry.kind == Kind.SEED and is_unreached:
             self.failed_seeds[visit.entry.url] = visit.reason

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from scrapy import Request
 
+from newsspider.browser.completing import Completion
 from newsspider.config.arguments import NewsArguments, StoryArguments
 from newsspider.config.plan import Plan
 from newsspider.config.seeds import Guessed
@@ -51,6 +52,10 @@ class NewsSpider(CollectingSpider):
         dupefilter = self.crawler.engine.scheduler.df  # type: ignore[union-attr]
         return Follower(self.part(Plan), getattr(dupefilter, "is_new", lambda *_: True))
 
+    @cached_property
+    def completion(self) -> Completion:
+        return Completion(self.crawler)
+
     async def start(self) -> AsyncIterator[Any]:
         for url in self.part(Plan).seeds:
             yield self._request(self.follower.seed(url))
@@ -86,6 +91,8 @@ class NewsSpider(CollectingSpider):
     async def _read(self, visit: Visit, capture: Capture) -> AsyncIterator[Any]:
         pages = self.part(Pages)
         parsed = await pages.parse(visit, capture)
+        completed = await self.completion.complete(visit, capture, parsed, self.follower)
+        capture, parsed = completed.capture, completed.parsed
         headlines = 0 if parsed.is_only_story else self.follower.headlines(visit.entry, parsed)
         await self.part(Screening).check(visit, parsed, headlines)
         forward = self._forward(visit, parsed)
@@ -99,7 +106,8 @@ class NewsSpider(CollectingSpider):
             self._route(visit, one, joined.named_urls if joined else frozenset()) for one in (parsed, *others)
         ]
         if (parsed.page or parsed.listing) and not parsed.is_only_story:
-            self._note_list(visit, capture, parsed, routes[0], headlines)
+            # What scripts add may change while the page itself does not.
+            self._note_list(visit, None if completed.is_scripted else capture, parsed, routes[0], headlines)
         for route in routes:
             for entry in route.entries:
                 yield self._request(entry)
@@ -115,7 +123,7 @@ class NewsSpider(CollectingSpider):
         return route
 
     def _note_list(
-        self, visit: Visit, capture: Capture, parsed: Parsed, route: Route, headlines: int
+        self, visit: Visit, capture: Capture | None, parsed: Parsed, route: Route, headlines: int
     ) -> None:
         view = ListView(headlines, parsed.signs.signature, ending=route.ending)
         view.shows_stories = any(reason in (Reason.TOO_OLD, Reason.TOO_NEW) for _, reason in route.skipped)

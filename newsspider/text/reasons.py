@@ -110,6 +110,21 @@ class Reason(StrEnum):
     PAGE_REPEATS = "page_repeats", "a page repeats the one before"
     WAITING = "waiting", "not fetched yet"
     TOO_DEEP = "too_deep", "beyond `depth`"
+    # Rendering.
+    NO_BROWSER = "no_browser", "needs a browser: install Chromium, Chrome or Edge"
+    NO_BROWSER_EXTRA = "no_browser_extra", 'needs a browser: install the extra with pip install ".[browser]"'
+    NO_SUCH_BROWSER = (
+        "no_such_browser",
+        "needs a browser: install Chromium, Chrome or Edge; there is none at {path}",
+    )
+    BROWSER_START = (
+        "browser_start",
+        "needs a browser: install Chromium, Chrome or Edge; {path} does not start: {complaint}",
+    )
+    BROWSER_FAILED = "browser_failed", "hung or crashed the browser twice"
+    SCRIPT_REQUEST = "script_request", "a request of its scripts: {reason}"
+    SCRIPTED_PART = "scripted_part", "what scripts add to a page: {reason}"
+    LIST_LIMIT = "list_limit", "list goes on past NEWS_BROWSER_STEPS"
     # Pictures.
     NOT_A_PICTURE = "not_a_picture", "not a picture"
     TOO_MANY_PIXELS = "too_many_pixels", "too many pixels"
@@ -120,6 +135,16 @@ class Reason(StrEnum):
     BOARD_FAILED = "board_failed", "board {board}: {reason}"
     # A board's name, or a rule's and its field's.
     NAMED = "named", "{name}"
+
+
+NO_BROWSER_REASONS = (
+    Reason.NO_BROWSER,
+    Reason.NO_BROWSER_EXTRA,
+    Reason.NO_SUCH_BROWSER,
+    Reason.BROWSER_START,
+)
+# The page itself was had, and is empty.
+SHELL_REASONS = (Reason.SHELL, Reason.BROWSER_FAILED, Reason.SCRIPT_REQUEST, *NO_BROWSER_REASONS)
 
 
 def code_of(reason: str) -> str:

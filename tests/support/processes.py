@@ -7,8 +7,11 @@ import sys
 import time
 from pathlib import Path
 
+from newsspider.browser.program import find_program
+
 ROOT = Path(__file__).parents[2]
 GUARD = Path(__file__).parent / "guard"
+BROWSER = find_program(None)
 
 
 def environment(**extra):
@@ -17,6 +20,8 @@ def environment(**extra):
     kept = {
         k: v for k, v in os.environ.items() if not (k.lower().endswith("_proxy") or k.startswith(unwanted))
     }
+    if BROWSER:
+        kept |= {"PATH": f"{GUARD}{os.pathsep}{kept['PATH']}", "TEST_BROWSER": BROWSER}
     return kept | {"PYTHONPATH": str(GUARD), "PYTHONUTF8": "1", "COLUMNS": "200"} | extra
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from newsspider.urls import looks_like_story
 
 MAX_LINK_TEXT = 200
+FEWEST_HEADLINE_WORDS, FEWEST_HEADLINE_CHARACTERS = 4, 8
 
 
 class Link(NamedTuple):
@@ -15,11 +16,14 @@ class Link(NamedTuple):
     day: date | None = None
 
 
+def is_headline(text: str) -> bool:
+    if text.isascii():
+        return len(text.split()) >= FEWEST_HEADLINE_WORDS
+    return len(text) >= FEWEST_HEADLINE_CHARACTERS
+
+
 def is_promising(link: Link) -> bool:
-    """Its text is as long as a headline, or its URL is like a story's."""
-    text = link.text
-    is_headline = len(text.split()) >= 4 if text.isascii() else len(text) >= 8
-    return is_headline or looks_like_story(link.url)
+    return is_headline(link.text) or looks_like_story(link.url)
 
 
 def link_text(text: str) -> str:

@@ -1,0 +1,156 @@
+"""One page in the browser: wait until it has built itself, and go down its list while new stories come."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from newsspider.browser.descent import Descent
+from newsspider.browser.unlinked import Unlinked
+from newsspider.page.decoding import decode
+from newsspider.page.links import Link
+from newsspider.parsing.capture import Capture
+from newsspider.parsing.parser import Parsed
+from newsspider.rendering.needs import Need
+from newsspider.rendering.recipes import Recipe
+from newsspider.urls import address_of, is_download, looks_like_story
+
+if TYPE_CHECKING:
+    from newsspider.browser.tab import Tab
+
+Parse = Callable[[Capture], Awaitable[Parsed]]
+
+# For a page in all, and for its loading or one press. What it shows by then is taken.
+PAGE_SECONDS, STEP_SECONDS = 600, 120
+# A page that never comes to rest is looked at this often.
+LOOK_SECONDS = 5
+# A page at rest without what we came for may be waiting for a timer: this long, and this many times.
+GRACE_SECONDS, EMPTY_PAGE_GRACE_SECONDS, GRACES = 2, 5, 3
+# It takes two further pages to see how a list turns them.
+LEARNING_STEPS = 2
+
+
+@dataclass(slots=True)
+class Rendered:
+    # The page as it stood once it had loaded.
+    capture: Capture
+    parsed: Parsed
+    # Where its scripts sent the browser instead.
+    forward: str | None = None
+    recipes: list[Recipe] = field(default_factory=list)
+    other_links: list[Link] = field(default_factory=list)
+    # Whether loading added no headline to the plain page's.
+    starts_plain: bool = False
+    # The last of the site's own scripts and data that was not had.
+    failure: Exception | int | None = None
+    # Whether its list may go on where the browser could not follow.
+    is_cut: bool = False
+
+
+class Driver:
+    def __init__(self, tab: Tab, parse: Parse, descent: Descent, plain: Capture, parsed: Parsed) -> None:
+        self._tab, self._parse, self._descent = tab, parse, descent
+        self._plain, self._plain_parsed = plain, parsed
+        self._capture, self._parsed = plain, parsed
+        self._unlinked = Unlinked(tab, descent, plain.url)
+        self._location = plain.url
+        self._fresh: list[Link] = []
+
+    async def render(self) -> Rendered:
+        """A list's links are left in the harvest."""
+        tab, rendered = self._tab, None
+        is_empty = self._plain_parsed.need in (Need.SHELL, Need.BODY)
+        await tab.load(self._plain)
+        try:
+            async with asyncio.timeout(PAGE_SECONDS):
+                has_content = await self._wait_for(
+                    self._content, EMPTY_PAGE_GRACE_SECONDS if is_empty else GRACE_SECONDS
+                )
+                rendered = Rendered(self._capture, self._parsed)
+                if not has_content and tab.traffic.departures:
+                    rendered.forward = self._address(tab.traffic.departures[-1])
+                if not (self._parsed.is_only_story or rendered.forward):
+                    await self._go_down(rendered)
+        except TimeoutError:
+            rendered = rendered or Rendered(self._capture, self._parsed)
+            self._descent.reached_limit = True
+        rendered.failure = tab.traffic.failure or rendered.failure
+        return rendered
+
+    async def _go_down(self, rendered: Rendered) -> None:
+        tab, step = self._tab, 0
+        harvest = self._descent.harvest
+        rendered.failure, rendered.starts_plain = tab.traffic.failure, not harvest.gained
+        await tab.departures()
+        while await self._descent.goes_on(
+            self._fresh, step, step < LEARNING_STEPS and self._is_worth_learning()
+        ):
+            self._fresh, step, tab.traffic.failure = [], step + 1, None
+            await tab.prompt()
+            await self._wait_for(self._further_rows, GRACE_SECONDS)
+        rendered.is_cut = not self._fresh and tab.traffic.failure not in (None, 404)
+        html = decode(self._plain.body, self._plain.header("content-type"))[0]
+        rendered.recipes = [] if rendered.is_cut else self._unlinked.recipes(html)
+        rendered.other_links = harvest.beside(self._unlinked.rows) if rendered.recipes else []
+
+    def _is_worth_learning(self) -> bool:
+        """A list that is all before `since` is left at once."""
+        return not self._descent.harvest.is_past_since(self._fresh)
+
+    async def _wait_for(self, measure: Callable[[bool], Awaitable[int]], grace: float) -> bool:
+        """`measure` is told whether the page is at rest, and says how much it shows of what is wanted."""
+        deadline, before, graces = monotonic() + STEP_SECONDS, 0, 0
+        while True:
+            is_at_rest = await self._tab.settle(LOOK_SECONDS)
+            amount = await measure(is_at_rest)
+            if (amount and (is_at_rest or amount == before)) or monotonic() > deadline:
+                return bool(amount)
+            before, graces = amount, graces + is_at_rest
+            if is_at_rest and (graces > GRACES or not await self._tab.stirs(grace)):
+                return False
+
+    async def _content(self, is_at_rest: bool) -> int:
+        await self._look()
+        page, plain = self._parsed.page, self._plain_parsed
+        if page and plain.page and self._parsed.is_only_story:
+            return len(page.text) if page.text != plain.page.text or plain.need is None else 0
+        # A story's menus and sidebars may well be there before its text is.
+        is_story_to_be = looks_like_story(self._plain.url)
+        await self._gather(may_click=is_at_rest and not is_story_to_be)
+        if is_story_to_be:
+            return 0
+        return len(self._fresh if plain.need in (None, Need.MORE) else self._descent.harvest.gained)
+
+    async def _further_rows(self, is_at_rest: bool) -> int:
+        here = self._location
+        await self._look()
+        # A "more" may lead to the section's own page.
+        targets = [*await self._tab.departures(), *([self._location] if self._has_left(here) else [])]
+        self._descent.harvest.add(Link(url) for url in filter(None, map(self._address, targets)))
+        await self._gather(may_click=is_at_rest)
+        return len(self._fresh)
+
+    def _has_left(self, location: str) -> bool:
+        return self._location.partition("?")[0] != location.partition("?")[0]
+
+    async def _look(self) -> None:
+        snapshot = await self._tab.snapshot()
+        self._location = snapshot.url
+        if snapshot.body != self._capture.body:
+            self._capture = replace(snapshot, url=self._plain.url)
+            self._parsed = await self._parse(self._capture)
+
+    async def _gather(self, may_click: bool) -> None:
+        harvest, links = self._descent.harvest, self._parsed.all_links
+        # The rows first, since they know their days.
+        self._fresh += harvest.add(await self._unlinked.from_json(links))
+        self._fresh += harvest.add(links)
+        if may_click:
+            self._fresh += harvest.add(await self._unlinked.from_cards())
+
+    def _address(self, target: str) -> str | None:
+        url = address_of(self._plain.url, target, "utf-8", self._descent.tracking)
+        return None if url is None or url == self._plain.url or is_download(url) else url

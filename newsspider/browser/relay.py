@@ -1,0 +1,139 @@
+"""The browser has no network. What a page asks for is fetched here, as any other request of the crawl is."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from contextlib import suppress
+from time import monotonic
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakValueDictionary
+
+from scrapy import Request
+from scrapy.http.request import NO_CALLBACK
+
+from newsspider.listings.jsonp import starts_like_json
+from newsspider.page.decoding import decode
+from newsspider.urls import host_of
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+    from scrapy.http.request import VerboseCookie
+
+CACHE_BYTES = 32 * 2**20
+LONGEST_KEPT = 3600
+# More would only wait for the host's turn, and still be sent after their page has closed.
+REQUESTS_A_HOST = 2
+_NOT_SENT = re.compile(
+    r"user-agent|accept-(?:encoding|language)|host|connection|content-length|cookie|sec-.*|:.*"
+)
+_NOT_PASSED_ON = re.compile(
+    r"content-(?:length|encoding|disposition|security.*)|transfer-encoding|connection|link|refresh"
+)
+_HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
+_MAX_AGE = re.compile(r"max-age=(\d{1,9})")
+
+
+class Ask(NamedTuple):
+    url: str
+    method: str = "GET"
+    headers: dict[str, str] | None = None
+    body: bytes | None = None
+    # Playwright's name for what it is: "script", "xhr" and so on.
+    kind: str = "fetch"
+
+    @property
+    def own_headers(self) -> dict[str, str]:
+        """Those that the page has a say in."""
+        return {
+            name: value
+            for name, value in (self.headers or {}).items()
+            if not _NOT_SENT.fullmatch(name.lower())
+        }
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+    @classmethod
+    def of(cls, status: int, headers: list[tuple[str, str]], body: bytes) -> Answer:
+        joined: dict[str, str] = {}
+        for name, value in ((name.lower(), value) for name, value in headers):
+            if _HEADER_NAME.fullmatch(name) and value.isprintable() and not _NOT_PASSED_ON.fullmatch(name):
+                joined[name] = (
+                    f"{joined[name]}\n{value}" if name == "set-cookie" and name in joined else value
+                )
+        return cls(status, joined, body)
+
+    @property
+    def text(self) -> str:
+        return decode(self.body, self.headers.get("content-type"))[0]
+
+    @property
+    def is_data(self) -> bool:
+        """JSON or JSONP, even if it comes as a script."""
+        return self.status == 200 and starts_like_json(self.body[:1000].decode(errors="replace"))
+
+
+class Relay:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        # A request also waits for its host's turn.
+        self._patience = 2 * crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        self._least_kept = crawler.settings.getfloat("NEWS_WATCH_MIN")
+        self._hosts: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._files: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._kept: dict[str, tuple[Answer, float]] = {}
+        self._downloads: set[asyncio.Future[Answer]] = set()
+
+    async def fetch(self, ask: Ask) -> Answer:
+        """Raises what the download does. A site's pages share their scripts and styles."""
+        if ask.kind not in ("script", "stylesheet"):
+            return await self._in_turn(ask)
+        async with self._files.setdefault(ask.url, asyncio.Lock()):
+            answer, expires = self._kept.pop(ask.url, (None, 0.0))
+            if answer is None or expires < monotonic():
+                answer = await self._in_turn(ask)
+                expires = monotonic() + self._lifetime(answer)
+            self._kept[ask.url] = answer, expires
+            while (
+                sum(len(kept.body) + len(url) + 1000 for url, (kept, _) in self._kept.items()) > CACHE_BYTES
+            ):
+                del self._kept[next(iter(self._kept))]
+            return answer
+
+    def _lifetime(self, answer: Answer) -> float:
+        control = answer.headers.get("cache-control", "")
+        if answer.status >= 500 or "no-store" in control:
+            return -1
+        stated = _MAX_AGE.search(control)
+        return max(self._least_kept, min(int(stated[1]), LONGEST_KEPT) if stated else 0)
+
+    async def _in_turn(self, ask: Ask) -> Answer:
+        async with self._hosts.setdefault(host_of(ask.url), asyncio.Semaphore(REQUESTS_A_HOST)):
+            # Never cancelled, since the middlewares must see a request end.
+            download = asyncio.ensure_future(self._download(ask))
+            self._downloads.add(download)
+            download.add_done_callback(self._forget)
+            return await asyncio.wait_for(asyncio.shield(download), self._patience)
+
+    def _forget(self, download: asyncio.Future[Answer]) -> None:
+        self._downloads.discard(download)
+        with suppress(asyncio.CancelledError):
+            download.exception()
+
+    async def _download(self, ask: Ask) -> Answer:
+        pairs = (pair.strip().partition("=") for pair in (ask.headers or {}).get("cookie", "").split(";"))
+        cookies: list[VerboseCookie] = [
+            {"name": name, "value": value, "path": "/"} for name, _, value in pairs if name
+        ]
+        request = Request(ask.url, NO_CALLBACK, ask.method, ask.own_headers, ask.body, cookies)
+        response = await self._crawler.engine.download_async(request)
+        headers = [
+            (name.decode("latin-1"), value.decode("latin-1"))
+            for name, values in response.headers.items()
+            for value in values
+        ]
+        return Answer.of(response.status, headers, response.body)
