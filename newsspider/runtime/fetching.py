@@ -21,6 +21,7 @@ from newsspider.runtime.requests import Requests
 from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason
 from newsspider.urls import normalise, resolve
+from newsspider.urls.resolving import route_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -109,7 +110,11 @@ def page_of(response: Response) -> Capture:
         for value in values
     ]
     fetched_at = meta.get("fetched_at") or time()
-    capture = Capture(response.url, response.body, fetched_at, response.status, headers, meta.get("note"))
+    # Only the page's scripts see its route, so the downloader drops it.
+    route = route_of(response.request.url) if response.request and "#" not in response.url else ""
+    capture = Capture(
+        response.url + route, response.body, fetched_at, response.status, headers, meta.get("note")
+    )
     capture.is_cut = "cut" in response.flags
     if "download_stopped" in response.flags:
         raise Refused(Outcome.SKIPPED, Reason.NOT_A_PAGE, capture.header("content-type"))
