@@ -17,7 +17,7 @@ _MOST_REPEATED = 0.5
 _LEANING_SENTENCE = 0.5
 
 _STOP = re.compile(r"[。！？]+[”’」]?|[.!?][\"”]?(?= [\"“A-Z]|$)")
-_PAIRS = ("“”", "「」", "（）", "《》")
+_PAIRS = (("“", "”"), ("「", "」"), ("（", "）"), ("《", "》"))
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|St|Prof|Gov|Sen|Rep|Gen|Jr|No)\.$|\b[A-Z]。$")
 # An agency, a place and a day, and then perhaps the reporters.
 _DATELINE = re.compile(

@@ -19,9 +19,11 @@ _DICTIONARY_TOTAL = 60_000_000
 # Stories imagined beside the real ones, so that a word in all of a handful is not taken for a common one.
 _IMAGINED_STORIES = 50
 
+_LONGEST_WORD = 30
+
 _HAN = "\u3400-\u9fff"
 _HAN_RUN = re.compile(f"[{_HAN}]{{2,}}")
-_OTHER_WORD = re.compile(f"[^\\W_{_HAN}]{{2,30}}")
+_OTHER_WORD = re.compile(f"[^\\W_{_HAN}]{{2,{_LONGEST_WORD}}}")
 _ENGLISH_FILLERS = """
     about after all also an and any are as at be because been before being but by can could did do does for
     from had has have he her him his how if in into is it its just more most mr ms my new no not now of on
@@ -66,7 +68,7 @@ def words_in(folded: str) -> list[str]:
         return others
     import rjieba
 
-    return [word for word in rjieba.cut(" ".join(runs)) if len(word) > 1] + others
+    return [word for word in rjieba.cut(" ".join(runs)) if 1 < len(word) <= _LONGEST_WORD] + others
 
 
 @lru_cache(maxsize=100_000)

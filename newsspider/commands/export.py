@@ -52,7 +52,8 @@ class Command(LibraryCommand):
         with self.open_storage(opts) as storage:
             selection = choose(storage.database, **read_filters(opts))
             tally, fields = Tally(), re.findall(r"[^\s,，]+", opts.fields or "")
-            catch_up(storage.database)
+            if selection.tag or not opts.boards:
+                catch_up(storage.database)
             chosen = tally.of(read(storage.database, selection))
             chosen = chosen.only(fields) if fields else chosen
             with replacing(path) as file:

@@ -54,7 +54,8 @@ class Command(LibraryCommand):
             raise BadInput("give queries to compare, like: scrapy trends 芯片 '光伏, 风电'; or --rising")
         with self.open_storage(opts) as storage:
             database, filters = storage.database, read_filters(opts)
-            selections = {query: choose(database, **filters | {"topic": query}) for query in queries or [""]}
+            del filters["topic"]
+            selections = {query: choose(database, topic=query, **filters) for query in queries or [""]}
             first = next(iter(selections.values()))
             if any(selection.tag for selection in selections.values()):
                 catch_up(database)

@@ -103,7 +103,7 @@ def _add_sheet(book: Any, records: Records) -> Any:
     return sheet
 
 
-def _write_cell(sheet: Any, row: int, column: int, value: Any, looks: dict[type, Any]) -> None:
+def _write_cell(sheet: Any, row: int, column: int, value: Any, looks: dict[Any, Any]) -> None:
     if not isinstance(value, str):
         sheet.write(row, column, value, looks.get(type(value)))
     elif value.startswith("<r>") and value.endswith("</r>"):

@@ -13,6 +13,7 @@ from newsspider.library.database import Database
 from newsspider.runtime.batching import BatchWriter
 from newsspider.runtime.failures import Stopped
 from newsspider.runtime.stopping import Stopper
+from newsspider.text.topic_hints import operator_hints
 from newsspider.text.topics import match_topics
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ class Tagger:
 
     async def open(self) -> None:
         if self._plan.topics:
+            for hint in (hint for topic in self._plan.topics for hint in operator_hints(topic)):
+                logger.warning("%s", hint)
             for name in await self._batches.call(self._register):
                 logger.warning("The stored topic %s differs from this crawl's, and decides the tags", name)
         with suppress(Stopped):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from newsspider.text.terms import Term, outer_parts
-from newsspider.text.topics import parse_topic
+from newsspider.text.topics import Topic, parse_topic
 from newsspider.text.translation import Phrase
 from newsspider.text.variants import regional_words
 from newsspider.text.wording import Wording
@@ -20,17 +20,23 @@ _REGIONAL = Phrase("Other regions write “{word}” as {others}; add that after
 
 
 def hints(query: str) -> list[Wording]:
-    return list(_hints(query))
-
-
-def _hints(query: str) -> Iterator[Wording]:
     topic = parse_topic(query)
-    terms = [part for part in outer_parts(topic.alternatives) if isinstance(part, Term)]
-    for term in terms:
+    return [*operator_hints(topic), *_regional_hints(topic)]
+
+
+def operator_hints(topic: Topic) -> Iterator[Wording]:
+    for term in _terms(topic):
         is_quoted = re.search(f"[\"'“‘「『]{re.escape(term.label)}", topic.query)
         if _LOOKS_LIKE_OPERATOR.match(term.text) and not is_quoted:
             yield Wording(_TAKEN_AS_TEXT, {"word": term.label})
-    written = {term.text for term in terms}
+
+
+def _regional_hints(topic: Topic) -> Iterator[Wording]:
+    written = {term.text for term in _terms(topic)}
     for term in topic.wanted:
         if others := [other for other in regional_words(term.text) if other not in written]:
             yield Wording(_REGIONAL, {"word": term.label, "others": ", ".join(others)})
+
+
+def _terms(topic: Topic) -> list[Term]:
+    return [part for part in outer_parts(topic.alternatives) if isinstance(part, Term)]

@@ -11,7 +11,7 @@ from newsspider.library.database import chunks
 from newsspider.library.schema import board_rows, board_snapshots
 from newsspider.library.stories.query import Selection
 
-_NAMES = board_snapshots.c["portal", "board"]
+_NAMES = board_snapshots.c.portal, board_snapshots.c.board
 
 
 @dataclass(frozen=True)

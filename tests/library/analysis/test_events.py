@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from newsspider.library.analysis.catching_up import catch_up
 from newsspider.library.analysis.events import find_event, main_events
+from newsspider.library.analysis.topics import set_topic
 from newsspider.library.stories import query, story_writer
 from tests.support.newsroom import BRIDGE, RECALL, reports
 from tests.support.stocking import REPORT, make_story, stock
@@ -58,6 +59,29 @@ def test_a_late_reprint_is_in_its_originals_event_and_an_undated_one_is_never_fi
     stock(database, *reports([("泊位改造完成", REPORT)]), *reports([("转载", REPORT)], "2027-03-01"))
     [event] = events(database)
     assert [report.title for report in event.reports] == ["泊位改造完成", "转载", "无日期"]
+
+
+def test_no_story_holds_up_the_analysis(database):
+    texts = [
+        "",
+        " \n",
+        "9" * 5000,
+        "鑫" * 5000,
+        "a" * 5000,
+        "😀\x00\ud800 ٣月٣日",
+        "".join(map(chr, range(0x3400, 0x4000))),
+    ]
+    days = [None, "1000-01-01", "9999-12-30T23:59:59"]
+    stock(
+        database,
+        *(
+            make_story(t[:300], t, id=f"{n} {day}", published=day)
+            for n, t in enumerate(texts)
+            for day in days
+        ),
+    )
+    set_topic(database, "a", "鑫鑫", "about")
+    assert sum(len(event.reports) for event in events(database)) == 21
 
 
 def test_changed_and_deleted_stories(database):
