@@ -14,7 +14,7 @@ NOT_DISPLAYED = '[hidden], [style*="display:none" i], [style*="display: none" i]
 # A line against copying comes with a short style sheet of its own. A site's main sheet is not searched.
 MAX_SHEET_LENGTH = 2000
 MAX_SHEETS = 12
-MAX_HIDING_RULES = 40
+MAX_HIDING_RULES = 12
 
 _HINTS = ("none", "hidden", ":0", ": 0", "clip", "-9", "-1")
 _UNSEEN = lazy_regex(
@@ -43,7 +43,9 @@ def unseen_nodes(document: Document, root: LexborNode) -> list[LexborNode]:
         [node for node in document.tree.body.iter() if node.tag == "style"] if document.tree.body else []
     )
     sheets = list(dict.fromkeys(node.text() for node in outside + styled if node.tag == "style"))
-    if selectors := list(islice(_hiding_selectors(sheets), MAX_HIDING_RULES)):
+    selectors = list(islice(_hiding_selectors(sheets), MAX_HIDING_RULES))
+    # A sheet that hides many things arranges the page, and testing its rules is slow.
+    if 0 < len(selectors) < MAX_HIDING_RULES:
         unseen += filter(_stays_hidden, root.css(", ".join(selectors)))
     return [node for node in unseen if not is_shown_later(node)]
 
