@@ -14,6 +14,7 @@ from newsspider.text.terminal import printable
 if TYPE_CHECKING:
     from newsspider.config.plan import Plan
     from newsspider.parsing.capture import Capture
+    from newsspider.parsing.parser import Context
 
 
 class Command(LibraryCommand):
@@ -51,8 +52,10 @@ class Command(LibraryCommand):
         from newsspider.frontier.keys import url_key
         from newsspider.library.files import archive
         from newsspider.library.frontier.history import history_of
-        from newsspider.reports.explaining import tell_history
-        from newsspider.urls import address_of
+        from newsspider.library.templates.outlines import context_of, listed_as, template_of
+        from newsspider.parsing.parser import Parser
+        from newsspider.reports.explaining import tell_history, tell_removals
+        from newsspider.urls import address_of, site_of
 
         url = address_of("", text, extra_parameters=plan.tracking_parameters)
         if url is None:
@@ -60,18 +63,21 @@ class Command(LibraryCommand):
         with self.open_storage(opts) as storage:
             with storage.database.reading() as connection:
                 history = history_of(connection, url_key(url))
-            yield from tell_history(url, history, storage)
-            if opts.rules or opts.fields:
-                page = history.page
-                capture = (
-                    page
-                    and page.archive_path
-                    and archive.read_at(storage, Place(page.archive_path, page.archive_offset))
+                context = context_of(
+                    template_of(connection, site_of(url)), listed_as(connection, url_key(url))
                 )
-                if not capture:
-                    raise NewsError(f"{url} is not in the archive; save the page and give the file")
+            yield from tell_history(url, history, storage)
+            wants_fields, page = opts.rules or opts.fields, history.page
+            capture = None
+            if page and page.archive_path and (wants_fields or (history.story and context.template)):
+                capture = archive.read_at(storage, Place(page.archive_path, page.archive_offset))
+            if wants_fields and not capture:
+                raise NewsError(f"{url} is not in the archive; save the page and give the file")
+            if capture and wants_fields:
                 yield "", ""
-                yield from self._fields(capture, plan)
+                yield from self._fields(capture, plan, context)
+            elif capture:
+                yield from tell_removals(Parser.of(plan).read(capture, context=context))
 
     def _file(self, name: str, opts: argparse.Namespace, plan: Plan) -> Iterator[tuple[str, str]]:
         from newsspider.reparsing.sources import NO_SITE, saved_page
@@ -90,15 +96,17 @@ class Command(LibraryCommand):
         yield "URL", capture.url
         yield from self._fields(capture, plan)
 
-    def _fields(self, capture: Capture, plan: Plan) -> Iterator[tuple[str, str]]:
-        from newsspider.parsing.parser import Parser
+    def _fields(
+        self, capture: Capture, plan: Plan, context: Context | None = None
+    ) -> Iterator[tuple[str, str]]:
+        from newsspider.parsing.parser import NO_CONTEXT, Parser
         from newsspider.reports.explaining import tell_reading
 
         if plan.rules.sites:
             rule = plan.rules.site_for(capture.url)
             yield "rule", rule.name if rule else "none matches this URL"
         parser = Parser.of(plan)
-        reading = parser.read(capture)
+        reading = parser.read(capture, context=context or NO_CONTEXT)
         yield from tell_reading(
             reading, parser.judge.objection(reading.page, reading.ruled) if reading.page else None
         )

@@ -163,7 +163,8 @@ def _own(findings: Findings, placed: list[_Placed], text_end: int | None) -> lis
     around_story = {node.mem_id for node in _ancestors(lines[start].node)}
     if findings.body.node and text_end:
         around_story.update(node.mem_id for node in _ancestors(findings.body.node))
-    own, last = [], max(start, (text_end or 0) - 1)
+    own: list[_Placed] = []
+    last = max(start, (text_end or 0) - 1)
     for one in placed:
         if not start <= one.line <= last + REACH or _is_in_furniture(one.node, around_story):
             continue

@@ -16,7 +16,7 @@ from newsspider.page.fields.published import Published, find_published
 from newsspider.page.fields.source import find_source
 from newsspider.page.fields.surroundings import Surroundings
 from newsspider.page.hiding import unseen_nodes
-from newsspider.page.lines import Line, Lines, read_lines, read_lines_without_menus, tidy
+from newsspider.page.lines import Lines, read_lines, read_lines_without_menus, tidy
 from newsspider.page.metadata import Metadata, read_metadata
 from newsspider.page.state import State
 
@@ -28,7 +28,7 @@ MAX_UNSEEN = 500
 @dataclass(frozen=True, slots=True)
 class Findings:
     document: Document
-    lines: list[Line]
+    lines: Lines
     metadata: Metadata
     headline: Headline
     body: Body
@@ -126,5 +126,6 @@ def _main_part(document: Document) -> LexborNode | None:
     """The <main> around the page's first <h1>, or else the <article>."""
     node, article = document.tree.css_first("h1"), None
     while node is not None and node.tag != "main":
-        node, article = node.parent, node if node.tag == "article" else article
+        article = node if node.tag == "article" else article
+        node = node.parent
     return node or article

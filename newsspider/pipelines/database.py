@@ -56,7 +56,7 @@ class DatabasePipeline:
             raise DropItem("unchanged")
         draft = Draft(story, joined.page.images, joined.digest) if joined else Draft(story)
         draft.announce = self._is_news(story, pending.visit.entry)
-        draft.corrects = earlier is not None and not earlier.complete  # Half a story is no version of it.
+        draft.corrects = earlier is not None and pending.corrects(earlier)
         is_new = await self._batches.save(draft)
         ItemAdapter(item).update(group=story.group, original=story.original)
         self._visits.conclude(

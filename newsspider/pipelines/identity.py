@@ -63,7 +63,7 @@ class IdentityPipeline:
             return True
         if stored.run_id == self._batches.run_id and not entry.failures:
             return False
-        if plan.rereads:
+        if plan.rereads or (earlier.complete and pending.corrects(earlier)):
             return True
         changed = (earlier.title, earlier.text) != (story.title, story.text)
         if changed and (plan.refresh is not None or "recheck" in entry.trail):

@@ -14,7 +14,7 @@ from newsspider.parsing.story import Story
 from newsspider.runtime.counts import Counts
 from newsspider.runtime.parts import part
 from newsspider.runtime.stopping import Stopper
-from newsspider.runtime.stories import StoriesInHand
+from newsspider.runtime.stories import Pending, StoriesInHand
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -34,18 +34,16 @@ class TextFilePipeline:
         if is_story(item):
             ItemAdapter(item)["text_path"] = story_files.path_for(story_of(item))
             story = story_of(item)
-            if await self._stopper.off_reactor(self._write, story, self._stories.get(story).earlier):
+            if await self._stopper.off_reactor(self._write, story, self._stories.get(story)):
                 self._counts.note("text_files_rebuilt")
         return item
 
-    def _write(self, story: Story, earlier: Story | None) -> bool:
+    def _write(self, story: Story, pending: Pending) -> bool:
         """True if the story was stored before and its file had gone."""
-        storage = self._storage
+        storage, earlier = self._storage, pending.earlier
         was_missing = earlier is not None and not storage.files.exists(earlier.text_path)
-        is_changed = (
-            earlier and earlier.complete and (earlier.title, earlier.text) != (story.title, story.text)
-        )
-        if earlier and is_changed and self._keeps_versions:
+        is_changed = earlier and (earlier.title, earlier.text) != (story.title, story.text)
+        if earlier and is_changed and self._keeps_versions and not pending.corrects(earlier):
             story_files.write(storage, earlier, story_files.version_path_for(earlier))
         story_files.write(storage, story, story.text_path)
         if earlier and earlier.text_path.casefold() != story.text_path.casefold():

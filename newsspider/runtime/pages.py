@@ -20,6 +20,7 @@ from newsspider.runtime.parser_pool import ParserPool
 from newsspider.runtime.requests import Requests
 from newsspider.runtime.stories import Pending, StoriesInHand
 from newsspider.runtime.story_pages import StoryPages
+from newsspider.runtime.templates import Templates
 from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason, words_of
 
@@ -40,14 +41,16 @@ class Pages:
         archiver: Archiver,
         requests: Requests,
         counts: Counts,
+        templates: Templates,
     ) -> None:
         self._parsers, self._visits, self._story_pages, self._stories = parsers, visits, story_pages, stories
         self._archiver, self._requests, self._counts = archiver, requests, counts
+        self._templates = templates
         self._texts_seen = Recent[int]()
 
     async def parse(self, visit: Visit, capture: Capture, part_number: int | None = None) -> Parsed:
         try:
-            return await self._parsers.read(capture, part_number)
+            return await self._parsers.read(capture, part_number, await self._templates.context(visit))
         except Refused:  # A later release may be able to read it.
             await self._archive(visit, capture)
             raise
@@ -76,6 +79,8 @@ class Pages:
             return other
 
         joined = await assemble(visit.entry.url, parsed, read_part)
+        joined.removed = [removal for one in (parsed, *others) for removal in one.removed]
+        self._templates.note(visit, parsed, joined, others)
         return joined, others
 
     def item(self, visit: Visit, parsed: Parsed, joined: JoinedStory) -> NewsItem:

@@ -33,6 +33,7 @@ from newsspider.runtime.stories import StoriesInHand
 from newsspider.runtime.story_pages import StoryPages
 from newsspider.runtime.syncing import Syncer
 from newsspider.runtime.tagging import Tagger
+from newsspider.runtime.templates import Templates
 from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason, words_of
 from newsspider.urls import site_of
@@ -78,10 +79,11 @@ class Run:
         visits = Visits(batches, queues, slots, story_pages, counts, self._wake_engine)
         archiver = Archiver(storage, record, stopper, plan.archive)
         fetcher = Fetcher(crawler, requests, visits, batches, plan.tracking_parameters)
+        templates = Templates(plan, storage, parsers, batches, counts, stopper)
         made = [
             *(plan, storage, stopper, parsers, store, batches, counts, requests, slots, queues),
-            *(stories, visits, archiver, fetcher, self),
-            Pages(parsers, visits, story_pages, stories, archiver, requests, counts),
+            *(stories, visits, archiver, fetcher, templates, self),
+            Pages(parsers, visits, story_pages, stories, archiver, requests, counts, templates),
             Screening(visits, queues, batches, stopper),
             Snapshots(plan, fetcher, archiver, batches, counts),
             Tagger(plan, storage.database, batches, stopper),
@@ -107,6 +109,7 @@ class Run:
             if self._store.is_spare:
                 self._stopper.stop("spare")
             self._tasks.append(asyncio.create_task(self.parts[Syncer].run(self._after_a_batch)))
+            self._tasks.append(asyncio.create_task(self.parts[Templates].run()))
         self._tasks.append(asyncio.create_task(self._watch_engine()))
 
     async def close(self, reason: str) -> None:
@@ -114,6 +117,7 @@ class Run:
         stopper, ending = self._stopper, self.ending
         self._is_closing = True
         self.parts[Syncer].close()
+        self.parts[Templates].close()
         self.parts[ParserPool].close()
         await asyncio.gather(*self._tasks, *(closer() for closer in self.closers))
         ending.error = stopper.error or self._unreachable()
@@ -124,6 +128,7 @@ class Run:
             if self._store.run.id and not self._batches.is_broken:
                 await self._count_what_is_left()
                 await self.parts[Syncer].last_batch()
+                await self.parts[Templates].finish()
             if self._store.run.id:
                 message = ending.error and str(ending.error)
                 ending.ailing = await self._batches.call(

@@ -29,7 +29,7 @@ def cleaned(
 ) -> tuple[Page, Outline, list[Removal]]:
     """`read` reads the page again, where the template was taken for its headline or its text."""
     parts = parts_of(page, referral.text)
-    outline = Outline.of([part.mark for part in parts], template)
+    outline = Outline.of([part.mark for part in parts], template, referral.text)
     found, misread = _found(parts, template), []
     label = next((part for part in found if kind_of(part.mark) == Kind.HEADLINE), None)
     junk = [part for part in found if part.line >= 0]

@@ -61,7 +61,8 @@ def _story(marks: Sequence[int], counts: Counter[int]) -> _Story:
     by_kind = defaultdict(list)
     for mark in marks:
         by_kind[kind_of(mark)].append(mark)
-    paragraphs = by_kind[Kind.PARAGRAPH]
+    # A paragraph that very many have is a footer, however much of the text it is.
+    paragraphs = [mark for mark in by_kind[Kind.PARAGRAPH] if counts[mark] < MANY]
     own = sum(counts[mark] == 1 for mark in paragraphs)
     is_original = 3 * own > len(paragraphs) or (own > 0 and bool(by_kind[Kind.LEAD]))
     return _Story(by_kind[Kind.GROUP], by_kind[Kind.TITLE][0], is_original)

@@ -83,10 +83,12 @@ class Outline:
     packed: bytes
     # Stands for what was removed; 0 for nothing.
     cleaning: int
+    # The text of the link to it.
+    listed: str = ""
 
     @classmethod
-    def of(cls, marks: Sequence[int], template: Template) -> Self:
-        return cls(struct.pack(f"<{len(marks)}q", *marks), cleaning_of(marks, template))
+    def of(cls, marks: Sequence[int], template: Template, listed: str) -> Self:
+        return cls(struct.pack(f"<{len(marks)}q", *marks), cleaning_of(marks, template), listed)
 
     @property
     def marks(self) -> tuple[int, ...]:

@@ -1,0 +1,1 @@
+"""What each site's template is learned from, and the stories that it has yet to clean."""
