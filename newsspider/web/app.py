@@ -13,10 +13,40 @@ from newsspider.errors import BadInput, NewsError
 from newsspider.library.storage import Storage
 from newsspider.text.translation import Phrase
 from newsspider.web import access, context, editing, formatting, language
-from newsspider.web.pages import boards, feeds, pictures, results, runs, start, story
+from newsspider.web.pages import (
+    alerts,
+    boards,
+    digest,
+    events,
+    feeds,
+    pictures,
+    results,
+    runs,
+    sources,
+    start,
+    story,
+    today,
+    topics,
+    trends,
+)
 from newsspider.web.server import Reader
 
-_PAGES = (boards, feeds, pictures, results, runs, start, story)
+_PAGES = (
+    alerts,
+    boards,
+    digest,
+    events,
+    feeds,
+    pictures,
+    results,
+    runs,
+    sources,
+    start,
+    story,
+    today,
+    topics,
+    trends,
+)
 _STATIC_TYPES = {"style.css": "text/css", "reader.js": "text/javascript", "icon.svg": "image/svg+xml"}
 _HEADINGS = {
     400: Phrase("This request cannot be read"),

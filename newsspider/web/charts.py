@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice, pairwise
+from math import floor, log10
 
 from sqlalchemy import Row
 
@@ -55,6 +56,12 @@ class RankChart:
     best: int
 
 
+@dataclass(frozen=True)
+class LineChart:
+    lines: list[list[tuple[float, float] | None]]
+    levels: dict[float, float]  # value to y
+
+
 def bar_charts(counts: Mapping[str | None, int], period: Period) -> list[BarChart]:
     """One for any screen, or a wide and a narrow one. Days outside `period` are unknown, so not drawn."""
     days = {date.fromisoformat(day): count for day, count in counts.items() if day}
@@ -64,6 +71,17 @@ def bar_charts(counts: Mapping[str | None, int], period: Period) -> list[BarChar
     padded = date.fromordinal(max(1, last.toordinal() - _FEWEST_DAYS + 1))
     first = min(*days, max(padded, period.since or date.min))
     wide, narrow = (_bar_chart(days, first, last, period, *size) for size in (_WIDE, _NARROW))
+    return [wide] if wide == narrow else [wide, narrow]
+
+
+def month_charts(counts: Mapping[str | None, int]) -> list[BarChart]:
+    """Like `bar_charts`, from counts by month."""
+    days = {date.fromisoformat(f"{month}-01"): count for month, count in counts.items() if month and count}
+    if not days:
+        return []
+    first, last = min(days), _slot_of("month", max(days))[1]
+    sizes = [([unit for unit in units if unit in _MONTHS], most) for units, most in (_WIDE, _NARROW)]
+    wide, narrow = (_bar_chart(days, first, last, Period(), *size) for size in sizes)
     return [wide] if wide == narrow else [wide, narrow]
 
 
@@ -135,3 +153,29 @@ def rank_chart(history: Sequence[tuple[Row, Row | None]]) -> RankChart:
 
 def _minutes(day: str, period: str) -> int:
     return date.fromisoformat(day).toordinal() * 1440 + int(period[:2]) * 60 + int(period[3:5])
+
+
+def line_chart(series: Sequence[Sequence[float | None]], *, whole: bool) -> LineChart | None:
+    """A line for each series, broken where it has no value. `whole` values get whole numbers on the axis."""
+    values = [value for values in series for value in values if value is not None]
+    if not values:
+        return None
+    half = _round_up(max(max(values) / 2, 1 if whole else 0.005))
+    last = len(series[0]) - 1
+
+    def y_of(value: float) -> float:
+        return round(96 - 44 * value / half, 2)
+
+    lines = [
+        [
+            None if value is None else (round(2 + 96 * index / last, 2) if last else 50, y_of(value))
+            for index, value in enumerate(values)
+        ]
+        for values in series
+    ]
+    return LineChart(lines, {level: y_of(level) for level in (0, half, 2 * half)})
+
+
+def _round_up(value: float) -> float:
+    scale = 10 ** floor(log10(value))
+    return next(step * scale for step in (1, 2, 3, 4, 5, 6, 8, 10) if step * scale >= value)

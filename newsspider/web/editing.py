@@ -14,7 +14,7 @@ from newsspider.web.context import reader
 from newsspider.web.server import Reader
 
 _OWN_PATH = re.compile(r"/(?![/\\])[^\x00-\x20\x7f]*")
-_LONGEST_NOTE = 200  # It travels in a cookie.
+_LONGEST_NOTE = 400  # It travels in a cookie.
 
 
 def protect(app: Flask, options: Reader) -> None:
@@ -34,10 +34,12 @@ def field(name: str) -> str:
     return storable(request.form.get(name, "")).strip()
 
 
-def done(note: str, otherwise: str, undo: tuple[str, dict[str, str]] | None = None) -> Response:
+def done(
+    note: str, otherwise: str, undo: tuple[str, dict[str, str]] | None = None, *, failed: bool = False
+) -> Response:
     """Back to the page that sent the form. `undo` is the address and fields of the opposite change."""
     if note:
-        flash({"text": note[:_LONGEST_NOTE], "undo": undo})  # type: ignore[arg-type]
+        flash({"text": note[:_LONGEST_NOTE], "undo": undo, "failed": failed})  # type: ignore[arg-type]
     back = field("back")
     return redirect(back if _OWN_PATH.fullmatch(back) else otherwise, 303)
 

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from datetime import datetime
 
+from newsspider.frontier.health import State
+from newsspider.library.sources.sources import without_login
 from newsspider.text.reasons import Reason, code_of, from_words
 from newsspider.text.translation import Phrase
 from newsspider.web.language import t, translator
@@ -21,6 +23,19 @@ _RUN_WORDS = {
     "stopped": Phrase("stopped"),
     "killed": Phrase("killed"),
     "board": Phrase("board rows"),
+}
+_HEALTH_WORDS = {
+    State.OK: Phrase("healthy"),
+    State.QUIET: Phrase("quiet"),
+    State.BLOCKED: Phrase("blocks us"),
+    State.CAPTCHA: Phrase("asks for a captcha"),
+    State.SHELL: Phrase("needs a browser"),
+    State.MAINTENANCE: Phrase("under maintenance"),
+    State.UNREACHABLE: Phrase("unreachable"),
+    State.BROKEN: Phrase("gives bad pages"),
+    State.FORBIDDEN: Phrase("forbids collecting"),
+    State.NO_STORIES: Phrase("no stories found"),
+    State.NO_ROWS: Phrase("no rows found"),
 }
 
 
@@ -55,11 +70,17 @@ def from_now(instant: float) -> str:
 
 def reason(stored: str) -> str:
     """A reason's code, or the English words that stand for one."""
+    if not stored:
+        return ""
     return translator().reason(stored if code_of(stored) in _REASON_CODES else from_words(stored))
 
 
 def run_word(stored: str) -> str:
     return t(_RUN_WORDS.get(stored, stored))
+
+
+def health_word(state: str) -> str:
+    return t(_HEALTH_WORDS[State(state)])
 
 
 def file_size(size: int) -> str:
@@ -72,7 +93,11 @@ def is_web_address(url: str | None) -> bool:
 
 
 FILTERS: dict[str, Callable[..., object]] = {
-    **{f.__name__: f for f in (wall_clock, local_time, duration, ago, from_now, reason, run_word, file_size)},
+    **{
+        f.__name__: f
+        for f in (wall_clock, local_time, duration, ago, from_now, reason, run_word, health_word, file_size)
+    },
+    "without_login": without_login,
     "is_web_address": is_web_address,
     "number": "{:,}".format,
     "percent": "{:.1%}".format,

@@ -1,20 +1,26 @@
 """A search, as the arguments of a request give it."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
 from sqlalchemy import Connection
 
 from newsspider.library.stories import query
 from newsspider.library.stories.query import Selection
 from newsspider.web.context import argument, storage
 
-FILTERS = ("topic", "site", "source", "since", "until", "starred")
+_FIELDS = ("q", "topic", "site", "source", "since", "until", "hours", "starred", "sort", "reprints")
 
 
 def typed() -> dict[str, str]:
-    return {name: argument(name) for name in ("q", *FILTERS, "sort", "reprints")}
+    return {name: argument(name) for name in _FIELDS}
 
 
-def selection(form: dict[str, str]) -> Selection:
-    return query.choose(
+def selection(given: Mapping[str, str]) -> Selection:
+    """With `hours`, as from Today, a span such as 24h is exact also for times that name no zone."""
+    form = defaultdict(str, given)
+    chosen = query.choose(
         storage().database,
         query=form["q"],
         topic=form["topic"],
@@ -22,7 +28,9 @@ def selection(form: dict[str, str]) -> Selection:
         source=form["source"],
         since=form["since"],
         until=form["until"],
+        starred=bool(form["starred"]),
     )
+    return replace(chosen, to_the_hour=bool(form["hours"] and chosen.period))
 
 
 def listed(connection: Connection, chosen: Selection, form: dict[str, str], limit: int) -> list[int]:

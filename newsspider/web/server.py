@@ -19,7 +19,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from newsspider.errors import BadInput, NewsError
+from newsspider.errors import BadInput, NewsError, NoLibrary
 from newsspider.text.terminal import typed_program
 
 if TYPE_CHECKING:
@@ -130,18 +130,18 @@ def serve_parent() -> None:
 
 def _opener(reader: Reader, resources: ExitStack) -> Callable[[], Storage | None]:
     """A reader that only reads may be started before there is a library, and does not make one."""
-    from newsspider.library.database import SQLITE_FILE
     from newsspider.library.storage import Storage
 
-    folder = Path(reader.folder).expanduser()
-    expected = reader.edit or reader.settings.get("NEWS_DATABASE") or folder.is_file()
     storage, lock = None, threading.Lock()
 
     def open_once() -> Storage | None:
         nonlocal storage
         with lock:
-            if storage is None and (expected or (folder / SQLITE_FILE).is_file()):
-                storage = resources.enter_context(Storage(folder, reader.settings, create=reader.edit))
+            if storage is None:
+                with suppress(NoLibrary):
+                    storage = resources.enter_context(
+                        Storage(reader.folder, reader.settings, create=reader.edit)
+                    )
         return storage
 
     open_once()

@@ -1,10 +1,9 @@
 """`scrapy serve` as a process, and as Chromium shows it."""
 
 import re
-import shutil
 import signal
 import socket
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -13,11 +12,10 @@ import pytest
 from newsspider.library.schema import run_counts
 from newsspider.library.storage import Storage
 from tests.support.processes import finish, scrapy, start_scrapy
+from tests.support.screens import chromium, watched_tab
 from tests.support.stocking import REPORT, make_story, stock, stock_board, stock_picture, stock_run
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"><b>货轮</b>"
-# Chromium would otherwise call its maker's servers.
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @contextmanager
@@ -63,11 +61,8 @@ def test_refusals(tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed (apt-get install chromium)")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +72,7 @@ def library(tmp_path_factory):
         report = make_story("泊位改造", REPORT, id="1", published="2026-12-01", language="zh", **picture)
         odd = make_story(MARKUP, MARKUP, id="2", site="b.example", source=MARKUP, published="2026-12-02")
         stock(storage.database, report, odd, make_story("天气", "晴。", published="2026-12-03"))
+        stock(storage.database, make_story("أخبار الميناء", "وصلت السفينة.", id="3", published="2024-01-01"))
         stock_board(storage.database, "2026-12-01", "08:00", [(MARKUP, odd.url, 5)])
         stock_run(storage.database, [("a.example", "saved", "", 3)], None)
         yield storage
@@ -90,16 +86,8 @@ def address(library):
 
 @pytest.fixture
 def tab(browser, address):
-    """No page may log an error, as a broken policy or picture would, or ask another host for anything."""
-    tab, complaints = browser.new_page(base_url=address, locale="en-US"), []
-    tab.on("console", lambda message: complaints.append(message.text))
-    tab.on("pageerror", lambda error: complaints.append(error))
-    tab.on(
-        "request", lambda request: request.url.startswith((address, "data:")) or complaints.append(request)
-    )
-    yield tab
-    tab.close()
-    assert not complaints
+    with watched_tab(browser, address, locale="en-US") as tab:
+        yield tab
 
 
 def test_search_filter_open_and_see_the_picture(tab):
@@ -129,9 +117,47 @@ def test_markup_stays_text_and_every_page_fits_a_phone(tab):
         assert tab.evaluate("document.documentElement.scrollWidth") == 360, path
 
 
-def test_progress_moves_by_itself(tab, library):
-    tab.goto("/runs/1")
-    assert "3 pages done" in tab.inner_text("main")
-    with library.database.writing() as connection:
-        connection.execute(run_counts.update().values(count=8))
-    tab.get_by_text("8 pages done").wait_for()
+def test_back_shows_the_filters_that_are_applied(tab):
+    tab.goto("/?q=货轮")
+    tab.get_by_label("Site").select_option("a.example")
+    with tab.expect_navigation():
+        tab.get_by_role("button", name="Apply").click()
+    tab.go_back()
+    assert (tab.locator(".hit").count(), tab.get_by_label("Site").input_value()) == (2, "")
+
+
+def test_a_chart_works_by_keyboard_and_by_finger(tab):
+    tab.goto("/?since=2026-01-01")
+    tab.locator(".menu summary").focus()
+    for key in ("Tab", "ArrowLeft"):
+        tab.keyboard.press(key)
+    with tab.expect_navigation():
+        tab.keyboard.press("Enter")
+    assert tab.locator(".hit h2").all_inner_texts() == [MARKUP]
+    tab.set_viewport_size({"width": 360, "height": 700})
+    tab.goto("/?since=2020-01-01&site=a.example")
+    assert min(bar.bounding_box()["width"] for bar in tab.locator(".bars a:visible").all()) > 20
+    assert tab.locator(".hit").first.bounding_box()["y"] < 600, "the filters leave room for a result"
+
+
+def test_arabic_runs_from_the_right(tab):
+    tab.goto("/story/3")
+    assert (
+        tab.locator("h1, .text p").evaluate_all("all => all.map(one => one.matches(':dir(rtl)'))")
+        == [True] * 2
+    )
+
+
+def test_progress_moves_by_itself_leaves_a_selection_and_says_when_it_stops(browser, library):
+    with ExitStack() as serving_now:
+        tab = browser.new_page(base_url=serving_now.enter_context(serving(library.folder)), locale="en-US")
+        tab.goto("/runs/1")
+        assert "3 pages done" in tab.inner_text("main")
+        tab.get_by_text("desk").select_text()
+        with library.database.writing() as connection:
+            connection.execute(run_counts.update().values(count=8))
+        tab.get_by_text("8 pages done").wait_for()
+        assert tab.evaluate("getSelection().toString()") == "desk"
+        assert tab.get_by_text("out of date").is_hidden()
+    tab.get_by_text("out of date").wait_for()
+    tab.close()

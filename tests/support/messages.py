@@ -12,15 +12,10 @@ from tests.support.processes import ROOT
 
 PACKAGE = ROOT / "newsspider"
 _KEYWORDS = {"t": None, "tn": (1, 2), "Phrase": None}
-_ERRORS = {"NewsError", "BadInput", "LibraryError"}
 # The reader imports these, but nothing that it does can make them raise into a page.
 _NEVER_SHOWN = (
-    "web/server.py",
-    "config/arguments.py",
-    "config/plan.py",
-    "config/topic_files.py",
-    "rules/",
-    "urls/",
+    *("alerts/timing.py", "library/alerts/sender_lock.py", "rules/", "urls/", "web/server.py"),
+    *("config/arguments.py", "config/plan.py", "config/topic_files.py", "text/user_files.py:parse_toml"),
 )
 
 
@@ -35,21 +30,29 @@ def find_messages():
             found.setdefault(text, f"{file.relative_to(ROOT)}:{line}")
     not_literal, behind_the_reader = [], _modules_behind_the_reader()
     for file in sorted(PACKAGE.rglob("*.py")):
-        for name, call in _calls(file):
+        for within, name, call in _calls(file):
             place = f"{file.relative_to(ROOT)}:{call.lineno}"
-            is_error = name in _error_classes() and file in behind_the_reader
+            is_shown = not f"{file.relative_to(PACKAGE).as_posix()}:{within}".startswith(_NEVER_SHOWN)
+            is_error = name in _error_classes() and file in behind_the_reader and is_shown
             texts = [text.value for text in call.args[:2] if isinstance(text, ast.Constant)]
             if isinstance(call.args[0], ast.Constant) and (is_error or name in _KEYWORDS):
                 found.setdefault(tuple(texts) if name == "tn" else texts[0], place)
-            elif is_error:
+            elif is_error and not _is_template(call):
                 not_literal.append(place)
     return found, not_literal
 
 
+def _is_template(call):
+    """A `Phrase`, or a stored error that is made again from its template and values."""
+    is_phrase = isinstance(call.args[0], ast.Call) and _name(call.args[0].func) == "Phrase"
+    return is_phrase or any(keyword.arg is None for keyword in call.keywords)
+
+
 def _calls(file):
-    for node in ast.walk(_tree(file)):
-        if isinstance(node, ast.Call) and node.args:
-            yield _name(node.func), node
+    for statement in _tree(file).body:
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Call) and node.args:
+                yield getattr(statement, "name", ""), _name(node.func), node
 
 
 def _name(node):
@@ -59,7 +62,10 @@ def _name(node):
 @cache
 def _error_classes():
     classes = [n for file in PACKAGE.rglob("*.py") for n in _tree(file).body if isinstance(n, ast.ClassDef)]
-    return _ERRORS | {found.name for found in classes if _ERRORS & set(map(_name, found.bases))}
+    errors = {"NewsError"}
+    while more := {found.name for found in classes if errors & set(map(_name, found.bases))} - errors:
+        errors |= more
+    return errors
 
 
 def _modules_behind_the_reader():
@@ -73,7 +79,7 @@ def _modules_behind_the_reader():
                     path = ROOT.joinpath(*node.module.split("."))
                     waiting += [path.with_suffix(".py"), path / "__init__.py"]
                     waiting += [path / f"{alias.name}.py" for alias in node.names]
-    return {file for file in reached if not file.relative_to(PACKAGE).as_posix().startswith(_NEVER_SHOWN)}
+    return reached
 
 
 @cache

@@ -7,6 +7,7 @@ import time
 from PIL import Image
 
 from newsspider.library.schema import board_rows, board_snapshots, run_counts, runs
+from newsspider.library.sites.schema import site_health
 from newsspider.library.stories import story_writer
 from newsspider.parsing.story import Story
 
@@ -73,3 +74,10 @@ def stock_picture(storage, path="full/1.png", size=(640, 400), **fields):
     storage.images.write(path, file.getvalue())
     picture = {"url": f"http://a.example/{path}", "path": path, "width": size[0], "height": size[1]} | fields
     return {"image_urls": [picture["url"]], "images": [picture]}
+
+
+def stock_health(database, site, state, reason="", example=None):
+    now = time.time()
+    row = {"site": site, "is_board": False, "state": state, "reason": reason, "example": example}
+    with database.writing() as connection:
+        connection.execute(site_health.insert(), row | {"since": now, "checked_at": now, "evidence": {}})

@@ -1,13 +1,22 @@
 import pytest
+from jinja2 import FileSystemBytecodeCache
 from parsel import Selector
 
 from newsspider.web.app import create_app
 from newsspider.web.server import Reader
+from tests.support.screens import text
+
+
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
 
 
 @pytest.fixture
-def client(storage):
-    return create_app(lambda: storage, Reader(str(storage.folder), {}, edit=True)).test_client()
+def client(storage, compiled_templates):
+    app = create_app(lambda: storage, Reader(str(storage.folder), edit=True))
+    app.jinja_env.bytecode_cache = compiled_templates
+    return app.test_client()
 
 
 @pytest.fixture
@@ -16,7 +25,7 @@ def page(client):
 
     def get(address, **arguments):
         response = client.get(address, query_string=arguments or None)
-        assert response.status_code == 200, response.text
+        assert response.status_code == 200, text(Selector(response.text))
         return Selector(response.text)
 
     return get
@@ -38,8 +47,8 @@ def submit(client):
         pressed = (named if button else form.css("button"))[0].attrib
         fields |= {pressed["name"]: pressed.get("value", "")} if "name" in pressed else {}
         action = pressed.get("formaction", form.attrib["action"])
-        response = client.post(action, data=fields | typed, follow_redirects=True)
-        assert response.status_code == status, response.text
-        return Selector(response.text)
+        with client.post(action, data=fields | typed, follow_redirects=True) as response:
+            assert response.status_code == status, text(Selector(response.text))
+            return Selector(response.text)
 
     return send

@@ -20,8 +20,17 @@ def reader(password=None):
 
 
 def test_an_empty_library_says_how_to_fill_it(page):
-    for path, command in (("/", "crawl news"), ("/boards", "crawl boards"), ("/runs", "crawl news")):
+    assert page("/").css("form [name=url]") and page("/today").css("form [name=url]")
+    for path, command in (("/boards", "crawl boards"), ("/runs", "crawl news")):
         assert command in page(path).css("pre::text").get()
+    advice = (
+        create_app(lambda: None, Reader("my news", program="python3 run.py")).test_client().get("/sources")
+    )
+    assert Selector(advice.text).css("pre::text").getall() == [
+        "python3 run.py watch --library 'my news'",
+        "python3 run.py crawl news -a library='my news'",
+        "python3 run.py demo --library 'my news'",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +91,9 @@ def test_every_change_needs_the_right_to_edit_and_a_form_of_the_readers_own(stor
     stranger = client.application.test_client()
     rules = [rule for rule in client.application.url_map.iter_rules() if "POST" in rule.methods]
     assert rules
-    for path in (re.sub("<.*?>", "1", rule.rule) for rule in rules):
+    for path in (
+        re.sub("<.*?>", lambda part: "pause" if "any(" in part[0] else "1", rule.rule) for rule in rules
+    ):
         assert read_only.post(path, data=token).status_code == 403
         for refused in (
             client.post(path),

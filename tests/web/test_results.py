@@ -6,7 +6,8 @@ import pytest
 
 from newsspider.config.periods import Period
 from newsspider.web.charts import bar_charts
-from newsspider.web.pages.results import PAGE_SIZE
+from newsspider.web.hits import PAGE_SIZE
+from newsspider.web.pages import results
 from tests.support.screens import address, text, texts
 from tests.support.stocking import REPORT, make_story, stock, tags
 
@@ -53,9 +54,9 @@ def test_pages_hold_each_result_once(database, page):
     stock(database, *(make_story(f"{'雨' * (n % 3 == 0)}第{n}篇", "有雨") for n in range(PAGE_SIZE * 2 + 1)))
     seen, following = [], "/?q=雨"
     while following:
-        results = page(following)
-        seen += headlines(results)
-        following = results.css("[rel=next]::attr(href)").get()
+        shown = page(following)
+        seen += headlines(shown)
+        following = shown.css("[rel=next]::attr(href)").get()
     assert len(seen) == len(set(seen)) == PAGE_SIZE * 2 + 1
     past_the_end = page("/", q="雨", page=9)
     assert "There is no page 9" in text(past_the_end)
@@ -150,3 +151,36 @@ def test_a_download_is_in_the_order_of_the_screen(stocked, client, page):
         shown = page("/", q="泊位, 天晴", sort=sort, reprints="show")
         with client.get(address(shown, ".jsonl")) as response:
             assert [json.loads(line)["title"] for line in response.data.splitlines()] == headlines(shown)
+
+
+def test_undated_stories_are_last_and_counted(stocked, database, page):
+    stock(database, make_story("货轮时刻表"))
+    for search in ({}, {"q": "货轮", "sort": "newest"}):
+        shown = page("/", **search)
+        assert headlines(shown)[-1] == "货轮时刻表"
+        assert "1 undated story is not in the chart" in text(shown, ".remarks")
+
+
+def test_the_source_filter_is_tolerant_and_suggests(database, page):
+    stock(database, *(make_story(source, source=source) for source in ("新华网", "新华社", "NASA")))
+    assert [len(headlines(page("/", source=typed))) for typed in ("新华", "新華網", "nasa")] == [2, 1, 1]
+    assert texts(page("/", source="新华"), ".remarks .tag") == ["新华社", "新华网"]
+    assert headlines(page(address(page("/", source="nsa"), "nasa"))) == ["NASA"]
+
+
+def test_starred_stories_are_found_and_exported(stocked, client, page, submit):
+    starred = submit(page("/", q="天晴").css(".hit form")[0], "Star")
+    assert (starred.css("[name=q]").attrib["value"], texts(starred, ".star")) == ("天晴", ["★"])
+    with client.get(address(page("/", starred="yes"), ".jsonl")) as response:
+        assert [json.loads(line)["title"] for line in response.data.splitlines()] == ["貨輪返航"]
+    submit(starred.css(".hit form")[0], "Star")
+    assert headlines(page("/", starred="yes")) == []
+
+
+def test_a_long_list_is_paged_without_counting_its_groups(database, page, monkeypatch):
+    monkeypatch.setattr(results, "_MOST_STORIES_GROUPED", 1)
+    stock(database, *(make_story(f"第{n}篇", REPORT * (n < 2)) for n in range(PAGE_SIZE + 2)))
+    first = page("/")
+    assert (text(first, ".pager span"), text(first, ".remarks")[:19]) == ("Page 1", "Reprints are folded")
+    last = page(address(first, "Next →"))
+    assert (text(last, ".pager span"), text(last, ".remarks")[:19]) == ("Page 2 of 2", "1 reprint is folded")

@@ -65,3 +65,28 @@ def test_only_a_web_address_becomes_a_link(database, page):
     stock(database, make_story("甲", id="1"), make_story("乙", id="2", url="javascript:void(0)"))
     assert page("/story/1").css(".outward a::attr(href)").get() == "http://a.example/1.html"
     assert not page("/story/2").css(".outward a")
+
+
+def test_videos_and_attachments(storage, page, client):
+    storage.files.write("attachments/1.pdf", b"%PDF")
+    saved = {
+        "url": "http://a.example/1.pdf",
+        "name": "名单",
+        "path": "attachments/1.pdf",
+        "size": 4,
+        "text": "张三",
+    }
+    others = [{"url": "http://a.example/2.doc", "name": "表", "error": "timed out"}, saved | {"path": "../x"}]
+    videos = ["http://a.example/1.mp4", "javascript:void(0)"]
+    stock(storage.database, make_story("通知", id="1", attachments=[saved, *others], videos=videos))
+    shown = page("/story/1", lang="zh")
+    assert shown.css("#files a::attr(href)").getall()[:3] == [
+        videos[0],
+        "/story/1/attachment/0",
+        others[0]["url"],
+    ]
+    assert all(words in text(shown, "#files") for words in ("张三", "超时"))
+    with client.get("/story/1/attachment/0") as response:
+        assert (response.data, response.mimetype) == (b"%PDF", "application/octet-stream")
+        assert response.headers["Content-Disposition"].endswith("%E5%90%8D%E5%8D%95.pdf")
+    assert {client.get(f"/story/1/attachment/{index}").status_code for index in (1, 2, 3)} == {404}

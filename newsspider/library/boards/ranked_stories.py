@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection, Row, select
 
+from newsspider.library.frontier.history import story_id_at
 from newsspider.library.schema import stories
 from newsspider.library.stories.story_writer import twin_key
 from newsspider.parsing.assembling import story_id
@@ -19,7 +20,8 @@ def stored_story(connection: Connection, row: Row) -> str | None:
         return None
     ids = [story_id(url) for url in _spellings(normalise(row.url))]
     stored = set(connection.scalars(select(stories.c.id).where(stories.c.id.in_(ids))))
-    return next((found for found in ids if found in stored), None) or _by_headline(connection, row)
+    spelled = next((found for found in ids if found in stored), None)
+    return spelled or story_id_at(connection, row.url) or _by_headline(connection, row)
 
 
 def _spellings(url: str) -> Iterator[str]:

@@ -8,7 +8,9 @@ from sqlalchemy import Connection, Row, func, select
 
 from newsspider.frontier.outcomes import Outcome
 from newsspider.library.database import clock
+from newsspider.library.runs.lifecycle import is_alive
 from newsspider.library.schema import run_counts, runs
+from newsspider.library.storage import Storage
 
 _NOT_PAGES = (Outcome.PICTURE, Outcome.PICTURE_FAILED, Outcome.BOARD, Outcome.RULE)
 
@@ -37,18 +39,25 @@ class SiteReport:
     reasons: list[tuple[str, str, int]] = field(default_factory=list)
 
 
+def is_watching(storage: Storage) -> bool:
+    with storage.database.reading() as connection:
+        unfinished = select(runs).where(runs.c.finished_at.is_(None), runs.c.command == "watch")
+        now = clock(connection)
+        return any(is_alive(storage, row, now) for row in connection.execute(unfinished).all())
+
+
 def count_runs(connection: Connection) -> int:
     return connection.execute(select(func.count()).select_from(runs)).scalar_one()
 
 
-def recent_runs(connection: Connection, limit: int, offset: int = 0) -> list[RunReport]:
+def recent_runs(storage: Storage, connection: Connection, limit: int, offset: int = 0) -> list[RunReport]:
     rows = connection.execute(select(runs).order_by(runs.c.id.desc()).limit(limit).offset(offset)).all()
-    return _reports(connection, rows)
+    return _reports(storage, connection, rows)
 
 
-def one_run(connection: Connection, run_id: int) -> RunReport | None:
+def one_run(storage: Storage, connection: Connection, run_id: int) -> RunReport | None:
     rows = connection.execute(select(runs).where(runs.c.id == run_id)).all()
-    return next(iter(_reports(connection, rows)), None)
+    return next(iter(_reports(storage, connection, rows)), None)
 
 
 def site_reports(connection: Connection, run: Row) -> list[SiteReport]:
@@ -63,7 +72,7 @@ def site_reports(connection: Connection, run: Row) -> list[SiteReport]:
     return sorted(reports.values(), key=lambda r: (-r.tally[Outcome.SAVED], -r.tally.pages, r.site))
 
 
-def _reports(connection: Connection, rows: Sequence[Row]) -> list[RunReport]:
+def _reports(storage: Storage, connection: Connection, rows: Sequence[Row]) -> list[RunReport]:
     tallies = {row.id: Tally() for row in rows}
     keys = (run_counts.c.run_id, run_counts.c.outcome)
     totals = select(*keys, func.sum(run_counts.c.count)).where(run_counts.c.run_id.in_(tallies))
@@ -72,7 +81,7 @@ def _reports(connection: Connection, rows: Sequence[Row]) -> list[RunReport]:
     now = clock(connection)
     reports = []
     for row in rows:
-        state = row.outcome or ("running" if row.lease_until > now else "killed")
+        state = row.outcome or ("running" if is_alive(storage, row, now) else "killed")
         end = row.finished_at or min(now, row.lease_until)
         reports.append(RunReport(row, state, max(0, end - row.started_at), tallies[row.id]))
     return reports

@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from difflib import get_close_matches
 
-from sqlalchemy import Column, Connection, Row, func, select
+from sqlalchemy import Column, Connection, Row, Select, func, select
 
+from newsspider.library.analysis.schema import story_events, topic_marks, topics
 from newsspider.library.schema import pictures, stories, story_topics, story_versions
 from newsspider.library.stories.query import Selection, selected
 from newsspider.text.outlets import outlet_of
@@ -21,8 +22,9 @@ def sites(connection: Connection) -> Sequence[str]:
     return _distinct(connection, stories.c.site)
 
 
-def topic_names(connection: Connection) -> Sequence[str]:
-    return _distinct(connection, story_topics.c.topic)
+def topic_names(connection: Connection) -> list[str]:
+    """Stored topics, also those with no story yet, and whatever else stories are tagged with."""
+    return sorted({*connection.scalars(select(topics.c.name)), *_distinct(connection, story_topics.c.topic)})
 
 
 def recent_sources(connection: Connection) -> list[str]:
@@ -38,10 +40,32 @@ def outlets_like(connection: Connection, typed: str) -> list[str]:
     return holding[:_SUGGESTIONS] or get_close_matches(name, outlets, _SUGGESTIONS, cutoff=0.5)
 
 
-def last_day(connection: Connection, latest: date) -> date:
-    """The newest story's day, passing over any that is misdated later than `latest`."""
-    day = connection.scalar(select(func.max(stories.c.day)).where(stories.c.day <= latest.isoformat()))
-    return date.fromisoformat(day) if day else latest
+def first_day(connection: Connection) -> date | None:
+    day = connection.scalar(select(func.min(stories.c.day)))
+    return date.fromisoformat(day) if day else None
+
+
+def last_number(connection: Connection) -> int:
+    return connection.scalar(select(func.max(stories.c.number))) or 0
+
+
+def after(
+    connection: Connection, number: int, limit: int, offset: int = 0, topic: str | None = None
+) -> Sequence[int]:
+    """The numbers of the stories that were stored after that one, the last first."""
+    later = _later(number, topic)
+    return connection.scalars(
+        later.order_by(later.selected_columns[0].desc()).limit(limit).offset(offset)
+    ).all()
+
+
+def count_after(connection: Connection, number: int, topic: str | None = None) -> int:
+    return connection.execute(select(func.count()).select_from(_later(number, topic).subquery())).scalar_one()
+
+
+def topics_after(connection: Connection, number: int) -> dict[str, int]:
+    counts = {name: count_after(connection, number, name) for name in topic_names(connection)}
+    return {name: count for name, count in counts.items() if count}
 
 
 def count_undated(connection: Connection) -> int:
@@ -50,8 +74,6 @@ def count_undated(connection: Connection) -> int:
 
 def count_folded(connection: Connection, selection: Selection) -> int:
     """How many fewer rows a list has when it shows each group of reprints once."""
-    if selection == Selection():
-        return connection.execute(select(func.count()).where(~stories.c.original)).scalar_one()
     beyond_one_a_group = func.count() - func.count(stories.c.group_id.distinct())
     return connection.execute(selected(connection, selection, beyond_one_a_group)).scalar_one()
 
@@ -59,6 +81,19 @@ def count_folded(connection: Connection, selection: Selection) -> int:
 def group_sizes(connection: Connection, groups: Collection[str]) -> dict[str, int]:
     statement = select(stories.c.group_id, func.count()).where(stories.c.group_id.in_(groups))
     return {row[0]: row[1] for row in connection.execute(statement.group_by(stories.c.group_id))}
+
+
+def event_sizes(connection: Connection, events: Collection[str]) -> dict[str, int]:
+    statement = select(story_events.c.event, func.count()).where(story_events.c.event.in_(events))
+    return {row[0]: row[1] for row in connection.execute(statement.group_by(story_events.c.event))}
+
+
+def marks(connection: Connection, story_ids: Collection[str]) -> dict[str, dict[str, bool]]:
+    """By story, then by topic."""
+    found: dict[str, dict[str, bool]] = {}
+    for row in connection.execute(select(topic_marks).where(topic_marks.c.story_id.in_(story_ids))):
+        found.setdefault(row.story_id, {})[row.topic] = row.fits
+    return found
 
 
 def group_members(connection: Connection, group: str) -> Sequence[Row]:
@@ -74,6 +109,12 @@ def earlier_versions(connection: Connection, story_id: str) -> Sequence[Row]:
     return connection.execute(statement.order_by(story_versions.c.number.desc())).all()
 
 
+def headlines(connection: Connection, story_ids: Collection[str]) -> Sequence[Row]:
+    """The newest first."""
+    statement = select(*stories.c["id", "title", "site", "published"]).where(stories.c.id.in_(story_ids))
+    return connection.execute(statement.order_by(stories.c.moment.desc())).all()
+
+
 def is_stored(connection: Connection, story_id: str) -> bool:
     return connection.scalar(select(stories.c.number).where(stories.c.id == story_id)) is not None
 
@@ -84,6 +125,14 @@ def picture_path(connection: Connection, story_id: str, index: int) -> str | Non
         select(pictures.c.path).join(stories).where(stories.c.id == story_id, pictures.c.path.is_not(None))
     )
     return connection.scalar(saved.order_by(pictures.c.position).offset(index).limit(1))
+
+
+def _later(number: int, topic: str | None) -> Select:
+    if topic:
+        return select(story_topics.c.story).where(
+            story_topics.c.topic == topic, story_topics.c.story > number
+        )
+    return select(stories.c.number).where(stories.c.number > number)
 
 
 def _distinct(connection: Connection, column: Column[str], most: int = _MOST_CHOICES) -> Sequence[str]:

@@ -11,7 +11,7 @@ from newsspider.library.stories.loading import load_stories, utc_text
 from newsspider.parsing.story import Story
 from newsspider.text.hashing import id_of
 from newsspider.text.terminal import printable
-from newsspider.web import searches
+from newsspider.web import freshness, searches
 from newsspider.web.context import link, storage
 from newsspider.web.formatting import is_web_address
 from newsspider.web.language import t
@@ -27,6 +27,8 @@ _atom = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
 @pages.get("/feed.atom")
 def atom() -> Response:
     form = searches.typed() | {"sort": ""}
+    if form["topic"]:
+        freshness.catch_up()
     selection = searches.selection(form)
     with storage().database.reading() as connection:
         stories = load_stories(

@@ -13,23 +13,26 @@ from newsspider.errors import BadInput
 from newsspider.exports.cells import Cells
 from newsspider.exports.formats import WRITERS
 from newsspider.exports.records import story_records
+from newsspider.library.analysis import trends
 from newsspider.library.stories import browsing, query
 from newsspider.library.stories.loading import load_stories
 from newsspider.library.stories.query import Selection
-from newsspider.web import searches
+from newsspider.text.topic_hints import hints
+from newsspider.web import freshness, searches
 from newsspider.web.charts import bar_charts
 from newsspider.web.context import EmptyLibrary, count_pages, page_number, storage
-from newsspider.web.hits import hits_of
+from newsspider.web.hits import PAGE_SIZE, hits_of
 
 pages = Blueprint("results", __name__)
 
-PAGE_SIZE = 20
 _DAYS_ON_START_PAGE = 30
+_MOST_STORIES_GROUPED = 5000
 
 
 @pages.get("/")
 def index() -> tuple[str, int]:
     form = searches.typed()
+    backlog = freshness.catch_up() if form["topic"] else 0
     try:
         selection = searches.selection(form)
     except BadInput as error:
@@ -37,10 +40,14 @@ def index() -> tuple[str, int]:
             return render_template("results.html", form=form, error=error, **_choices(connection)), 400
     with storage().database.reading() as connection:
         found = _overview(connection, selection) | _choices(connection)
-        rows = found["total"] - (0 if form["reprints"] == "show" else found["folded"])
-        found |= _page(connection, selection, form, rows)
+        found |= _page(connection, selection, form, found["total"])
         found["outlets"] = browsing.outlets_like(connection, form["source"]) if form["source"] else []
-    found |= {"period": selection.period, "formats": WRITERS}
+    found |= {
+        "backlog": backlog,
+        "hints": hints(form["q"]) if form["q"] else [],
+        "period": selection.period,
+        "formats": WRITERS,
+    }
     return render_template("results.html", form=form, error=None, **found), 200
 
 
@@ -48,6 +55,8 @@ def index() -> tuple[str, int]:
 def download(kind: str) -> Response:
     write = WRITERS.get(kind) or abort(404)
     form, database = searches.typed(), storage().database
+    if form["topic"]:
+        freshness.catch_up()
     selection = searches.selection(form)
     with database.reading() as connection:
         numbers = query.best(connection, selection, None, by_date=form["sort"] == "newest")
@@ -82,22 +91,29 @@ def _overview(connection: Connection, selection: Selection) -> dict[str, Any]:
         if not total:
             raise EmptyLibrary
         # Only the last weeks are drawn, so that the start page stays quick in a large library.
-        last = browsing.last_day(connection, date.today() + timedelta(days=1))
+        last = trends.last_day(connection) or date.today()
         drawn = Period(last - timedelta(days=_DAYS_ON_START_PAGE - 1), last)
         counts = query.count_by_day(connection, Selection(period=drawn))
     return {
         "filtered": filtered,
         "total": total,
         "undated": undated,
-        "folded": browsing.count_folded(connection, selection) if total else 0,
         "charts": bar_charts(counts, drawn),
     }
 
 
-def _page(connection: Connection, selection: Selection, form: dict[str, str], rows: int) -> dict[str, Any]:
-    page, last_page = page_number(), count_pages(rows, PAGE_SIZE)
+def _page(connection: Connection, selection: Selection, form: dict[str, str], total: int) -> dict[str, Any]:
+    """`folded`, and so `rows` and `last_page`, are None where it would take too long to count them."""
+    page = page_number()
     end = page * PAGE_SIZE
-    numbers = searches.listed(connection, selection, form, end) if page <= last_page else []
-    stories = load_stories(connection, numbers[end - PAGE_SIZE :])
+    numbers = searches.listed(connection, selection, form, min(end, total) + 1) if total else []
+    folded = browsing.count_folded(connection, selection) if 0 < total <= _MOST_STORIES_GROUPED else None
+    if form["reprints"] == "show":
+        rows: int | None = total
+    else:
+        rows = len(numbers) if len(numbers) <= end else None if folded is None else total - folded
+        folded = None if rows is None else total - rows
+    stories = load_stories(connection, numbers[end - PAGE_SIZE : end])
     hits = hits_of(connection, stories, selection.query.wanted if selection.query else ())
-    return {"hits": hits, "page": page, "last_page": last_page, "rows": rows}
+    last_page = None if rows is None else count_pages(rows, PAGE_SIZE)
+    return {"hits": hits, "page": page, "last_page": last_page, "rows": rows, "folded": folded}

@@ -16,7 +16,7 @@ _SITES_A_PAGE = 100
 def index() -> str:
     page = page_number()
     with storage().database.reading() as connection:
-        reports = run_reports.recent_runs(connection, _RUNS_A_PAGE, (page - 1) * _RUNS_A_PAGE)
+        reports = run_reports.recent_runs(storage(), connection, _RUNS_A_PAGE, (page - 1) * _RUNS_A_PAGE)
         last_page = count_pages(run_reports.count_runs(connection), _RUNS_A_PAGE)
     return render_template("runs.html", reports=reports, page=page, last_page=last_page)
 
@@ -24,7 +24,7 @@ def index() -> str:
 @pages.get("/runs/<int(max=2147483647):id>")
 def show(id: int) -> str:
     with storage().database.reading() as connection:
-        report = run_reports.one_run(connection, id) or abort(404)
+        report = run_reports.one_run(storage(), connection, id) or abort(404)
         sites = run_reports.site_reports(connection, report.run)
     page = page_number()
     end = page * _SITES_A_PAGE

@@ -1,10 +1,35 @@
-"""First use."""
+"""First use: from an empty library to the first stories and a test alert."""
 
 from flask import Blueprint, render_template
 
+from newsspider.library.alerts import channels, messages
+from newsspider.library.analysis import topics
+from newsspider.library.sites import health
+from newsspider.library.sources import sources
+from newsspider.library.stories import browsing
+from newsspider.library.stories.loading import load_stories
+from newsspider.web.context import reader, storage
+from newsspider.web.pages.sources import is_idle
+
 pages = Blueprint("start", __name__)
+
+_STORIES_SHOWN = 5
 
 
 @pages.get("/start")
 def show() -> str:
-    return render_template("start.html")
+    if not reader().edit:
+        return render_template("empty.html", has_database=bool(reader().settings.get("NEWS_DATABASE")))
+    with storage().database.reading() as connection:
+        followed = sources.all_sources(connection)
+        return render_template(
+            "start.html",
+            sources=followed,
+            idle=is_idle(followed),
+            troubles=[found for found in health.all_health(connection) if not found.healthy],
+            count=browsing.count_after(connection, 0),
+            stories=load_stories(connection, browsing.after(connection, 0, _STORIES_SHOWN)),
+            topics=topics.all_topics(connection),
+            channels=channels.all_channels(connection),
+            standings=messages.standings(connection),
+        )

@@ -1,15 +1,19 @@
 """One story: its text and pictures, its reprints, its ranks and its earlier versions."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from difflib import SequenceMatcher
+from pathlib import PurePosixPath
 from typing import Any
 
-from flask import Blueprint, abort, render_template
+from flask import Blueprint, abort, render_template, send_file
 from sqlalchemy import Row
 from werkzeug import Response
 
 from newsspider.errors import BadInput
+from newsspider.library.analysis import advice, topics
 from newsspider.library.boards import board_history
 from newsspider.library.stars import starring
 from newsspider.library.stories import browsing
@@ -17,10 +21,12 @@ from newsspider.library.stories.loading import load_story
 from newsspider.library.stories.query import LONGEST_QUERY, storable
 from newsspider.parsing.story import Story
 from newsspider.text.snippets import mark
+from newsspider.text.terminal import printable
 from newsspider.text.topics import Term, parse_topic
 from newsspider.web.charts import rank_chart
 from newsspider.web.context import argument, link, storage
 from newsspider.web.editing import done, field
+from newsspider.web.hits import hits_of
 
 pages = Blueprint("story", __name__)
 
@@ -30,7 +36,10 @@ def show(id: str) -> str:
     with storage().database.reading() as connection:
         story = load_story(connection, storable(id)) or abort(404)
         members = browsing.group_members(connection, story.group)
-        starred = bool(starring.starred_among(connection, [story.id]))
+        [hit] = hits_of(connection, [story])
+        why = {
+            topic.name: advice.why(connection, topic.name, story) for topic in topics.all_topics(connection)
+        }
         versions = browsing.earlier_versions(connection, story.id)
         rankings = [
             (found, rank_chart(history))
@@ -44,10 +53,27 @@ def show(id: str) -> str:
         title=mark(story.title, terms),
         blocks=_blocks(story, [term for term in terms if not term.title_only]),
         members=members,
-        starred=starred,
+        hit=hit,
+        why=why,
         rankings=rankings,
         versions=list(_changes(story, versions)),
     )
+
+
+@pages.get("/story/<id>/attachment/<int(max=99999):index>")
+def attachment(id: str, index: int) -> Response:
+    """Always as a download: a site's file must never open as one of the reader's pages."""
+    with storage().database.reading() as connection:
+        story = load_story(connection, storable(id)) or abort(404)
+    found = story.attachments[index] if index < len(story.attachments) else {}
+    try:
+        with closing(storage().files.open(found.get("path") or abort(404))) as file:
+            content = io.BytesIO(file.read())
+    except (OSError, ValueError):
+        abort(404)
+    ending = PurePosixPath(found["path"]).suffix
+    name = printable(found["name"]).removesuffix(ending) + ending
+    return send_file(content, "application/octet-stream", as_attachment=True, download_name=name)
 
 
 @pages.post("/story/<id>/star")

@@ -3,6 +3,7 @@
 // Makes `shown` equal to `fresh` with the fewest changes, so that focus, typing, scrolling and selected text stay.
 function morph(shown, fresh) {
   if (shown.isEqualNode(fresh)) return;
+  if (shown.matches?.("form[data-secret]")) return;
   if (shown.nodeName !== fresh.nodeName) return shown.replaceWith(fresh);
   if (shown.nodeType !== Node.ELEMENT_NODE) {
     const selection = getSelection();
@@ -25,11 +26,13 @@ function morph(shown, fresh) {
   while (shown.childNodes.length > wanted.length) shown.lastChild.remove();
 }
 
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+
 async function load(address, options, parts) {
   try {
     const response = await fetch(address, { ...options, signal: AbortSignal.timeout(15000) });
     if (!response.ok) return false;
-    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    const fresh = parse(await response.text());
     for (const part of parts) morph(document.querySelector(part), fresh.querySelector(part));
     return true;
   } catch {
@@ -60,6 +63,20 @@ document.addEventListener("submit", async (event) => {
     form.removeAttribute("data-in-place");
     form.requestSubmit(event.submitter);
   }
+});
+
+// The server never sends a secret back, so a form that holds one stays as it was typed, and only gains the error.
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (!form.hasAttribute("data-secret")) return;
+  event.preventDefault();
+  const body = new URLSearchParams(new FormData(form));
+  const response = await fetch(form.action, { method: "POST", body, redirect: "manual" }).catch(() => null);
+  if (response?.type === "opaqueredirect") return location.assign(body.get("back"));
+  const problem = parse((await response?.text()) ?? "").querySelector(".problem");
+  if (problem) return morph(form.querySelector(".problem"), problem);
+  form.removeAttribute("data-secret");
+  form.requestSubmit();
 });
 
 document.addEventListener("click", (event) => event.target.closest(".note .close")?.closest(".note").remove());

@@ -1,0 +1,60 @@
+"""Keeping topics and events up to date for the screens that show them, and what counts as recent."""
+
+import logging
+import threading
+import time
+from datetime import date, timedelta
+
+from flask import current_app
+
+from newsspider.errors import LibraryError
+from newsspider.library.analysis import catching_up, trends
+from newsspider.library.database import Database
+from newsspider.library.runs import run_reports
+from newsspider.web.context import argument, storage
+
+logger = logging.getLogger(__name__)
+
+SPANS = {"24h": 1, "3d": 3, "7d": 7}  # in days
+_SECONDS_WAITED = 2
+_SECONDS_BETWEEN_LOOKS = 0.05
+
+
+def catch_up() -> int:
+    """Waits briefly for the analysis, and gives the number of stories that it has still to come to."""
+    opened, deadline = storage(), time.monotonic() + _SECONDS_WAITED
+    left = _backlog(opened.database)
+    if not left or opened.database.read_only:
+        return left
+    turn = current_app.extensions.setdefault("catching_up", threading.Lock())
+    if not run_reports.is_watching(opened) and turn.acquire(blocking=False):
+        threading.Thread(target=_work, args=[opened.database, turn], daemon=True).start()
+    while left and time.monotonic() < deadline:
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        left = _backlog(opened.database)
+    return left
+
+
+def recent_dates(default: str = "24h") -> dict[str, str]:
+    """`since` and `until` as asked. A span in which nothing was published ends with the newest story."""
+    since, until = argument("since") or default, argument("until")
+    if since in SPANS and not until:
+        with storage().database.reading() as connection:
+            last = trends.last_day(connection) or date.today()
+        if last < date.today() - timedelta(days=SPANS[since]):
+            since, until = str(last - timedelta(days=SPANS[since])), str(last)
+    return {"since": since, "until": until, "hours": "exact"}
+
+
+def _backlog(database: Database) -> int:
+    with database.reading() as connection:
+        return catching_up.backlog(connection)
+
+
+def _work(database: Database, turn: threading.Lock) -> None:
+    try:
+        catching_up.catch_up(database)
+    except LibraryError as error:
+        logger.warning("Cannot analyse the stories: %s", error)
+    finally:
+        turn.release()

@@ -1,0 +1,125 @@
+"""Today: each topic's main events, what is rising, what is new since the last visit, and any trouble."""
+
+import time
+from dataclasses import dataclass, replace
+
+from flask import Blueprint, Response, current_app, make_response, render_template, request
+
+from newsspider.library.alerts import channels, messages
+from newsspider.library.analysis import events, topics, trends
+from newsspider.library.sites import health
+from newsspider.library.sources import sources
+from newsspider.library.stories import browsing, query
+from newsspider.library.stories.loading import load_stories
+from newsspider.library.stories.query import Selection
+from newsspider.text.hashing import id_of
+from newsspider.web import freshness, searches
+from newsspider.web.context import EmptyLibrary, argument, count_pages, page_number, reader, storage
+from newsspider.web.hits import PAGE_SIZE, hits_of
+from newsspider.web.pages.sources import is_idle
+
+pages = Blueprint("today", __name__)
+
+_EVENTS_A_TOPIC = 5
+_EVENTS_WITHOUT_TOPICS = 15
+_NEW_STORIES_SHOWN = 5
+_PAUSE_BETWEEN_VISITS = 30 * 60
+_VISIT_REMEMBERED = 400 * 86_400
+_RISING_KEPT_SECONDS = 300
+_RISING_KEPT_GROWTH = 20  # stories
+
+
+@dataclass(frozen=True)
+class Visit:
+    """Kept in a cookie, so that each user has their own, and a read-only reader has them too."""
+
+    seen: int  # the last story that an earlier visit had
+    latest: int  # the last that this one has had
+    at: int
+
+    @classmethod
+    def now(cls, latest: int) -> "Visit":
+        """A reload belongs to the same visit, and so shows the same stories as new."""
+        now = int(time.time())
+        try:
+            earlier = cls(*map(int, request.cookies.get(cls._cookie(), "").split(".")))
+        except (TypeError, ValueError):
+            return cls(latest, latest, now)
+        seen = earlier.latest if now - earlier.at > _PAUSE_BETWEEN_VISITS else earlier.seen
+        return cls(min(max(0, seen, request.args.get("seen", 0, int)), latest), latest, now)
+
+    def remember(self, html: str) -> Response:
+        response = make_response(html)
+        value = f"{self.seen}.{self.latest}.{self.at}"
+        response.set_cookie(self._cookie(), value, _VISIT_REMEMBERED, httponly=True, samesite="Lax")
+        return response
+
+    @staticmethod
+    def _cookie() -> str:
+        return f"newsspider-visit-{id_of(reader().folder)}"
+
+
+@pages.get("/today")
+def index() -> Response:
+    database, backlog, dates = storage().database, freshness.catch_up(), freshness.recent_dates()
+    recent = searches.selection(dates)
+    with database.reading() as connection:
+        latest = browsing.last_number(connection)
+        if not latest:
+            raise EmptyLibrary
+        visit = Visit.now(latest)
+        by_topic = {topic.name: replace(recent, tag=topic.name) for topic in topics.all_topics(connection)}
+        limit = _EVENTS_A_TOPIC if by_topic else _EVENTS_WITHOUT_TOPICS
+        sections = [
+            (name, query.count(connection, chosen), events.main_events(connection, chosen, limit))
+            for name, chosen in (by_topic | {"": recent}).items()
+        ]
+        followed = sources.all_sources(connection)
+        paused = {source.site for source in followed} - {s.site for s in followed if not s.paused}
+        found = {
+            "troubles": [h for h in health.all_health(connection) if not h.healthy and h.site not in paused],
+            "failing": {
+                name: its for name, its in messages.standings(connection).items() if its.failing_since
+            },
+            "needs_alert": bool(followed) and not channels.all_channels(connection),
+            "new_count": browsing.count_after(connection, visit.seen),
+            "new_topics": browsing.topics_after(connection, visit.seen),
+            "new_stories": load_stories(
+                connection, browsing.after(connection, visit.seen, _NEW_STORIES_SHOWN)
+            ),
+        }
+    html = render_template(
+        "today.html",
+        **found,
+        sections=sections,
+        dates=dates,
+        visit=visit,
+        backlog=backlog,
+        idle=is_idle(followed),
+        rising=rising_words(recent, latest),
+    )
+    return visit.remember(html)
+
+
+@pages.get("/today/new")
+def new() -> str:
+    seen = min(max(0, request.args.get("after", 0, int)), 2**62)
+    topic, page = argument("topic") or None, page_number()
+    with storage().database.reading() as connection:
+        total = browsing.count_after(connection, seen, topic)
+        numbers = browsing.after(connection, seen, PAGE_SIZE, (page - 1) * PAGE_SIZE, topic)
+        hits = hits_of(connection, load_stories(connection, numbers))
+    kept, last_page = {"after": seen, "topic": topic}, count_pages(total, PAGE_SIZE)
+    return render_template("new.html", hits=hits, total=total, kept=kept, page=page, last_page=last_page)
+
+
+def rising_words(selection: Selection, latest: int) -> list[trends.Rising]:
+    """They take a second to find, so they are kept until they are old or the library has grown."""
+    kept = current_app.extensions.setdefault("rising_words", {})
+    for key, (at, then_latest, _) in list(kept.items()):
+        if time.monotonic() - at > _RISING_KEPT_SECONDS or latest - then_latest > _RISING_KEPT_GROWTH:
+            kept.pop(key, None)
+    key = (selection.period.since, selection.period.until)
+    if not (entry := kept.get(key)):
+        entry = kept[key] = (time.monotonic(), latest, trends.rising_words(storage().database, selection))
+    return entry[2]

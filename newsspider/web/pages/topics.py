@@ -1,0 +1,127 @@
+"""Topics: the list, an edit with its preview, and the marks that teach one."""
+
+from typing import Any
+
+from flask import Blueprint, render_template
+from werkzeug import Response
+
+from newsspider.errors import BadInput
+from newsspider.library.analysis import advice, topics
+from newsspider.library.stories import browsing
+from newsspider.text.topic_hints import hints
+from newsspider.web import freshness
+from newsspider.web.context import argument, link, storage
+from newsspider.web.editing import done, field
+from newsspider.web.hits import hits_of
+from newsspider.web.language import t
+
+pages = Blueprint("topics", __name__)
+
+_ASKED = 5
+_MARKS_SHOWN = 50
+_MARKS = {"yes": True, "no": False}
+
+
+@pages.get("/topics")
+def index() -> str:
+    return _list({"name": "", "query": argument("query"), "match": "mention"})
+
+
+@pages.post("/topics")
+def add() -> tuple[str, int] | Response:
+    form = {name: field(name) for name in ("name", "query", "match")}
+    try:
+        with storage().database.reading() as connection:
+            if any(topic.name == form["name"] for topic in topics.all_topics(connection)):
+                raise BadInput("there is already a topic called {name}", name=form["name"])
+        if field("preview"):
+            return _list(form, **_preview(form)), 200
+        return _save(form)
+    except BadInput as error:
+        return _list(form, error=error), 400
+
+
+@pages.get("/topic")
+def show() -> str:
+    return _topic(None)
+
+
+@pages.post("/topic")
+def change() -> tuple[str, int] | Response:
+    form = {"name": argument("name"), "query": field("query"), "match": field("match")}
+    try:
+        return (_topic(form, **_preview(form)), 200) if field("preview") else _save(form)
+    except BadInput as error:
+        return _topic(form, error=error), 400
+
+
+@pages.post("/topic/remove")
+def remove() -> Response:
+    topics.remove_topic(storage().database, field("name"))
+    return done(t("Removed the topic {name}. Its stories stay.", name=field("name")), link("topics.index"))
+
+
+@pages.post("/topic/mark")
+def mark() -> Response:
+    database, name, story_id, fits = (
+        storage().database,
+        field("name"),
+        field("story"),
+        _MARKS.get(field("fits")),
+    )
+    with database.reading() as connection:
+        before = topics.marks_of(connection, story_id).get(name)
+    topics.mark(database, name, story_id, fits)
+    note = {
+        True: t("Marked as right for {name}.", name=name),
+        False: t("Marked as wrong for {name}.", name=name),
+        None: t("The mark for {name} is taken off.", name=name),
+    }[fits]
+    undo = {
+        "name": name,
+        "story": story_id,
+        "fits": {True: "yes", False: "no", None: ""}[before],
+        "undoing": "yes",
+    }
+    return done(
+        note, link("story.show", id=story_id), None if field("undoing") else (link("topics.mark"), undo)
+    )
+
+
+def _save(form: dict[str, str]) -> Response:
+    topics.set_topic(storage().database, form["name"], form["query"], form["match"] or "mention")
+    return done(t("Saved the topic {name}.", name=form["name"]), link("topics.show", name=form["name"]))
+
+
+def _preview(form: dict[str, str]) -> dict[str, Any]:
+    freshness.catch_up()
+    preview = advice.preview(storage().database, form["name"], form["query"], form["match"] or "mention")
+    return {"preview": preview, "hints": hints(form["query"])}
+
+
+def _list(form: dict[str, str], **more: Any) -> str:
+    backlog = freshness.catch_up()
+    with storage().database.reading() as connection:
+        found = {"topics": topics.all_topics(connection), "counts": topics.topic_counts(connection)}
+    unless_given = {"error": None, "preview": None, "hints": []}
+    return render_template("topics.html", form=form, backlog=backlog, **found, **unless_given | more)
+
+
+def _topic(form: dict[str, str] | None, **more: Any) -> str:
+    database, name, backlog = storage().database, argument("name"), freshness.catch_up()
+    with database.reading() as connection:
+        topic = topics.find_topic(connection, name)
+    asked = advice.ask(database, name, _ASKED)
+    with database.reading() as connection:
+        marks = topics.marked(connection, name)
+        found = {
+            "count": browsing.count_after(connection, 0, name),
+            "asked": hits_of(connection, asked),
+            "marks": marks,
+            "marked": browsing.headlines(connection, list(marks)[-_MARKS_SHOWN:]),
+        }
+    form = form or {"name": name, "query": topic.query, "match": topic.match}
+    unless_given = {"error": None, "preview": None, "hints": hints(topic.query)}
+    return render_template(
+        "topic.html", topic=topic, form=form, backlog=backlog, **found, **unless_given | more
+    )

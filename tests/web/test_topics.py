@@ -1,0 +1,57 @@
+import pytest
+
+from newsspider.library.analysis import topics
+from tests.support.screens import address, text, texts
+from tests.support.stocking import make_story, stock
+
+
+@pytest.fixture(autouse=True)
+def stocked(database):
+    stock(
+        database, make_story("汽车召回", id="1"), make_story("召回大使", id="2"), make_story("芯片", id="3")
+    )
+    topics.set_topic(database, "召回 & <b>", "召回")
+
+
+def tagged(page):
+    return sorted(texts(page("/", topic="召回 & <b>"), ".hit h2"))
+
+
+def test_a_preview_shows_what_a_save_then_does(page, submit):
+    topic = page(address(page("/topics"), "Edit"))
+    previewed = submit(topic.css("#edit form"), "Preview", query="召回 -大使, 芯片")
+    assert texts(previewed, "#preview h3, #preview li a") == [
+        "Would gain 1",
+        "芯片",
+        "Would lose 1",
+        "召回大使",
+    ]
+    assert tagged(page) == ["召回大使", "汽车召回"]
+    submit(previewed.css("#edit form"), "Save")
+    assert tagged(page) == ["汽车召回", "芯片"]
+
+
+def test_a_bad_topic_stays_in_the_form(page, submit):
+    for name, query, cause in (("甲", '"召回', "never closed"), ("召回 & <b>", "芯片", "already a topic")):
+        refused = submit(page("/topics").css("#add form"), status=400, name=name, query=query, match="about")
+        assert cause in text(refused, ".problem")
+        assert (refused.css("[name=name]").attrib["value"], text(refused, "textarea")) == (name, query)
+        assert refused.css("[name=match][checked]").attrib["value"] == "about"
+    assert tagged(page) == ["召回大使", "汽车召回"]
+
+
+def test_a_mark_wins_and_undo_brings_back_the_one_before(page, submit):
+    marked = submit(page("/story/3").css(".marking"), "Right for 召回 & <b>")
+    assert (text(marked, ".cause"), len(tagged(page))) == ("You marked it as fitting.", 3)
+    changed = submit(marked.css(".marking"), "Wrong for 召回 & <b>")
+    assert len(tagged(page)) == 2
+    undone = submit(changed.css(".note form"))
+    assert texts(undone, ".marking [aria-pressed=true]") == ["✓ Right"]
+    assert not submit(undone.css(".marking"), "Right for 召回 & <b>").css(".marking [aria-pressed=true]")
+    assert len(tagged(page)) == 2
+
+
+def test_a_removed_topic_leaves_its_stories(page, submit):
+    left = submit(page("/topic", name="召回 & <b>").css(".confirm form"))
+    assert (text(left, "h1"), left.css("#topics")) == ("Topics", [])
+    assert (text(page("/"), "h1"), page("/").css(".topic")) == ("3 stories", [])
