@@ -111,10 +111,9 @@ def page_of(response: Response) -> Capture:
     ]
     fetched_at = meta.get("fetched_at") or time()
     # Only the page's scripts see its route, so the downloader drops it.
-    route = route_of(response.request.url) if response.request and "#" not in response.url else ""
-    capture = Capture(
-        response.url + route, response.body, fetched_at, response.status, headers, meta.get("note")
-    )
+    asked = response.request.url if response.request else ""
+    url = asked if route_of(asked) and asked.partition("#")[0] == response.url else response.url
+    capture = Capture(url, response.body, fetched_at, response.status, headers, meta.get("note"))
     capture.is_cut = "cut" in response.flags
     if "download_stopped" in response.flags:
         raise Refused(Outcome.SKIPPED, Reason.NOT_A_PAGE, capture.header("content-type"))
