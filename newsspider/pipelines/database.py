@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 INCIDENTAL = ("fetched_at", "group", "original", "topics", "score", "image_failures", "gone_at", "event")
 # A site's clock may be ahead by this many seconds.
 CLOCK_SLACK = 300
+# A story may appear this long after the date that it bears.
+LATE_POSTING = 3 * 86_400
 
 
 class DatabasePipeline:
@@ -71,12 +73,15 @@ class DatabasePipeline:
     def _is_news(self, story: Story, entry: Entry) -> bool:
         """Under `watch`: it turned up on a known list, or was published since its source was added."""
         source = self._plan.sources.get(entry.source or 0)
-        if source is None or entry.trail.get("news"):
-            return source is not None
-        if "T" not in (story.published or ""):
-            return False
-        fetched_at = datetime.fromisoformat(story.fetched_at).timestamp()
-        return source.added_at < moment_of(story.published or "", story.language) <= fetched_at + CLOCK_SLACK
+        is_new_on_a_list = bool(entry.trail.get("news"))
+        if source is None or not story.published:
+            return source is not None and is_new_on_a_list
+        published = moment_of(story.published, story.language)
+        if is_new_on_a_list:  # Boxes of recommendations bring old stories up too.
+            return published > source.added_at - LATE_POSTING
+        return (
+            source.added_at < published <= datetime.fromisoformat(story.fetched_at).timestamp() + CLOCK_SLACK
+        )
 
 
 def _is_same(earlier: Story, story: Story) -> bool:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
-from time import monotonic, time
-from typing import Any
+from time import time
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
 
@@ -24,12 +25,13 @@ from newsspider.runtime.parser_pool import ParserPool
 from newsspider.runtime.snapshots import Snapshots
 from newsspider.runtime.stopping import Stopper
 from newsspider.spiders import news
-from newsspider.text.hashing import key_of
 from newsspider.urls import host_of
 
+if TYPE_CHECKING:
+    from newsspider.rules import BoardRule
+
 LOOK_AT_SOURCES_SECONDS = 0.5
-# Seconds. A board's period may be as short as a minute.
-LONGEST_BOARD_GAP = 30
+LONGEST_BOARD_RETRY_IN_LEAST = 15
 
 
 class WatchSpider(news.NewsSpider):
@@ -39,7 +41,7 @@ class WatchSpider(news.NewsSpider):
     async def start(self) -> AsyncIterator[Any]:
         """Goes on for as long as the run does, and yields each source's seed as it comes."""
         batches, stopper, version = self.part(BatchWriter), self.part(Stopper), None
-        self._boards: dict[tuple[str, str], tuple[float, asyncio.Task[Any] | None]] = {}
+        self._board_tasks: list[asyncio.Task[None]] = []
         with suppress(Stopped):
             while not stopper.reason:
                 if version != await batches.read(sources.version):
@@ -47,43 +49,42 @@ class WatchSpider(news.NewsSpider):
                     version = watched.version
                     for request in await self._follow(watched):
                         yield request
-                await self._take_boards()
                 await asyncio.sleep(LOOK_AT_SOURCES_SECONDS)
 
     async def _follow(self, watched: sources.Watched) -> list[Request]:
         plan, batches = self.part(Plan), self.part(BatchWriter)
-        known = await batches.read(sources.all_sources)
         plan.sources = {
-            _key(url, seed.since): Source(url, Period(seed.since), seed.added_at)
-            for url, seed in watched.seeds.items()
+            seed.key: Source(url, Period(seed.since), seed.added_at) for url, seed in watched.seeds.items()
         }
         plan.seeds, plan.rules = list(watched.seeds), watched.rules
         plan.period = Period(min((seed.since for seed in watched.seeds.values()), default=None))
         plan.seed_hosts.clear()
-        plan.seed_hosts.update(
-            map(host_of, [*plan.seeds, *(url for board in plan.rules.boards for url in board.urls)])
-        )
+        # A paused source's pages that are in hand must not be refused for good as private addresses.
+        plan.seed_hosts.update(host_of(source.url) for source in watched.known)
+        plan.seed_hosts.update(host_of(url) for board in plan.rules.boards for url in board.urls)
         self.part(ParserPool).use(Parser.of(plan))
-        await batches.call(
-            self.part(BatchStore).follow_sources, {_key(one.url, one.since): one.site for one in known}
-        )
+        await batches.call(self.part(BatchStore).follow_sources, {one.key: one.site for one in watched.known})
+        for task in self._board_tasks:
+            task.cancel()
+        self._board_tasks = [asyncio.create_task(self._keep_taking(board)) for board in plan.rules.boards]
         with suppress(AttributeError):  # What a removed source led to may now belong to another.
             self.crawler.engine.scheduler.df.forget()  # type: ignore[union-attr]
         return [self._request(self.follower.seed(source.url, key)) for key, source in plan.sources.items()]
 
-    async def _take_boards(self) -> None:
-        """Each once in each of its periods. One that fails is tried again after the least interval."""
-        plan, now = self.part(Plan), monotonic()
-        assert plan.pace is not None
-        for board in plan.rules.boards:
-            tried_at, task = self._boards.get((board.portal, board.name), (float("-inf"), None))
-            if (task and not task.done()) or now - tried_at < min(plan.pace[0], LONGEST_BOARD_GAP):
-                continue
-            is_taken = await self.part(BatchWriter).read(partial(snapshots.is_taken, board=board, now=time()))
-            task = None if is_taken else asyncio.create_task(self.part(Snapshots).take_now(board))
-            self._boards[board.portal, board.name] = now, task
-
-
-def _key(url: str, since: object) -> int:
-    """With another first day, a source's pages are weighed afresh."""
-    return key_of(f"{url} {since}")
+    async def _keep_taking(self, board: BoardRule) -> None:
+        """Once in each of its periods. After a failure, the gap doubles from the least interval."""
+        pace, batches, stopper = self.part(Plan).pace, self.part(BatchWriter), self.part(Stopper)
+        assert pace is not None
+        done, failures = None, 0
+        with suppress(Stopped):
+            while not stopper.reason:
+                now, wait = time(), 1.0
+                if (period := board.period_at(datetime.fromtimestamp(now, UTC))) != done:
+                    is_taken = await batches.read(partial(snapshots.is_taken, board=board, now=now))
+                    if is_taken or await self.part(Snapshots).take_now(board):
+                        done, failures = period, 0
+                    else:
+                        wait = pace[0] * min(2**failures, LONGEST_BOARD_RETRY_IN_LEAST)
+                        failures += 1
+                async with stopper.interruptible():
+                    await asyncio.sleep(wait)

@@ -4,7 +4,9 @@ import pytest
 
 from newsspider.config.seeds import Guessed, read_seeds
 from newsspider.errors import BadInput
+from newsspider.library.sites import health
 from newsspider.library.sources import sources
+from newsspider.text.reasons import Reason
 
 NOW = datetime(2026, 12, 25, 12, tzinfo=UTC)
 BOARD = '[[board]]\nname = "{0}"\nurl = "http://a.example/{0}"\nrows = "css:li"\n'
@@ -72,6 +74,18 @@ def test_boards_are_sources_or_belong_to_one(connection):
     assert boards() == ["hot", "new", "top"]
     sources.pause(connection, [hot.number, site.number])
     assert boards() == ["new"]
+
+
+def test_what_is_removed_is_no_longer_in_trouble(connection):
+    [board] = sources.add(connection, [], NOW, rules={"b.toml": BOARD.format("hot")})
+    first, second = sources.add(connection, ["http://a.example/1", "http://a.example/2"], NOW)
+    for name in ("a.example", "a.example hot", "crawled.example"):
+        health.NoteBoard(name, "http://a.example/", Reason.TIMED_OUT).apply(connection)
+    left = []
+    for source in (first, board, second):
+        sources.remove(connection, [source.number])
+        left.append(len(health.all_health(connection)))
+    assert left == [3, 2, 1]
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,11 @@ def lease_suspect(connection: Connection, crawl: Crawl, run_id: int) -> list[Ent
     return entries
 
 
+def holds_suspect(connection: Connection, crawl: Crawl, run_id: int) -> bool:
+    held = exists().where(*_held_by(crawl.id, run_id), _row.crashes >= SUSPECT_AT)
+    return bool(connection.scalar(select(held)))
+
+
 def give_back(
     connection: Connection, crawl_id: int, run_id: int, keys: Collection[int] | None = None
 ) -> None:

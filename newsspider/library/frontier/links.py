@@ -132,6 +132,8 @@ def _improve(connection: Connection, crawl: Crawl, found_again: Sequence[Entry])
             if row.state in (State.DEEP, State.PARKED) and not _too_deep(crawl, entry.depth):
                 changes |= {"state": State.QUEUED, "trail": entry.trail or None}
                 hosts.add(host_of(entry.url))
+            if row.state == State.QUEUED and entry.trail.get("news"):
+                changes["trail"] = entry.trail
         if _is_start(entry):
             changes |= {"request": entry.request, "source": entry.source, "trail": entry.trail or None}
         is_new_seed = entry.kind == Kind.SEED and entry.depth < row.depth

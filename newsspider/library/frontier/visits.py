@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, or_, select
 
 from newsspider.frontier import revisits
 from newsspider.frontier.entries import Entry, Kind, Place, State, Visit
-from newsspider.frontier.priorities import LIST_UNDER_WATCH
+from newsspider.frontier.priorities import LIST_UNDER_WATCH, NEWS_UNDER_WATCH
 from newsspider.frontier.revisits import NEVER
 from newsspider.library.database import upsert
 from newsspider.library.frontier import links
@@ -112,7 +112,21 @@ def _new_links_on(connection: Connection, crawl: Crawl, visit: Visit) -> int:
     """Rows are numbered as they are found, so this needs no clock, and a crash in between changes nothing."""
     seen = visit.entry.history.get("seen")
     rows = links.numbers(connection, crawl, visit.view.own_links if visit.view else ())
-    return sum(row.found_round == crawl.round if seen is None else row.number > seen for row in rows)
+    new = [
+        row.number for row in rows if (row.found_round == crawl.round if seen is None else row.number > seen)
+    ]
+    if crawl.pace and new and seen is not None:
+        _hurry(connection, new)
+    return len(new)
+
+
+def _hurry(connection: Connection, numbers: Sequence[int]) -> None:
+    """A new story that was first met in an old one's sidebar must not wait among the back catalogue."""
+    waiting = _row.number.in_(numbers), _row.state.concat("") == State.QUEUED, _row.visited_at.is_(None)
+    for number, trail in connection.execute(select(_row.number, _row.trail).where(*waiting)).all():
+        if not (trail and trail.get("news")):
+            news = {"priority": NEWS_UNDER_WATCH, "trail": (trail or {}) | {"news": True}}
+            connection.execute(frontier.update().where(_row.number == number).values(news))
 
 
 def _to_follow_again(visit: Visit, has_news: bool) -> Entry | None:

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, or_, select
 
 from newsspider.frontier.entries import Kind, State
-from newsspider.frontier.revisits import DAY, NEVER, NEXT_RUN
+from newsspider.frontier.revisits import DAY, IDLE_PAGE_GAP_IN_MOST, NEVER, NEXT_RUN
 from newsspider.library.database import chunks
 from newsspider.library.frontier.rounds import Crawl
 from newsspider.library.frontier.schema import frontier, of_site, pages, patterns
@@ -14,7 +14,7 @@ from newsspider.library.schema import stories
 
 # Of a site in trouble, so many failed entries are tried whenever they are due or not, to see if it is back.
 PROBES_A_SITE = 3
-ASIDE_FOR = 7 * DAY
+ASIDE_FOR, ASIDE_FOR_IN_MOST = 7 * DAY, 1
 # A visit that lies further ahead than this shows that the clock was set back.
 CLOCK_SLACK = 60
 
@@ -29,7 +29,8 @@ def due(connection: Connection, crawl: Crawl, now: float) -> bool:
 def after_a_rest(connection: Connection, crawl: Crawl, now: float, ailing_sites: Iterable[str]) -> None:
     """What gets another chance in each round."""
     mine = frontier.update().where(_row.crawl == crawl.id)
-    rested = _row.state == State.ASIDE, _row.visited_at < now - ASIDE_FOR
+    aside_for = ASIDE_FOR_IN_MOST * crawl.pace.most if crawl.pace else ASIDE_FOR
+    rested = _row.state == State.ASIDE, _row.visited_at < now - aside_for
     connection.execute(mine.where(*rested).values(state=State.SUSPECT))
     barren = patterns.update().where(patterns.c.crawl == crawl.id, patterns.c.barren > 0)
     connection.execute(barren.values(barren=0))
@@ -38,6 +39,12 @@ def after_a_rest(connection: Connection, crawl: Crawl, now: float, ailing_sites:
         failed = _done(crawl).where(_IS_OPEN, _row.failures > 0, _row.kind != Kind.SEED, of_site(site))
         likeliest = failed.order_by(_row.due_at, _row.visited_at).limit(PROBES_A_SITE)
         _queue(connection, crawl, _row.number.in_(connection.scalars(likeliest).all()))
+
+
+def timed_by_a_slower_pace(connection: Connection, crawl: Crawl, now: float, most: float) -> None:
+    """Lists whose next look was set under other settings."""
+    is_timed_list = _row.due_at < NEVER, _row.failures == 0, _row.priority > 0
+    _queue(connection, crawl, *is_timed_list, _row.due_at > now + IDLE_PAGE_GAP_IN_MOST * most)
 
 
 def lists_read_before(connection: Connection, crawl: Crawl, moment: float) -> None:

@@ -124,7 +124,7 @@ class BatchStore:
             self._write(connection, batch, reply)
         # From here on, a repeat after a lost connection must not count twice.
         batch.counts, batch.visits, batch.entries = Counter(), [], []
-        if self.crawl and (batch.wanted or batch.idle):
+        if self.crawl and (batch.wanted or batch.idle or (self.crawl.pace and batch.heartbeat)):
             self._lease(self.crawl, batch, reply)
         return reply
 
@@ -177,7 +177,8 @@ class BatchStore:
             seed_hosts=frozenset(plan.seed_hosts),
             pace=plan.pace and Pace(*plan.pace),
         )
-        if plan.pace:
+        if crawl.pace:
+            waking.timed_by_a_slower_pace(connection, crawl, now, crawl.pace.most)
             return
         if not crawl.resumed and crawl.round > 1:
             waking.due(connection, crawl, now)
@@ -272,6 +273,9 @@ class BatchStore:
             if batch.idle and not reply.waiting:
                 reply.leased.entries += leases.lease_suspect(connection, crawl, self.run.id)
                 reply.finished = not crawl.pace and leases.is_finished(connection, crawl)
+            elif crawl.pace and batch.heartbeat and not leases.holds_suspect(connection, crawl, self.run.id):
+                # A busy `watch` is never idle, so suspects go one at a time beside the other pages.
+                reply.leased.entries += leases.lease_suspect(connection, crawl, self.run.id)
 
 
 def _lock_sites(connection: Connection, sites: Collection[str]) -> None:

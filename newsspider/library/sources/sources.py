@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -15,9 +15,10 @@ from newsspider.config.seeds import Guessed
 from newsspider.errors import BadInput
 from newsspider.library.database import chunks, replace_rows
 from newsspider.library.schema import properties
+from newsspider.library.sites import health
 from newsspider.library.sources.schema import sources
 from newsspider.rules import Rules
-from newsspider.text.hashing import id_of
+from newsspider.text.hashing import id_of, key_of
 from newsspider.urls import site_of
 
 DEFAULT_SINCE = "30d"
@@ -44,13 +45,13 @@ class Source:
         return site_of(self.url)
 
     @property
+    def key(self) -> int:
+        """Its pages carry this. With another first day or other rules, they are weighed afresh."""
+        return key_of(json.dumps([self.url, self.since.isoformat(), list(self.rules.values())]))
+
+    @property
     def shown_url(self) -> str:
         return without_login(self.url)
-
-
-class Seed(NamedTuple):
-    since: date
-    added_at: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +59,10 @@ class Watched:
     """What the sources that are not paused ask of a crawl."""
 
     version: str
-    seeds: dict[str, Seed]
+    seeds: dict[str, Source]
     rules: Rules
+    # The paused ones too.
+    known: list[Source]
 
 
 def without_login(url: str) -> str:
@@ -111,7 +114,10 @@ def add(
     if rows:
         connection.execute(sources.insert(), rows)
     _update(connection, [known[url] for url in urls if url in known], changes)
-    return all_sources(connection)[len(before) :]
+    after = all_sources(connection)
+    if rules:
+        _forget_health(connection, before, after)
+    return after[len(before) :]
 
 
 def pause(connection: Connection, numbers: Collection[int]) -> None:
@@ -124,8 +130,10 @@ def resume(connection: Connection, numbers: Collection[int]) -> None:
 
 def remove(connection: Connection, numbers: Collection[int]) -> None:
     """Their stories stay."""
+    before = all_sources(connection)
     for chunk in chunks(numbers):
         connection.execute(sources.delete().where(sources.c.number.in_(chunk)))
+    _forget_health(connection, before, all_sources(connection))
     _note_change(connection)
 
 
@@ -141,13 +149,25 @@ def version(connection: Connection) -> str:
 
 def watched(connection: Connection) -> Watched:
     read_at = version(connection)  # First, so that a change in between is read again.
-    active = [source for source in all_sources(connection) if not source.paused]
+    known = all_sources(connection)
+    active = [source for source in known if not source.paused]
     seeds = {
-        Guessed(source.url) if source.guessed else source.url: Seed(source.since, source.added_at)
+        Guessed(source.url) if source.guessed else source.url: source
         for source in active
         if not source.is_board
     }
-    return Watched(read_at, seeds, _merged_rules(active))
+    return Watched(read_at, seeds, _merged_rules(active), known)
+
+
+def _forget_health(connection: Connection, before: list[Source], after: list[Source]) -> None:
+    """What is no longer followed would stay in trouble for ever."""
+
+    def names(found: list[Source]) -> set[str]:
+        boards = {f"{board.portal} {board.name}" for board in _merged_rules(found).boards}
+        return boards | {source.site for source in found if not source.is_board}
+
+    for chunk in chunks(names(before) - names(after)):
+        health.forget(connection, chunk)
 
 
 def _merged_rules(active: list[Source]) -> Rules:
