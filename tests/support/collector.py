@@ -1,5 +1,6 @@
 """Crawls into one library, with real processes, and looks at the result."""
 
+import json
 import re
 
 from newsspider import open_library
@@ -29,8 +30,8 @@ class Collector:
         ]
         return start_scrapy(*(words or ("crawl", "news")), *flags, env=env, **options or {})
 
-    def run(self, *words, status=0, **named):
-        result = finish(self.start(*words, **named))
+    def run(self, *words, status=0, timeout=90, **named):
+        result = finish(self.start(*words, **named), timeout)
         assert result.returncode == status, result.stdout + result.stderr
         assert not re.search(r"Traceback|Warning: | ERROR: ", result.stderr), result.stderr
         return result
@@ -38,11 +39,18 @@ class Collector:
     def crawl(self, site, path="/", **named):
         return self.run(seeds=site.url + path, **named)
 
-    def explain(self, *words):
+    def command(self, *words, status=0):
+        """What a command other than a crawl prints."""
         database = ("-s", f"NEWS_DATABASE={self.database or ''}")
-        result = finish(start_scrapy("explain", *words, "--library", self.folder, *database))
-        assert (result.returncode, result.stderr) == (0, "")
+        result = finish(start_scrapy(*words, "--library", self.folder, *database))
+        assert (result.returncode, result.stderr) == (status, "")
         return result.stdout
+
+    def explain(self, *words):
+        return self.command("explain", *words)
+
+    def status(self, *words):
+        return [json.loads(line) for line in self.command("status", "--json", *words).splitlines()]
 
     def stories(self):
         with open_library(self.folder, database=self.database) as library:
