@@ -56,6 +56,7 @@ FORGET_SEED_AFTER = 14 * DAY
 # Stories in a row that make a site unhealthy. Every site has a few dead links.
 _STORIES_TO_CONVINCE = {State.CAPTCHA: 1, State.MAINTENANCE: 1, State.BROKEN: 3, State.FORBIDDEN: 3}
 _STORIES_TO_CONVINCE_OTHERWISE = 2
+DEAD_LINKS_A_STORY = 4
 
 _STATES: dict[str, State] = {
     Reason.CAPTCHA: State.CAPTCHA,
@@ -159,7 +160,10 @@ def trouble_in(evidence: Evidence) -> Trouble | None:
             state = state_for(answers["reason"])
             least = 1 if is_list else _STORIES_TO_CONVINCE.get(state, _STORIES_TO_CONVINCE_OTHERWISE)
             bad = answers["bad"] + (0 if answers["good"] else answers["carried"])
-            if bad > answers["good"] and (bad >= least or not evidence.get("has_stories")):
+            outweighs = bad > answers["good"] * (
+                DEAD_LINKS_A_STORY if state == State.BROKEN and not is_list else 1
+            )
+            if outweighs and (bad >= least or not evidence.get("has_stories")):
                 return Trouble(state, answers["reason"], answers["example"])
     if "explored" in evidence and not evidence.get("has_stories"):
         return Trouble(State.NO_STORIES, Reason.NO_STORIES, evidence["explored"])

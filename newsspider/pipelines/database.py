@@ -51,9 +51,9 @@ class DatabasePipeline:
         story = story_of(item)
         pending = self._stories.get(story)
         earlier, joined = pending.earlier, pending.joined
+        for change in pending.still_there(earlier, story.topics) if earlier else ():
+            self._batches.write(change)
         if earlier and _is_same(earlier, story):
-            for change in pending.still_there(earlier, story.topics):
-                self._batches.write(change)
             self._visits.conclude(pending, Outcome.KNOWN)
             raise DropItem("unchanged")
         draft = Draft(story, joined.page.images, joined.digest) if joined else Draft(story)

@@ -72,6 +72,7 @@ def test_scrapyd_schedules_cancels_and_resumes(make_node, site, collector):
     assert len(collector.stories()) < 40
     assert "Finished" in node.log_when_finished(node.schedule(**arguments))
     assert collector.titles() == expected
+    assert "did you mean depth?" in node.log_when_finished(node.schedule(**arguments, deph=2))
 
 
 def test_two_nodes_share_a_crawl_and_one_is_killed(make_node, make_site, postgres, tmp_path):

@@ -1,0 +1,1 @@
+"""What a Scrapy user might add to the project."""
