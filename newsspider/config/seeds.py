@@ -4,8 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from datetime import date
+from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib import resources
 from pathlib import Path
@@ -14,7 +13,7 @@ from newsspider.errors import BadInput
 from newsspider.listings.opml import is_opml, outlines
 from newsspider.text.user_files import read_text_file
 from newsspider.urls import address_of
-from newsspider.urls.day_templates import check_dates, has_date, keeping_dates, on_day
+from newsspider.urls.day_templates import check_dates, keeping_dates
 from newsspider.urls.sites import has_public_suffix
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+-]*://|https?:", re.IGNORECASE)
@@ -55,16 +54,6 @@ def read_seeds(value: str | Sequence[str]) -> list[str]:
     if not seeds:
         raise BadInput("seeds is empty: give URLs, or a file of them")
     return list(dict.fromkeys(seeds))
-
-
-def dated_seeds(seeds: Sequence[str], days: Callable[[], list[date]]) -> list[str]:
-    """With each day in place of {date}."""
-    filled = (
-        type(seed)(address_of("", on_day(seed, day)) or "") if day else seed
-        for seed in seeds
-        for day in (days() if has_date(seed) else [None])
-    )
-    return list(dict.fromkeys(filter(None, filled)))
 
 
 def shipped_seeds() -> list[str]:

@@ -44,6 +44,11 @@ class Trail(TypedDict, total=False):
     day: str  # and the day
     news: bool  # it turned up on a list that had been read before
     leaf: bool  # a story that a section or a feed lists, and no way into the rest of the site
+    request: str  # the `ListRequest` that it is, as JSON
+    guessed: bool  # no link leads to it, so it may well not be there
+    dated: str  # the day whose stories it lists
+    floor: str  # the day back to which a newspaper's issues are tried
+    seen: int  # in a list with cursors: `History.seen` of its first page
     recheck: bool  # what is stored of it may be a notice
 
 
@@ -98,6 +103,11 @@ class Entry:
         return "headlines" in self.history
 
     @property
+    def is_guess(self) -> bool:
+        """Until it has listed stories."""
+        return self.trail.get("guessed", False) and not self.history.get("headlines")
+
+    @property
     def is_unfiltered(self) -> bool:
         return bool(self.request and self.request.get("dont_filter"))
 
@@ -131,6 +141,7 @@ class Visit:
     was_asked: bool = True  # False where the host was being left alone
     verdict: dict[str, Any] | None = None
     is_story: bool = False  # wanted or not
+    has_items: bool = False  # a list whose rows are stories themselves
     story_id: str | None = None
     fruitful: bool = False  # it gave a story, or showed that there are some
     # It was read, but something of it was not had: whether that failed or is dead, and why.

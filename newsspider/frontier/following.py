@@ -9,13 +9,16 @@ from itertools import islice
 from urllib.parse import urljoin
 
 from newsspider.config.plan import Plan
+from newsspider.frontier import guessing
 from newsspider.frontier.entries import Entry, Kind, Trail
 from newsspider.frontier.notices import FEWEST_HEADLINES
 from newsspider.frontier.priorities import LIST_UNDER_WATCH, Priorities, is_news_on
+from newsspider.page.dates import day_of
 from newsspider.page.links.model import Link, is_headline, is_promising
 from newsspider.parsing.parser import Parsed
 from newsspider.text.reasons import Reason
 from newsspider.urls import Scope, day_range_in, family_of, looks_like_story
+from newsspider.urls.day_templates import days_of
 
 # This many pages in a row without a story make the next one doubtful, wherever it is.
 DRY_SPELL = 3
@@ -52,10 +55,25 @@ class Follower:
         priority = LIST_UNDER_WATCH if self._plan.pace else 0
         return Entry(url, Kind.SEED, hop=0, priority=priority, trail=trail, source=source)
 
+    def starts(self, seed: str, today: date, source: int | None = None) -> Iterator[Entry]:
+        """The seed, on each day if it has {date}, and the lists that its rule asks for."""
+        period = self._plan.period_for(source)
+        for url, trail in guessing.seed_on_each_day(seed, period, today):
+            entry = self.seed(url, source)
+            entry.trail |= trail
+            yield entry
+        rule = self._plan.rules.site_for(seed)
+        is_dated = rule and any(paging.is_dated for paging in rule.paging)
+        days = days_of(period.since, period.until, today) if is_dated else []
+        for request in rule.first_requests(seed, days) if rule else ():
+            entry = self.seed(request.url, source)
+            entry.trail = guessing.requested(request, True)[1] | Trail(home=seed)
+            yield entry
+
     def headlines(self, here: Entry, parsed: Parsed) -> int:
         """How many of a page's links look like those to stories, up to the few that make a list."""
         found = (link for link in parsed.all_links if is_promising(link) and link.url != here.url)
-        return len(list(islice(found, FEWEST_HEADLINES)))
+        return min(len(list(islice(found, FEWEST_HEADLINES))) + len(parsed.items), FEWEST_HEADLINES)
 
     def route(self, here: Entry, parsed: Parsed, parts: frozenset[str] = frozenset()) -> Route:
         """`parts` are the story's own pages, which are fetched along with it."""
@@ -86,6 +104,10 @@ class Follower:
             if self._is_new(link.url, depth, priorities.of_link(link, rank) if is_best else 0):
                 own = trail | Trail(leaf=True) if section and not section(link.url) else trail
                 self._add_link(route, here, link, own, priorities.of_link(link, rank))
+        if parsed.items:  # They are the list's rows, though there is nothing to follow.
+            links = [
+                Link(one.url, one.title, one.published and day_of(one.published)) for one in parsed.items
+            ]
         if not parsed.is_only_story:
             previous = set(here.trail.get("previous", ()))
             # Menus and sidebars repeat on every page of a list; what does not repeat is the page's own.
@@ -95,8 +117,13 @@ class Follower:
         pages = [
             url for url in pager if url != here.url and (allows(url) or self._kind_by_rule(url) == "list")
         ]
-        if paging and pages:
-            self._add_pages(route, here, links, pages, paging.next, priorities.of_next_page())
+        if parsed.next_request:
+            url, trail = guessing.requested(parsed.next_request, False)
+            self._add_pages(route, here, links, [url], url, priorities.of_next_page(), trail)
+        elif paging and pages:
+            trail = Trail(guessed=True) if paging.is_guess else Trail()
+            self._add_pages(route, here, links, pages, paging.next, priorities.of_next_page(), trail)
+        self._add_guesses(route, here, parsed, priorities.of_next_page())
         return route
 
     def goes_towards(self, here: Entry, link: Link) -> bool:
@@ -199,6 +226,34 @@ class Follower:
             return Reason.TOO_OLD if period.place(days[1]) < 0 else Reason.TOO_NEW
         return None
 
+    def _add_guesses(self, route: Route, here: Entry, parsed: Parsed, priority: int) -> None:
+        guesses = [guessing.requested(request, True) for request in parsed.first_requests]
+        if parsed.issue:
+            allows, period = self._allows_for(here, parsed), self._plan.period_for(here.source)
+            for url, trail in guessing.earlier_issues(here, parsed.issue, period):
+                if (
+                    allows(url)
+                    and self._kind_by_rule(url) != "never"
+                    and self._is_new(url, here.depth, priority)
+                ):
+                    guesses.append((url, trail))
+            for entry in route.entries:  # The issue's other pages age with it.
+                if "promising" not in entry.trail and day_range_in(entry.url) == (parsed.issue.day,) * 2:
+                    entry.trail = entry.trail | Trail(dated=parsed.issue.day.isoformat())
+        route.entries += (
+            Entry(
+                url,
+                Kind.PAGE,
+                here.depth,
+                0,
+                priority,
+                here.key,
+                _inherited(here) | trail,
+                source=here.source,
+            )
+            for url, trail in guesses
+        )
+
     def _add_pages(
         self,
         route: Route,
@@ -207,6 +262,7 @@ class Follower:
         pages: list[str],
         following: str | None,
         priority: int,
+        given: Trail,
     ) -> None:
         own, period = route.own_links, self._plan.period_for(here.source)
         if here.kind == Kind.MORE and not own:
@@ -223,9 +279,12 @@ class Follower:
             previous=[_checksum(link.url) for link in links[:MAX_REMEMBERED_LINKS]]
         )
         trail |= Trail(doubtful=True, patient=sum(map(is_promising, own)) >= FEWEST_HEADLINES)
+        trail |= given
+        if seen := here.trail.get("seen") if here.kind == Kind.MORE else here.history.get("seen"):
+            trail["seen"] = seen
         for url in pages:
             entry = Entry(url, Kind.MORE, here.depth, 0, priority, here.key, trail, source=here.source)
-            if self._is_new_entry(entry):
+            if "request" in trail or self._is_new_entry(entry):  # The pages of a POST have one URL.
                 route.entries.append(entry)
             if url == following:
                 route.next_page, route.ending = entry, ""

@@ -123,6 +123,8 @@ def weigh(evidence: Evidence, visits: Iterable[Visit], period: str, now: float, 
         url: last for url, last in evidence.get("seeds", {}).items() if now - last[1] < FORGET_SEED_AFTER
     }
     for visit in visits:
+        if visit.reason == Reason.NO_SUCH_PAGE:
+            continue
         entry = visit.entry
         is_bad = visit.outcome in (Outcome.FAILED, Outcome.DEAD, Outcome.SKIPPED)
         if visit.is_story or visit.fruitful or _leads_to_stories_elsewhere(visit):

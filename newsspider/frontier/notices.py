@@ -45,8 +45,8 @@ def obstacle(entry: Entry, parsed: Parsed, headlines: int, expected: Sequence[st
             return None if _best(expected, page) >= ALIKE else signs.obstacle
         is_full = page.published and (page.source or len(page.text) >= SHORTEST_UNDOUBTED)
         return None if is_full and not signs.is_plea else signs.obstacle
-    if parsed.listing and parsed.listing.kind != "json":
-        return None  # A feed may well be empty.
+    if parsed.listing and (parsed.listing.kind != "json" or parsed.listing.outside):
+        return None  # A feed may well be empty, and any list may have only other days' stories.
     is_expected = page is not None and bool(expected) and _best(expected, page) >= ALIKE
     if signs.obstacle and may_hold_stories(entry) and (not is_expected or signs.obstacle == Reason.SHELL):
         # A site's own "not found" page may have all its sidebars.
@@ -55,7 +55,9 @@ def obstacle(entry: Entry, parsed: Parsed, headlines: int, expected: Sequence[st
             return signs.obstacle
     if parsed.accepted or (parsed.links and parsed.links.refresh):
         return None
-    if not headlines and (entry.kind == Kind.MORE or entry.history.get("headlines", 0) >= FEWEST_HEADLINES):
+    if not headlines and (
+        entry.kind == Kind.MORE or entry.is_guess or entry.history.get("headlines", 0) >= FEWEST_HEADLINES
+    ):
         return Reason.NO_LINKS
     return Reason.UNLIKE_LINK if entry.story_id and not is_expected else None
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from newsspider.frontier import rates
@@ -27,6 +28,9 @@ IDLE_PAGE_GAP_IN_MOST = 4
 # A deep page with nothing new for this long is looked at once a day, however often the crawl runs.
 QUIET_AFTER = 7 * DAY
 DEEPEST_MENU = 2
+TRIES_FOR_A_GUESS = 2
+# The list of a day that is over is looked at again each time its age has doubled.
+DAY_IS_OVER_AFTER = 3 * DAY
 
 _SECTION = re.compile(r"(?:/|/(?:index|list|node|channel|default)[\w.-]*|/[a-z]{2,16})(?:\?.*)?$", re.I)
 # The site did not answer these, so it cannot answer otherwise next time.
@@ -93,6 +97,8 @@ def may_hold_stories(entry: Entry) -> bool:
 
 
 def _after_failure(entry: Entry, failures: int, setback: Outcome, moment: Moment) -> Due:
+    if entry.is_guess and setback == Outcome.DEAD:
+        return _after_wrong_guess(entry, failures, moment)
     if entry.kind == Kind.SEED and entry.trail.get("via"):
         return Due(NEVER)  # It is asked again if its seed leads there again.
     if setback == Outcome.DEAD and not may_hold_stories(entry):
@@ -104,6 +110,22 @@ def _after_failure(entry: Entry, failures: int, setback: Outcome, moment: Moment
         return Due(NEXT_RUN, moment.round + (1 if entry.kind == Kind.SEED else runs[failures - 1]))
     later = _after_gap(GAPS, failures - len(runs), moment)
     return min(later, Due(moment.now + LONGEST_GAP_FOR_A_LIST)) if is_list(entry) else later
+
+
+def _after_wrong_guess(entry: Entry, failures: int, moment: Moment) -> Due:
+    """Today's issue may be yet to come. Any other gets the next two runs, in case the site was ill."""
+    age = _age(entry, moment.now)
+    if failures > TRIES_FOR_A_GUESS and (age is None or age > DAY_IS_OVER_AFTER):
+        return _after_gap(GAPS_FOR_OTHER_LINKS, failures - TRIES_FOR_A_GUESS, moment)
+    if moment.pace:
+        return _after_doubling_gap(entry, failures, moment.now, moment.pace)
+    return Due(NEXT_RUN, moment.round + 1)
+
+
+def _age(entry: Entry, now: float) -> float | None:
+    """Of a list of one day's stories: the seconds since that day began."""
+    day = entry.trail.get("dated")
+    return now - datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp() if day else None
 
 
 def _after_gap(gaps: tuple[int, ...], number: int, moment: Moment) -> Due:
@@ -136,6 +158,9 @@ def _after_look(visit: Visit, new_links: int, moment: Moment) -> History:
 def _next_look(entry: Entry, history: History, moment: Moment) -> Due:
     if entry.kind == Kind.MORE or entry.is_unfiltered:
         return Due(NEVER)  # The page before it says when.
+    age = _age(entry, moment.now)
+    if age and age > DAY_IS_OVER_AFTER:
+        return Due(moment.now + age)
     is_deep = entry.depth > 1
     if pace := moment.pace:
         if is_deep and not history.get("headlines"):

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from newsspider.listings.jsonp import load_json
@@ -37,8 +38,13 @@ def read_json_list(source: Source, selector: Selector) -> Listing | None:
     links, outside, problem = selector.select(_entries(data, selector.url))
     if not links and not outside:
         return None
-    following = _next_href(data) or json_page_after(selector.url, data, len(links) + outside)
-    return Listing("json", links, next=selector.address(following), outside=outside, problem=problem)
+    named = _next_href(data)
+    following = selector.address(named or json_page_after(selector.url, data, len(links) + outside))
+    if following and outside and selector.until:  # The period may lie further down the list.
+        links, outside, problem = replace(selector, since=None, until=None).select(
+            _entries(data, selector.url)
+        )
+    return Listing("json", links, next=following, is_next_a_guess=not named, outside=outside, problem=problem)
 
 
 def _read_json_feed(feed: dict[str, Any], selector: Selector) -> Listing:

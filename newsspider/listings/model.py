@@ -24,6 +24,7 @@ class Listing:
     # The sitemaps of an index, newest first, or the feeds of an OPML file.
     children: list[str] = field(default_factory=list)
     next: str | None = None
+    is_next_a_guess: bool = False
     # The site that a feed speaks for.
     home: str | None = None
     # How many entries or children were clearly outside the period.

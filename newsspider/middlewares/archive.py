@@ -32,7 +32,7 @@ class Archive:
         if not capture:
             request.meta["archived"] = None
             return None
-        request.meta["fetched_at"] = capture.fetched_at
+        request.meta.update(fetched_at=capture.fetched_at, note=capture.note)
         headers = Headers({"Content-Type": capture.header("content-type")})
         kind = responsetypes.from_args(headers=headers, url=request.url, body=capture.body)
         return kind(

@@ -31,16 +31,18 @@ class SiteRules:
             raise NotConfigured
         return cls(crawler, plan)
 
-    def process_request(self, request: Request) -> None:
+    def process_request(self, request: Request) -> Request | None:
         self._undo(request)
         rule = self._plan.rules.site_for(request.url)
         tls = self._plan.rules.tls_for(request.url) or None
         if rule is None:
             if tls:
                 request.meta.update(tls=tls, from_rule=([], ["tls"]))
-            return
+            return None
         if rule.kind_of(request.url) == "never" and not request.meta.get("dont_obey_robotstxt"):
             raise Refused(Outcome.SKIPPED, Reason.BY_RULE)
+        if instead := self._of_its_api(request, rule):
+            return instead
         request.headers.update(rule.headers)
         meta = {
             "proxy": rule.proxy,
@@ -53,6 +55,18 @@ class SiteRules:
         given = {name: value for name, value in meta.items() if value is not None}
         request.meta.update(given, from_rule=(list(rule.headers), list(given)))
         self._set_pace(host_of(request.url), rule)
+        return None
+
+    def _of_its_api(self, request: Request, rule: SiteRule) -> Request | None:
+        """It passes every middleware afresh, and its answer stands for the page."""
+        is_own_page = request.meta.get("page") and "shown_at" not in request.meta
+        api = rule.api.request_for(request.url) if rule.api and is_own_page else None
+        if api is None:
+            return None
+        meta = request.meta | {"shown_at": request.url, "handle_httpstatus_all": False}
+        instead = request.replace(url=api.url, method=api.method, body=api.body, meta=meta)
+        instead.headers.update(api.all_headers | {"Accept": "application/json, */*;q=0.8"})
+        return instead
 
     def _undo(self, request: Request) -> None:
         """A redirect must not carry one site's credentials to another."""

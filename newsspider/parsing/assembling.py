@@ -67,6 +67,10 @@ class JoinedStory:
         }
 
 
+def item_stories(parsed: Parsed) -> list[JoinedStory]:
+    return [JoinedStory(page, page.url, [page.url]) for page in parsed.items]
+
+
 def story_id(url: str) -> str:
     """A site that moves to https keeps its stories."""
     return id_of(url.partition("://")[2])

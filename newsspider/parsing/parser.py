@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Self
 from newsspider.config.periods import Period
 from newsspider.listings import read_listing
 from newsspider.listings.model import Listing
-from newsspider.page.decoding import decode
 from newsspider.page.document import Document, parse
 from newsspider.page.links import Link, Links, read_links
 from newsspider.page.links.forwarding import refresh_target
 from newsspider.page.model import Page, Referral, Removal
 from newsspider.page.paging import ListPaging, StoryPaging, list_paging, may_be_further_page, story_paging
+from newsspider.page.paging.issues import Issue, issue_of
 from newsspider.page.template import Outline, Template
 from newsspider.parsing.capture import RENDERED, Capture
 from newsspider.parsing.judging import Judge
@@ -24,10 +24,12 @@ from newsspider.rendering.needs import Need, need_of
 from newsspider.rules import Rules
 from newsspider.text.index_keys import IndexKeys, index_keys_of
 from newsspider.text.reasons import Reason
-from newsspider.urls import address_of, normalise
+from newsspider.urls import address_of
 
 if TYPE_CHECKING:
     from newsspider.config.plan import Plan
+    from newsspider.parsing.by_rule import RuledAnswer
+    from newsspider.rules.list_requests import ListRequest
 
 _SECTION_FRONT = re.compile(r"https?://[^/]+/(?:[a-z]{1,12}/){0,2}(?:index\.\w+)?")
 _MARKUP = re.compile(rb"<[a-zA-Z!]|<\0[a-zA-Z!]")
@@ -62,6 +64,13 @@ class Parsed:
     removed: list[Removal] = field(default_factory=list)
     signs: Signs = field(default_factory=Signs)
     need: Need | None = None  # for a browser
+    # Rows that are stories themselves.
+    items: list[Page] = field(default_factory=list)
+    # By a rule: this list's next page, and the other lists that begin here.
+    next_request: ListRequest | None = None
+    first_requests: list[ListRequest] = field(default_factory=list)
+    # Of a newspaper's front page.
+    issue: Issue | None = None
 
     @property
     def all_links(self) -> list[Link]:
@@ -94,8 +103,13 @@ class Parser:
 
     def read(self, capture: Capture, part_number: int | None = None, context: Context = NO_CONTEXT) -> Parsed:
         """`part_number` says which page of its story another page took this one for."""
+        answer = self._ruled_answer(capture)
+        if answer and (story := self._read_json_story(answer)):
+            return story
         reading = self._read_listing(capture) or self._read_html(capture, part_number, context)
-        self._follow_list_rule(capture, reading)
+        if answer and not part_number:
+            self._read_items(answer, reading)
+            self._follow_list_rule(answer, reading)
         if listing := reading.listing:
             reading.signs = with_links(
                 reading.signs, [*(link.url for link in listing.entries), *listing.children]
@@ -107,7 +121,8 @@ class Parser:
         content_type = capture.header("content-type")
         listing = read_listing(capture.body, capture.url, content_type, self.tracking_parameters, *days)
         if listing:
-            return Parsed(listing=listing, list_paging=ListPaging(listing.next, []) if listing.next else None)
+            paging = ListPaging(listing.next, [], listing.is_next_a_guess) if listing.next else None
+            return Parsed(listing=listing, list_paging=paging)
         is_html = "html" in (content_type or "").lower() or _MARKUP.search(capture.body, 0, 2000)
         return None if is_html else Parsed()
 
@@ -188,19 +203,52 @@ class Parser:
             reading.story_paging = story_paging(document, self.tracking_parameters, part_number)
         if not (reading.is_story or part_number):
             reading.list_paging = list_paging(document, self.tracking_parameters)
+            reading.issue = issue_of(document.url, reading.all_links, document.html)
 
-    def _follow_list_rule(self, capture: Capture, reading: Parsed) -> None:
+    def _ruled_answer(self, capture: Capture) -> RuledAnswer | None:
         rule = self.rules.site_for(capture.url)
-        if rule is None or reading.is_story or not (rule.links or rule.paging):
+        if rule is None or not (rule.links or rule.paging or rule.api or rule.items):
+            return None
+        from newsspider.parsing.by_rule import RuledAnswer  # Slow to load.
+
+        return RuledAnswer(rule, capture)
+
+    def _read_json_story(self, answer: RuledAnswer) -> Parsed | None:
+        if not (found := answer.story_in_json()):
+            return None
+        page, misses = found
+        named = [f"{answer.rule.name}: {name}" for name in misses]
+        if not (page.title and page.text):  # An error in JSON, most likely.
+            return Parsed(rule_misses=named)
+        return Parsed(page, ruled="story", rule_misses=named, accepted=True)
+
+    def _read_items(self, answer: RuledAnswer, reading: Parsed) -> None:
+        was_story = reading.is_story
+        reading.items = answer.items(was_story)
+        if reading.items:
+            reading.ruled, reading.accepted, reading.need, reading.rule_misses = "list", False, None, []
+            reading.story_paging = reading.digest = reading.outline = None
+            reading.signs = with_links(Signs(), (item.url for item in reading.items))
+            if reading.page is None:  # Its rows' own addresses are those of the items.
+                reading.listing = Listing("json")
+                reading.list_paging = reading.list_paging or answer.json_paging(len(reading.items))
+            elif was_story:
+                reading.list_paging = answer.html_paging(self.tracking_parameters)
+
+    def _follow_list_rule(self, answer: RuledAnswer, reading: Parsed) -> None:
+        rule, url = answer.rule, answer.capture.url
+        if reading.is_story:
             return
-        text = decode(capture.body, capture.header("content-type"), rule.encoding)[0]
-        found = rule.list_links(text, capture.url, datetime.fromtimestamp(capture.fetched_at, UTC))
+        found = answer.links(self.tracking_parameters)
         if found:
-            tracking, reading.need = self.tracking_parameters, None
-            reading.listing = Listing(
-                "json", [link._replace(url=normalise(link.url, tracking)) for link in found]
-            )
-        elif found is not None and rule.is_list_page(capture.url):
+            reading.listing, reading.need = Listing("json", found), None
+        elif reading.listing:
+            reading.listing = replace(reading.listing, entries=answer.as_pages(reading.listing.entries))
+        if found == [] and rule.is_list_page(url) and not (reading.items or answer.request):
             reading.rule_misses.append(f"{rule.name}: links")
-        if following := rule.next_list_page(capture.url):
+        reading.next_request, reading.first_requests = answer.requests(self.period)
+        is_guess = reading.list_paging and reading.list_paging.is_guess
+        if following := rule.next_list_page(url):
             reading.list_paging = ListPaging(following, [])
+        elif (answer.request and answer.request.is_paged) or (is_guess and rule.pages_through(url)):
+            reading.list_paging = None  # The rule says where it goes on, and where it ends.

@@ -45,6 +45,8 @@ class ListRequest:
     pages: int | None = None
     # The page on which a reader sees the list.
     shown_at: str = ""
+    # The day that it was made for, if its template has {date}.
+    day: str = ""
 
     @property
     def url(self) -> str:
@@ -62,6 +64,10 @@ class ListRequest:
     def all_headers(self) -> dict[str, str]:
         given = {name.title(): value for name, value in self.headers}
         return given if self.post is None else {"Content-Type": content_type_of(self.post)} | given
+
+    @property
+    def is_paged(self) -> bool:
+        return bool(self.next_cursor or PAGE.search(f"{self.address} {self.post}"))
 
     def rows(self, text: str, fetched_at: datetime | None = None) -> list[Link] | None:
         """None without `links`; empty if they are not there."""

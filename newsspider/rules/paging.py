@@ -82,6 +82,10 @@ class Paging(Table):
         """Its next page cannot be told from an address, so each request carries its place along."""
         return self.post is not None or bool(self.cursor) or has_date(self.url)
 
+    @property
+    def is_dated(self) -> bool:
+        return has_date(self._templates)
+
     def first_requests(self, url: str, days: Sequence[date], text: str | None = None) -> list[ListRequest]:
         """Where a requested list begins: at a seed, which has no `text` here, or else after `first`."""
         if not self.is_requested or (text is None) != (self.first is None):
@@ -98,7 +102,7 @@ class Paging(Table):
                 post = post and post.replace("*", wildcard, 1)
         scheme, authority, *_ = split(url)
         # With no cursor to go on from, a list starts again at its top.
-        is_second = bool(self.first) and bool(cursor or not self.cursor) and not has_date(self._templates)
+        is_second = bool(self.first) and bool(cursor or not self.cursor) and not self.is_dated
         if is_second and self.pages == 1:
             return []
         request = ListRequest(
@@ -111,11 +115,7 @@ class Paging(Table):
             pages=self.pages and self.pages - is_second,
             shown_at=url,
         )
-        dated = (
-            replace(request, address=on_day(request.address, day), post=post and on_day(post, day))
-            for day in days
-        )
-        return list(dict.fromkeys(dated)) if has_date(self._templates) else [request]
+        return _on_days(request, days) if self.is_dated else [request]
 
     def recognises(self, url: str) -> bool:
         """Whether this is surely a list. What fits `/*/` may as well be a story as a section's first page."""
@@ -176,6 +176,14 @@ class Paging(Table):
         numbered = _normalised(self.url)
         first = _normalised(self.first) if self.first else _NUMBER_PART.sub("", numbered)
         return [_compile(form) for form in dict.fromkeys((numbered, first, INDEX_FILE.sub("", first)))]
+
+
+def _on_days(template: ListRequest, days: Sequence[date]) -> list[ListRequest]:
+    """The days of a month may share one."""
+    newest: dict[tuple[str, str | None], date] = {}
+    for day in days:
+        newest.setdefault((on_day(template.address, day), template.post and on_day(template.post, day)), day)
+    return [replace(template, address=url, post=post, day=str(day)) for (url, post), day in newest.items()]
 
 
 def _normalised(template: str) -> str:

@@ -98,7 +98,7 @@ class SiteRule(values.Table):
     def kind_of(self, url: str) -> Kind | None:
         if any(pattern.fits(url) for pattern in self.never):
             return "never"
-        if any(paging.recognises(url) for paging in self.paging):
+        if self.pages_through(url):
             return "list"
         if self.api and self.api.is_page(url):
             return "story"
@@ -110,6 +110,9 @@ class SiteRule(values.Table):
 
     def is_list_page(self, url: str) -> bool:
         return self.kind_of(url) == "list"
+
+    def pages_through(self, url: str) -> bool:
+        return any(paging.recognises(url) for paging in self.paging)
 
     def next_list_page(self, url: str) -> str | None:
         return next(filter(None, (paging.page_after(url) for paging in self.paging)), None)

@@ -113,6 +113,7 @@ def page_of(response: Response) -> Capture:
     # Only the page's scripts see its route, so the downloader drops it.
     asked = response.request.url if response.request else ""
     url = asked if route_of(asked) and asked.partition("#")[0] == response.url else response.url
+    url = meta.get("shown_at", url)  # A story from an API keeps the address of its page.
     capture = Capture(url, response.body, fetched_at, response.status, headers, meta.get("note"))
     capture.is_cut = "cut" in response.flags
     if "download_stopped" in response.flags:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -38,6 +39,11 @@ class Requests:
     def to_enqueue(self, entry: Entry, **attributes: Any) -> Request:
         """What the spider yields. `attributes` are those of a `Request`, such as `method` and `body`."""
         meta = attributes.pop("meta", {}) | {"entry": entry, "depth": entry.depth}
+        if note := entry.trail.get("request"):
+            from newsspider.rules.list_requests import ListRequest  # Slow to load.
+
+            listed, meta["note"] = ListRequest.from_json(json.loads(note)), note
+            attributes |= {"method": listed.method, "body": listed.body, "headers": listed.all_headers}
         return Request(entry.url, priority=entry.priority, meta=meta, **attributes)
 
     def entry_for(self, request: Request, found_by: Visit | None = None) -> Entry:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import UTC, datetime
 from time import time
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -66,6 +67,7 @@ class Snapshots:
     async def take(self, board: BoardRule, taken_at: float, fetch: FetchNoted) -> tuple[list[BoardRow], str]:
         """Its rows, or why there are none. A ranking with a page missing would replace a good one."""
         name = f"{board.portal} {board.name}"
+        board = board.at(datetime.fromtimestamp(taken_at, UTC))
         try:
             rows = await self._read_pages(board, taken_at, fetch)
         except Refused as refusal:

@@ -17,7 +17,15 @@ SPENT_META = frozenset(
         *("visit", "page", "may_be_feed", "archived", "capture", "fetched_at", "sitemaps", "note", "turn"),
         *("handle_httpstatus_all", "from_rule", "own_slot", "download_slot", "download_latency"),
         *("download_timeout", "download_maxsize", "retry_times", "redirect_times", "redirect_ttl"),
-        *("redirect_urls", "redirect_reasons", "_auth_proxy", "_scheme_proxy", "dont_retry"),
+        *(
+            "redirect_urls",
+            "redirect_reasons",
+            "_auth_proxy",
+            "_scheme_proxy",
+            "dont_retry",
+            "shown_at",
+            "tls",
+        ),
     )
 )
 _DEFAULTS = {"method": "GET", "encoding": "utf-8"}

@@ -29,6 +29,7 @@ _NOT_ASKED = (Reason.HOST_BLOCKS, Reason.HOST_SILENT, Reason.LONG_WAIT)
 _LED_ON = (Reason.REDIRECT, Reason.NO_HTTPS)
 _GONE = (Reason.HTTP.of(404), Reason.HTTP.of(410))
 _MAY_BE_GONE = (Reason.SOFT_404, Reason.REDIRECTS_HOME)
+_NOT_THERE = (*_GONE, *_MAY_BE_GONE, Reason.NO_LINKS)
 ANSWERS_TO_BELIEVE_GONE = 3
 
 
@@ -96,7 +97,8 @@ class Visits:
         """The page is what it should be, and no notice."""
         self._story_pages.end(visit, parsed)
         visit.fetched_at, visit.status = capture.fetched_at, capture.status
-        visit.is_story, visit.fruitful = parsed.is_only_story, is_fruitful
+        visit.has_items = bool(parsed.items)
+        visit.is_story, visit.fruitful = parsed.is_only_story, is_fruitful or visit.has_items
         if page := parsed.page:
             visit.verdict = {name: getattr(page, name) for name in ("title", "is_news", "score", "reasons")}
         elif listing := parsed.listing:
@@ -122,7 +124,7 @@ class Visits:
         visit.fruitful = is_fruitful
 
     def holds_story(self, visit: Visit, story_id: str) -> None:
-        for one in (visit, *visit.parts):
+        for one in () if visit.has_items else (visit, *visit.parts):
             one.story_id = story_id
 
     def lacks(self, visit: Visit, cause: Cause) -> None:
@@ -151,6 +153,8 @@ class Visits:
 
     def fail(self, visit: Visit, cause: Cause) -> None:
         entry = visit.entry
+        if entry.is_guess and cause.reason in _NOT_THERE:
+            cause = Cause(Outcome.DEAD, Reason.NO_SUCH_PAGE, words_of(cause.reason))
         if visit.outcome not in STORED:
             self.end(visit, *cause)
         if visit.verdict or visit.outcome in STORED:  # A story of it may still be on its way to being stored.
@@ -197,7 +201,7 @@ class Visits:
         is_unreached = visit.outcome in UNREACHED
         if (not is_unreached and visit.reason not in _LED_ON) or code_of(visit.reason) in SHELL_REASONS:
             self._counts.note("pages_reached")
-        if visit.entry.kind == Kind.SEED and is_unreached:
+        if visit.entry.kind == Kind.SEED and is_unreached and visit.reason != Reason.NO_SUCH_PAGE:
             self.failed_seeds[visit.entry.url] = visit.reason
         if visit.status and not visit.entry.archived:
             is_blocked = is_unreached and state_for(visit.reason) in (State.BLOCKED, State.CAPTCHA)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterator
+from datetime import date
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -15,9 +16,11 @@ from newsspider.config.seeds import Guessed
 from newsspider.frontier.entries import Entry, Kind, ListView, Trail, Visit
 from newsspider.frontier.following import MAX_REMEMBERED_LINKS, Follower, Route
 from newsspider.frontier.outcomes import Outcome
+from newsspider.parsing.assembling import item_stories
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed
 from newsspider.runtime.counts import Counts
+from newsspider.runtime.cursors import end_if_caught_up
 from newsspider.runtime.failures import Refused, Stopped
 from newsspider.runtime.fetching import Fetcher, Redirect, is_home_instead
 from newsspider.runtime.pages import Pages
@@ -57,8 +60,9 @@ class NewsSpider(CollectingSpider):
         return Completion(self.crawler)
 
     async def start(self) -> AsyncIterator[Any]:
-        for url in self.part(Plan).seeds:
-            yield self._request(self.follower.seed(url))
+        for seed in self.part(Plan).seeds:
+            for entry in self.follower.starts(seed, date.today()):
+                yield self._request(entry)
 
     async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
         visit: Visit = response.meta["visit"]
@@ -100,12 +104,13 @@ class NewsSpider(CollectingSpider):
         if forward:
             yield forward
         joined, others = None, list[Parsed]()
-        if parsed.page:
+        if parsed.page and not parsed.items:
             joined, others = await pages.join(visit, parsed, partial(self.part(Fetcher).fetch_part, visit))
         routes = [
             self._route(visit, one, joined.named_urls if joined else frozenset()) for one in (parsed, *others)
         ]
         if (parsed.page or parsed.listing) and not parsed.is_only_story:
+            await end_if_caught_up(routes[0], visit, self.part)
             # What scripts add may change while the page itself does not.
             self._note_list(visit, None if completed.is_scripted else capture, parsed, routes[0], headlines)
         for route in routes:
@@ -113,6 +118,8 @@ class NewsSpider(CollectingSpider):
                 yield self._request(entry)
         if joined:
             yield pages.item(visit, parsed, joined)
+        for story in item_stories(parsed):
+            yield pages.item(visit, Parsed(ruled="story"), story)
 
     def _route(self, visit: Visit, parsed: Parsed, parts: frozenset[str]) -> Route:
         route = self.follower.route(visit.entry, parsed, parts)
@@ -154,7 +161,8 @@ class NewsSpider(CollectingSpider):
         return self._request(entry) if entry else None
 
     def _keyed(self, entry: Entry) -> Entry:
-        entry.key = entry.key or self.part(Requests).key_for(entry.url)
+        target = self._request(entry) if "request" in entry.trail else entry.url
+        entry.key = entry.key or self.part(Requests).key_for(target)
         return entry
 
     def _request(self, entry: Entry) -> Request:

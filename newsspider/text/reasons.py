@@ -86,6 +86,7 @@ class Reason(StrEnum):
         "old_renegotiation",
         'TLS without secure renegotiation (tls = "old-renegotiation" in a rule accepts it)',
     )
+    NO_SUCH_PAGE = "no_such_page", "a guessed day or next page that is not there"
     HOST_SILENT = "host_silent", "host stopped answering"
     LONG_WAIT = "long_wait", "host asks for a long wait"
     PARSER_CRASHED = "parser_crashed", "crashed the page reader"

@@ -5,9 +5,10 @@ from urllib.parse import unquote
 import pytest
 
 from newsspider.config import seeds
+from newsspider.config.periods import Period
 from newsspider.config.seeds import read_seeds, shipped_seeds
 from newsspider.errors import BadInput
-from newsspider.urls.day_templates import days_of
+from newsspider.frontier.guessing import seed_on_each_day
 
 BOTH = ["https://a.test/news/", "http://b.test/"]
 
@@ -139,14 +140,14 @@ def test_a_seed_keeps_its_date_until_the_days_are_known():
         "A.test/版/{date:%Y年%-m月}/{date:%d}.html, http://b.test/?m={date:%y%m},http://c.test/"
     )
     assert read[1:] == ["http://b.test/?m={date:%y%m}", "http://c.test/"]
-    filled = seeds.dated_seeds(read, lambda: days_of(date(2026, 3, 8), date(2027, 1, 1), date(2026, 3, 9)))
+    period = Period(date(2026, 3, 8), date(2027, 1, 1))
+    filled = [url for seed in read for url, _ in seed_on_each_day(seed, period, date(2026, 3, 9))]
     assert list(map(unquote, filled)) == [
         "https://a.test/版/2026年3月/09.html",
         "https://a.test/版/2026年3月/08.html",
         "http://b.test/?m=2603",
         "http://c.test/",
     ]
-    assert isinstance(filled[0], seeds.Guessed)
 
 
 @pytest.mark.parametrize("gap", ["{date:YYYY-MM-DD}", "{date:%H}", "{date:%Y", "{dates}"])

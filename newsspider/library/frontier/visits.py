@@ -8,6 +8,7 @@ from sqlalchemy import Connection, func, or_, select
 
 from newsspider.frontier import revisits
 from newsspider.frontier.entries import Entry, Kind, Place, State, Visit
+from newsspider.frontier.outcomes import Outcome
 from newsspider.frontier.priorities import LIST_UNDER_WATCH, NEWS_UNDER_WATCH
 from newsspider.frontier.revisits import NEVER
 from newsspider.library.database import upsert
@@ -110,6 +111,8 @@ def _came_nearer(connection: Connection, crawl: Crawl, visits: Sequence[Visit]) 
 
 def _new_links_on(connection: Connection, crawl: Crawl, visit: Visit) -> int:
     """Rows are numbered as they are found, so this needs no clock, and a crash in between changes nothing."""
+    if visit.has_items:  # They have no rows. Once a stored one turns up, the rest of the list was had.
+        return int(visit.outcome != Outcome.KNOWN)
     seen = visit.entry.history.get("seen")
     rows = links.numbers(connection, crawl, visit.view.own_links if visit.view else ())
     new = [

@@ -45,6 +45,10 @@ def json_page_after(url: str, data: object, rows: int) -> str | None:
     return page_after(url, rows)
 
 
+def has_cursor(url: str) -> bool:
+    return bool(_CURSOR.search(url))
+
+
 def _plain_members(data: object, levels: int = _LEVELS) -> Iterator[tuple[str, Any]]:
     """Those of the answer and of its wrappers, not of its rows."""
     for key, value in data.items() if isinstance(data, dict) and levels else ():

@@ -36,6 +36,8 @@ class ListPaging:
     next: str | None
     # Other numbered pages that the pager shows.
     others: list[str]
+    # The page does not name `next`: that follows from its address.
+    is_guess: bool = False
 
 
 def list_paging(document: Document, extra_parameters: tuple[str, ...] = ()) -> ListPaging | None:
@@ -49,7 +51,8 @@ def list_paging(document: Document, extra_parameters: tuple[str, ...] = ()) -> L
     following = following or numbered.get(_own_number(numbered, url) + 1) or _next_by_marker(controls, url)
     if following is None and (scripted := _scripted_paging(document, url, extra_parameters)):
         return scripted
-    following = following or _loaded_next(document, url, extra_parameters)
+    if following is None and (loaded := _loaded_paging(document, url, extra_parameters)).next:
+        return loaded
     others = [page for page in dict.fromkeys(numbered.values()) if page not in (url, following)]
     return ListPaging(following, others[:_MAX_OTHERS]) if following or others else None
 
@@ -160,7 +163,7 @@ def _scripted_paging(document: Document, url: str, extra_parameters: tuple[str, 
     return ListPaging(following, []) if following and following != url else None
 
 
-def _loaded_next(document: Document, url: str, extra_parameters: tuple[str, ...]) -> str | None:
+def _loaded_paging(document: Document, url: str, extra_parameters: tuple[str, ...]) -> ListPaging:
     """What a "more" button loads, or what follows a bare piece of a list that one has loaded."""
 
     def address(href: str | None) -> str | None:
@@ -170,8 +173,9 @@ def _loaded_next(document: Document, url: str, extra_parameters: tuple[str, ...]
     # An address with no number or parameter needs more from its script than can be known.
     buttons = [link.href for link in data_links(document) if link.is_more]
     if buttons:
-        return next(filter(None, (address(href) for href in buttons if _NAMES_A_PAGE.search(href))), None)
+        named = (address(href) for href in buttons if _NAMES_A_PAGE.search(href))
+        return ListPaging(next(filter(None, named), None), [])
     if _WHOLE_PAGE.search(document.html, 0, _HEAD_LENGTH):
-        return None
+        return ListPaging(None, [])
     rows = sum(map(is_promising, read_links(document).links))
-    return address(page_after(url, rows)) if rows > 1 else None
+    return ListPaging(address(page_after(url, rows)) if rows > 1 else None, [], is_guess=True)
