@@ -1,12 +1,17 @@
 """Stories a second that one writer stores, with their index entries, links and acknowledgements.
 
-python benchmarks/database.py [URL of an empty PostgreSQL database]
+python benchmarks/database.py [URL of an empty PostgreSQL database] [--stories FILE.jsonl.gz]
+
+The file has a story a line, with `title` and `text`. Without one, the stories are generated.
 """
 
-import sys
+import argparse
+import gzip
+import json
 import tempfile
 import time
 from datetime import UTC, datetime
+from pathlib import Path
 
 from made_up_site import MadeUpSite
 
@@ -26,14 +31,22 @@ from newsspider.text.index_keys import index_keys_of
 STORIES, A_BATCH, HOST = 5000, 25, "news.example"
 
 
-def draft(site: MadeUpSite, number: int) -> Draft:
-    path = f"/news/2026/{100_000 + number}.html"
-    url = f"http://{HOST}{path}"
-    page = extract(site.page(path, HOST) or b"", url)
-    story = Story(
-        id=id_of(url), url=url, site=HOST, title=page.title, text=page.text, fetched_at="2026-03-05"
-    )
-    return Draft(story, digest=index_keys_of(page.title, page.text))
+def generated() -> list[tuple[str, str]]:
+    site = MadeUpSite(STORIES)
+    paths = (f"/news/2026/{100_000 + number}.html" for number in range(STORIES))
+    pages = (extract(site.page(path, HOST) or b"", f"http://{HOST}{path}") for path in paths)
+    return [(page.title, page.text) for page in pages]
+
+
+def read(file: Path) -> list[tuple[str, str]]:
+    with gzip.open(file) as lines:
+        return [(story["title"], story["text"]) for story in map(json.loads, lines)]
+
+
+def draft(number: int, title: str, text: str) -> Draft:
+    url = f"http://{HOST}/news/2026/{100_000 + number}.html"
+    story = Story(id=id_of(url), url=url, site=HOST, title=title, text=text, fetched_at="2026-03-05")
+    return Draft(story, digest=index_keys_of(title, text))
 
 
 def rate(database: str | None, drafts: list[Draft]) -> float:
@@ -55,10 +68,16 @@ def rate(database: str | None, drafts: list[Draft]) -> float:
 
 
 def main() -> None:
-    site = MadeUpSite(STORIES)
-    drafts = [draft(site, number) for number in range(STORIES)]
-    for name, database in [("SQLite", None), *(("PostgreSQL", url) for url in sys.argv[1:])]:
-        print(f"{name}: {rate(database, drafts):.0f} stories a second", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("postgres", nargs="?")
+    parser.add_argument("--stories", type=Path)
+    options = parser.parse_args()
+    texts = read(options.stories) if options.stories else generated()
+    on_sqlite = rate(None, [draft(number, *one) for number, one in enumerate(texts)])
+    print(f"SQLite: {on_sqlite:.0f} stories a second", flush=True)
+    if options.postgres:
+        on_postgres = rate(options.postgres, [draft(number, *one) for number, one in enumerate(texts)])
+        print(f"PostgreSQL: {on_postgres:.0f} stories a second, {on_postgres / on_sqlite:.2f} of SQLite's")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ NEWS_READERS = min(os.cpu_count() or 1, 4)
 NEWS_BROWSER: str | None = None
 NEWS_BROWSER_STEPS = 50
 NEWS_ARCHIVE_DAYS: float | None = None
+NEWS_S3_ADDRESSING: str | None = None
 NEWS_WATCH_MIN = 120
 NEWS_WATCH_MAX = 21600
 NEWS_ALERT_SECONDS = 60
@@ -88,6 +89,7 @@ SPIDER_MIDDLEWARES = {
 ITEM_PIPELINES = {
     "newsspider.pipelines.identity.IdentityPipeline": 100,
     "newsspider.pipelines.images.StoryImagesPipeline": 200,
+    "newsspider.pipelines.attachments.AttachmentsPipeline": 250,
     "newsspider.pipelines.text_files.TextFilePipeline": 300,
     "newsspider.pipelines.database.DatabasePipeline": 400,
 }

@@ -96,6 +96,7 @@ class Entry:
     modified: str | None = None
     story_id: str | None = None
     archived: Place | None = None  # a story that need not be fetched again
+    last_place: Place | None = None  # of its last capture, whatever it was
 
     @property
     def was_list(self) -> bool:

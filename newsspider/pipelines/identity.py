@@ -10,6 +10,7 @@ from scrapy.exceptions import DropItem
 from newsspider.config.plan import Plan
 from newsspider.frontier.outcomes import Outcome
 from newsspider.items import is_story, story_of
+from newsspider.library.files import attachment_files
 from newsspider.library.storage import Storage
 from newsspider.library.stories import identity
 from newsspider.parsing.assembling import story_id
@@ -68,6 +69,10 @@ class IdentityPipeline:
         changed = (earlier.title, earlier.text) != (story.title, story.text)
         if changed and (plan.refresh is not None or "recheck" in entry.trail):
             return True
+        if plan.arguments.attachments and story.attachments:
+            are_missing = partial(attachment_files.are_missing, self._storage.files, earlier.attachments)
+            if not earlier.attachments or await self._stopper.off_reactor(are_missing):
+                return True
         return plan.arguments.images and await self._stopper.off_reactor(self._lacks_pictures, earlier)
 
     def _lacks_pictures(self, story: Story) -> bool:

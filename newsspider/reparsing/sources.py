@@ -35,8 +35,6 @@ HTML_NAME = re.compile(r"\.([sx]?html?|aspx?|php|jsp)(\.gz)?$", re.IGNORECASE)
 # As browsers, SingleFile and HTTrack note it.
 SAVED_FROM = re.compile(rb"<!--[^>]{0,200}?(?:saved from url=\(\d+\)|\surl: )(https?://\S{1,2000})")
 NO_SITE = "http://saved.invalid/"
-# On a capture that is known to be a captcha or a notice.
-FAULT_HEADER = "newsspider-fault"
 
 _TABLES = """
     CREATE TABLE captures (url, source, offset, fetched_at, digest);
@@ -177,7 +175,7 @@ class Index:
         capture, run = found.capture, self._database.execute
         url = self._address(capture.url)
         is_answer = capture.status == 200 or (found.repeats and capture.status == 304)
-        if not is_answer or not _may_be_a_page(capture) or capture.header(FAULT_HEADER):
+        if not is_answer or not _may_be_a_page(capture):
             return
         if found.fault:
             self._leave_out(url, found.fault)
@@ -203,7 +201,7 @@ class Index:
                 row = (url, original.source, original.offset, fetched_at, digest)
                 self._database.execute("INSERT INTO captures VALUES (?, ?, ?, ?, ?)", row)
             elif is_page or not self.find(url):
-                self._leave_out(url, Reason.NOT_ARCHIVED)
+                self._leave_out(url, Reason.NO_ORIGINAL)
 
     def _records(self, number: int) -> Iterator[tuple[int, int, warc.Archived]]:
         """Each with its source and offset."""

@@ -18,11 +18,11 @@ class Archiver:
         self._thread = ThreadPoolExecutor(1, "archive")
         self._writer: archive.ArchiveWriter | None = None
 
-    async def keep(self, capture: Capture) -> Place | None:
+    async def keep(self, capture: Capture, last_place: Place | None = None) -> Place | None:
         if not self._is_wanted:
             return None
         self._writer = self._writer or archive.ArchiveWriter(self._storage, self._run.id)
-        return await self._stopper.off_reactor(self._writer.write, capture, executor=self._thread)
+        return await self._stopper.off_reactor(self._writer.write, capture, last_place, executor=self._thread)
 
     async def close(self) -> None:
         if self._writer:

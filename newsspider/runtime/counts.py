@@ -28,7 +28,7 @@ class Counts:
     def __getitem__(self, name: str) -> int:
         return self._crawler.stats.get_value(f"news/{name}", 0)
 
-    def reasons(self, *outcomes: Outcome) -> list[tuple[str, int]]:
+    def reasons(self, *outcomes: str) -> list[tuple[str, int]]:
         """In words, the commonest first."""
         starts = tuple(f"news/{outcome}/" for outcome in outcomes)
         stats = self._crawler.stats.get_stats()

@@ -88,7 +88,8 @@ class Fetcher:
     async def fetch_part(self, story: Visit, part: Visit) -> Capture:
         """From the archive, if the story's own page came from there."""
         look_up = partial(stored_visits.archived, key=part.entry.key)
-        archived = await self._batches.read(look_up) if story.entry.archived else None
+        part.entry.last_place = await self._batches.read(look_up) if story.entry.last_place else None
+        archived = part.entry.last_place if story.entry.archived else None
         return await self.fetch_now(part, part.entry.url, archived=archived)
 
 

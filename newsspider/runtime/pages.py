@@ -92,7 +92,7 @@ class Pages:
 
     async def _archive(self, visit: Visit, capture: Capture) -> None:
         if not visit.archived:
-            self._visits.archived(visit, await self._archiver.keep(capture))
+            self._visits.archived(visit, await self._archiver.keep(capture, visit.entry.last_place))
 
     def _lack_in(self, visit: Visit, capture: Capture, parsed: Parsed) -> Cause | None:
         if capture.is_cut:

@@ -34,6 +34,7 @@ from newsspider.runtime.story_pages import StoryPages
 from newsspider.runtime.syncing import Syncer
 from newsspider.runtime.tagging import Tagger
 from newsspider.runtime.templates import Templates
+from newsspider.runtime.tidying import Tidier
 from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason, words_of
 from newsspider.urls import site_of
@@ -62,6 +63,8 @@ class Run:
         lease_seconds = number_setting(settings, "NEWS_LEASE_SECONDS", least=1)
         patience = number_setting(settings, "NEWS_DATABASE_PATIENCE", least=0)
         number_setting(settings, "NEWS_BROWSER_STEPS", least=0)
+        has_days = settings.get("NEWS_ARCHIVE_DAYS") not in (None, "")
+        archive_days = number_setting(settings, "NEWS_ARCHIVE_DAYS", least=0) if has_days else None
         parsers = ParserPool(Parser.of(plan), int(number_setting(settings, "NEWS_READERS", least=0)))
         try:
             storage = Storage(plan.arguments.library, settings, create=True)
@@ -95,6 +98,8 @@ class Run:
         stopper.on_stop(parsers.close)
         # Awaited at the end, while the library is still open.
         self.closers: list[Callable[[], Awaitable[None]]] = [self.parts[Tagger].close, archiver.close]
+        self._tidier = Tidier(storage, archive_days)
+        self.closers.append(self._tidier.close)
         self._tasks: list[asyncio.Task[None]] = []
         self._is_closing = False
         self.ending = Ending()
@@ -108,6 +113,8 @@ class Run:
         else:
             if self._store.is_spare:
                 self._stopper.stop("spare")
+            if pace := self.parts[Plan].pace:
+                self._tidier.repeat(pace[1])
             self._tasks.append(asyncio.create_task(self.parts[Syncer].run(self._after_a_batch)))
             self._tasks.append(asyncio.create_task(self.parts[Templates].run()))
         self._tasks.append(asyncio.create_task(self._watch_engine()))
@@ -134,6 +141,8 @@ class Run:
                 ending.ailing = await self._batches.call(
                     self._store.finish, ending.outcome, message, ends_round
                 )
+            if ends_round:
+                await self._tidier.tidy(should_stop=lambda: not self._crawler.engine.running)
         except NewsError as error:
             ending.error = ending.error or error
         finally:

@@ -92,6 +92,12 @@ class Summary:
         if counts["incomplete"]:
             yield f"Incomplete, for a later run to complete: {counts['incomplete']}"
         yield f"Pictures: {counts[Outcome.PICTURE]} saved"
+        if counts["attachments_saved"]:
+            yield f"Attachments: {counts['attachments_saved']} saved"
+        if counts["attachments_left"]:
+            yield f"Attachments: {counts['attachments_left']} found; attachments=yes saves them"
+        if reasons := counts.reasons("attachments_failed"):
+            yield f"Attachments not saved: {_reasons(reasons)}"
         if not counts[Outcome.SAVED]:
             yield f"No new story: {self._why_none()}"
 

@@ -60,6 +60,8 @@ class Reason(StrEnum):
     PART_OF_LISTING = "part_of_listing", "part of a feed or sitemap"
     TOO_MANY_LINKS = "too_many_links", "a page's links past the first {count}"
     NOT_ARCHIVED = "not_archived", "not in the archive"
+    DAMAGED_RECORD = "damaged_record", "damaged record in an archive file"
+    NO_ORIGINAL = "no_original", "revisit record whose original is in none of these files"
     ENDLESS = "endless", "URL pattern that gives no stories"
     NO_NEWS = "no_news", "site given up: no news in a fair sample"
     CRASHES = "crashes", "crashed the crawler repeatedly"
@@ -131,6 +133,8 @@ class Reason(StrEnum):
     TOO_MANY_PIXELS = "too_many_pixels", "too many pixels"
     SMALL_PICTURE = "small_picture", "smaller than IMAGES_MIN_WIDTH or IMAGES_MIN_HEIGHT"
     PICTURE_MISSING = "picture_missing", "a picture: {reason}"
+    ATTACHMENT_MISSING = "attachment_missing", "an attachment: {reason}"
+    NOT_A_DOCUMENT = "not_a_document", "not a PDF or Office file"
     # Boards and rules.
     NO_ROWS = "no_rows", "board {board}: no rows"
     BOARD_FAILED = "board_failed", "board {board}: {reason}"

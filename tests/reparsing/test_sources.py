@@ -130,7 +130,7 @@ def test_a_revisit_has_the_body_of_its_original_in_any_file(read):
     pages, left_out = read(a_warc=b"".join(revisits), b_warc=b"".join(originals))
     assert bodies(pages) == {"a": PAGE, "b": PAGE, "c": b"<d>", "d": b"<d>"}
     assert pages["a"].fetched_at == datetime(2026, 6, 1, tzinfo=UTC).timestamp()
-    assert left_out == {Reason.NOT_ARCHIVED: 1}
+    assert left_out == {Reason.NO_ORIGINAL: 1}
 
 
 @pytest.mark.parametrize(("name", "pack"), [("a_arc_gz", members), ("a_arc", b"".join)])

@@ -55,7 +55,7 @@ def test_changes_and_removal_are_shown(database, page):
     stock(database, make_story("题", "不变\n伤三人", id="1"), make_story("题", "不变\n伤五人", id="1"))
     assert "gone" not in page("/story/1").get()
     with database.writing() as connection:
-        story_writer.mark_gone(connection, "1", 1_797_000_000)
+        story_writer.MarkGone("1", 1_797_000_000).apply(connection)
     shown = page("/story/1")
     assert (shown.css("del::text").getall(), shown.css("ins::text").getall()) == (["伤三人"], ["伤五人"])
     assert "gone from its site on 2026-12-1" in shown.css(".notice::text").get()

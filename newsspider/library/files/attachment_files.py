@@ -1,8 +1,13 @@
 """Attachments in the store: named after their URL, with the extension that their content shows."""
 
 import re
+from contextlib import closing, suppress
 from hashlib import md5, sha1
 from typing import Any
+
+from newsspider.library.files.stores import Store
+
+MOST_SAVED = 20  # for one story
 
 _PDF_HEADER_WITHIN = 1024
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -17,6 +22,7 @@ _IN_ZIP = {
     "odp": b"opendocument.presentation",
 }
 _IN_COMPOUND_FILE = {"doc": "WordDocument", "xls": "Workbook", "ppt": "PowerPoint Document"}
+_EXTENSIONS = ("pdf", *_IN_ZIP, *_IN_COMPOUND_FILE, "rtf")
 
 
 def extension_of(content: bytes) -> str | None:
@@ -31,10 +37,27 @@ def extension_of(content: bytes) -> str | None:
     return "pdf" if re.search(rb"%PDF-\d", content[:_PDF_HEADER_WITHIN]) else None
 
 
-def path_for(url: str, extension: str) -> str:
+def path_for(url: str, extension: str | None) -> str:
     name = sha1(url.encode()).hexdigest()
-    return f"attachments/{name[:2]}/{name}.{extension}"
+    return f"attachments/{name[:2]}/{name}" + (f".{extension}" if extension else "")
 
 
-def describe(path: str, content: bytes) -> dict[str, Any]:
+def save(store: Store, path: str, content: bytes) -> dict[str, Any]:
+    store.write(path, content)
+    return _describe(path, content)
+
+
+def find(store: Store, url: str) -> dict[str, Any] | None:
+    """It may have been saved for another story, or by a run that was killed."""
+    for path in (path_for(url, extension) for extension in _EXTENSIONS):
+        with suppress(FileNotFoundError), closing(store.open(path)) as file:
+            return _describe(path, file.read())
+    return None
+
+
+def are_missing(store: Store, attachments: list[dict[str, Any]]) -> bool:
+    return not all("path" in one and store.exists(one["path"]) for one in attachments[:MOST_SAVED])
+
+
+def _describe(path: str, content: bytes) -> dict[str, Any]:
     return {"path": path, "checksum": md5(content, usedforsecurity=False).hexdigest(), "size": len(content)}

@@ -48,14 +48,14 @@ def split(stream: IO[bytes], name: str) -> Iterator[Record]:
         offset = window.offset
         if record := read(window):
             if damage_from is not None:
-                yield Record(damage_from, offset, fault=Reason.UNREADABLE)
+                yield Record(damage_from, offset, fault=Reason.DAMAGED_RECORD)
             damage_from = None
             yield record
         else:
             damage_from = offset if damage_from is None else damage_from
             window.skip_to(next_start)
     if damage_from is not None:
-        yield Record(damage_from, window.offset, fault=Reason.UNREADABLE)
+        yield Record(damage_from, window.offset, fault=Reason.DAMAGED_RECORD)
 
 
 def is_one_gzip(record: Record) -> bool:

@@ -53,6 +53,8 @@ def _render(story: Story, files: Store, images: Store) -> bytes:
     header += [
         ("Image", _way_to(f"{images.location}/{image['path']}", story, files)) for image in story.images
     ]
+    saved = (attachment["path"] for attachment in story.attachments if "path" in attachment)
+    header += [("Attachment", _way_to(f"{files.location}/{path}", story, files)) for path in saved]
     lines = [f"{name}: {' '.join((value or '').splitlines())}".rstrip() for name, value in header]
     return "\n".join([*lines, "", story.text, ""]).encode("utf-8", "replace")
 

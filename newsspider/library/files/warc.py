@@ -48,7 +48,7 @@ def unpack(record: Record) -> Archived | None:
         parsed = ArcWarcRecordLoader(verify_http=False).parse_record_stream(BytesIO(record.content))
         return _response(parsed, record.fault)
     except Exception:  # warcio lets errors of many kinds through.
-        return Archived(Capture("", b"", 0), fault=Reason.UNREADABLE)
+        return Archived(Capture("", b"", 0), fault=Reason.DAMAGED_RECORD)
 
 
 def pack(capture: Capture) -> bytes:

@@ -158,6 +158,7 @@ def _entry(crawl: Crawl, row: Any) -> Entry:
     # The archive's copy of a story that lacks a picture or a page is good; nothing else that failed is.
     has_failed = row.outcome in (Outcome.FAILED, Outcome.DEAD, Outcome.SKIPPED) and row.failures
     replay = crawl.replays and row.is_story and row.archive_path and not (is_fetched_anyway or has_failed)
+    last_place = Place(row.archive_path, row.archive_offset) if row.archive_path else None
     return Entry(
         *(row.url, Kind(row.kind), row.depth, row.hop, row.priority, row.parent, trail, row.key),
         request=row.request,
@@ -170,7 +171,8 @@ def _entry(crawl: Crawl, row: Any) -> Entry:
         etag=row.etag,
         modified=row.modified,
         story_id=row.story_id,
-        archived=Place(row.archive_path, row.archive_offset) if replay else None,
+        archived=last_place if replay else None,
+        last_place=last_place,
     )
 
 

@@ -128,23 +128,6 @@ def finish_grouping(database: Database) -> None:
             groups.join(connection, sketches)
 
 
-def save(connection: Connection, draft: Draft, run_id: int | None = None) -> bool:
-    _group(connection, [draft], _write(connection, [draft], run_id))
-    return draft.is_new
-
-
-def tag(connection: Connection, story_id: str, topics: list[dict[str, Any]]) -> None:
-    Tag(story_id, topics).apply(connection)
-
-
-def mark_gone(connection: Connection, story_id: str, when: float | None) -> None:
-    MarkGone(story_id, when).apply(connection)
-
-
-def delete(connection: Connection, story_id: str) -> None:
-    Delete(story_id).apply(connection)
-
-
 def twin_key(story: Story) -> int:
     headline = "".join(filter(str.isalnum, fold(story.title)))
     return key_of(f"{story.site}:{urlsplit(story.url).port} {headline}")

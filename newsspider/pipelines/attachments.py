@@ -1,0 +1,169 @@
+"""A story's PDF and Office files, and their text. A failure is recorded, and never costs the story."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import closing
+from typing import TYPE_CHECKING, Any, Self
+
+from itemadapter import ItemAdapter
+from scrapy import Request
+from scrapy.http.request import NO_CALLBACK
+from scrapy.pipelines.files import FilesPipeline
+
+from newsspider.config.plan import Plan
+from newsspider.frontier.outcomes import Outcome
+from newsspider.items import is_story, story_of
+from newsspider.library.files import attachment_files
+from newsspider.library.files.stores import FolderStore
+from newsspider.library.storage import Storage
+from newsspider.parsing.attachment_text import READERS, TextReading
+from newsspider.parsing.story import Story
+from newsspider.runtime.counts import Counts
+from newsspider.runtime.failures import Cause, Refused, Stopped, cause_of, cause_of_status
+from newsspider.runtime.parts import part
+from newsspider.runtime.requests import Requests
+from newsspider.runtime.scrapy_internals import RecordingMedia
+from newsspider.runtime.stopping import Stopper
+from newsspider.runtime.stories import StoriesInHand
+from newsspider.runtime.visits import Visits
+from newsspider.text.reasons import Reason, words_of
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+    from scrapy.http import Response
+    from twisted.python.failure import Failure
+
+MAX_BYTES = 30 * 2**20
+DOWNLOAD_SECONDS = 120
+# These bound the files that are in memory.
+STORIES_AT_ONCE, READINGS_AT_ONCE = 16, 2
+# Asking again would give the same.
+_FINAL = (Reason.TOO_LARGE, Reason.PRIVATE, Reason.BY_RULE)
+
+
+class AttachmentsPipeline(RecordingMedia, FilesPipeline):
+    """Each hook gives a record of the file, or of why there is none."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        storage, plan = part(crawler, Storage), part(crawler, Plan)
+        # The library's own store does the writing, since the stock ones can leave a torn file.
+        super().__init__(storage.folder, crawler=crawler)
+        self._store, self._stopper = storage.files, part(crawler, Stopper)
+        self._stories, self._visits = part(crawler, StoriesInHand), part(crawler, Visits)
+        self._requests, self._counts = part(crawler, Requests), part(crawler, Counts)
+        self._is_wanted, self._is_offline = plan.arguments.attachments, plan.rereads
+        self._fetching, self._reading = (
+            asyncio.Semaphore(STORIES_AT_ONCE),
+            asyncio.Semaphore(READINGS_AT_ONCE),
+        )
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_item(self, item: Any) -> Any:  # type: ignore[override]
+        if not is_story(item) or not (story := story_of(item)).attachments:
+            return item
+        earlier = self._stories.get(story).earlier
+        known = {one["url"]: one for one in earlier.attachments} if earlier else {}
+        ItemAdapter(item)["attachments"] = [known.get(one["url"], {}) | one for one in story.attachments]
+        if not self._is_wanted:
+            self._counts.note("attachments_left", sum(one["url"] not in known for one in story.attachments))
+            return item
+        async with self._fetching:
+            item = await super().process_item(item)
+        for one in story_of(item).attachments:
+            if "path" in one and "text" not in one:
+                one["text"] = await self._text_of(one["path"])
+                self._counts.note("attachments_saved")
+        return item
+
+    def get_media_requests(self, item: Any, info: Any) -> list[Request]:
+        story = story_of(item)
+        return [self._request(story, one) for one in story.attachments[: attachment_files.MOST_SAVED]]
+
+    def file_path(
+        self, request: Request, response: Response | None = None, info: Any = None, *, item: Any = None
+    ) -> str:
+        """Named after its URL. The ending is that of the file's real format, once there is a response."""
+        extension = attachment_files.extension_of(response.body) if response else None
+        return attachment_files.path_for(request.url, extension)
+
+    async def media_to_download(self, request: Request, info: Any, *, item: Any = None) -> Any:  # type: ignore[override]
+        """None has it downloaded."""
+        known, off_reactor = request.meta.get("attachment", {}), self._stopper.off_reactor
+        try:
+            if "path" in known and await off_reactor(self._store.exists, known["path"]):
+                return known
+            if self._is_offline or isinstance(self._store, FolderStore):
+                found = await off_reactor(attachment_files.find, self._store, request.url)
+                return found or ({"left_out": True} if self._is_offline else None)
+        except Stopped:
+            return {"stopped": True}
+        return None
+
+    async def media_downloaded(
+        self, response: Response, request: Request, info: Any, *, item: Any = None
+    ) -> Any:
+        if response.status != 200:
+            raise Refused(*cause_of_status(response.status))
+        if "cut" in response.flags:
+            raise Refused(Outcome.FAILED, Reason.CUT_OFF)
+        if not attachment_files.extension_of(response.body):
+            raise Refused(Outcome.SKIPPED, Reason.NOT_A_DOCUMENT)
+        path = self.file_path(request, response, info, item=item)
+        return await self._stopper.off_reactor(attachment_files.save, self._store, path, response.body)
+
+    def media_failed(self, failure: Failure, request: Request, info: Any) -> Any:
+        return {"stopped": True} if failure.check(Stopped) else {"cause": cause_of(failure.value)}  # type: ignore[arg-type]
+
+    def item_completed(self, results: list[Any], item: Any, info: Any) -> Any:
+        story = story_of(item)
+        entries = list(story.attachments)
+        for position, (succeeded, result) in enumerate(results):
+            result = result if succeeded else {"cause": cause_of(result.value)}
+            link = {"url": entries[position]["url"], "name": entries[position].get("name", "")}
+            if result.get("stopped"):
+                raise Stopped
+            if "path" in result:
+                entries[position] = link | result | link
+            elif cause := result.get("cause"):
+                entries[position] = link | {"error": words_of(cause.reason)}
+                self._note_failure(story, cause)
+        if rest := len(entries) - len(results):
+            self._counts.note(
+                f"attachments_failed/past the first {attachment_files.MOST_SAVED} of a story", rest
+            )
+        ItemAdapter(item)["attachments"] = entries
+        return item
+
+    def _request(self, story: Story, attachment: dict[str, Any]) -> Request:
+        headers = {"Accept": "*/*"}
+        if referer := self._requests.referer(story.url, attachment["url"], True):
+            headers["Referer"] = referer
+        meta = {"download_maxsize": MAX_BYTES, "download_timeout": DOWNLOAD_SECONDS, "allow_offsite": True}
+        return Request(
+            attachment["url"], NO_CALLBACK, headers=headers, meta=meta | {"attachment": attachment}
+        )
+
+    def _note_failure(self, story: Story, cause: Cause) -> None:
+        self._counts.note(f"attachments_failed/{words_of(cause.reason)}")
+        if cause.reason not in _FINAL:
+            lack = Cause(cause.outcome, Reason.ATTACHMENT_MISSING.of(cause.reason))
+            self._visits.lacks(self._stories.get(story).visit, lack)
+
+    async def _text_of(self, path: str) -> str:
+        async with self._stopper.interruptible(), self._reading:
+            content = await self._stopper.off_reactor(self._load, path)
+            if (extension := attachment_files.extension_of(content) or "") not in READERS:
+                return ""
+            reading = TextReading(extension)
+            try:
+                return await self._stopper.off_reactor(reading.text_of, content)
+            finally:
+                reading.stop()
+
+    def _load(self, path: str) -> bytes:
+        with closing(self._store.open(path)) as file:
+            return file.read()
