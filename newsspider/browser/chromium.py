@@ -49,6 +49,18 @@ PAGE_SCRIPT = f"Object.defineProperty(window, '__newsspider', {{ value: {_HELPER
 logging.getLogger("scrapy-playwright").setLevel(logging.ERROR)
 
 
+def launch_options(program: str) -> dict[str, Any]:
+    return {
+        "executable_path": program,
+        "args": FLAGS,
+        "ignore_default_args": ["--disable-popup-blocking"],
+        # Chromium does not start as root with its sandbox.
+        "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
+        "handle_sigint": False,
+        "timeout": START_SECONDS * 1000,
+    }
+
+
 class Chromium(ScrapyPlaywrightDownloadHandler):
     """Not among DOWNLOAD_HANDLERS: there it would start with every crawl, and fetch past the middlewares."""
 
@@ -56,21 +68,12 @@ class Chromium(ScrapyPlaywrightDownloadHandler):
 
     def __init__(self, crawler: Crawler, program: str) -> None:
         super().__init__(crawler)
-        options = {
-            "executable_path": program,
-            "args": FLAGS,
-            "ignore_default_args": ["--disable-popup-blocking"],
-            # Chromium does not start as root with its sandbox.
-            "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
-            "handle_sigint": False,
-            "timeout": START_SECONDS * 1000,
-        }
         self.config = replace(
             self.config,
             cdp_url=None,
             connect_url=None,
             browser_type_name="chromium",
-            launch_options=options,
+            launch_options=launch_options(program),
             startup_context_kwargs={},
             target_closed_max_retries=0,
         )

@@ -32,7 +32,7 @@ class Repetition:
         key = request.url, request.body
         answer = self._first_answers[key] = self._first_answers.get(key) or await self._fetch(request)
         fresh = descent.rows(request, answer.text) if answer.status == 200 else []
-        if not fresh or (recipe.then is None and await self._may_have_grown(fresh)):
+        if not fresh or (recipe.may_gain_pages(answer.text) and await self._is_new_to_the_end(fresh)):
             raise Outdated
         descent.harvest.add(fresh)
         seen, request = set(fresh), recipe.second(answer.text, time())
@@ -47,8 +47,8 @@ class Repetition:
             descent.harvest.add(fresh)
             request = request.after(answer.text)
 
-    async def _may_have_grown(self, rows: list[Link]) -> bool:
-        """A list that had one page is all new, so it may have a second now, whose request is not known."""
+    async def _is_new_to_the_end(self, rows: list[Link]) -> bool:
+        """Then a list that had one page may have a second now, whose request is not known."""
         descent = self._descent
         return not descent.harvest.is_past_since(rows[-2:]) and all(
             [await descent.has_unknown([row]) for row in rows[-2:]]

@@ -26,6 +26,8 @@ _CURSOR_NAME = re.compile(
 # A random number, or the name of a JSONP callback. Any value does as well as another.
 _NOISE = re.compile(r"0\.\d{6,}")
 _NOISE_NAME = re.compile(r".*callback|cb|jsonp.*|_|r|rnd|rand(?:om)?|nocache", re.IGNORECASE)
+_ASKS_FOR_A_PART = re.compile(r"page|offset|cursor|start|limit|size|\bpn?=|[/_-]1\b", re.IGNORECASE)
+_OFFERS_MORE = re.compile(r'"(?:has_?more|more|next|cursor|total|page)\w*"\s*:', re.IGNORECASE)
 _CLOCK_SLACK = 600
 _CONTEXT = 24
 _MAX_MENTIONS = 200
@@ -61,6 +63,11 @@ class Recipe:
 
     def second(self, text: str, now: float) -> ListRequest | None:
         return self.then and _timed(self.then, now).after(text)
+
+    def may_gain_pages(self, text: str) -> bool:
+        """No second page was seen, but the request or its answer speaks of pages."""
+        asked = f"{self.first.url} {self.first.body}"
+        return self.then is None and bool(_ASKS_FOR_A_PART.search(asked) or _OFFERS_MORE.search(text))
 
     def to_json(self) -> list[Any]:
         return [

@@ -118,24 +118,16 @@ def test_a_plain_site_with_scripts_is_tried_three_times_at_most(site, collector)
     assert collector.titles() == titles(range(25))
 
 
-def test_without_a_browser_the_crawl_goes_on_and_status_says_what_to_install(make_site, collector):
-    sites = build(make_site, ShellList, Button)
+def test_without_a_browser_the_crawl_goes_on_and_status_says_what_to_install(make_site, collector, tmp_path):
+    sites = build(make_site, ShellList, Button, Button)
     plain = make_site("127.0.0.9")
-    plain["/"] = listing(*add_stories(plain, [900], after='<script src="/a.js"></script>'))
-    seeds = " ".join(one.url for one in (*sites, plain))
-
-    collector.run(seeds=seeds, **NO_BROWSER)
-
-    assert collector.titles() == titles([*range(120, 130), 900])
-    rows = {row["site"]: row for row in status(collector)}
-    assert [rows[f"127.0.0.{host}"]["healthy"] for host in (2, 3, 9)] == [False, False, True]
-    assert all("install Chromium" in rows[f"127.0.0.{host}"]["reason"] for host in (2, 3))
-
-
-@needs_browser
-def test_a_rule_overrules_the_argument(make_site, collector, tmp_path):
-    sites = build(make_site, Button, Button, count=12)
+    plain["/"] = listing(*add_stories(plain, range(900, 903)), after='<script src="/a.js"></script>')
     rules = tmp_path / "rules.toml"
-    rules.write_text('[[site]]\nmatch = "127.0.0.3"\nrender = "auto"\n', encoding="utf-8")
-    assert crawl(collector, sites, render="no", rules=rules) == 1
-    assert collector.titles() == titles([*range(2, 12), *range(100, 112)])
+    rules.write_text('[[site]]\nmatch = "127.0.0.4"\nrender = "no"\n', encoding="utf-8")
+
+    collector.run(seeds=" ".join(one.url for one in (*sites, plain)), rules=rules, **NO_BROWSER)
+
+    assert collector.titles() == titles([*range(120, 130), *range(220, 230), *range(900, 903)])
+    rows = {row["site"]: row for row in status(collector)}
+    assert [rows[f"127.0.0.{host}"]["healthy"] for host in (2, 3, 4, 9)] == [False, False, True, True]
+    assert all("install Chromium" in rows[f"127.0.0.{host}"]["reason"] for host in (2, 3))

@@ -86,6 +86,15 @@ def test_three_tries_in_vain_are_all_and_the_last_is_kept_for_a_clear_need():
     assert len(tries(recalled, SECTIONS + STORIES, now=8 * DAY)) == 3
 
 
+def test_a_page_among_whole_stories_is_no_list_but_may_lack_its_body():
+    experience = Experience()
+    for number in range(5):
+        experience.note_plain_story(f"http://news.example{path_of(number)}")
+    assert tries(experience, [(need, path_of(9)) for need in (Need.ROWS, Need.MORE, Need.BODY)]) == [
+        Need.BODY
+    ]
+
+
 def test_tries_that_met_an_error_do_not_bind_the_next_run():
     experience = Experience()
     assert len(tries(experience, STORIES, is_doubtful=True)) == 2

@@ -85,3 +85,17 @@ def test_sections_of_one_endpoint_are_lists_of_their_own():
 )
 def test_what_would_give_stale_rows_is_not_repeated(seen):
     assert recipes_for(seen, "", "") is None
+
+
+@pytest.mark.parametrize(
+    ("seen", "text", "may_gain"),
+    [
+        (["/all"], "[]", False),
+        (["/all"], '{"hasMore": false}', True),
+        (["?p=1"], "[]", True),
+        (["?p=1", "?p=2"], "[]", False),
+    ],
+)
+def test_a_list_of_one_page_may_have_more_later_only_if_it_speaks_of_pages(seen, text, may_gain):
+    (recipe,) = recipes_for(calls(*seen), "", "")
+    assert recipe.may_gain_pages(text) == may_gain

@@ -1,0 +1,28 @@
+import os
+
+import pytest
+
+from newsspider.browser.chromium import launch_options
+from newsspider.browser.program import find_program
+
+
+def install(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(0o755)
+    return str(path)
+
+
+def test_a_browser_is_found_on_the_path_or_where_windows_keeps_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("PROGRAMFILES(X86)", str(tmp_path))
+    monkeypatch.setattr("newsspider.browser.program._MAC_NAMES", ())
+    assert find_program(None) is None
+    assert install(tmp_path / "Microsoft/Edge/Application/msedge.exe") == find_program(None)
+    assert install(tmp_path / "bin/google-chrome") == find_program(None)
+    assert find_program(str(tmp_path / "missing")) is None
+
+
+@pytest.mark.parametrize(("user", "has_sandbox"), [(0, False), (1000, True)])
+def test_only_root_goes_without_the_sandbox(monkeypatch, user, has_sandbox):
+    monkeypatch.setattr(os, "geteuid", lambda: user, raising=False)
+    assert launch_options("chromium")["chromium_sandbox"] == has_sandbox
