@@ -46,11 +46,10 @@ def earlier_issues(here: Entry, issue: Issue, period: Period) -> Iterator[Guess]
 
 
 def requested(request: "ListRequest", is_first: bool) -> Guess:
-    """Only a cursor shows that there is a next page."""
     trail = Trail(request=json.dumps(request.to_json()))
     if request.day and is_first:
         trail |= _of_day(date.fromisoformat(request.day))
-    return request.url, trail if is_first or request.next_cursor else trail | Trail(guessed=True)
+    return request.url, trail if is_first else trail | Trail(guessed=True)
 
 
 def _of_day(day: date) -> Trail:

@@ -38,6 +38,12 @@ class RuledAnswer:
         except (ValueError, TypeError):  # No note, or a board's.
             self.request = None
 
+    @property
+    def is_filled_by_rule(self) -> bool:
+        """It may be a seed whose rows the rule asks for, and then it is no fault that it has none."""
+        starts_at_seeds = any(paging.is_requested and not paging.first for paging in self.rule.paging)
+        return starts_at_seeds and not looks_like_story(self.capture.url)
+
     def story_in_json(self) -> tuple[Page, list[str]] | None:
         """With the fields that found nothing."""
         url = self.capture.url

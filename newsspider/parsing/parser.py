@@ -247,6 +247,10 @@ class Parser:
         if found == [] and rule.is_list_page(url) and not (reading.items or answer.request):
             reading.rule_misses.append(f"{rule.name}: links")
         reading.next_request, reading.first_requests = answer.requests(self.period)
+        if reading.next_request or reading.first_requests or answer.is_filled_by_rule:
+            reading.need = None
+            if reading.signs.obstacle == Reason.SHELL:
+                reading.signs = replace(reading.signs, obstacle=None)
         is_guess = reading.list_paging and reading.list_paging.is_guess
         if following := rule.next_list_page(url):
             reading.list_paging = ListPaging(following, [])

@@ -21,7 +21,7 @@ from newsspider.library.storage import Storage
 from newsspider.library.stories.loading import load_story, stories_after
 from newsspider.library.stories.story_writer import Delete
 from newsspider.library.templates.outlines import listed_as
-from newsspider.parsing.assembling import story_id
+from newsspider.parsing.assembling import item_stories, story_id
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed
 from newsspider.parsing.story import Story
@@ -85,7 +85,11 @@ class ReparseSpider(CollectingSpider):
             stored = await self._stored(story_id(visit.entry.url)) if self._prunes else None
             visit.entry.trail |= await self.part(BatchWriter).read(partial(listed_as, key=visit.entry.key))
             parsed = await self._newest_good(visit, page_of(response), response.meta["saved"])
-            if parsed.page is None:
+            for story in item_stories(parsed):
+                item = pages.item(visit, Parsed(ruled="story"), story)
+                if not await self._reason_not_to_add(visit, item):
+                    yield item
+            if parsed.page is None or parsed.items:
                 return
             joined, _others = await pages.join(visit, parsed, self._fetch_part)
             item = pages.item(visit, parsed, joined)
@@ -103,8 +107,7 @@ class ReparseSpider(CollectingSpider):
             visits.abandon(visit)
 
     async def _requests(self) -> AsyncIterator[Any]:
-        last = ""
-        while found := await self._ask(self._index.after, last, READ_AHEAD):
+        async for found in self._saved_pages():
             await self._until_in_hand(MOST_IN_HAND)
             for saved, capture in zip(
                 found, await self._ask(list, map(self._index.load, found)), strict=True
@@ -113,8 +116,19 @@ class ReparseSpider(CollectingSpider):
                     self.part(Counts).add(saved.url, Outcome.SKIPPED, Reason.NOT_ARCHIVED)
                     continue
                 meta = {"capture": capture, "saved": saved, "archived": self._index.place_of(saved)}
-                yield self.part(Requests).to_enqueue(Entry(saved.url, trail=Trail(promising=True)), meta=meta)
+                entry = Entry(saved.url, trail=Trail(promising=True))
+                # The pages of a POST have one URL.
+                yield self.part(Requests).to_enqueue(entry, meta=meta, dont_filter=bool(capture.note))
+
+    async def _saved_pages(self) -> AsyncIterator[list[sources.Entry]]:
+        last = ""
+        while found := await self._ask(self._index.after, last, READ_AHEAD):
+            yield found
             last = found[-1].url
+        if any(rule.items for rule in self.part(Plan).rules.sites):
+            for note in await self._ask(self._index.notes):
+                if Note.parse(note) is None:  # No board's, so a page that a rule asked for.
+                    yield [await self._ask(self._index.find_noted, note)]
 
     async def _newest_good(self, visit: Visit, capture: Capture, saved: sources.Entry) -> Parsed:
         """An archive of format 1, or of another program, may end in a notice."""

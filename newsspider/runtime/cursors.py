@@ -3,6 +3,7 @@
 Each new story shifts every cursor, so the frontier takes the whole list for pages that it has never had.
 """
 
+import json
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -40,4 +41,4 @@ async def end_if_caught_up(route: Route, visit: Visit, part: Callable[[Any], Any
 
 
 def _has_cursor(entry: Entry) -> bool:
-    return has_cursor(entry.url) or ("request" in entry.trail and "guessed" not in entry.trail)
+    return has_cursor(entry.url) or bool(json.loads(entry.trail.get("request", "{}")).get("next_cursor"))

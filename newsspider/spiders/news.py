@@ -29,6 +29,7 @@ from newsspider.runtime.screening import Screening
 from newsspider.runtime.visits import Visits
 from newsspider.spiders.base import CollectingSpider
 from newsspider.text.reasons import Reason
+from newsspider.urls.day_templates import on_day
 
 if TYPE_CHECKING:
     from scrapy.http import Response
@@ -86,9 +87,10 @@ class NewsSpider(CollectingSpider):
         here = visit.entry
         if here.kind != Kind.SEED or visit.outcome != Outcome.FAILED or visit.reason in _UNTRUSTED:
             return
-        if any(seed == here.url and isinstance(seed, Guessed) for seed in self.part(Plan).seeds):
+        day = date.fromisoformat(here.trail["dated"]) if "dated" in here.trail else date.min
+        if any(isinstance(seed, Guessed) and on_day(seed, day) == here.url for seed in self.part(Plan).seeds):
             plain = self.follower.seed(here.url.replace("https:", "http:", 1), here.source)
-            plain.parent, plain.trail = here.key, plain.trail | Trail(via=[here.url])
+            plain.parent, plain.trail = here.key, here.trail | plain.trail | Trail(via=[here.url])
             self.part(Visits).redirected(visit, self._keyed(plain), False, Reason.NO_HTTPS)
             yield self._request(plain)
 

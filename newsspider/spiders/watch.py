@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import partial
 from time import time
 from typing import TYPE_CHECKING, Any
@@ -44,9 +44,10 @@ class WatchSpider(news.NewsSpider):
         self._board_tasks: list[asyncio.Task[None]] = []
         with suppress(Stopped):
             while not stopper.reason:
-                if version != await batches.read(sources.version):
+                # A seed or a rule with {date} has a new address each day.
+                if version != (await batches.read(sources.version), date.today()):
                     watched = await batches.read(sources.watched)
-                    version = watched.version
+                    version = watched.version, date.today()
                     for request in await self._follow(watched):
                         yield request
                 await asyncio.sleep(LOOK_AT_SOURCES_SECONDS)
@@ -69,7 +70,8 @@ class WatchSpider(news.NewsSpider):
         self._board_tasks = [asyncio.create_task(self._keep_taking(board)) for board in plan.rules.boards]
         with suppress(AttributeError):  # What a removed source led to may now belong to another.
             self.crawler.engine.scheduler.df.forget()  # type: ignore[union-attr]
-        return [self._request(self.follower.seed(source.url, key)) for key, source in plan.sources.items()]
+        starts = (self.follower.starts(one.url, date.today(), key) for key, one in plan.sources.items())
+        return [self._request(entry) for entries in starts for entry in entries]
 
     async def _keep_taking(self, board: BoardRule) -> None:
         """Once in each of its periods. After a failure, the gap doubles from the least interval."""

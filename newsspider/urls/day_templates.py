@@ -48,11 +48,7 @@ def days_of(since: date | None, until: date | None, today: date) -> list[date]:
     """Newest first, and none in the future. Without `since`, only the newest."""
     last = min(until or today, today)
     first = min(since or last, last)
-    if (last - first).days >= MOST_DAYS:
-        raise BadInput(
-            "with a date in an address, since and until may span at most {days} days", days=MOST_DAYS
-        )
-    return [date.fromordinal(day) for day in range(last.toordinal(), first.toordinal() - 1, -1)]
+    return [date.fromordinal(day) for day in range(last.toordinal(), first.toordinal() - 1, -1)[:MOST_DAYS]]
 
 
 def keeping_dates(change: Callable[[str], str | None], template: str) -> str | None:

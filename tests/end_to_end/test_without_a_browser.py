@@ -119,12 +119,8 @@ def test_rules_for_posts_cursors_days_and_stories_in_json(make_site, collector, 
     assert b"page=3" not in [asked.body for asked in posting.log]
     assert not any("k=a%2B%2F120" in path for path in scrolling.paths)
 
-    before = collector.stories()
-    collector.run("reparse", "--prune", rules=collector.folder.parent / "rules.toml")
-    assert [(one.url, one.text) for one in collector.stories()] == [(one.url, one.text) for one in before]
 
-
-def test_each_item_of_a_page_is_a_story_with_a_stable_id(site, any_collector, tmp_path):
+def test_each_item_of_a_page_is_a_story_with_a_stable_id(site, make_site, collector, crawl):
     def show(numbers):
         rows = [
             f"<li><i>09:{number:02}</i>【{headline(number)}】{paragraphs(number, 1)[0]}" for number in numbers
@@ -137,23 +133,49 @@ def test_each_item_of_a_page_is_a_story_with_a_stable_id(site, any_collector, tm
             after=f'<h3>2026年3月5日</h3><ul id="flash">{"".join(rows[10:])}</ul>'
         )
 
-    rules = tmp_path / "rules.toml"
-    rules.write_text('[[site]]\nmatch = "127.0.0.1"\nitems = "css:#flash li"')
+    def feed(asked):
+        older = [number for number in in_json if number < int(parameter(asked.path, "before") or 999)]
+        rows = [
+            {"id": n, "title": headline(n), "content": paragraphs(n, 1)[0], "ctime": 1772700000 + n}
+            for n in older
+        ]
+        return as_json({"rows": rows[:4]})
+
+    live, in_json = make_site("127.0.0.2"), list(range(120, 100, -1))
+    live["/"], live["/robots.txt"], live.otherwise = SHELL, Reply("", 404), feed
+    rules = """
+        [[site]]
+        match = "127.0.0.1"
+        items = "css:#flash li"
+        [[site]]
+        match = "127.0.0.2"
+        paging = { url = "/feed?before={cursor}", cursor = "json:rows[].id" }
+        items = "json:rows"
+    """
     site["/"] = listing("/flash/", *add_stories(site, [99]))
     show(range(20, 0, -1))
-    any_collector.crawl(site, rules=rules, render="no")
-    first = {one.title: one for one in any_collector.stories()}
-    assert sorted(first) == titles([*range(1, 21), 99])
+    assert "failed" not in crawl(site, live, rules=rules).stdout
+    assert scrapy("status", "--check", "--library", collector.folder).returncode == 0
+    first = {one.title: one for one in collector.stories()}
+    assert sorted(first) == titles([*range(1, 21), 99, *in_json])
     assert first[headline(3)].published == "2026-03-05T09:03:00"
     assert first[headline(3)].url.startswith(f"{site.url}/flash/#")
+    assert first[headline(103)].url == f"{live.url}/#103"
 
-    show(range(23, 0, -1))
-    assert "3 new" in any_collector.crawl(site, rules=rules, render="no").stdout
-    assert any_collector.titles() == titles([*range(1, 24), 99])
-    assert {one.id for one in first.values()} < {one.id for one in any_collector.stories()}
+    show(range(32, 0, -1))
+    in_json[:0] = range(125, 120, -1)
+    live.log.clear()
+    assert "17 new" in crawl(site, live, rules=rules).stdout
+    assert {one.id for one in first.values()} < {one.id for one in collector.stories()}
+    assert "/feed?before=122" in live.paths
+    assert "/feed?before=118" not in live.paths
 
-    any_collector.run("reparse", "--prune", rules=rules)
-    assert any_collector.titles() == titles([*range(1, 24), 99])
+    ids = [one.id for one in collector.stories()]
+    file = collector.folder.parent / "rules.toml"
+    file.write_text(rules.replace('"json:rows"', '{ rows = "json:rows", source = "json:\'快讯\'" }'), "utf-8")
+    collector.run("reparse", "--prune", rules=file)
+    assert [one.id for one in collector.stories()] == ids
+    assert {one.source for one in collector.stories() if one.url.endswith(("#103", "#125"))} == {"快讯"}
 
 
 def publish(site, day, number):
