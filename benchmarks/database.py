@@ -11,6 +11,7 @@ import json
 import tempfile
 import time
 from datetime import UTC, datetime
+from importlib import import_module
 from pathlib import Path
 
 from made_up_site import MadeUpSite
@@ -76,6 +77,7 @@ def main() -> None:
     on_sqlite = rate(None, [draft(number, *one) for number, one in enumerate(texts)])
     print(f"SQLite: {on_sqlite:.0f} stories a second", flush=True)
     if options.postgres:
+        import_module("newsspider.text.signatures")  # Loading NumPy is part of a run's start.
         on_postgres = rate(options.postgres, [draft(number, *one) for number, one in enumerate(texts)])
         print(f"PostgreSQL: {on_postgres:.0f} stories a second, {on_postgres / on_sqlite:.2f} of SQLite's")
 

@@ -1,5 +1,6 @@
 """The connection to a library's database, on SQLite or PostgreSQL."""
 
+import math
 import os
 import sqlite3
 import time
@@ -27,7 +28,7 @@ from sqlalchemy import (
     select,
     text,
 )
-from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError, InvalidatePoolError
 
 from newsspider.errors import BadInput, LibraryError
 from newsspider.library.values import clean, clean_parameters, json_text
@@ -37,6 +38,8 @@ T = TypeVar("T")
 
 SQLITE_FILE = "library.sqlite"
 BUSY_SECONDS = 30
+# A connection that was used this recently is taken to be alive.
+TRUSTED_SECONDS = 0.1
 WRITER_LOCK = 0x6E657773
 OLDEST_SQLITE = (3, 35)  # for RETURNING
 _POSTGRES_IS_READ_ONLY = """
@@ -74,6 +77,7 @@ class Database:
         """Never waits for a writer."""
         with self._errors(), self.engine.connect() as connection:
             yield connection
+            connection.commit()  # A rollback would have psycopg forget its prepared statements.
 
     @contextmanager
     def writing(self, *, alone: bool = True, patience: int | None = None) -> Iterator[Connection]:
@@ -328,6 +332,21 @@ def _sqlite_engine(address: URL, file: Path) -> Engine:
 def _postgres_engine(address: URL) -> Engine:
     options = {"connect_timeout": 10, "tcp_user_timeout": 20_000, "keepalives_idle": 10}
     try:
-        return _engine(address, connect_args=options, pool_pre_ping=True)
+        engine = _engine(address, connect_args=options)
     except ImportError as error:
         raise BadInput('PostgreSQL needs {module}: pip install ".[postgres]"', module=error.name) from None
+
+    @event.listens_for(engine, "checkin")
+    def note_use(_: object, record: Any) -> None:
+        record.info["used_at"] = time.monotonic()
+
+    @event.listens_for(engine, "checkout")
+    def replace_if_lost(connection: Any, record: Any, _: object) -> None:
+        """Like `pool_pre_ping`, but a busy crawl is spared a round trip for each transaction."""
+        if time.monotonic() - record.info.get("used_at", math.inf) > TRUSTED_SECONDS:
+            try:
+                engine.dialect.do_ping(connection)
+            except engine.dialect.loaded_dbapi.Error as error:
+                raise InvalidatePoolError from error
+
+    return engine

@@ -12,6 +12,7 @@ import pytest
 
 from newsspider import open_library
 from newsspider.errors import BadInput, LibraryError
+from newsspider.library.database import TRUSTED_SECONDS
 from newsspider.library.storage import Storage
 from tests.library.test_migrations import restore
 from tests.support.forks import fork
@@ -121,3 +122,15 @@ def test_s3_settings_reach_the_request(tmp_path):
         assert request_to_write(storage.files).headers["x-amz-acl"] == b"authenticated-read"
     with pytest.raises(BadInput, match="NEWS_S3_ADDRESSING"):
         Storage(tmp_path, settings | {"NEWS_S3_ADDRESSING": "oss"})
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_connection_that_was_lost_while_idle_is_replaced(database, database_url):
+    import psycopg
+
+    with database.reading() as connection:
+        backend = connection.exec_driver_sql("SELECT pg_backend_pid()").scalar()
+    with psycopg.connect(database_url) as other:
+        other.execute("SELECT pg_terminate_backend(%s, 60000), pg_sleep(%s)", (backend, 2 * TRUSTED_SECONDS))
+    with database.reading() as connection:
+        assert connection.exec_driver_sql("SELECT pg_backend_pid()").scalar() != backend

@@ -21,14 +21,15 @@ MOST_COUNTED = 100_000
 
 _row = frontier.c
 _parent = frontier.alias()
+# Not a join, for which PostgreSQL would read the whole of a crawl that it has no statistics of.
+_IS_PARENT = and_(_parent.c.crawl == _row.crawl, _parent.c.key == _row.parent)
 _LEADS = (
     select(
         frontier,
-        _parent.c.url.label("referer"),
-        _parent.c.kind.label("parent_kind"),
+        select(_parent.c.url).where(_IS_PARENT).limit(1).label("referer"),
+        select(_parent.c.kind).where(_IS_PARENT).limit(1).label("parent_kind"),
         *(pages.c.is_story, pages.c.story_id, pages.c.archive_path, pages.c.archive_offset),
     )
-    .outerjoin(_parent, and_(_parent.c.crawl == _row.crawl, _parent.c.key == _row.parent))
     .outerjoin(pages, pages.c.key == _row.key)
     .where(_row.crawl == bindparam("crawl"))
     .with_for_update(skip_locked=True, of=frontier)

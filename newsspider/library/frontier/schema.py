@@ -70,8 +70,18 @@ frontier = Table(
     Column("due_round", Integer, nullable=False, server_default="0"),
     # A key is in a crawl once, since a site's writers take turns. With the depth here, a check reads no row.
     Index("frontier_by_key", "crawl", "key", "depth"),
-    Index("frontier_by_state", "crawl", "state", "host", text("priority DESC"), "number"),
-    Index("frontier_by_parent", "crawl", "parent"),
+    # Until PostgreSQL has statistics of a new crawl, it would search for a key through any index that begins
+    # with the crawl. The conditions keep these two for statements about a state or a parent.
+    Index(
+        "frontier_by_state",
+        "crawl",
+        "state",
+        "host",
+        text("priority DESC"),
+        "number",
+        postgresql_where=text("state IS NOT NULL"),
+    ),
+    Index("frontier_by_parent", "crawl", "parent", postgresql_where=text("parent IS NOT NULL")),
     Index("frontier_by_due", "crawl", "due_at", sqlite_where=_IS_OPEN, postgresql_where=_IS_OPEN),
 )
 

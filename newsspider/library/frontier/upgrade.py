@@ -28,6 +28,10 @@ def from_format_1(connection: Connection) -> None:
     _set_due_times(connection)
     for name in ("revisit", "fruitful_at"):
         connection.exec_driver_sql(f"ALTER TABLE frontier DROP COLUMN {name}")
+    if connection.dialect.name == "postgresql":  # Two of them have gained a condition there.
+        for index in frontier.indexes:
+            index.drop(connection)
+            index.create(connection)
 
 
 def _set_due_times(connection: Connection) -> None:
