@@ -35,7 +35,8 @@ def seed_on_each_day(template: str, period: Period, today: date) -> Iterator[Gue
 
 def earlier_issues(here: Entry, issue: Issue, period: Period) -> Iterator[Guess]:
     """Each issue that is found names the days before it, so a missing day needs to name nothing."""
-    if here.depth > DEEPEST_FRONT and "dated" not in here.trail:
+    is_front = issue.on(issue.day) == here.url  # Only a seed stands in for one.
+    if here.depth > (DEEPEST_FRONT if is_front else 0):
         return
     floor = here.trail.get("floor") or str(period.since or issue.day - timedelta(DAYS_BACK_WITHOUT_SINCE))
     newest = min(issue.day - timedelta(1), period.until or date.max)

@@ -30,7 +30,7 @@ class DualStackResolver(CachingThreadedResolver):
     def _try_ipv6(self, failure: Failure, name: str) -> defer.Deferred[str]:
         failure.trap(DNSLookupError)
         answers = threads.deferToThread(socket.getaddrinfo, name, None, socket.AF_INET6, socket.SOCK_STREAM)
-        answers.addTimeout(self.timeout, self.reactor)
+        answers.addTimeout(self.timeout, self.reactor)  # type: ignore[arg-type]
         return answers.addCallbacks(lambda found: found[0][4][0], lambda _: failure)
 
 

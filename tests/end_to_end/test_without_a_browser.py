@@ -220,3 +220,12 @@ def test_since_and_until_choose_the_issues_and_fill_a_seeds_date(make_site, coll
     assert collector.titles() == titles([2, 3, 4, 5, 101, 102])
     fronts = sorted(path for path in paper.paths if path.endswith("node_1.htm"))
     assert fronts[:-1] == [f"/html/2025-01/{day:02}/node_1.htm" for day in range(8, 13)]
+
+
+def test_a_seed_of_days_that_are_over_is_not_read_in_every_run(site, collector, crawl):
+    site["/0109/"] = listing(*add_stories(site, [1], day="2025-01-09"))
+    named = {"seeds": site.url + "/{date:%m%d}/", "since": "2025-01-08", "until": "2025-01-09"}
+    assert "1 new" in crawl(**named).stdout
+    site.log.clear()
+    crawl(**named)
+    assert site.paths == ["/0108/"]

@@ -1,4 +1,6 @@
 import json
+import random
+import re
 from datetime import UTC, date, datetime
 
 import pytest
@@ -120,3 +122,26 @@ def test_items_in_json_belong_to_the_page_that_shows_them(site):
         datetime(2026, 12, 3, 8),
     )
     assert rule.read_items(json.dumps({"rows": rows}), HOME + "other", "", FETCHED) == []
+
+
+def test_no_rows_make_items_fail_or_lose_their_page(site):
+    pieces = [
+        "<li>",
+        "</li>",
+        "<ul>",
+        "<h3>",
+        "<time>",
+        "<img src=a.jpg>",
+        '<li data-id="#/ \0">',
+        "【",
+        "】",
+        "。",
+    ]
+    pieces += ["23:59", "24:61", "2月30日", "0001-01-01", "12月2日", "刚刚", "渡轮停航", " "]
+    chance, rule = random.Random(1), site('items = "css:li"')
+    count = 0
+    for _ in range(300):
+        for page in rule.read_items("".join(chance.choices(pieces, k=14)), HOME, "", FETCHED):
+            assert page.text and re.fullmatch(rf"{HOME}#[\w%.~-]+", page.url)
+            count += 1
+    assert count > 100

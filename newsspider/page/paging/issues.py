@@ -49,9 +49,12 @@ def issue_of(url: str, links: list[Link], html: str) -> Issue | None:
         shape = shape_of(url)
         is_first = all((len(url), url) <= (len(other), other) for other in pages if shape_of(other) == shape)
         return own if is_first else None
-    front = dated[pages[0]].front
+    # A portal has a calendar too, but files a day's stories under many sections.
+    folders = {issue.front[: issue.front.index("}") + 2] for issue in dated.values()}
+    if len(folders) > 1 or len(days) > 1:
+        return None
     name = _FILE_IN_SCRIPT.search(html)
-    return Issue(day, front[: front.rindex("}") + 2] + (name[1] if name else ""))
+    return Issue(day, folders.pop() + (name[1] if name else ""))
 
 
 def _in_folder(url: str) -> Issue | None:

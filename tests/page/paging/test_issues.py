@@ -44,3 +44,4 @@ def test_a_home_page_with_a_calendar_stands_in_for_todays_front():
     assert front_of("/", links, plain + '<div id="calendar">') == "/html/2026-02/03/"
     script = '<p>往期</p><script>location = "/html/" + day + "/node_1.htm"</script>'
     assert front_of("/", links, plain + script) == "/html/2026-02/03/node_1.htm"
+    assert front_of("/", [*links, "/sports/2026-12/25/1.htm"], plain + script) is None
