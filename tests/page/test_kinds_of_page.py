@@ -72,6 +72,8 @@ COPY = f"<div><p><a href=/>首页</a> &gt; 要闻<h2>{TITLE}</h2><p>{DATELINE}<d
         story(below=NEXT_STORY * 2),
         story(below=COPY),
         story(paragraphs() * 2),
+        story(paragraphs([TEXT[0] + "<a href=/game>[出海啦！点击开始航行]</a>", *TEXT[1:]])),
+        story(paragraphs([*TEXT, "更多海岛故事，欢迎关注我的微博 @听潮"])),
         story(
             paragraphs(
                 [*TEXT[:3], TEXT[3] + ' <a href="https://island.example/?from=a">海岛网，一网知海岛</a>']
@@ -126,6 +128,7 @@ def test_an_exponent_stays_apart(raised, written):
 @pytest.mark.parametrize(
     "heading",
     [
+        f"<h1>{TITLE}（3/12）</h1>",
         f"<h1><em>独家</em>{TITLE}</h1>",
         f'<h1>{TITLE}<span class="title-tag">深读</span></h1>',
         f"<p>海洋经济观察</p><p><b>{TITLE}</b></p><p>——白沙镇能源转型纪实</p>",
@@ -264,6 +267,25 @@ def test_only_players_among_the_text_are_its_videos():
     frames = f'<iframe src="{player}"></iframe><iframe src="https://maps.example/view"></iframe>'
     aside = '<div class="recommend"><p>精彩视频</p><video src="/other.mp4"></video></div>'
     assert read(story(with_line(frames), below=aside)).videos == [player]
+
+
+MENU = "".join(f"<li><a href=/{n}/>栏目{n}</a>" for n in range(30))
+
+
+@pytest.mark.parametrize(
+    ("path", "dateline", "is_news"),
+    [
+        ("/n/5521.html", DATELINE, True),
+        ("/n/5521/", "2026-06-08", True),
+        ("/zt/chaoxi2026/", "2026-06-08", False),
+        ("/energy/", "2026-06-08", False),
+    ],
+)
+def test_a_sections_front_is_no_story_though_it_reads_like_one(path, dateline, is_news):
+    html = (
+        f"<title>能源频道_海岛网</title><ul>{MENU}</ul><h2>{TITLE}</h2><p>{dateline}<div>{paragraphs()}</div>"
+    )
+    assert read(html, f"https://island.example{path}").is_news == is_news
 
 
 def test_a_headline_and_a_date_alone_are_no_story():

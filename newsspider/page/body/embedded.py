@@ -77,7 +77,10 @@ def _is_text(html: str, record: Record, key: str, headline: str) -> bool:
     if wording.is_template_code(html) or (not record.is_own and _CONTROLS.search(html)):
         return False
     paragraphs = html.count("</p>") + html.count("<br") + html.count("</div>")
-    if not paragraphs and html in headline + title_of(record.fields):
+    # A title, or the few words with which the page is shared.
+    if not paragraphs and (
+        html in headline + title_of(record.fields) or (headline in html and "://" in html)
+    ):
         return False
     if record.is_own:
         return not record.is_listed or bool(paragraphs)

@@ -10,6 +10,7 @@ from newsspider.page.roles import Role, role_of
 
 _QUOTED_POST = "blockquote.twitter-tweet"
 _BETWEEN_LINKS = str.maketrans("", "", "[]【】|")
+_PITCH = lazy_regex(r"[\[【].*(?:[点點][击擊]|[详詳][情细])")
 _HOME = lazy_regex(r"(?:(?:https?:)?//[^/?#]+/?|/)(?:\?.*)?")
 _LIST_TAGS = frozenset({"li", "dd", "dt", "pre"})
 
@@ -90,6 +91,8 @@ class Pruner:
         if layout.weight(block.start, block.end) > 0.5 * self._weight:
             return part
         role = layout.role(block)
+        if role is Role.MARGIN and self._is_long_paragraph(block):
+            return part
         if role > Role.CAPTION and not (role < Role.FOREIGN and block.node.css_first(_QUOTED_POST)):
             return role
         if (
@@ -101,6 +104,11 @@ class Pruner:
         if role is Role.CAPTION or (block in self._illustrated and self._is_figure(block)):
             return Role.CAPTION
         return part
+
+    def _is_long_paragraph(self, block: Block) -> bool:
+        """A layout word names a box. On one paragraph of the text, it only tells what stands beside it."""
+        is_own = block.tag == "p" and block.parent is self.container and block.end == block.start + 1
+        return is_own and self.layout.prose[block.start] > 6 * SOLID
 
     def _links_elsewhere(self, block: Block) -> bool:
         layout = self.layout
@@ -226,6 +234,7 @@ class Pruner:
         return (
             wording.is_credit(line.text)
             or wording.is_dangling_label(line.text)
+            or wording.asks_to_follow(line.text)
             or (
                 (line.link_length > 0 or self.layout.shape(line.block) != self._shape)
                 and self.layout.weights[index] < 0.25 * self._weight
@@ -280,7 +289,8 @@ def own_text(line: Line) -> str:
         rest = text.removesuffix(label).rstrip()
         if rest != text and wording.ends_sentence(rest):
             leads_home = _HOME.fullmatch(links[-1].attributes["href"] or "") and "." not in label
-            text = rest if leads_home or wording.is_tool(label) or wording.is_invitation(label) else text
+            is_pitch = wording.is_tool(label) or wording.is_invitation(label) or _PITCH.match(label)
+            text = rest if leads_home or is_pitch else text
     return wording.without_profile_links(text) or text
 
 

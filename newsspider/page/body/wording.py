@@ -29,7 +29,7 @@ _RESERVATION = lazy_regex(
     r"|不得以任何(?:方式|形式)|(?:自行|不)承[担擔].{0,8}[责責风風后。]|[传傳][递遞]更多(?:的)?[信资資]"
 )
 _SELF_REFERENCE = lazy_regex(
-    r"本(?:文|[网網]|站|作品|稿|平台|[报報]|[号號])|作者|稿件|[内內]容|原[创創]|[删刪]除|出[处處]|版[权權]所有"
+    r"此文|本(?:文|[网網]|站|作品|稿|平台|[报報]|[号號])|作者|稿件|[内內]容|原[创創]|[删刪]除|出[处處]|版[权權]所有"
 )
 DISCLAIMER_HEADINGS = frozenset(
     frame.format(words)
@@ -91,6 +91,10 @@ _INVITATION = lazy_regex(
     r"|whatsapp|telegram|abonn|folgen sie|suscr[ií]b|[扫掃][码碼描]|二[维維][码碼]|公[众眾][号號]"
     r"|下[载載].{0,12}(?:app|客[户戶]端)|更多.{0,20}(?:[请請]|[点點][击擊]|[关關]注|[尽盡]在)"
     r"|(?:追蹤|了解|获取)更多|[订訂][阅閱]"
+)
+_FOLLOW = lazy_regex(
+    r"(?:[欢歡]迎|[请請])(?:扫码|搜索)?[关關]注.{0,20}(?:微博|微信|公[众眾][号號]|更多)|公[众眾][号號].{0,14}[关關]注我"
+    r"|^(?:个人)?微信(?:公众)?号?[:：]|^扫[码描].{0,8}(?:识别|关注|二维码)"
 )
 _SCAN = lazy_regex(
     r"[扫掃]一[扫掃]|(?:[扫掃][码碼描]|[长長]按|识别).{0,10}(?:[关關]注|下[载載]|二[维維][码碼])"
@@ -168,6 +172,11 @@ def is_invitation(text: str) -> bool:
     return size_of(text) < 260 and _INVITATION.search(text.lower()) is not None
 
 
+def asks_to_follow(text: str) -> bool:
+    """An account's closing plea, which a report does not make in so few words."""
+    return len(text) < 60 and "“" not in text[:1] and _FOLLOW.search(text) is not None
+
+
 def asks_to_scan(text: str) -> bool:
     """The label of a QR code."""
     return len(text) < 30 and "。" not in text[:-1] and _SCAN.search(text) is not None
@@ -203,7 +212,7 @@ def is_pager(text: str) -> bool:
 
 def is_detail(text: str) -> bool:
     """A byline, or a line with the date or source."""
-    if len(text) > 140 or "。" in text or (ends_sentence(text) and len(text) > 40):
+    if len(text) > 140 or "。" in text or (len(text) > 40 and (ends_sentence(text) or "！" in text)):
         return False
     if _DETAIL.search(text.lower()):
         return True

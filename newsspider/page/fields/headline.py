@@ -39,6 +39,7 @@ _BADGE = lazy_regex(
     r"|exclusive|premium|new|hot|live|vip)[\]】]?",
     re.I,
 )
+_PAGE_COUNT = lazy_regex(r"(?: ?[(（]\d{0,3} ?/ ?\d{1,3}[)）]|(?<!\d) / ?\d{1,3})$")
 _BADGE_NAME = lazy_regex(r"badge|\btag|[-_]tag|label|icon|flag|mark\b|origin", re.I)
 _FIELD_LABEL = lazy_regex(r"^(?:标\s*题|標\s*題|名\s*称)\s*[:：]\s*")
 
@@ -163,7 +164,7 @@ def _with_kicker(headline: Headline, lines: list[Line], titles: list[DeclaredTit
 def _without_badges(headline: Headline, lines: list[Line]) -> Headline:
     """A badge is a word in an element of its own, at either end."""
     assert headline.line is not None
-    text = headline.text
+    text = _PAGE_COUNT.sub("", headline.text) if "/" in headline.text else headline.text
     for node in lines[headline.line].node.css("span, em, i, b, font, sup, small, label")[:8]:
         word = node.text(strip=True)
         is_marked = width(word) <= MAX_BADGE and _BADGE_NAME.search(node.attributes.get("class") or "")

@@ -11,12 +11,13 @@ from newsspider.page.fields.source import ACCOUNT, BARE_NAME
 from newsspider.page.fields.titles import is_site_name
 from newsspider.page.findings import Findings
 from newsspider.page.lazy_regex import lazy_regex
-from newsspider.page.likeness import letters, width
+from newsspider.page.likeness import echo, letters, width
 from newsspider.page.metadata import types_of
 from newsspider.page.verdict import telltales
 from newsspider.page.verdict.shape import LABEL_SIZE, MAX_LINES, Signs, headline_size, is_prose, layout_signs
 
 SAMPLE = 1800
+FRAME_LINES = 20
 # No longer than this, a headline may be the name of an office.
 STANDING_SIZE = 45
 # Longer than this, it is the whole text of a post.
@@ -29,6 +30,7 @@ _CUT_OFF = ("...", "…", "详细", "详情", "全文", "more", "More")
 _PRICE = lazy_regex(r"[$€£¥￥₹] ?\d")
 _EDITOR = lazy_regex(r"(?:编辑|編輯|责编|責編|审核|供稿)\s?[:：]")
 _TRAIL = lazy_regex(r"[>»›→]|位置")
+_TITLE_PARTS = lazy_regex(r"\w ?[_|-] ?\w")
 _HOME = lazy_regex(r"[^/]*//[^/?]*/?(?:(?:index|default|home)\.\w+)?")
 # Counts and marks, which stand around a control's label.
 _AROUND_LABEL = lazy_regex(r"[0-9:：#,.?!()（）\[\]»›>+][ 0-9:：,.)]*")
@@ -85,6 +87,11 @@ def _credits(findings: Findings) -> Signs:
     yield "dateline", published.shown
     yield "source", _credits_an_outlet(findings)
     yield "authors", bool(findings.authors)
+    # A Chinese site with a frame of menus around its text dates its stories, and names its pages after them.
+    is_anonymous = findings.language == "zh" and not (_credits_an_outlet(findings) or findings.authors)
+    is_framed = is_anonymous and len(findings.lines) - len(findings.body.paragraphs) > FRAME_LINES
+    yield "undated_in_frame", is_framed and published.value is None and not published.shown
+    yield "other_title", is_framed and _is_titled_otherwise(findings)
     yield (
         "editor",
         findings.language == "zh"
@@ -97,6 +104,12 @@ def _credits(findings: Findings) -> Signs:
         and len(findings.body.paragraphs) <= 2 * pictures
         and headline_size(findings) > 16,
     )
+
+
+def _is_titled_otherwise(findings: Findings) -> bool:
+    """Some small sites give every page their own name for a title, which says nothing."""
+    title = findings.metadata.window_title
+    return bool(_TITLE_PARTS.search(title)) and echo(findings.headline.text, title) < 0.3
 
 
 def _credits_an_outlet(findings: Findings) -> bool:
@@ -223,6 +236,8 @@ def _wording(findings: Findings) -> Signs:
 def _address(findings: Findings) -> Signs:
     url = findings.document.url[:500].lower()
     yield "home_address", bool(_HOME.fullmatch(url))
+    is_section = findings.language == "zh" and telltales.SECTION_ADDRESS.search(url.partition("?")[0])
+    yield "section_address", bool(is_section) and not findings.metadata.article
     yield "story_address", bool(telltales.STORY_ADDRESS.search(url))
     yield "forum_address", bool(telltales.FORUM_ADDRESS.search(url))
     yield "catalogue_address", bool(telltales.CATALOGUE_ADDRESS.search(url))

@@ -59,6 +59,9 @@ AGAINST = {
     "chatting": "it is written like a chat",
     "statute": "it is the text of a statute",
     "home_address": "its address is a home page's",
+    "section_address": "its address is that of a section or a special",
+    "undated_in_frame": "it has a site's menus, but no date and no credit",
+    "other_title": "its title names something other than its headline",
     "forum_address": "its address is a forum's",
     "catalogue_address": "its address is that of a list, a shop or a manual",
 }

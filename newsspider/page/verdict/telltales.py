@@ -144,6 +144,11 @@ CATALOGUE_ADDRESS = lazy_regex(
     r"|about(?:-?us)?|contact(?:-?us)?|help|support|pricing|search|tags?|calendar"
     r"|list(?:_[\d_]+|\d*))(?:[/.?]|$)"
 )
+# A folder without a story's number, or any folder of a special (专题). Chinese stories have no slugs.
+SECTION_ADDRESS = lazy_regex(
+    r"//[^/]+(?:/[^/]+)*/[a-z_]+\d{0,2}/(?:index(?:\.\w+){1,2})?$"
+    r"|/(?:z|zt\w{0,3}|zhuanti|specials?)/(?:[\w/-]*|.*/index\.\w+)$"
+)
 STORY_ADDRESS = lazy_regex(
     r"/t?20\d\d[-/_]?[01]\d|/(?:news|articles?|art|stor(?:y|ies)|content|info)[/_-].*(?:\d{3}|-\w+-)"
 )
