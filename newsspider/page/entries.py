@@ -244,7 +244,8 @@ class _Entry:
 
     def _is_control(self, line: Line) -> bool:
         """Links that stay on the page: 编辑, and the table of contents."""
-        links = line.node.css("a[href]")[:20] if line.link_length * 2 >= len(letters(line.text)) else []
+        is_link = line.link_length * 2 >= len(letters(line.text)) and line.block.end - line.block.start < 50
+        links = line.node.css("a[href]")[:20] if is_link else []
         targets = [link.attributes["href"] or "" for link in links]
         if line.tag in HEADINGS or (self._is_fact(line) and line.text not in ("展开", "收起")):
             return False

@@ -13,6 +13,7 @@ from newsspider.page.roles import Role, role_of
 NOT_DISPLAYED = '[hidden], [style*="display:none" i], [style*="display: none" i]'
 # A line against copying comes with a short style sheet of its own. A site's main sheet is not searched.
 MAX_SHEET_LENGTH = 2000
+MAX_STYLE = 600
 MAX_SHEETS = 12
 MAX_HIDING_RULES = 12
 
@@ -68,7 +69,7 @@ def _hides(style: str) -> bool:
 
 
 def _style(node: LexborNode) -> str:
-    return node.attributes.get("style") or ""
+    return (node.attributes.get("style") or "")[:MAX_STYLE]
 
 
 def _is_only_text(node: LexborNode) -> bool:

@@ -222,6 +222,12 @@ PHOTOS = [f"https://img.example/{n}.jpg" for n in range(3)]
                 for url, text in zip(PHOTOS, TEXT, strict=False)
             ]
         },
+        {
+            "name": "",
+            "shots": [
+                {"of": TITLE, "src": url, "text": text} for url, text in zip(PHOTOS, TEXT, strict=False)
+            ],
+        },
         {"files": PHOTOS, "notes": TEXT[:3]},
     ],
 )

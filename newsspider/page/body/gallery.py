@@ -12,7 +12,7 @@ from newsspider.page.likeness import agree, echo, letters, width
 from newsspider.page.lines import read_fragment_lines, tidy
 from newsspider.page.model import Picture
 from newsspider.page.state import Record, State
-from newsspider.page.state.records import title_of
+from newsspider.page.state.records import has_headline, title_of
 
 # Shorter words beside a picture are its format, colour or photographer.
 MIN_CAPTION_WIDTH = 10
@@ -49,10 +49,8 @@ def _rank(found: tuple[list[Picture], bool]) -> tuple[bool, int, int]:
 
 def _names_the_story(record: Record, items: list[Any], headline: str) -> bool:
     """By the title of its first picture, or of a record beside the list."""
-    near = [each for each in [*items[:1], *record.fields.values()][:20] if isinstance(each, dict)]
-    return bool(record.key) and any(
-        agree(letters(title_of(each)), letters(headline)) for each in near if headline
-    )
+    near = [*items[:1], *(record.fields.values() if record.key else ())]
+    return any(has_headline(each, letters(headline)) for each in near[:20])
 
 
 def _has_captions(pictures: list[Picture], headline: str) -> bool:
@@ -114,8 +112,12 @@ def _are_teasers(items: list[Any]) -> bool:
 def _caption(item: Any, headline: str) -> str:
     values = item.values() if isinstance(item, dict) else [item]
     texts = [_plain(value) for value in values if isinstance(value, str) and not _NO_WORDS.fullmatch(value)]
-    own = [text for text in texts if width(text) >= MIN_CAPTION_WIDTH and letters(text) != letters(headline)]
+    own = [text for text in texts if width(text) >= MIN_CAPTION_WIDTH and not _is_headline(text, headline)]
     return max(own, key=len, default="")
+
+
+def _is_headline(text: str, headline: str) -> bool:
+    return bool(headline) and len(text) <= len(headline) + 4 and agree(letters(text), letters(headline))
 
 
 def _parallel_captions(record: Record, count: int) -> Iterator[list[str]]:

@@ -8,6 +8,8 @@ from newsspider.page.likeness import letters
 from newsspider.page.lines import Block, Line, tidy
 from newsspider.page.roles import Role, role_of
 
+MAX_LINES_SEARCHED = 100
+
 _QUOTED_POST = "blockquote.twitter-tweet"
 _BETWEEN_LINKS = str.maketrans("", "", "[]【】|")
 _PITCH = lazy_regex(r"[\[【].*(?:[点點][击擊]|[详詳][情细])")
@@ -284,7 +286,10 @@ def own_text(line: Line) -> str:
     text = line.text
     if not line.link_length:
         return text
-    if not wording.ends_sentence(text) and (links := line.node.css("a[href]")):
+    may_end_in_link = line.block.end - line.block.start <= MAX_LINES_SEARCHED and not wording.ends_sentence(
+        text
+    )
+    if may_end_in_link and (links := line.node.css("a[href]")):
         label = tidy(links[-1].text()[:100])
         rest = text.removesuffix(label).rstrip()
         if rest != text and wording.ends_sentence(rest):

@@ -54,7 +54,7 @@ def time_in_data(
             if value and (weight := _weight(record, key, text, value, fetched_at, is_awaited)):
                 # Sites give one time in several forms, which then speak for each other.
                 minute = value.isoformat()[:16]
-                points[minute] = max(points[minute], weight) + 0.1
+                points[minute] = max(points[minute], weight) + 0.1 * (not record.is_listed)
                 if minute not in best or not text.isdigit():
                     best[minute] = value, f"{record.origin} {key[:40]}"
     return best[min(points, key=lambda minute: (-points[minute], minute))] if points else (None, "")
@@ -91,7 +91,7 @@ def _account_weight(record: Record, key: str, name: str) -> float:
 
 
 def _times(record: Record) -> Iterator[tuple[str, str]]:
-    for key, value in () if record.is_listed else record.fields.items():
+    for key, value in () if record.is_listed and not record.is_own else record.fields.items():
         if isinstance(value, str | int) and _TIME.fullmatch(text := str(value)[:40]):
             yield key, text
 
@@ -121,4 +121,4 @@ def _weight(
     says_time = is_named or bool(_ANY_TIME.search(key))
     if text.isdigit() and not says_time and not record.is_own and record.key:
         return 0
-    return 1 + 3 * is_named + says_time + record.is_own + (not text.isdigit())
+    return 1 + 3 * is_named + says_time + 2 * record.is_own + (not text.isdigit()) - record.is_listed / 2

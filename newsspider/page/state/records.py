@@ -134,10 +134,12 @@ def _flattened(values: list[Any], origin: str, headline: str) -> Iterator[Record
         if isinstance(value, list):
             value[:] = map(_plain, value)
             inner = [item for item in value if isinstance(item, dict | list)]
+            # Items that each have the headline are a gallery's pictures, and none of them is the story.
+            is_own |= len(inner) > 1 and all(has_headline(item, headline) for item in inner[:2])
             stack += [(item, key, is_own, is_listed or len(inner) > 1) for item in reversed(inner)]
         elif isinstance(value, dict):
             fields = {name: _plain(item) for name, item in value.items() if item and not _is_foreign(name)}
-            if headline and _has_headline(fields, headline):
+            if has_headline(fields, headline):
                 is_own, is_listed = True, is_listed and is_own
             elif headline and key and title_of(fields):
                 # Another story, or the frame of the site around this one.
@@ -158,7 +160,10 @@ def _plain(value: Any) -> Any:
     return decoded(value) if isinstance(value, str) and len(value) > 9 else value
 
 
-def _has_headline(fields: dict[str, Any], headline: str) -> bool:
+def has_headline(fields: object, headline: str) -> bool:
+    """`headline` is its letters."""
+    if not (headline and isinstance(fields, dict)):
+        return False
     sizes = range(len(headline) // 2, min(_MAX_TITLE, 2 * len(headline) + 20))
     for value in fields.values():
         text = value.get("rendered") if type(value) is dict else value
