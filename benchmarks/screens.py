@@ -29,7 +29,7 @@ from newsspider.web.app import create_app
 from newsspider.web.server import Reader
 
 MOST_SLOW_DOWN = 3
-REPEATS = 5
+REPEATS = 3
 
 
 def furnish(storage: Storage, words: list[str]) -> None:
@@ -41,6 +41,7 @@ def furnish(storage: Storage, words: list[str]) -> None:
         topics.set_topic(database, f"t{number}", words[number])
     with database.writing() as connection:
         connection.execute(topic_rows.update().values(retag_below=0))  # The stories came with their tags.
+        connection.execute(stories.update().values(outlet=stories.c.source))
         event = literal("e") + cast(stories.c.number // 5, Text)
         placed = select(stories.c.number, event, literal(0))
         connection.execute(story_events.insert().from_select(list(story_events.c), placed))
@@ -73,6 +74,7 @@ def screens(rare: str, common: str, source: str) -> dict[str, str]:
         "Digest": "/digest",
         "Topics": "/topics",
         "a topic": "/topic?name=t1",
+        "stories to mark": "/topic/teach?name=t1",
         "Sources": "/sources",
         "a site": "/site?name=site1.example",
         "Alerts": "/alerts",
@@ -90,7 +92,7 @@ def time_screens(storage: Storage, paths: dict[str, str]) -> dict[str, float]:
         for _ in range(1 + REPEATS):
             app.extensions.pop("rising_words", None)
             start = time.process_time()
-            response = client.get(path)
+            response = client.get(path, follow_redirects=True)
             times.append(time.process_time() - start)
             assert response.status_code == 200, path
         found[name] = median(times[1:])

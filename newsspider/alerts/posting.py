@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 from functools import cache
 from http import HTTPStatus
 from http.client import HTTPException
+from socket import gaierror
 from time import time
 from urllib.error import HTTPError
 from urllib.parse import unquote, urlsplit
@@ -21,9 +22,16 @@ from newsspider import __version__
 from newsspider.alerts.refusals import Failure, Refused, Throttled, TooLong, without_secrets
 from newsspider.errors import BadInput
 from newsspider.library.alerts.channels import Channel
+from newsspider.text.translation import Phrase
 
 _TIMEOUT_SECONDS = 15
 _MOST_ANSWER_BYTES = 65_536
+# In our own words, which can be translated.
+_COMMON_FAILURES = {
+    ConnectionRefusedError: Phrase("the service cannot be reached: connection refused"),
+    TimeoutError: Phrase("the service cannot be reached: timed out"),
+    gaierror: Phrase("the service cannot be reached: host name not found"),
+}
 
 
 def check_address(url: str) -> None:
@@ -48,6 +56,9 @@ def post(channel: Channel, url: str, body: bytes, headers: Mapping[str, str] | N
         raise _failure_of(error.code).after(_seconds_in(error.headers.get("Retry-After"))) from None
     except (OSError, HTTPException, ValueError) as error:
         cause = getattr(error, "reason", error)
+        for kind, template in _COMMON_FAILURES.items():
+            if isinstance(cause, kind):
+                raise Failure(template) from None
         words = without_secrets(getattr(cause, "strerror", None) or cause, channel)
         raise Failure("the service cannot be reached: {cause}", cause=words) from None
 

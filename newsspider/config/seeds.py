@@ -90,7 +90,7 @@ def seeds_in_text(text: str, name: str) -> list[str]:
     words = outlines(text) if is_opml(text) else _url_column(text) or _words_by_line(text, name)
     seeds = [_seed(word, name, line) for line, word in words]
     if not seeds:
-        raise BadInput("the seeds file {name} holds no URL", name=name)
+        raise BadInput("{name} holds no URL", name=name)
     return seeds
 
 

@@ -109,13 +109,13 @@ def _topic_sections(connection: Connection, everything: Selection) -> list[Secti
 
 def _section(connection: Connection, name: str, selection: Selection, limit: int) -> Section:
     items = [
-        Item(event, _sentences(connection, event), _ranks(connection, event, selection.period))
+        Item(event, sentences_of(connection, event), _ranks(connection, event, selection.period))
         for event in main_events(connection, selection, limit)
     ]
     return Section(name, query.count(connection, selection), count_events(connection, selection), items)
 
 
-def _sentences(connection: Connection, event: Event) -> list[str]:
+def sentences_of(connection: Connection, event: Event) -> list[str]:
     lead = event.lead
     others = [report for report in event.reports if report.selected and report.original and report != lead]
     reports = {report.number: report for report in (lead, *others[-_REPORTS_READ:])}

@@ -160,7 +160,7 @@ def line_chart(series: Sequence[Sequence[float | None]], *, whole: bool) -> Line
     values = [value for values in series for value in values if value is not None]
     if not values:
         return None
-    half = _round_up(max(max(values) / 2, 1 if whole else 0.005))
+    half = _round_up(max(max(values) / 2, 1 if whole else 0.01))
     last = len(series[0]) - 1
 
     def y_of(value: float) -> float:
@@ -168,7 +168,7 @@ def line_chart(series: Sequence[Sequence[float | None]], *, whole: bool) -> Line
 
     lines = [
         [
-            None if value is None else (round(2 + 96 * index / last, 2) if last else 50, y_of(value))
+            None if value is None else (round(12 + 86 * index / last, 2) if last else 55, y_of(value))
             for index, value in enumerate(values)
         ]
         for values in series
@@ -177,5 +177,7 @@ def line_chart(series: Sequence[Sequence[float | None]], *, whole: bool) -> Line
 
 
 def _round_up(value: float) -> float:
+    """Whole from 1 up."""
     scale = 10 ** floor(log10(value))
-    return next(step * scale for step in (1, 2, 3, 4, 5, 6, 8, 10) if step * scale >= value)
+    steps = (1, 2, 3, 4, 5, 6, 8, 10) if scale == 1 else (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
+    return next(step * scale for step in steps if step * scale >= value)

@@ -1,9 +1,14 @@
 """Template filters."""
 
+import re
 import time
 from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 
+from jinja2 import pass_context
+
+from newsspider.errors import NewsError
 from newsspider.frontier.health import State
 from newsspider.library.sources.sources import without_login
 from newsspider.text.reasons import Reason, code_of, from_words
@@ -24,6 +29,16 @@ _RUN_WORDS = {
     "killed": Phrase("killed"),
     "board": Phrase("board rows"),
 }
+# Why a run failed is stored in English. The first that fits is used.
+_RUN_MESSAGES = (
+    Phrase("no seed could be fetched: {url}: {reason} (and {count} more)"),
+    Phrase("no seed could be fetched: {url}: {reason}"),
+    Phrase("no snapshot could be taken: {reason}"),
+    Phrase("cannot write to the library: {cause}"),
+    Phrase("cannot write {path}: {cause}"),
+    Phrase("cannot use {place}: {cause}"),
+    Phrase("database {name}: {cause}"),
+)
 _HEALTH_WORDS = {
     State.OK: Phrase("healthy"),
     State.QUIET: Phrase("quiet"),
@@ -79,6 +94,14 @@ def run_word(stored: str) -> str:
     return t(_RUN_WORDS.get(stored, stored))
 
 
+def run_message(stored: str) -> str:
+    for template in _RUN_MESSAGES:
+        if found := re.fullmatch(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+?)", re.escape(template)), stored):
+            values = found.groupdict()
+            return t(template, **values | {"reason": reason(values.get("reason", ""))})
+    return stored
+
+
 def health_word(state: str) -> str:
     return t(_HEALTH_WORDS[State(state)])
 
@@ -92,14 +115,19 @@ def is_web_address(url: str | None) -> bool:
     return (url or "").lower().startswith(("http://", "https://"))
 
 
+def explained(error: NewsError) -> str:
+    return translator().error(error)
+
+
+def _for_each_request(function: Callable[[Any], str]) -> Callable[..., str]:
+    """Jinja would otherwise filter a constant once, in the language of the first request."""
+    return pass_context(lambda _, value: function(value))
+
+
+_WORDED = (wall_clock, duration, ago, from_now, reason, run_word, run_message, health_word, explained)
 FILTERS: dict[str, Callable[..., object]] = {
-    **{
-        f.__name__: f
-        for f in (wall_clock, local_time, duration, ago, from_now, reason, run_word, health_word, file_size)
-    },
-    "without_login": without_login,
-    "is_web_address": is_web_address,
+    **{function.__name__: _for_each_request(function) for function in _WORDED},
+    **{function.__name__: function for function in (local_time, file_size, without_login, is_web_address)},
     "number": "{:,}".format,
     "percent": "{:.1%}".format,
-    "explained": lambda error: translator().error(error),
 }

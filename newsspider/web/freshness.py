@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from datetime import date, timedelta
+from datetime import timedelta
 
 from flask import current_app
 
@@ -11,12 +11,15 @@ from newsspider.errors import LibraryError
 from newsspider.library.analysis import catching_up, trends
 from newsspider.library.database import Database
 from newsspider.library.runs import run_reports
+from newsspider.library.stories import query
+from newsspider.web import searches
 from newsspider.web.context import argument, storage
 
 logger = logging.getLogger(__name__)
 
 SPANS = {"24h": 1, "3d": 3, "7d": 7}  # in days
-_SECONDS_WAITED = 2
+_SECONDS_WAITED = 3
+_MOST_STORIES_AWAITED = 1000
 _SECONDS_BETWEEN_LOOKS = 0.05
 
 
@@ -29,7 +32,7 @@ def catch_up() -> int:
     turn = current_app.extensions.setdefault("catching_up", threading.Lock())
     if not run_reports.is_watching(opened) and turn.acquire(blocking=False):
         threading.Thread(target=_work, args=[opened.database, turn], daemon=True).start()
-    while left and time.monotonic() < deadline:
+    while 0 < left <= _MOST_STORIES_AWAITED and time.monotonic() < deadline:
         time.sleep(_SECONDS_BETWEEN_LOOKS)
         left = _backlog(opened.database)
     return left
@@ -39,9 +42,10 @@ def recent_dates(default: str = "24h") -> dict[str, str]:
     """`since` and `until` as asked. A span in which nothing was published ends with the newest story."""
     since, until = argument("since") or default, argument("until")
     if since in SPANS and not until:
+        recent = searches.selection({"since": since, "hours": "exact"})
         with storage().database.reading() as connection:
-            last = trends.last_day(connection) or date.today()
-        if last < date.today() - timedelta(days=SPANS[since]):
+            last = None if query.count(connection, recent) else trends.last_day(connection)
+        if last:
             since, until = str(last - timedelta(days=SPANS[since])), str(last)
     return {"since": since, "until": until, "hours": "exact"}
 

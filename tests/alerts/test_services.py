@@ -126,7 +126,7 @@ def test_a_message_that_is_found_too_long_goes_in_parts(any_desk):
         ("wecom", lambda url: {"url": url + "x"}, "address is wrong"),
         ("dingtalk", lambda url: {"secret": SECRET + "x"}, "security check failed (310000"),
         ("feishu", lambda url: {"secret": SECRET + "x"}, "security check failed (19021"),
-        ("webhook", lambda url: {"url": f"http://127.0.0.1:{free_port()}/{KEY}"}, "Connection refused"),
+        ("webhook", lambda url: {"url": f"http://127.0.0.1:{free_port()}/{KEY}"}, "connection refused"),
     ],
 )
 def test_a_wrong_address_is_named_without_showing_it_and_can_be_mended(desk, caplog, kind, wrong, cause):

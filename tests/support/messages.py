@@ -43,9 +43,9 @@ def find_messages():
 
 
 def _is_template(call):
-    """A `Phrase`, or a stored error that is made again from its template and values."""
+    """A `Phrase`, here or in a table, or a stored error that is made again from its template and values."""
     is_phrase = isinstance(call.args[0], ast.Call) and _name(call.args[0].func) == "Phrase"
-    return is_phrase or any(keyword.arg is None for keyword in call.keywords)
+    return is_phrase or _name(call.args[0]) == "template" or any(word.arg is None for word in call.keywords)
 
 
 def _calls(file):

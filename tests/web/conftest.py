@@ -23,8 +23,8 @@ def client(storage, compiled_templates):
 def page(client):
     """Gets a page that must exist, and parses it."""
 
-    def get(address, **arguments):
-        response = client.get(address, query_string=arguments or None)
+    def get(address, language="en", **arguments):
+        response = client.get(address, query_string=arguments or None, headers={"Accept-Language": language})
         assert response.status_code == 200, text(Selector(response.text))
         return Selector(response.text)
 

@@ -172,7 +172,7 @@ def strike_a_false_hit(she):
     she.go("Topics")
     she.follow(she.link(she.tn("{n:,} story", "{n:,} stories", 4)))
     false_hit = she.tab.locator(".hit", has_text=FALSE_HIT)
-    wrong = false_hit.get_by_role("button", name=she.t("Wrong for {name}", name="召回"))
+    wrong = false_hit.get_by_role("button", name=she.t("Does not fit {name}", name="召回"))
     wrong.click()
     false_hit.wait_for(state="detached")
     she.button("Undo", "#notes").click()
@@ -214,6 +214,7 @@ def compare_trends(she):
     she.tab.get_by_label(she.t("Query {n}", n=1)).fill("决赛")
     she.follow(she.button("Compare"))
     assert she.tab.locator(".lines g").count() == 2
+    she.tab.get_by_text(she.t("The numbers")).click()
     assert re.findall(r"[\d.]+%", she.tab.locator("tbody tr").first.inner_text()) == ["25.0%", "12.5%"]
 
 

@@ -1,4 +1,9 @@
+from parsel import Selector
+
+from newsspider.library.storage import Storage
 from newsspider.text.reasons import Reason
+from newsspider.web.app import create_app
+from tests.support.processes import finish, free_port
 from tests.support.screens import texts
 from tests.support.stocking import stock_run
 
@@ -25,3 +30,13 @@ def test_reasons_are_in_the_readers_language(database, page):
 def test_a_board_counts_rows(database, page):
     run = stock_run(database, site(board=50), command="boards")
     assert texts(page(f"/runs/{run}"), ".totals div")[-1] == "board rows50"
+
+
+def test_why_a_real_run_failed_is_translated(collector):
+    seeds = [f"http://127.0.0.1:{free_port()}/" for _ in range(2)]
+    assert finish(collector.start(seeds=" ".join(seeds), RETRY_TIMES=0)).returncode == 1
+    with Storage(collector.folder) as storage:
+        shown = Selector(create_app(lambda: storage).test_client().get("/runs/1?lang=zh").text)
+    assert texts(shown, ".notice")[0] in [
+        f"没有一个起始网址可以抓取：{seed}：连接被拒绝（另有 1 个）" for seed in seeds
+    ]

@@ -53,10 +53,10 @@ def test_a_site_in_trouble_comes_first_with_its_cause_and_its_months(database, p
     stock_health(database, "b.example", "captcha", Reason.CAPTCHA, "http://b.example/1.html")
     listed = submit(page("/sources").css("#add form"), url="a.example b.example")
     assert texts(listed, "tbody .state") == ["asks for a captcha", "not asked yet"]
-    site = page(address(listed, "https://b.example/") + "&lang=zh")
+    site = page(address(listed, "https://b.example/"), "zh")
     assert texts(site, ".trouble dd")[::2] == ["验证码", "http://b.example/1.html"]
     assert texts(site, ".months .tag") == ["2026-01 2", "2026-04 1", "日期不详 1"]
-    assert text(page(site.css(".bars a").attrib["href"]), "h1") == "找到 2 篇"
+    assert text(page(site.css(".bars a").attrib["href"]), "h1") == "2 stories match"
     assert texts(page("/today"), ".trouble .headline") == ["b.example"]
     submit(site.css(".confirm form"))
     assert not page("/today").css(".trouble")

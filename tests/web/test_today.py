@@ -5,11 +5,16 @@ from datetime import date, timedelta
 
 import pytest
 
+from newsspider.alerts.setup import add_channel
+from newsspider.frontier.outcomes import Outcome
 from newsspider.library.analysis import topics
+from newsspider.text.reasons import Reason
+from newsspider.text.translation import Translator
 from newsspider.web.charts import line_chart
 from newsspider.web.pages import today
+from tests.support.messages import find_messages
 from tests.support.screens import address, text, texts
-from tests.support.stocking import REPORT, make_story, stock
+from tests.support.stocking import REPORT, make_story, stock, stock_run
 
 DAY = date(2020, 3, 10)
 
@@ -55,17 +60,18 @@ def test_what_is_new_lasts_through_a_reload_but_not_to_the_next_visit(stocked, d
 def test_trends_compare_shares_and_leave_a_gap_for_an_empty_day(stocked, page):
     shown = page("/trends", q=["泊位", "晴"])
     assert texts(shown, "tbody tr") == [
-        "2020-03-10 3 2 66.7% 1 33.3%",
+        "2020-03-10 3 2 (66.7%) 1 (33.3%)",
         "2020-03-09 0 – –",
-        "2020-03-08 1 1 100.0% 0",
+        "2020-03-08 1 1 (100.0%) 0",
     ]
     assert (len(shown.css(".lines circle")), len(shown.css(".lines g line"))) == (4, 0)
     assert text(page(shown.css("tbody a").attrib["href"]), "h1") == "2 stories match"
-    assert texts(page("/trends", by="month", topic="港口"), "tbody tr") == ["2020-03 4 3 75.0%"]
+    assert texts(page("/trends", by="month", topic="港口"), "tbody tr") == ["2020-03 4 3 (75.0%)"]
 
 
 @pytest.mark.parametrize(
-    ("peak", "whole", "top"), [(0, True, 2), (7, True, 8), (130, True, 160), (0.11, False, 0.12)]
+    ("peak", "whole", "top"),
+    [(0, True, 2), (7, True, 8), (130, True, 160), (25, True, 30), (0.11, False, 0.12)],
 )
 def test_a_line_chart_has_round_levels_above_its_peak(peak, whole, top):
     assert max(line_chart([[0, None, peak]], whole=whole).levels) == pytest.approx(top)
@@ -103,3 +109,20 @@ def test_every_screen_answers_odd_requests(request, client, filled):
     statuses |= {"/trends?q=(": 400, "/today?since=x": 400, "/digest.exe": 404}
     assert {path: client.get(path).status_code for path in statuses} == statuses
     assert {client.get(f"{screen}?{odd}").status_code for screen in SCREENS} <= {200, 400}
+
+
+def test_no_screen_keeps_a_word_of_the_other_language(stocked, database, page):
+    run = stock_run(database, [("a.example", outcome, Reason.TIMED_OUT, 1) for outcome in Outcome])
+    add_channel(database, "1", "feishu", "http://127.0.0.1:9/")
+    screens = [*SCREENS, "/", "/story/1", "/topic?name=港口", "/site?name=a.example", "/runs", f"/runs/{run}"]
+    words = "//main//text() | //@aria-label | //@title | //@placeholder | //@data-label"
+    shown = {
+        language: {w.strip() for s in screens for w in page(s, language=language).xpath(words).getall()}
+        for language in ("zh", "en")
+    }
+    chinese = {
+        english: Translator("zh").t(english) for english in find_messages()[0] if isinstance(english, str)
+    }
+    chinese = {english: translated for english, translated in chinese.items() if english != translated}
+    assert len(shown["en"] & set(chinese)) > 80
+    assert (shown["zh"] & set(chinese), shown["en"] & set(chinese.values())) == (set(), set())

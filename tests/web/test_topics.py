@@ -41,13 +41,13 @@ def test_a_bad_topic_stays_in_the_form(page, submit):
 
 
 def test_a_mark_wins_and_undo_brings_back_the_one_before(page, submit):
-    marked = submit(page("/story/3").css(".marking"), "Right for 召回 & <b>")
+    marked = submit(page("/story/3").css(".marking"), "Fits 召回 & <b>")
     assert (text(marked, ".cause"), len(tagged(page))) == ("You marked it as fitting.", 3)
-    changed = submit(marked.css(".marking"), "Wrong for 召回 & <b>")
+    changed = submit(marked.css(".marking"), "Does not fit 召回 & <b>")
     assert len(tagged(page)) == 2
     undone = submit(changed.css(".note form"))
-    assert texts(undone, ".marking [aria-pressed=true]") == ["✓ Right"]
-    assert not submit(undone.css(".marking"), "Right for 召回 & <b>").css(".marking [aria-pressed=true]")
+    assert texts(undone, ".marking [aria-pressed=true]") == ["✓ Fits"]
+    assert not submit(undone.css(".marking"), "Fits 召回 & <b>").css(".marking [aria-pressed=true]")
     assert len(tagged(page)) == 2
 
 
@@ -55,3 +55,17 @@ def test_a_removed_topic_leaves_its_stories(page, submit):
     left = submit(page("/topic", name="召回 & <b>").css(".confirm form"))
     assert (text(left, "h1"), left.css("#topics")) == ("Topics", [])
     assert (text(page("/"), "h1"), page("/").css(".topic")) == ("3 stories", [])
+
+
+def test_the_stories_that_are_asked_about_stay_while_they_are_marked(client, page, submit):
+    asking = address(page("/topic", name="召回 & <b>"), "Mark doubtful stories")
+    asked = page(client.get(asking).location)
+    marked = submit(asked.css("#s2 form"), "Does not fit 召回 & <b>")
+    assert (sorted(texts(marked, ".headline")), len(marked.css("[aria-pressed=true]"))) == (
+        ["召回大使", "汽车召回"],
+        1,
+    )
+    more = page(client.get(address(marked, "Ask me more")).location)
+    assert texts(more, ".headline") == ["汽车召回"]
+    submit(more.css(".marking"))
+    assert "No story is left" in text(page(asking))

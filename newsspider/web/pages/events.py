@@ -3,16 +3,15 @@
 from flask import Blueprint, abort, redirect, render_template
 from werkzeug import Response
 
+from newsspider.exports.digest import sentences_of
 from newsspider.library.analysis import events
 from newsspider.library.stories import browsing, query
-from newsspider.library.stories.loading import load_stories
 from newsspider.web import freshness, searches
 from newsspider.web.context import argument, count_pages, link, page_number, storage
-from newsspider.web.hits import hits_of
 
 pages = Blueprint("events", __name__)
 
-_MOST_EVENTS = 50
+_MOST_EVENTS = 30
 _REPORTS_A_PAGE = 50
 
 
@@ -38,12 +37,12 @@ def show(id: str) -> str | Response:
         event = events.find_event(connection, query.storable(id)) or abort(404)
         if event.id != id:
             return redirect(link("events.show", id=event.id))
-        reports = event.reports[(page - 1) * _REPORTS_A_PAGE : page * _REPORTS_A_PAGE]
-        hits = hits_of(connection, load_stories(connection, [report.number for report in reports]))
+        sentences = sentences_of(connection, event)
     return render_template(
         "event.html",
         event=event,
-        timeline=list(zip(reports, hits, strict=False)),
+        sentences=sentences,
+        timeline=event.reports[(page - 1) * _REPORTS_A_PAGE : page * _REPORTS_A_PAGE],
         page=page,
         last_page=count_pages(len(event.reports), _REPORTS_A_PAGE),
     )

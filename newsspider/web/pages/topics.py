@@ -2,13 +2,16 @@
 
 from typing import Any
 
-from flask import Blueprint, render_template
+from flask import Blueprint, redirect, render_template, request
 from werkzeug import Response
 
 from newsspider.errors import BadInput
 from newsspider.library.analysis import advice, topics
 from newsspider.library.stories import browsing
+from newsspider.library.stories.loading import load_story
+from newsspider.library.stories.query import storable
 from newsspider.text.topic_hints import hints
+from newsspider.text.topics import parse_topic
 from newsspider.web import freshness
 from newsspider.web.context import argument, link, storage
 from newsspider.web.editing import done, field
@@ -17,7 +20,7 @@ from newsspider.web.language import t
 
 pages = Blueprint("topics", __name__)
 
-_ASKED = 5
+_ASKED = 10
 _MARKS_SHOWN = 50
 _MARKS = {"yes": True, "no": False}
 
@@ -53,6 +56,19 @@ def change() -> tuple[str, int] | Response:
         return (_topic(form, **_preview(form)), 200) if field("preview") else _save(form)
     except BadInput as error:
         return _topic(form, error=error), 400
+
+
+@pages.get("/topic/teach")
+def teach() -> str | Response:
+    """Choosing the stories takes seconds, so it is done once, and the address then names them."""
+    database, name, story_ids = storage().database, argument("name"), request.args.getlist("story")[:_ASKED]
+    if not story_ids and (asked := advice.ask(database, name, _ASKED)):
+        return redirect(link("topics.teach", name=name, story=[story.id for story in asked]))
+    with database.reading() as connection:
+        topic = topics.find_topic(connection, name)
+        stories = [story for found in story_ids if (story := load_story(connection, storable(found)))]
+        hits = hits_of(connection, stories, parse_topic(topic.query).wanted)
+    return render_template("teach.html", topic=topic, hits=hits)
 
 
 @pages.post("/topic/remove")
@@ -111,12 +127,9 @@ def _topic(form: dict[str, str] | None, **more: Any) -> str:
     database, name, backlog = storage().database, argument("name"), freshness.catch_up()
     with database.reading() as connection:
         topic = topics.find_topic(connection, name)
-    asked = advice.ask(database, name, _ASKED)
-    with database.reading() as connection:
         marks = topics.marked(connection, name)
         found = {
             "count": browsing.count_after(connection, 0, name),
-            "asked": hits_of(connection, asked),
             "marks": marks,
             "marked": browsing.headlines(connection, list(marks)[-_MARKS_SHOWN:]),
         }
