@@ -81,7 +81,7 @@ class Driver:
         return rendered
 
     async def _go_down(self, rendered: Rendered) -> None:
-        tab, step = self._tab, 0
+        tab, step, returns = self._tab, 0, self._tab.returns
         harvest = self._descent.harvest
         rendered.failure, rendered.starts_plain = tab.traffic.failure, not harvest.gained
         await tab.departures()
@@ -89,8 +89,12 @@ class Driver:
             self._fresh, step, step < LEARNING_STEPS and self._is_worth_learning()
         ):
             self._fresh, step, tab.traffic.failure = [], step + 1, None
-            await tab.prompt()
-            await self._wait_for(self._further_rows, GRACE_SECONDS)
+            # Back from a story, a list may have begun again.
+            presses, returns = step if tab.returns != returns else 1, tab.returns
+            for _ in range(presses):
+                await tab.prompt()
+                if await self._wait_for(self._further_rows, GRACE_SECONDS):
+                    break
         rendered.is_cut = not self._fresh and tab.traffic.failure not in (None, 404)
         html = decode(self._plain.body, self._plain.header("content-type"))[0]
         rendered.recipes = [] if rendered.is_cut else self._unlinked.recipes(html)

@@ -38,6 +38,8 @@ class Tab:
     def __init__(self, chromium: Chromium, relay: Relay, patience: float, max_size: int) -> None:
         self.chromium = chromium
         self.pages = 0
+        # How often a page's router has been sent back from a story.
+        self.returns = 0
         self._relay, self._patience, self._max_size = relay, patience, max_size
         self._loop = asyncio.get_running_loop()
         self._activity = (0, 0)
@@ -110,6 +112,7 @@ class Tab:
         """Where a click on a headline leads. The list is there again afterwards."""
         await self.departures()
         here = await self._location()
+        self.traffic.note_click()
         if not await self._call("open", title):
             return None
         deadline = monotonic() + seconds
@@ -117,6 +120,7 @@ class Tab:
             if departures := await self.departures():
                 return departures[-1]
             if (there := await self._location()) != here:
+                self.returns += 1
                 await self._call("back")
                 await self.settle(self._patience)
                 return there

@@ -14,7 +14,7 @@ from newsspider.urls import site_of
 # No pictures, fonts, media, frames, beacons or event streams.
 FETCHED_KINDS = ("script", "stylesheet", "xhr", "fetch")
 METHODS = ("GET", "POST")
-# After the page has loaded, and again after each scroll or press.
+# After the page has loaded, and again after each scroll, press or click.
 MAX_REQUESTS, MAX_REPEATS = 150, 3
 MAX_PAGE_BYTES, MAX_JSON_BYTES, MAX_JSONP_BYTES = 100 * 2**20, 3 * 2**20, 2**19
 MAX_DEPARTURES = 200
@@ -45,6 +45,10 @@ class Traffic:
 
     def note_prompt(self) -> None:
         self._is_prompted = True
+        self._asked.clear()
+
+    def note_click(self) -> None:
+        """A page asks for its list again each time it comes back from a story."""
         self._asked.clear()
 
     def close(self) -> None:

@@ -7,7 +7,17 @@ import pytest
 
 from tests.support.pages import add_stories, listing, titles
 from tests.support.processes import BROWSER, scrapy
-from tests.support.scripted import Button, Cards, Fragments, Routes, Scrolling, Shell, ShellList, script
+from tests.support.scripted import (
+    Button,
+    Cards,
+    Fragments,
+    Router,
+    Routes,
+    Scrolling,
+    Shell,
+    ShellList,
+    script,
+)
 
 needs_browser = pytest.mark.skipif(not BROWSER, reason="Chromium is not installed (apt-get install chromium)")
 NO_BROWSER = {"NEWS_BROWSER": "/no/such/chromium"}
@@ -47,7 +57,7 @@ def status(collector):
 
 @needs_browser
 def test_each_kind_of_list_gives_all_its_stories_and_later_ones_without_a_browser(make_site, collector):
-    sites = build(make_site, ShellList, Scrolling, Button, Cards)
+    sites = build(make_site, ShellList, Scrolling, Button, Cards, Router)
     assert crawl(collector, sites) == len(sites)
     assert urls(collector) == all_urls(sites)
 
@@ -56,7 +66,7 @@ def test_each_kind_of_list_gives_all_its_stories_and_later_ones_without_a_browse
     crawl(collector, sites, **NO_BROWSER)
     assert urls(collector) == all_urls(sites)
     # Down to the first page that has nothing new, of five. Two sites have the first in the plain page.
-    assert [len(scripted.list_requests) for scripted in sites] == [3, 2, 2, 3]
+    assert [len(scripted.list_requests) for scripted in sites] == [3, 2, 2, 3, 3]
     assert all(row["healthy"] for row in status(collector))
 
     moved = sites[0]

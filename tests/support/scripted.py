@@ -186,6 +186,20 @@ class Cards(Scripted):
         return as_json(self.after(query["after"]))
 
 
+class Router(Scripted):
+    """Cards under a router, which draws the list anew on the way back from a story."""
+
+    body = Shell.body
+    code = """
+    const card = (item) => `<div onclick="go(${item.id})"><b>${item.title}</b></div>`;
+    const go = (id) => (history.pushState(0, "", `/news/${id}.html`), ($("#app").innerHTML = ""));
+    (onpopstate = () => {
+      let page = 0;
+      $("#app").innerHTML = '<div id="list"></div><button>Load more</button>';
+      ($("button").onclick = () => get(`API?page=${++page}`).then(({ data }) => show(data.list, card)))();
+    })();"""
+
+
 class Fragments(Scripted):
     """Cards that open a window, sent as markup: there is no JSON to learn from."""
 
