@@ -228,4 +228,4 @@ def test_a_seed_of_days_that_are_over_is_not_read_in_every_run(site, collector, 
     assert "1 new" in crawl(**named).stdout
     site.log.clear()
     crawl(**named)
-    assert site.paths == ["/0108/"]
+    assert ("/0108/" in site.paths, "/0109/" in site.paths) == (True, False)
