@@ -15,13 +15,13 @@ from urllib.request import ProxyHandler, build_opener
 from zoneinfo import ZoneInfo
 
 import pytest
-from sqlalchemy import select
 
 from newsspider.library.analysis.topics import set_topic
-from newsspider.library.schema import board_snapshots
+from newsspider.library.schema import board_snapshots, story_topics
 from newsspider.library.sites.health import health_of
 from newsspider.library.sources import sources
 from tests.support.collector import QUICK, Collector
+from tests.support.forking import killable
 from tests.support.live_site import ROWS_A_PAGE, LiveSite
 from tests.support.pages import headline, links, listing, path_of, story
 from tests.support.processes import finish, scrapy, start_scrapy, wait_until
@@ -30,6 +30,7 @@ from tests.support.site import Reply
 from tests.support.watching import (
     IN_SECONDS,
     alert,
+    column,
     follow,
     opened,
     patiently,
@@ -49,14 +50,17 @@ def robot():
         yield made
 
 
+def flags_of(settings):
+    return [word for name, value in settings.items() for word in ("-s", f"{name}={value}")]
+
+
 def of_kind(robot, kind):
     return [body["text"] for body in robot.taken if body["kind"] == kind]
 
 
 def test_a_first_day_from_no_library(collector, site, robot, tmp_path):
     live, log = LiveSite(site, sections=3), tmp_path / "log"
-    settings = QUICK | IN_SECONDS | {"LOG_FILE": log, "LOG_LEVEL": "DEBUG"}
-    flags = [word for name, value in settings.items() for word in ("-s", f"{name}={value}")]
+    flags = flags_of(QUICK | IN_SECONDS | {"LOG_FILE": log, "LOG_LEVEL": "DEBUG"})
     with running(start_scrapy("watch", "--library", collector.folder, "--port", 0, *flags)) as watch:
         reader = re.search(r"http://\S+", watch.stdout.readline())[0]
         with opened(collector) as database:
@@ -74,7 +78,7 @@ def test_a_first_day_from_no_library(collector, site, robot, tmp_path):
         # A changed topic tags the past, and tells none of it.
         with opened(collector) as database:
             set_topic(database, "芯片", "芯片, 居民")
-        patiently(lambda: all(story.topics for story in collector.stories()))
+        patiently(lambda: len(column(collector, story_topics.c.story)) == len(stored(collector)))
 
         pages, lists = site.pages, site.otherwise
         site.pages, site.otherwise = {}, lambda asked: Reply("<h1>Forbidden</h1>", 403)
@@ -160,9 +164,8 @@ def test_each_kind_of_source_and_each_change(collector, make_site, robot):
         wait_until(lambda: last in told(robot))
 
     assert sorted(told(robot)) == sorted([*news, meanwhile, last])
-    assert ranked.paths == ["/hot"]
+    assert (ranked.paths, column(collector, board_snapshots.c.board)) == (["/hot"], ["热榜"])
     with opened(collector) as database, database.reading() as connection:
-        assert connection.scalars(select(board_snapshots.c.board)).all() == ["热榜"]
         assert health_of(connection, "127.0.0.5") is None
 
 
@@ -194,16 +197,19 @@ def test_after_kills_every_story_is_stored_and_told(collector, site, robot):
     with watching(collector):
         wait_for_stories(collector, live.old)
     # A slow answer leaves time for a kill between sending and noting it.
-    robot.before = lambda body: time.sleep(0.3)
-    for _ in range(KILLS):
-        live.publish(1)
-        asked = len(site.log)
-        process = collector.start("crawl", "watch", **IN_SECONDS)
-        wait_until(lambda asked=asked: len(site.log) > asked)
-        with live.publishing(0.3):
-            time.sleep(chance.uniform(0, 2.5))
-            process.kill()
-        finish(process)
+    posted = []
+    robot.before = lambda body: posted.append(body) or time.sleep(0.2)
+    flags = flags_of(QUICK | IN_SECONDS | {"NEWS_READERS": 0, "NEWS_LIBRARY": collector.folder})
+    with killable("crawl", "watch", *flags) as life:
+        for kill in range(KILLS):
+            for _ in range(chance.randint(1, 3)):
+                live.publish(chance.randrange(2))
+            # By progress, not by the clock, so that kills fall in every phase on a slow machine too.
+            events, more = (posted, 1) if kill % 3 == 2 else (site.log, chance.randint(1, 8))
+            enough = len(events) + more
+            with life():
+                wait_until(lambda events=events, enough=enough: len(events) >= enough, seconds=120)
+                time.sleep(chance.uniform(0, 0.3))
     for _ in range(2 * ROWS_A_PAGE + 5):  # So much that some are on a list's third page.
         live.publish()
     with watching(collector):

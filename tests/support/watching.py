@@ -2,10 +2,14 @@
 
 import re
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime
 
+from sqlalchemy import select
+
 from newsspider.alerts.setup import add_channel
+from newsspider.library.database import Database
+from newsspider.library.schema import stories
 from newsspider.library.sources import sources
 from newsspider.library.storage import Storage
 from tests.support.processes import finish, wait_until
@@ -50,8 +54,17 @@ def patiently(condition):
     return wait_until(lambda: time.sleep(0.3) or condition(), seconds=120)
 
 
+def column(collector, wanted):
+    """`collector.stories()` would do the analysis that `watch` is to do."""
+    with (
+        closing(Database(collector.folder, collector.database)) as database,
+        database.reading() as connection,
+    ):
+        return connection.scalars(select(wanted)).all()
+
+
 def stored(collector):
-    return {story.url for story in collector.stories()}
+    return set(column(collector, stories.c.url))
 
 
 def wait_for_stories(collector, urls):
