@@ -86,7 +86,7 @@ class Follower:
         not_onward = parts.union(pager, [here.url])
         links = [link for link in parsed.all_links if link.url not in not_onward and allows(link.url)]
         section = self._section_of(here, parsed)
-        if section:
+        if section and not (parsed.listing and parsed.page is None):  # A feed's entries are all its own.
             links = [
                 link for link in links if section(link.url) or (is_promising(link) and not parsed.is_story)
             ]
@@ -167,7 +167,9 @@ class Follower:
             return None
         if here.kind in (Kind.SEED, Kind.MORE) and parsed.listing and parsed.page is None:
             return lambda url: False
-        folder = _scope_of("path", source.url)
+        # A source with {date} stands for the folder that holds every day's.
+        start, is_dated, _ = source.url.partition("{date")
+        folder = _scope_of("path", urljoin(start, ".") if is_dated else source.url)
         return None if folder.allows(urljoin(source.url, "/")) else folder.allows
 
     def _allows_for(self, here: Entry, parsed: Parsed) -> Callable[[str], bool]:

@@ -128,18 +128,29 @@ def test_each_kind_of_source_and_each_change(collector, make_site, robot):
         wait_until(lambda: len(whole.looks()) > looks + 9)
 
     recent, too_old = put_in_feed(901, 5), put_in_feed(902, 40)
+    fed["/map.xml"] = Reply(f"<urlset><url><loc>{fed.url}/plain</loc></url></urlset>", kind="text/xml")
+    fed[f"/paper/{day(1)}/node_01.html"] = listing(("node_02.html", "第二版"), (path_of(901), headline(901)))
+    fed[f"/paper/{day(1)}/node_02.html"] = listing((path_of(907), headline(907)))
+    fed["/plain"], fed[path_of(907)] = story(906, day=day(1)), story(907, day=day(1))
     ranked["/hot"] = listing((path_of(1), headline(1)))
     # Its period never ends during the test.
     period = f"{datetime.now(ZoneInfo('Asia/Shanghai')) - timedelta(hours=1):%H:%M}"
     board = f'[[board]]\nname = "热榜"\nurl = "{ranked.url}/hot"\nrows = "css:li"\nperiod = ["{period}"]'
     alert(collector, robot)
     follow(collector, None, rules={"boards.toml": board})
-    for url in (f"{whole.site.url}/", f"{part.site.url}/section1/", f"{fed.url}/feed.xml"):
+    for url in (
+        f"{whole.site.url}/",
+        f"{part.site.url}/section1/",
+        f"{fed.url}/feed.xml",
+        f"{fed.url}/map.xml",
+    ):
         follow(collector, url)
+    follow(collector, fed.url + "/paper/{date}/node_01.html", since="1d")
     [to_pause], [to_remove] = (follow(collector, f"{live.site.url}/") for live in (paused, removed))
 
     with watching(collector):
         wait_for_stories(collector, [*whole.old, *part.old[3:], *paused.old, *removed.old, recent])
+        wait_for_stories(collector, [f"{fed.url}/plain", fed.url + path_of(907)])
         change(sources.pause, to_pause)
         change(sources.remove, to_remove)
         let_time_pass()

@@ -80,7 +80,12 @@ def lease(connection: Connection, crawl: Crawl, run_id: int, wanted: Mapping[str
 
 
 def lease_suspect(connection: Connection, crawl: Crawl, run_id: int) -> list[Entry]:
+    if crawl.pace and not crawl.sources:  # `watch` may not have read its sources and their rules yet.
+        return []
     entries = [_entry(crawl, row) for row in connection.execute(_NEXT_SUSPECT, {"crawl": crawl.id}).all()]
+    if paused := [entry.key for entry in entries if _is_paused(crawl, entry)]:
+        _set(connection, crawl, paused, state=State.PAUSED)
+        return []
     _set(connection, crawl, [entry.key for entry in entries], state=State.LEASED, run_id=run_id)
     return entries
 
