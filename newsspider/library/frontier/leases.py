@@ -127,6 +127,11 @@ def waiting_hosts(connection: Connection, crawl: Crawl) -> list[str]:
     return [host for host in connection.scalars(select(found.c.host)) if host is not None]
 
 
+def hosts_in_hand(connection: Connection, crawl: Crawl) -> list[str]:
+    in_hand = _row.crawl == crawl.id, _row.state.in_([State.LEASED, State.SUSPECT])
+    return list(connection.scalars(select(_row.host).where(*in_hand).distinct()))
+
+
 def is_finished(connection: Connection, crawl: Crawl) -> bool:
     unfinished = _row.state.in_([State.QUEUED, State.LEASED, State.SUSPECT])
     return not connection.scalar(select(exists().where(_row.crawl == crawl.id, unfinished)))

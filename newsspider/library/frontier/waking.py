@@ -73,6 +73,8 @@ def follow_sources(connection: Connection, crawl: Crawl, known: Collection[int])
     """Go on with the sources that were paused, and forget what removed ones led to. Gives their hosts."""
     mine, gone = _row.crawl == crawl.id, set[str]()
     sources = set(connection.scalars(select(_row.source).where(mine, _row.depth == 0, _IS_OPEN).distinct()))
+    # Another machine may have added links of a source after that was removed.
+    sources.update(connection.scalars(select(_row.source).where(mine, _row.state == State.PAUSED).distinct()))
     for source in sources - {None, *known}:
         hosts = connection.scalars(select(_row.host).where(mine, _row.source == source).distinct()).all()
         gone.update(hosts)

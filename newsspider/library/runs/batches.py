@@ -95,6 +95,7 @@ class BatchStore:
         # The sites whose health this run has had news of.
         self.sites: set[str] = set()
         self._held: set[str] = set()
+        self._known_sources: set[int | None] = {None}
         self._started_at = self._counted_at = 0.0
         self._period = health.Period("", 0)
 
@@ -131,7 +132,7 @@ class BatchStore:
     def follow_sources(self, known: Mapping[int, str]) -> None:
         """Takes in the plan's sources, the active ones among `known`, which come with their sites."""
         assert self.crawl is not None
-        hosts = frozenset(self._plan.seed_hosts)
+        hosts, self._known_sources = frozenset(self._plan.seed_hosts), {None, *known}
         self.crawl = replace(self.crawl, sources=frozenset(self._plan.sources), seed_hosts=hosts)
         with self.storage.database.writing() as connection:
             gone = waking.follow_sources(connection, self.crawl, known)
@@ -192,10 +193,14 @@ class BatchStore:
             waking.recent_stories(connection, crawl, now - plan.refresh.total_seconds())
 
     def _write(self, connection: Connection, batch: Batch, reply: Reply) -> None:
+        # Pages that were in hand when their source was removed leave no links and no health behind.
+        batch.entries = [entry for entry in batch.entries if entry.source in self._known_sources]
         by_site = defaultdict(list)
         for visit in batch.visits:
-            by_site[site_of(visit.entry.url)].append(visit)
-        _lock_sites(connection, {*by_site, *(site_of(entry.url) for entry in batch.entries)})
+            if visit.entry.source in self._known_sources:
+                by_site[site_of(visit.entry.url)].append(visit)
+        entries = (*batch.entries, *(visit.entry for visit in batch.visits))
+        _lock_sites(connection, {site_of(entry.url) for entry in entries})
         now = clock(connection)
         if batch.heartbeat or batch.start_over:
             reply.lost = not self._beat(connection, now) or batch.start_over
@@ -230,7 +235,8 @@ class BatchStore:
             self._period = health.Period(name, now - QUIET_AFTER_IN_MOST * pace.most, watching=True)
             waking.after_a_rest(connection, crawl, now, health.ailing_sites(connection))
             patterns.probe(connection, crawl)
-            busy = {site_of_host(host) for host in leases.waiting_hosts(connection, crawl)}
+            hosts = leases.waiting_hosts(connection, crawl) + leases.hosts_in_hand(connection, crawl)
+            busy = set(map(site_of_host, hosts))
             sources = self._plan.sources.values()
             old = [
                 one.url
