@@ -109,6 +109,11 @@ class Entry:
         return self.trail.get("guessed", False) and not self.history.get("headlines")
 
     @property
+    def may_be_a_notice(self) -> bool:
+        """What is stored of it, if anything."""
+        return "recheck" in self.trail
+
+    @property
     def is_unfiltered(self) -> bool:
         return bool(self.request and self.request.get("dont_filter"))
 

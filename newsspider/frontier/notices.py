@@ -18,8 +18,8 @@ from newsspider.text.reasons import Reason
 UNLIKE, ALIKE = 0.25, 0.6
 # Fewer headlines than this are a menu's, and make no list.
 FEWEST_HEADLINES = 3
-# One body under this many unlike headlines is a notice; where links have no headline, at this many URLs.
-HEADLINES_OVER_A_NOTICE, URLS_OVER_A_NOTICE = 2, 3
+# One body at this many URLs is a notice, and at fewer if it is unlike a link's headline.
+URLS_OVER_A_NOTICE, WAYS_WITH_A_HEADLINE = 3, 2
 # With this many different stories unlike their links, and few alike, a site's links say nothing.
 UNLIKE_STORIES_TO_STOP_DOUBTING = 3
 MOST_BODIES = 100
@@ -41,6 +41,8 @@ def obstacle(entry: Entry, parsed: Parsed, headlines: int, expected: Sequence[st
     """What the page is instead, where that shows at once. `expected` are the headlines it should have."""
     page, signs = parsed.page, parsed.signs
     if parsed.is_story and page:
+        if signs.is_short and _should_be_a_list(entry) and not (headlines or parsed.ruled or expected):
+            return signs.obstacle or Reason.NO_LINKS
         if expected:
             return None if _best(expected, page) >= ALIKE else signs.obstacle
         is_full = page.published and (page.source or len(page.text) >= SHORTEST_UNDOUBTED)
@@ -55,9 +57,7 @@ def obstacle(entry: Entry, parsed: Parsed, headlines: int, expected: Sequence[st
             return signs.obstacle
     if parsed.accepted or (parsed.links and parsed.links.refresh):
         return None
-    if not headlines and (
-        entry.kind == Kind.MORE or entry.is_guess or entry.history.get("headlines", 0) >= FEWEST_HEADLINES
-    ):
+    if not headlines and (entry.is_guess or _should_be_a_list(entry)):
         return Reason.NO_LINKS
     return Reason.UNLIKE_LINK if entry.story_id and not is_expected else None
 
@@ -83,7 +83,9 @@ def is_doubtful(parsed: Parsed, headlines: int, expected: Sequence[str]) -> bool
         return False
     if not parsed.is_story:
         return bool(expected) and not headlines and _best(expected, page) < UNLIKE
-    return _best(expected, page) < UNLIKE if expected else reads_like_a_notice(parsed)
+    if expected:
+        return _best(expected, page) < UNLIKE
+    return reads_like_a_notice(parsed) or not (parsed.is_only_story or headlines)
 
 
 def reads_like_a_notice(parsed: Parsed) -> bool:
@@ -105,7 +107,9 @@ class Bodies:
         """True if that is news."""
         if expected and is_story:
             self.unlike.add(signature)
+        # Negative for a URL.
         way = zlib.crc32((expected[0] if expected else entry.url.partition("?")[0]).encode(errors="replace"))
+        way = way if expected else -way
         ways = self.seen[str(signature)] = self.seen.pop(str(signature), [])
         if len(self.seen) > MOST_BODIES:
             del self.seen[next(iter(self.seen))]
@@ -113,14 +117,17 @@ class Bodies:
             ways.append(way)
         return is_new
 
-    def is_notice(self, signature: int, expected: Sequence[str]) -> bool:
-        return len(self.seen.get(str(signature), ())) >= (
-            HEADLINES_OVER_A_NOTICE if expected else URLS_OVER_A_NOTICE
-        )
+    def is_notice(self, signature: int) -> bool:
+        ways = self.seen.get(str(signature), [0])
+        return len(ways) >= (WAYS_WITH_A_HEADLINE if max(ways) > 0 else URLS_OVER_A_NOTICE)
 
     @property
     def links_say_nothing(self) -> bool:
         return len(self.unlike) >= max(UNLIKE_STORIES_TO_STOP_DOUBTING, self.alike)
+
+
+def _should_be_a_list(entry: Entry) -> bool:
+    return entry.kind == Kind.MORE or entry.history.get("headlines", 0) >= FEWEST_HEADLINES
 
 
 def _best(expected: Sequence[str], page: Page) -> float:

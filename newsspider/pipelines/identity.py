@@ -67,7 +67,7 @@ class IdentityPipeline:
         if plan.rereads or (earlier.complete and pending.corrects(earlier)):
             return True
         changed = (earlier.title, earlier.text) != (story.title, story.text)
-        if changed and (plan.refresh is not None or "recheck" in entry.trail):
+        if changed and (plan.refresh is not None or entry.may_be_a_notice):
             return True
         if plan.arguments.attachments and story.attachments:
             are_missing = partial(attachment_files.are_missing, self._storage.files, earlier.attachments)

@@ -21,6 +21,8 @@ from newsspider.urls import host_of, site_of
 
 # A doubtful page waits this long at most for its host's next pages, which may be the same.
 WAIT_SECONDS, LOOK_SECONDS = 6, 0.05
+# A page unlike its link is fetched again so often, in case the real one takes its place.
+LOOKS_TO_BELIEVE = 3
 MOST_SITES = 1000
 SUBJECT = "doubtful pages"
 # The site's word that the page is not there; the others are expected to pass.
@@ -47,7 +49,7 @@ class Screening:
     async def _expected_headlines(self, visit: Visit) -> list[str]:
         entry = visit.entry
         expected = [entry.trail["label"]] if "label" in entry.trail else []
-        if entry.story_id and not (visit.archived or entry.was_list or "recheck" in entry.trail):
+        if entry.story_id and not (visit.archived or entry.was_list or entry.may_be_a_notice):
             stored = await self._batches.read(partial(load_story, story_id=entry.story_id))
             expected += [stored.title] if stored else []
         return expected
@@ -60,7 +62,7 @@ class Screening:
             self._batches.write(knowledge.Remember(site, SUBJECT, dict(bodies.seen)))
 
         def is_open() -> bool:
-            return not (bodies.is_notice(signature, expected) or bodies.links_say_nothing)
+            return not (bodies.is_notice(signature) or bodies.links_say_nothing)
 
         if parsed.is_story:
             self._visits.links_queued(visit)
@@ -68,11 +70,17 @@ class Screening:
             async with self._stopper.interruptible():
                 while is_open() and self._queues.has_more_to_read(host) and monotonic() < deadline:
                     await asyncio.sleep(LOOK_SECONDS)
-        if bodies.is_notice(signature, expected):
+        if bodies.is_notice(signature):
             raise Refused(Outcome.FAILED, Reason.SAME_BODY, _shown(parsed))
-        is_suspect = parsed.is_story and expected and is_open() and notices.reads_like_a_notice(parsed)
-        if is_suspect and (entry.story_id or entry.history.get("doubted") != signature):
-            self._visits.doubt(visit, signature)  # The same page in a later run is believed.
+        if not (parsed.is_story and expected and is_open()):
+            return
+        if entry.story_id and not (entry.may_be_a_notice or notices.reads_like_a_notice(parsed)):
+            return  # A stored story was rewritten.
+        is_again = entry.history.get("doubted") == signature
+        if not (is_again and entry.failures >= LOOKS_TO_BELIEVE):
+            self._visits.doubt(visit, signature)
+        # One that reads like a story is stored meanwhile, and so is any other when it comes a second time.
+        if notices.reads_like_a_notice(parsed) and (not is_again or entry.story_id):
             raise Refused(Outcome.FAILED, Reason.UNLIKE_LINK, _shown(parsed))
 
     async def _recall(self, site: str) -> Bodies:

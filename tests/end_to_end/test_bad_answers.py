@@ -127,7 +127,7 @@ def test_a_run_that_finds_nothing_adds_next_to_nothing_to_the_archive(site, tmp_
 
     def section(number):
         rows = add_stories(site, range(10 * number, 10 * number + 3))
-        menu = "".join(f"<span>{line}</span>" for line in paragraphs(number, 105))
+        menu = "".join(f"<span>{line}</span>" for line in paragraphs(number, 110))
         return lambda asked: listing(*rows, after=f"<nav>{menu}</nav><!-- request {next(requests)} -->")
 
     site["/"] = listing(*(f"/s{number}/" for number in range(20)))

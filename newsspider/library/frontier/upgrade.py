@@ -63,6 +63,7 @@ def _changes(row: Any, is_notice: bool) -> dict[str, Any] | None:
         return None
     return {
         "of_number": row.number,
+        "state": State.QUEUED if row.state == State.DONE and (was_dropped or is_notice) else row.state,
         "due_at": NEXT_RUN,
         "failures": int(was_dropped or row.outcome == Outcome.FAILED),
         "history": history or None,
