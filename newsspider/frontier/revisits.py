@@ -79,11 +79,11 @@ def setback_of(visit: Visit) -> Outcome | None:
         return visit.outcome
     if visit.outcome == Outcome.SKIPPED and code_of(visit.reason) not in _OUR_CHOICE:
         return Outcome.FAILED if visit.reason == Reason.FORBIDDEN and is_list(visit.entry) else Outcome.DEAD
-    if visit.redirect and visit.entry.trail.get("promising") and not visit.entry.was_list:
-        return Outcome.DEAD  # Until its target turns out to be a story.
+    if visit.redirect and _is_unsettled_redirect(visit):
+        return Outcome.DEAD
     if visit.view and visit.entry.trail.get("leaf") and not visit.wanted:
         return Outcome.DEAD  # Its links are not followed, so it has nothing to offer but a story.
-    return visit.lacks[0] if visit.lacks else None
+    return visit.lacks[0] if visit.lacks else Outcome.DEAD if visit.doubted else None
 
 
 def is_list(entry: Entry) -> bool:
@@ -94,6 +94,15 @@ def may_hold_stories(entry: Entry) -> bool:
     if is_list(entry) or entry.was_list or entry.story_id or entry.trail.get("promising") or entry.request:
         return True
     return entry.depth <= DEEPEST_MENU and bool(_SECTION.search(entry.url.partition("://")[2]))
+
+
+def _is_unsettled_redirect(visit: Visit) -> bool:
+    """It may lead to a notice. The frontier settles it once its target turns out to be a story or a list."""
+    entry = visit.entry
+    if entry.kind == Kind.MORE:
+        return True
+    is_looked_at_anyway = visit.revisit and not entry.trail.get("promising")
+    return entry.kind != Kind.SEED and may_hold_stories(entry) and not (entry.was_list or is_looked_at_anyway)
 
 
 def _after_failure(entry: Entry, failures: int, setback: Outcome, moment: Moment) -> Due:

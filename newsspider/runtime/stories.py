@@ -37,8 +37,10 @@ class Pending:
         return "\n".join([text, *(p.caption for p in self.joined.page.images)]) if self.joined else text
 
     def corrects(self, stored: Story) -> bool:
-        """Half a story, or one that still has its site's template, is no earlier version of it."""
-        return not stored.complete or bool(self.joined and self.joined.corrects(stored.title, stored.text))
+        """Half a story, a notice, or a story that still has its site's template, is no version of it."""
+        if not stored.complete or self.visit.entry.may_be_a_notice:
+            return True
+        return bool(self.joined and self.joined.corrects(stored.title, stored.text))
 
     def still_there(self, stored: Story, topics: list[dict[str, Any]]) -> Iterator[Tag | MarkGone]:
         """A stored story was met again, perhaps under other topics."""

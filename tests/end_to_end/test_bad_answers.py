@@ -100,8 +100,13 @@ def test_stories_that_only_resemble_notices_are_stored(site, collector):
         (path_of(3), "这件事和每个人都有关系，快来看"),
     ]
     site["/"] = listing(*rows, *add_stories(site, range(4, 8)))
+    site[path_of(4)] = bad_answers.unheard_of()
     assert "7 new" in collector.crawl(site).stdout
     assert site.repeated() == []
+
+    site[path_of(4)] = story(4)  # Nothing showed at the time that this one was a notice.
+    assert "0 new, 7 already stored, 1 updated" in collector.crawl(site).stdout
+    assert (headline(4) in collector.titles(), len(collector.files("stories"))) == (True, 7)
 
 
 def test_dead_links_are_asked_less_and_less_and_a_blocking_host_is_left_alone(sites_for, collector):

@@ -14,9 +14,11 @@ from newsspider.library.frontier import leases
 from newsspider.library.runs.batches import Batch, BatchStore
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.schema import runs
+from newsspider.library.storage import Storage
 from newsspider.library.stories.story_writer import Draft
 from newsspider.parsing.story import Story
 from newsspider.text.hashing import key_of
+from tests.support.stocking import REPORT, make_story
 
 HOST = "news.example"
 
@@ -159,3 +161,32 @@ def test_a_story_that_the_database_refuses_costs_only_itself(start):
     answer = take(start(), drafts=drafts, entries=[entry("a")])
     assert [result is True for result in answer.saved] == [True, False, True]
     assert names(answer) == ["", "a"]
+
+
+def test_runs_on_different_sites_do_not_wait_for_each_others_batches(postgres, tmp_path):
+    entered, may_leave = threading.Event(), threading.Event()
+
+    class Stuck:
+        def apply(self, connection):
+            entered.set()
+            assert may_leave.wait(100)
+
+    def batch_for(host, *writes):
+        story = make_story(host, REPORT[::-1] if writes else REPORT, site=host)
+        wishes = {"wanted": {host: 1}, "claim": {host}, "heartbeat": True}
+        return Batch([entry("a", host=host)], [Draft(story)], list(writes), **wishes)
+
+    with Storage(tmp_path, {"NEWS_DATABASE": postgres.new_database()}, create=True) as storage:
+        plan = make_plan(NewsArguments(seeds="a.example b.example"), {}, datetime.now(UTC))
+        first, second = stores = [BatchStore(storage, RunRecord(storage, 600), plan) for _ in range(2)]
+        for store in stores:
+            store.begin("news", has_frontier=True)
+        stuck = threading.Thread(target=first.exchange, args=[batch_for("a.example", Stuck())])
+        stuck.start()
+        entered.wait(100)
+        reply = second.exchange(batch_for("b.example"))
+        assert (reply.saved, names(reply), stuck.is_alive()) == ([True], ["a"], True)
+        may_leave.set()
+        stuck.join()
+        for store in stores:
+            store.run.unlock()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import Connection, case, func, or_, select
 
 from newsspider.frontier import revisits
 from newsspider.frontier.entries import Entry, Kind, Place, State, Visit
@@ -84,6 +84,9 @@ def _frontier_row(crawl: Crawl, visit: Visit, new_links: int, seen: int | None, 
     if seen is not None and visit.view and history and not failures:
         history["seen"] = seen
     spent = () if failures or not visit.was_asked else ("previous", "recheck")
+    trail = {name: value for name, value in entry.trail.items() if name not in spent}
+    if visit.doubted and visit.is_story and not visit.lacks:
+        trail["recheck"] = True
     is_watched_list = crawl.pace and visit.view and entry.kind != Kind.MORE
     return {
         "of_crawl": crawl.id,
@@ -98,7 +101,7 @@ def _frontier_row(crawl: Crawl, visit: Visit, new_links: int, seen: int | None, 
         "etag": visit.etag,
         "modified": visit.modified,
         "priority": LIST_UNDER_WATCH - entry.depth if is_watched_list else entry.priority,
-        "trail": {name: value for name, value in entry.trail.items() if name not in spent} or None,
+        "trail": trail or None,
     }
 
 
@@ -153,14 +156,37 @@ def _queue_again(connection: Connection, crawl: Crawl, entry: Entry, after: Visi
 
 
 def _settle_redirects(connection: Connection, crawl: Crawl, visits: Sequence[Visit]) -> None:
-    """A link that redirects to a story has given all that it can."""
-    sources = {visit.entry.parent for visit in visits if visit.is_story and visit.entry.trail.get("via")}
-    targets = {visit.entry.key: visit.redirect.key for visit in visits if visit.redirect}
-    if targets:
-        known = select(pages.c.key).where(pages.c.key.in_(targets.values()), pages.c.is_story)
-        stories = set(connection.scalars(known))
-        sources.update(key for key, target in targets.items() if target in stories)
+    """A link that redirects to what it promised has given all that it can."""
+    arrivals = (visit for visit in visits if visit.entry.trail.get("via"))
+    sources = {
+        visit.entry.parent
+        for visit in arrivals
+        if _is_as_promised(visit.entry, visit.is_story, visit.view and visit.view.headlines)
+    }
+    if redirects := [visit for visit in visits if visit.redirect and visit.entry.kind != Kind.MORE]:
+        keys = [visit.redirect.key for visit in redirects if visit.redirect]
+        query = select(_row.key, _row.history, pages.c.is_story).join(pages, pages.c.key == _row.key)
+        known = {
+            row.key: row
+            for row in connection.execute(query.where(_row.crawl == crawl.id, _row.key.in_(keys)))
+        }
+        for visit, target in zip(redirects, map(known.get, keys), strict=True):
+            if target and _is_as_promised(
+                visit.entry, target.is_story, (target.history or {}).get("headlines")
+            ):
+                sources.add(visit.entry.key)
     while sources:
-        redirects = _row.crawl == crawl.id, _row.key.in_(sources), _row.kind == Kind.PAGE, _row.failures > 0
-        update = frontier.update().where(*redirects, _row.reason == Reason.REDIRECT, _row.history.is_(None))
-        sources = set(connection.scalars(update.values(due_at=None, failures=0).returning(_row.parent)))
+        unsettled = (
+            _row.crawl == crawl.id,
+            _row.key.in_(sources),
+            _row.failures > 0,
+            _row.reason == Reason.REDIRECT,
+        )
+        settled = {"due_at": case((_row.kind == Kind.MORE, NEVER), else_=None), "failures": 0}
+        sources = set(
+            connection.scalars(frontier.update().where(*unsettled).values(settled).returning(_row.parent))
+        )
+
+
+def _is_as_promised(entry: Entry, is_story: bool, headlines: int | None) -> bool:
+    return is_story or (bool(headlines) and not entry.trail.get("promising"))
