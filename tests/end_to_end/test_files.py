@@ -5,9 +5,12 @@ import random
 import time
 
 from newsspider import open_library
+from newsspider.library.storage import Storage
+from tests.library.test_housekeeping import archive_run
 from tests.reparsing.test_sources import record
 from tests.support.documents import pdf_file, word_file
 from tests.support.pages import add_stories, headline, listing, path_of, story, titles
+from tests.support.processes import finish, wait_until
 from tests.support.site import Reply, redirect
 
 
@@ -100,3 +103,15 @@ def test_reparse_counts_what_it_cannot_read(collector, tmp_path):
     result = collector.run("reparse", tmp_path / "other.warc.gz")
     assert collector.titles() == titles([0, 2, 3])
     assert "1 damaged record in an archive file; 1 cut off" in result.stdout
+
+
+def test_watch_tidies_while_it_runs(collector):
+    with Storage(collector.folder, create=True) as storage:
+        archive_run(storage, "list", days_ago=3)
+    watching = collector.start("crawl", "watch", NEWS_ARCHIVE_DAYS=2)
+    try:
+        wait_until(lambda: not list((collector.folder / "archive").iterdir()))
+    finally:
+        watching.terminate()
+        result = finish(watching)
+    assert "Traceback" not in result.stderr

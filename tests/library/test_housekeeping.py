@@ -127,13 +127,23 @@ def test_a_live_run_keeps_its_file_and_the_places_that_it_holds(library):
     [held], *_ = [archive_run(library, f"page{number}") for number in range(8)]
     [own] = archive_run(library, "live", days_ago=0.01, outcome=None)
     tidy(library)
-    assert len(archive.files_of(library)) == 2
+    assert len(library.files.sizes_under("archive")) == 2
     assert [archive.read_at(library, place).body for place in (held, own)] == [b"page0", b"live"]
     remember(library, "page0", held)
     end_all_runs(library)
     tidy(library)
     assert len(library.files.sizes_under("archive")) == 2
     assert len(replayable(library)) == 9
+
+
+def test_files_stay_while_reparse_reads_them(library):
+    [place] = archive_run(library, "list", days_ago=2)
+    stock_run(library.database, [], outcome=None, command="reparse")
+    tidy(library, archive_days=1)
+    assert (archive.files_of(library), library.files.exists(place.path)) == ([], True)
+    end_all_runs(library)
+    tidy(library)
+    assert not library.files.exists(place.path)
 
 
 def test_a_run_that_never_ends_has_its_earlier_files_tidied(library):

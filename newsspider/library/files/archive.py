@@ -103,12 +103,15 @@ def mend(storage: Storage, path: str) -> None:
 
 
 def read_at(storage: Storage, place: Place) -> Capture | None:
-    """None if the file is gone or damaged there."""
+    """None if the file is gone or damaged there. A page that has just been moved is followed."""
     try:
         with closing(open_file(storage, *place)) as stream:
             return first_capture(stream, place.path)
     except OSError:
-        return None
+        with storage.database.reading() as connection:
+            moves = connection.scalar(select(retired_files.c.moves).filter_by(path=place.path)) or {}
+        moved = moves.get(str(place.offset))
+        return moved and read_at(storage, Place(*moved))
 
 
 def open_file(storage: Storage, path: str, offset: int = 0) -> IO[bytes]:

@@ -1,7 +1,7 @@
 """Keeps the archive small: merges small files, and drops old pages that no story rests on.
 
 A kill at any step loses nothing. New files are listed as retired while they are written. One transaction then
-retires the old files instead. These stay until no run can still be holding a place in them.
+retires the old files instead. Where their pages went is remembered while a run may hold a place in them.
 """
 
 import logging
@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Row, bindparam, select
+from sqlalchemy import ColumnElement, bindparam, select
 
 from newsspider.library.database import chunks, clock, insert_rows
 from newsspider.library.files import archive, warc
@@ -195,15 +195,15 @@ def _delete_retired(storage: Storage) -> None:
     # After looking at the runs, so that the last places which the ended ones wrote down are seen.
     _repoint(storage, {row.path: row.moves for row in retired if row.moves is not None})
     for row in retired:
-        if row.moves is None or not any(_may_use(run, row.retired_at, now) for run in live):
-            with storage.database.writing(alone=False) as connection:
-                if connection.execute(retired_files.delete().filter_by(path=row.path)).rowcount:
-                    storage.files.delete(row.path)
-
-
-def _may_use(run: Row[Any], retired_at: float, now: float) -> bool:
-    """`reparse` lists its files once, at its start."""
-    return run.started_at <= retired_at and (run.command == "reparse" or now < retired_at + SETTLING_SECONDS)
+        earlier = [run for run in live if run.started_at <= row.retired_at]
+        if any(run.command == "reparse" for run in earlier):  # It lists its files once, at its start.
+            continue
+        if earlier and now < row.retired_at + SETTLING_SECONDS:
+            storage.files.delete(row.path)
+            continue
+        with storage.database.writing(alone=False) as connection:
+            if connection.execute(retired_files.delete().filter_by(path=row.path)).rowcount:
+                storage.files.delete(row.path)
 
 
 def _repoint(storage: Storage, moves: dict[str, dict[str, list[Any]]]) -> None:
