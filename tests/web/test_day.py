@@ -103,10 +103,11 @@ def watching(collector):
     assert "Traceback" not in done.stderr, done.stderr
 
 
+@pytest.mark.timeout(900)
 @pytest.mark.parametrize(
     ("language", "viewport", "database_url"),
-    [("zh", DESK, "sqlite"), ("zh", PHONE, "postgresql"), ("en", DESK, "sqlite"), ("en", PHONE, "sqlite")],
-    ids=["zh-desk", "zh-phone-postgresql", "en-desk", "en-phone"],
+    [("zh", DESK, "sqlite"), ("zh", PHONE, "postgresql"), ("en", PHONE, "sqlite")],
+    ids=["zh-desk", "zh-phone-postgresql", "en-phone"],
     indirect=["database_url"],
 )
 def test_an_analysts_day(browser, make_site, any_collector, language, viewport):

@@ -25,6 +25,8 @@ from newsspider.text.topics import Group, Topic, parse_topic
 LONGEST_QUERY = 1000
 _NUMBERS_AT_ONCE = 5000
 _STORIES_AT_ONCE = 100
+# A topic with this many times the stories that are wanted is quicker to find by going back through all.
+_SOON_FOUND = 20
 _ZONES_APART = timedelta(days=2)
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 _HAS_OFFSET = or_(stories.c.published.like("%T%+%"), stories.c.published.like("%T%-%"))
@@ -171,7 +173,10 @@ def _best_rows(connection: Connection, selection: Selection, limit: int | None, 
     columns = stories.c["number", "group_id", "original"]
     newest = (stories.c.moment.desc(), stories.c.number.desc())
     if by_date or not (selection.query and selection.query.wanted):
-        statement = selected(connection, selection, *columns).order_by(*newest)
+        statement = selected(connection, selection, *columns)
+        if limit and not selection.query and _has_many(connection, selection.tag, limit * _SOON_FOUND):
+            statement = select(*columns).where(*_conditions(selection, among_few=True))
+        statement = statement.order_by(*newest)
         # Undated stories come last. Sorting them there would keep the index of moments from being used.
         dated = connection.execute(statement.where(stories.c.published.is_not(None)).limit(limit)).all()
         if len(dated) == limit:
@@ -188,6 +193,11 @@ def _best_rows(connection: Connection, selection: Selection, limit: int | None, 
             for row in connection.execute(statement.limit(limit and limit + len(rows))):
                 rows.setdefault(row.number, row)
     return list(rows.values())[:limit]
+
+
+def _has_many(connection: Connection, tag: str | None, count: int) -> bool:
+    tagged = select(story_topics.c.story).where(story_topics.c.topic == tag).offset(count).limit(1)
+    return bool(tag and connection.scalar(tagged))
 
 
 def _groups_with_selected_original(connection: Connection, selection: Selection, rows: list[Row]) -> set[str]:

@@ -74,6 +74,7 @@ def index() -> Response:
             (name, query.count(connection, chosen), events.main_events(connection, chosen, limit))
             for name, chosen in (by_topic | {"": recent}).items()
         ]
+        sections.sort(key=lambda section: (not section[0], -section[1]))  # The busiest topic first.
         followed = sources.all_sources(connection)
         paused = {source.site for source in followed} - {s.site for s in followed if not s.paused}
         found = {
