@@ -81,7 +81,7 @@ KINDS = {
     "text": lambda _: Reply("upstream error", kind="text/plain"),
     "home for now": lambda _: redirect("/"),
     "home for good": lambda _: redirect("/", 301),
-    "off the site": lambda _: redirect("http://elsewhere.example/", 301),
+    "off the site": lambda _: redirect("http://127.0.9.9/", 301),
     "to a captcha": lambda _: redirect("/verify"),
     **NOTICES,
     **{maker.__name__: maker for maker in (shell, teaser, cut_gzip, cut_connection)},
