@@ -40,6 +40,7 @@ class Trail(TypedDict, total=False):
     home: str  # where a seed led, outside the scope; counts as a seed
     via: list[str]  # the redirects so far
     previous: list[int]  # checksums of the links on the list page before it
+    behind: int  # so many more of its list's pages are read again, news or not
     label: str  # the headline that its link or its feed gave it
     day: str  # and the day
     news: bool  # it turned up on a list that had been read before

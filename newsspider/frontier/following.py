@@ -24,6 +24,8 @@ from newsspider.urls.day_templates import days_of
 DRY_SPELL = 3
 MAX_REMEMBERED_LINKS = 400
 MOST_NESTED = 2
+# While a list's page could not be had, new stories may have pushed its own onto those after it.
+PAGES_TO_CATCH_UP = 5
 
 
 @dataclass(slots=True)
@@ -282,6 +284,12 @@ class Follower:
         )
         trail |= Trail(doubtful=True, patient=sum(map(is_promising, own)) >= FEWEST_HEADLINES)
         trail |= given
+        if (
+            behind := PAGES_TO_CATCH_UP
+            if here.failures and here.kind == Kind.MORE
+            else max(here.trail.get("behind", 0) - 1, 0)
+        ):
+            trail["behind"] = behind
         if seen := here.trail.get("seen") if here.kind == Kind.MORE else here.history.get("seen"):
             trail["seen"] = seen
         for url in pages:

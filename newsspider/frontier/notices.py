@@ -9,6 +9,7 @@ from itertools import pairwise
 from newsspider.frontier.entries import Entry, Kind
 from newsspider.frontier.revisits import may_hold_stories
 from newsspider.page.model import Page
+from newsspider.parsing.obstacles import LONGEST_NOTICE
 from newsspider.parsing.parser import Parsed
 from newsspider.parsing.story import Story
 from newsspider.text.folding import fold
@@ -22,6 +23,8 @@ FEWEST_HEADLINES = 3
 URLS_OVER_A_NOTICE, WAYS_WITH_A_HEADLINE = 3, 2
 # With this many different stories unlike their links, and few alike, a site's links say nothing.
 UNLIKE_STORIES_TO_STOP_DOUBTING = 3
+# A home page or a section's front that turns into a brief is believed after so many looks.
+LOOKS_TO_BELIEVE_A_FRONT = 6
 MOST_BODIES = 100
 SHORTEST_UNDOUBTED = 200
 
@@ -41,7 +44,16 @@ def obstacle(entry: Entry, parsed: Parsed, headlines: int, expected: Sequence[st
     """What the page is instead, where that shows at once. `expected` are the headlines it should have."""
     page, signs = parsed.page, parsed.signs
     if parsed.is_story and page:
-        if signs.is_short and _should_be_a_list(entry) and not (headlines or parsed.ruled or expected):
+        was_front = (
+            entry.was_list
+            and not (parsed.is_only_story or entry.story_id)
+            and entry.failures < LOOKS_TO_BELIEVE_A_FRONT
+        )
+        if (
+            signs.is_short
+            and (was_front or _should_be_a_list(entry))
+            and not (headlines or parsed.ruled or expected)
+        ):
             return signs.obstacle or Reason.NO_LINKS
         if expected:
             return None if _best(expected, page) >= ALIKE else signs.obstacle
@@ -59,7 +71,20 @@ def obstacle(entry: Entry, parsed: Parsed, headlines: int, expected: Sequence[st
         return None
     if not headlines and (entry.is_guess or _should_be_a_list(entry)):
         return Reason.NO_LINKS
-    return Reason.UNLIKE_LINK if entry.story_id and not is_expected else None
+    was_only_story = entry.story_id and entry.kind == Kind.PAGE and not entry.was_list
+    return Reason.UNLIKE_LINK if was_only_story and not is_expected else None
+
+
+def stood_in_for_a_front(entry: Entry, parsed: Parsed) -> bool:
+    """A front that is a list now was a story without a headline's link on it when it was last read."""
+    is_list = (
+        parsed.links is not None and bool(parsed.links.links) and not (parsed.is_story or parsed.accepted)
+    )
+    return bool(entry.story_id) and entry.history.get("headlines") == 0 and is_list
+
+
+def may_be_a_notice(stored: Story) -> bool:
+    return len(stored.text) <= LONGEST_NOTICE and not (stored.image_urls or stored.videos)
 
 
 def is_another_page(stored: Story, page: Page) -> bool:

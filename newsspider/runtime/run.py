@@ -87,7 +87,7 @@ class Run:
             *(plan, storage, stopper, parsers, store, batches, counts, requests, slots, queues),
             *(stories, visits, archiver, fetcher, templates, self),
             Pages(parsers, visits, story_pages, stories, archiver, requests, counts, templates),
-            Screening(visits, queues, batches, stopper),
+            Screening(visits, queues, batches, stopper, storage.files),
             Snapshots(plan, fetcher, archiver, batches, counts),
             Tagger(plan, storage.database, batches, stopper),
             Syncer(store, batches, queues, slots, counts, stopper),

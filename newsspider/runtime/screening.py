@@ -5,11 +5,13 @@ from functools import partial
 from time import monotonic
 
 from newsspider.frontier import notices
-from newsspider.frontier.entries import Visit
+from newsspider.frontier.entries import Entry, Visit
 from newsspider.frontier.notices import Bodies
 from newsspider.frontier.outcomes import Outcome
+from newsspider.library.files.stores import Store
 from newsspider.library.sites import knowledge
 from newsspider.library.stories.loading import load_story
+from newsspider.library.stories.story_writer import Delete
 from newsspider.parsing.parser import Parsed
 from newsspider.runtime.batching import BatchWriter
 from newsspider.runtime.failures import Refused
@@ -30,7 +32,10 @@ _DEAD = (Reason.SOFT_404, Reason.SHELL)
 
 
 class Screening:
-    def __init__(self, visits: Visits, queues: HostQueues, batches: BatchWriter, stopper: Stopper) -> None:
+    def __init__(
+        self, visits: Visits, queues: HostQueues, batches: BatchWriter, stopper: Stopper, files: Store
+    ) -> None:
+        self._files = files
         self._visits, self._queues, self._batches, self._stopper = visits, queues, batches, stopper
         self._bodies: dict[str, Bodies] = {}
         self._recalled: set[str] = set()
@@ -41,10 +46,20 @@ class Screening:
         expected = await self._expected_headlines(visit)
         if reason := notices.obstacle(entry, parsed, headlines, expected):
             raise Refused(Outcome.DEAD if reason in _DEAD else Outcome.FAILED, reason, _shown(parsed))
+        if notices.stood_in_for_a_front(entry, parsed):
+            await self._withdraw(entry, parsed)
         if notices.is_doubtful(parsed, headlines, expected):
             await self._weigh(visit, parsed, expected)
         elif expected and parsed.is_story:
             self._of(site_of(entry.url)).alike += 1
+
+    async def _withdraw(self, entry: Entry, parsed: Parsed) -> None:
+        """With no link that led to it and none on it, only the front's return shows such a notice up."""
+        stored = await self._batches.read(partial(load_story, story_id=entry.story_id or ""))
+        is_own = stored and stored.url == entry.url and notices.may_be_a_notice(stored)
+        if stored and is_own and parsed.page and notices.is_another_page(stored, parsed.page):
+            await self._stopper.off_reactor(self._files.delete, stored.text_path)
+            self._batches.write(Delete(stored.id))
 
     async def _expected_headlines(self, visit: Visit) -> list[str]:
         entry = visit.entry

@@ -140,7 +140,7 @@ class NewsSpider(CollectingSpider):
         if visit.entry.was_list and (not view.signature or view.signature != history.get("signature")):
             key_for = self.part(Requests).key_for
             view.own_links = [key_for(link.url) for link in route.own_links[:MAX_REMEMBERED_LINKS]]
-            view.next_page = route.next_page and self._keyed(route.next_page)
+        view.next_page = route.next_page and self._keyed(route.next_page)
         self.part(Visits).listed(visit, view, capture)
 
     def _redirect(self, visit: Visit, redirect: Redirect) -> Request:

@@ -165,6 +165,8 @@ def _is_paused(crawl: Crawl, entry: Entry) -> bool:
 
 def _entry(crawl: Crawl, row: Any) -> Entry:
     trail = row.trail or Trail()
+    if row.failures or (row.visited_at is None and row.found_round < crawl.round):
+        trail.pop("previous", None)  # The list has moved on, so those links may be this page's own by now.
     is_fetched_anyway = row.kind == Kind.SEED or "recheck" in trail or (row.request or {}).get("dont_filter")
     # The archive's copy of a story that lacks a picture or a page is good; nothing else that failed is.
     has_failed = row.outcome in (Outcome.FAILED, Outcome.DEAD, Outcome.SKIPPED) and row.failures

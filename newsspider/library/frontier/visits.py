@@ -83,7 +83,7 @@ def _frontier_row(crawl: Crawl, visit: Visit, new_links: int, seen: int | None, 
     due, failures, history = revisits.after(visit, new_links, crawl.at(now))
     if seen is not None and visit.view and history and not failures:
         history["seen"] = seen
-    spent = () if failures or not visit.was_asked else ("previous", "recheck")
+    spent = () if failures or not visit.was_asked else ("previous", "behind", "recheck")
     trail = {name: value for name, value in entry.trail.items() if name not in spent}
     if visit.doubted and visit.is_story and not visit.lacks:
         trail["recheck"] = True
@@ -138,7 +138,8 @@ def _hurry(connection: Connection, numbers: Sequence[int]) -> None:
 def _to_follow_again(visit: Visit, has_news: bool) -> Entry | None:
     if visit.redirect and (visit.entry.kind in (Kind.SEED, Kind.MORE)):
         return visit.redirect
-    return visit.view.next_page if visit.view and has_news else None
+    next_page = visit.view.next_page if visit.view else None
+    return next_page if next_page and (has_news or "behind" in next_page.trail) else None
 
 
 def _queue_again(connection: Connection, crawl: Crawl, entry: Entry, after: Visit) -> None:
