@@ -39,7 +39,7 @@ ACCEPT = "image/jpeg,image/png,image/gif,image/*;q=0.8,*/*;q=0.5"
 FORBIDDEN = 403
 MOST_HOSTS_REMEMBERED = 1000
 # Asking again would give the same.
-_FINAL = (Reason.SMALL_PICTURE, Reason.TOO_MANY_PIXELS, Reason.TOO_LARGE, Reason.PRIVATE, Reason.BY_RULE)
+_FINAL = (Reason.SMALL_PICTURE, Reason.TOO_MANY_PIXELS, Reason.TOO_LARGE, Reason.BY_RULE)
 
 
 class StoryImagesPipeline(RecordingMedia, ImagesPipeline):
