@@ -79,6 +79,7 @@ def start_scrapy(
         for word in ("-s" if name.isupper() else "-a", f"{name}={value}")
     ]
     environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # Installed libraries have theirs too.
     environment["PYTHONPATH"] = str(ROOT / "tests/support/guard")  # Nothing but loopback can be reached.
     command = [sys.executable, "-m", "scrapy", *words, *flags]
     return psutil.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)

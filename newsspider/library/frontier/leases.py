@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Connection, and_, bindparam, case, exists, func, select
@@ -99,6 +100,8 @@ def give_back(
     connection: Connection, crawl_id: int, run_id: int, keys: Collection[int] | None = None
 ) -> None:
     """None gives back all of the run's pages."""
+    if keys is not None and not keys:
+        return
     state = case((_row.crashes >= SUSPECT_AT, State.SUSPECT), else_=State.QUEUED)
     update = frontier.update().where(*_held_by(crawl_id, run_id)).values(state=state)
     for some in [None] if keys is None else chunks(keys):
@@ -117,14 +120,18 @@ def blame(connection: Connection, crawl_id: int, run_id: int, now: float) -> lis
 
 
 def waiting_hosts(connection: Connection, crawl: Crawl) -> list[str]:
+    return [host for host in connection.scalars(_waiting_hosts(crawl.id)) if host is not None]
+
+
+@lru_cache(maxsize=1)
+def _waiting_hosts(crawl_id: int) -> Any:
     """Skips through the index from host to host, so its cost does not grow with the queue."""
     least = select(func.min(_row.host).label("host")).where(
-        _row.crawl == crawl.id, _row.state == State.QUEUED
+        _row.crawl == crawl_id, _row.state == State.QUEUED
     )
     found = least.cte(recursive=True)
     following = least.where(_row.host > found.c.host).scalar_subquery()
-    found = found.union_all(select(following).where(found.c.host.is_not(None)))
-    return [host for host in connection.scalars(select(found.c.host)) if host is not None]
+    return select(found.union_all(select(following).where(found.c.host.is_not(None))).c.host)
 
 
 def hosts_in_hand(connection: Connection, crawl: Crawl) -> list[str]:

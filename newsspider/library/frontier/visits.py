@@ -162,7 +162,7 @@ def _settle_redirects(connection: Connection, crawl: Crawl, visits: Sequence[Vis
     sources = {
         visit.entry.parent
         for visit in arrivals
-        if _is_as_promised(visit.entry, visit.is_story, visit.view and visit.view.headlines)
+        if _is_as_promised(visit.entry, visit.is_story, visit.view.headlines if visit.view else 0)
     }
     if redirects := [visit for visit in visits if visit.redirect and visit.entry.kind != Kind.MORE]:
         keys = [visit.redirect.key for visit in redirects if visit.redirect]

@@ -17,7 +17,20 @@ OWN_SHARE = 2 / 3
 _FOLDER = re.compile(
     r"/((?:19|20)\d\d)(?:([/_-]?)([01]\d)([/_-]?)([0-3]\d)|([/-])(1?\d)([/-])([1-3]?\d))(?=/)", re.ASCII
 )
-_CALENDAR = re.compile(r"calendar|datepicker|\brili\b|日历|日曆|往期|上一期|过刊|按日期|type=.?date", re.I)
+_CALENDAR_WORDS = (
+    "calendar",
+    "datepicker",
+    "日历",
+    "日曆",
+    "往期",
+    "上一期",
+    "过刊",
+    "按日期",
+    "type=date",
+    'type="date',
+    "type='date",
+)
+_RILI = re.compile(rb"rili\b(?<!\wrili)")
 # The end of an address that a script puts together: `+ "/node_01.html"`.
 _FILE_IN_SCRIPT = re.compile(r"""(?:\+\s*+["']|\})/?([\w.-]{1,60}\.s?html?)["'`]""")
 
@@ -34,7 +47,7 @@ class Issue(NamedTuple):
 def issue_of(url: str, links: list[Link], html: str) -> Issue | None:
     """If this is an issue's front page, or a home page that stands in for today's."""
     own = _in_folder(url)
-    if own is None and not (_CALENDAR.search(html) and _FOLDER.search(html)):
+    if own is None and not (_FOLDER.search(html) and _has_calendar(html)):
         return None
     site = site_of(url)
     dated = {
@@ -55,6 +68,12 @@ def issue_of(url: str, links: list[Link], html: str) -> Issue | None:
         return None
     name = _FILE_IN_SCRIPT.search(html)
     return Issue(day, folders.pop() + (name[1] if name else ""))
+
+
+def _has_calendar(html: str) -> bool:
+    """One pattern for all these words would take as long as reading the page."""
+    lowered = html.encode(errors="ignore").lower()
+    return any(word.encode() in lowered for word in _CALENDAR_WORDS) or bool(_RILI.search(lowered))
 
 
 def _in_folder(url: str) -> Issue | None:
