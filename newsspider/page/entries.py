@@ -54,6 +54,8 @@ _NOT_AN_ENTRY = lazy_regex(
     r"|(?:may|can) refer to:|可以指[:：]|old revision"
 )
 _NO_PARAGRAPHS = HEADINGS | {"dt", "dd", "li", "td", "th"}
+# One cell or item with a paragraph in it shows that the others are text too.
+_PARTS_OF_TEXT = frozenset({"table", "thead", "tbody", "tr", "ul", "ol"})
 _PLAIN_TAGS = frozenset({"table", "ul", "ol", "dl", "blockquote", "pre", "figure", "p"})
 
 
@@ -238,7 +240,7 @@ class _Entry:
         is_loose = line.tag in ("div", "dd") and _style(line.block) != self.style and not self._is_fact(line)
         if line.link_length and (text.endswith("图册") or (is_loose and line.link_length == len(text))):
             return False
-        if line.block in self.holders and _style(line.block) != self.style:
+        if line.block in self.holders and _style(line.block) != self.style and line.tag not in ("td", "li"):
             return wording.ends_sentence(text) and line.link_length * 2 < len(text)
         return self._is_own(line.block)
 
@@ -259,7 +261,8 @@ class _Entry:
             if outer in self.holders or outer is self.container:
                 break
             chain.append(outer)
-        if not chain or _style(outer) == self.style:
+        is_part = outer.tag in _PARTS_OF_TEXT and outer.start > self.headline
+        if not chain or is_part or _style(outer) == self.style:
             return True
         box = chain[-1]
         if self.layout.role(box) is Role.FOREIGN:

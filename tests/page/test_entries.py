@@ -16,7 +16,7 @@ ENTRY = f"""<div class=menu><a href=/>首页</a><a href=/all>分类</a></div><di
 <div class=index><h2>目录</h2><ol><li><a href=#a>1 成因</a><li><a href=#b>2 利用</a></ol></div>
 <h2><span>潮汐</span>成因<a href="/edit/1">[编辑]</a></h2><p>{CAUSE}</p>
 <div class=picks><div>大家都在看</div><div>退潮以后去海边能捡到什么？我们请教了三位老渔民。</div></div>
-<h2>利用</h2><p>{USE}</p><table><tr><th>电站<th>国家<tr><td><a href=/w/r>朗斯</a><td>法国</table>
+<h2>利用</h2><p>{USE}</p><table><tr><th>电站<th>国家<tr><td><a href=/w/r>朗斯</a><td><p>法国</table>
 <h2>视频</h2><h2>参考资料</h2><ol><li>海洋学讲义．示例出版社，2013-07-21．</ol></div>
 <div><p>© 示例百科 版权所有</p></div>"""
 

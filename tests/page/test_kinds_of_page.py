@@ -72,6 +72,8 @@ COPY = f"<div><p><a href=/>首页</a> &gt; 要闻<h2>{TITLE}</h2><p>{DATELINE}<d
         story(below=NEXT_STORY * 2),
         story(below=COPY),
         story(paragraphs() * 2),
+        story(with_line("<p>更多海岛故事，欢迎关注我的微博 @听潮</p>") + "<p>听潮个人微信：</p>"),
+        story("<div><p>船票难买？海岛助手全天为您守候！<a href=/t>[点击购票]</a></div>" + paragraphs()),
         story(paragraphs([TEXT[0] + "<a href=/game>[出海啦！点击开始航行]</a>", *TEXT[1:]])),
         story(paragraphs([*TEXT, "更多海岛故事，欢迎关注我的微博 @听潮"])),
         story(
@@ -155,6 +157,7 @@ def test_the_headline_without_its_neighbours(heading):
             "2026-06-01",
         ),
         ("2062-06-08 14:20", "", None),
+        ("有效期：2026年6月1日 至 2026年6月16日", "", None),
         (
             '<span class="show-date"></span>',
             "<script>var serverNow = 1781928000, t0 = 1780899600;</script>",
@@ -183,6 +186,7 @@ def test_the_time(dateline, head, published):
         ('<a class="nickname">听潮</a> <span>2026-06-08</span>', "听潮", []),
         ("<span>赶海的老周</span><span>+关注</span><span>2026-06-08</span>", "赶海的老周", []),
         ("<span id=author_name>老周</span> <a id=account_name>白沙发布</a>", "白沙发布", []),
+        ("2026-06-08 来源：海岛(微博)晚报 作者：周潮生原创", "海岛晚报", ["周潮生"]),
         ("海岛新闻记者 周潮生", "海岛新闻", ["周潮生"]),
     ],
 )

@@ -201,6 +201,7 @@ class Pruner:
             return False
         return (
             wording.is_tool(text)
+            or (wording.asks_to_follow(text) and "关注" in text)
             or wording.is_editor_line(text)
             or wording.announces_other_stories(text)
             or (self.layout.prose[index] < SOLID and wording.is_disclaimer(text))
@@ -218,6 +219,8 @@ class Pruner:
         lines, prose = self.lines, self.layout.prose
         while len(kept) > 1 and self._is_sign_off(kept[-1]):
             kept.pop()
+        if len(kept) > 2 and self._is_pitch(kept[0]):
+            del kept[0]
         least = min(SOLID, max((prose[index] for index in kept), default=0) / 2)
         solid = [index for index in kept if prose[index] >= least]
         first = next((index for index in solid if not wording.is_detail(lines[index].text)), None)
@@ -230,6 +233,13 @@ class Pruner:
         while tail and lines[tail[-1]].tag in HEADINGS:
             tail.pop()
         return head + [index for index in kept if first <= index <= last] + tail
+
+    def _is_pitch(self, index: int) -> bool:
+        """A line that is set apart and ends in a link such as [点击投诉]."""
+        line = self.lines[index]
+        return (
+            self.layout.shape(line.block) != self._shape and line.text.endswith("]") and "[点击" in line.text
+        )
 
     def _is_sign_off(self, index: int) -> bool:
         line = self.lines[index]

@@ -23,7 +23,7 @@ _UPDATED = lazy_regex(
 )
 _OTHER_DAY = lazy_regex(
     r"(?:今天是|今天：|当前时间|现在是|截[止至]|有效|成文|生效|实施|废止|注册|joined|deadline"
-    r"|(?:活动|会议|讲座|报告|报名|举办|开始|结束)(?:时间|日期))\D{0,8}$"
+    r"|(?:活动|会议|讲座|报告|报名|举办|开始|结束)(?:时间|日期))\D{0,8}$|[\d日] ?至 ?$"
 )
 _CREDIT = lazy_regex(r"来源|來源|作者|时间|時間|日期|编辑|編輯|点击|浏览|阅读|\b(?:by|date|source)\b", re.I)
 _MAY_HOLD_DATE = lazy_regex(r"[\d昨今前刚剛年]|day\b| ago|ust now")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from newsspider.page.body.wording import without_profile_links
 from newsspider.page.dates import mentions
 from newsspider.page.fields.names import NEXT_FIELD
 from newsspider.page.fields.surroundings import Surroundings, elements, pieces
@@ -62,7 +63,7 @@ def find_source(metadata: Metadata, around: Surroundings, language: str | None) 
     for names, origin in places:
         for name in names:
             if len(name) <= MAX_LENGTH and not _NOT_A_NAME.fullmatch(name):
-                return _PLACE.sub("", name), origin
+                return _PLACE.sub("", without_profile_links(name)), origin
     return None, ""
 
 
