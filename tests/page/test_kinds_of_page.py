@@ -187,6 +187,7 @@ def test_the_time(dateline, head, published):
         ("<span>赶海的老周</span><span>+关注</span><span>2026-06-08</span>", "赶海的老周", []),
         ("<span id=author_name>老周</span> <a id=account_name>白沙发布</a>", "白沙发布", []),
         ("2026-06-08 来源：海岛(微博)晚报 作者：周潮生原创", "海岛晚报", ["周潮生"]),
+        ("2026-06-08 <span id=media_name>听潮专栏 <a href=#c>我有话说</a></span>", "听潮专栏", []),
         ("海岛新闻记者 周潮生", "海岛新闻", ["周潮生"]),
     ],
 )

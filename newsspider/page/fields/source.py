@@ -172,7 +172,7 @@ def _marked_accounts(around: Surroundings, mark: re.Pattern[str]) -> Iterator[st
     for line in around.head[:6] + around.above[:3]:
         for node in elements(line, '[class*="name" i], [id*="name" i], [class*="nick" i], a'):
             if mark.search(f"{node.attributes.get('class')} {node.id} {node.attributes.get('href')}"):
-                name = tidy(node.text()).removesuffix("微博").strip()
+                name = NEXT_FIELD.split(tidy(node.text()))[0].strip().removesuffix("微博").strip()
                 if name in line.text and _is_account(name):
                     yield name
 
