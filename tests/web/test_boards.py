@@ -1,6 +1,9 @@
 import pytest
 
+from newsspider.frontier.keys import url_key
+from newsspider.library.frontier.schema import pages
 from newsspider.parsing.assembling import story_id
+from newsspider.text.reasons import Reason
 from tests.support.screens import address, text, texts
 from tests.support.stocking import make_story, stock, stock_board
 
@@ -66,3 +69,17 @@ def test_a_link_with_a_parameter_of_the_boards_leads_to_the_story(database, page
     board = page("/board", **NAMES)
     assert rows(board) == ["1 new 简称 1 Read", "2 new 别的 1 Open ↗"]
     assert texts(page(address(board, "Read")), ".ranks circle") == ["2026-12-03 00:00: 1"]
+
+
+def test_a_link_that_redirects_leads_to_the_story(database, page):
+    short, fetched = "http://s.example/x", {"fetched_at": 1, "outcome": "passed", "is_story": False}
+    with database.writing() as connection:
+        connection.execute(
+            pages.insert(),
+            fetched | {"key": url_key(short), "url": short, "reason": Reason.REDIRECT.value, "detail": A[1]},
+        )
+        connection.execute(
+            pages.insert(), fetched | {"key": url_key(A[1]), "url": A[1], "reason": "", "story_id": "1"}
+        )
+    stock_board(database, "2026-12-03", "00:00", [("简称", short, 1)])
+    assert address(page("/board", **NAMES), "Read") == "/story/1"

@@ -1,3 +1,4 @@
+import pytest
 from parsel import Selector
 
 from newsspider.library.storage import Storage
@@ -40,3 +41,9 @@ def test_why_a_real_run_failed_is_translated(collector):
     assert texts(shown, ".notice")[0] in [
         f"没有一个起始网址可以抓取：{seed}：连接被拒绝（另有 1 个）" for seed in seeds
     ]
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_killed_run_is_not_shown_as_running_for_the_rest_of_its_lease(database, page):
+    stock_run(database, [], None, lock="released ")
+    assert texts(page("/runs"), ".state") == ["killed"]

@@ -65,10 +65,6 @@ def change(number: int, change: str) -> Response:
         if not source:
             abort(404)
         act(connection, [number])
-        if change == "remove" and source.site not in {
-            other.site for other in sources.all_sources(connection)
-        }:
-            health.forget(connection, [source.site])
     return done(t(note, url=source.shown_url), link("sources.index"))
 
 

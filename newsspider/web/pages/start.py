@@ -1,6 +1,7 @@
 """First use: from an empty library to the first stories and a test alert."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, redirect, render_template, request
+from werkzeug import Response
 
 from newsspider.library.alerts import channels, messages
 from newsspider.library.analysis import topics
@@ -8,7 +9,7 @@ from newsspider.library.sites import health
 from newsspider.library.sources import sources
 from newsspider.library.stories import browsing
 from newsspider.library.stories.loading import load_stories
-from newsspider.web.context import reader, storage
+from newsspider.web.context import link, reader, storage
 from newsspider.web.pages.sources import is_idle
 
 pages = Blueprint("start", __name__)
@@ -17,8 +18,10 @@ _STORIES_SHOWN = 5
 
 
 @pages.get("/start")
-def show() -> str:
+def show() -> str | Response:
     if not reader().edit:
+        if request.endpoint == "start.show":  # Today comes back here if the library is empty.
+            return redirect(link("today.index"))
         return render_template("empty.html", has_database=bool(reader().settings.get("NEWS_DATABASE")))
     with storage().database.reading() as connection:
         followed = sources.all_sources(connection)
