@@ -80,12 +80,19 @@ class Chromium(ScrapyPlaywrightDownloadHandler):
         self._user_agent = crawler.settings["USER_AGENT"]
         self._driver: psutil.Process | None = None
         self._contexts = 0
+        self._tasks: set[asyncio.Task[Any]] = set()
 
     def run(self, work: Awaitable[T]) -> asyncio.Future[T]:
         """On Playwright's loop, which on Windows is another thread's. The result may be left unread."""
         future = asyncio.ensure_future(self._maybe_future_from_coro(work))
         future.add_done_callback(lambda done: done.cancelled() or done.exception())
         return future
+
+    def cancel_at_end(self) -> None:
+        """For the current task, which may be waiting for the browser when that is ended."""
+        if task := asyncio.current_task():
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
 
     async def start(self) -> None:
         others = set(psutil.Process().children())
@@ -136,6 +143,8 @@ class Chromium(ScrapyPlaywrightDownloadHandler):
 
     async def end(self) -> None:
         """Asked first, so that it removes its temporary files; the driver then removes the profile."""
+        for task in list(self._tasks):
+            task.get_loop().call_soon_threadsafe(task.cancel)
         if self.is_alive:
             await asyncio.wait([self.run(self.browser.close())], timeout=CLOSE_SECONDS)
         for process in self._processes():

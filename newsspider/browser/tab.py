@@ -154,7 +154,8 @@ class Tab:
     async def _route(self, route: Route) -> None:
         """Runs on Playwright's loop."""
         request, traffic = route.request, self.traffic
-        with suppress(PlaywrightError):  # The page has gone.
+        self.chromium.cancel_at_end()
+        try:
             headers = await request.all_headers()
             ask = Ask(request.url, request.method, headers, request.post_data_buffer, request.resource_type)
             work = _answer(traffic, ask, request.is_navigation_request() and not _is_in_frame(route))
@@ -163,6 +164,9 @@ class Tab:
                 await route.abort()
             else:
                 await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
+        except PlaywrightError:  # The page has gone, but Playwright waits until its request is dealt with.
+            with suppress(PlaywrightError):
+                await route.fallback()
 
 
 async def _answer(traffic: Traffic, ask: Ask, is_navigation: bool) -> Answer | None:

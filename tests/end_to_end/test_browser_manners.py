@@ -43,7 +43,7 @@ MISCHIEF = [
       <style>@font-face { font-family: f; src: url(/never/f.woff2) }</style>`);
     new Image().src = "/never/b.png", document.forms[0].submit();
     fetch("/never/delete", { method: "DELETE" })""",
-    """fetch("/forbidden/list"), setInterval(() => fetch(`/poll?_=${Date.now()}`), 20);
+    """fetch("/forbidden/list"), setInterval(() => fetch(`/poll?_=${Date.now()}`), 100);
     setInterval(() => (document.title += ""), 20)""",
 ]
 
