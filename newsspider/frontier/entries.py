@@ -50,6 +50,7 @@ class Trail(TypedDict, total=False):
     dated: str  # the day whose stories it lists
     floor: str  # the day back to which a newspaper's issues are tried
     seen: int  # in a list with cursors: `History.seen` of its first page
+    was_bad: bool  # it had failed in another crawl already, so its failing says nothing new of its site
     recheck: bool  # what is stored of it may be a notice
 
 

@@ -66,7 +66,12 @@ def shape_key(url: str) -> int:
 
 
 def may_be_given_up(entry: Entry) -> bool:
-    return entry.first_visit and entry.kind != Kind.SEED and not entry.trail.keys() & {"probe", "news"}
+    trail = entry.trail
+    return (
+        entry.first_visit
+        and entry.kind != Kind.SEED
+        and not (trail.get("probe") or (trail.get("news") and trail.get("promising")))
+    )
 
 
 def spent(entry: Entry, patterns: Patterns, seed_hosts: Collection[str]) -> list[tuple[Pattern, Reason]]:

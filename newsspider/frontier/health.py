@@ -3,7 +3,7 @@
 Trouble lasts until the same kind of page answers well again, whatever other runs do in between.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import NamedTuple, TypedDict
 
@@ -12,7 +12,7 @@ from newsspider.frontier.outcomes import Outcome
 from newsspider.frontier.revisits import DAY
 from newsspider.text.reasons import SHELL_REASONS, Reason, code_of, parameters_of
 from newsspider.text.translation import Phrase
-from newsspider.urls import site_of
+from newsspider.urls import looks_like_story, site_of
 
 
 class State(StrEnum):
@@ -68,14 +68,22 @@ _STATES: dict[str, State] = {
     **dict.fromkeys(
         (
             *(Reason.SAME_BODY, Reason.UNLIKE_LINK, Reason.NO_LINKS, Reason.SOFT_404, Reason.NOT_A_PAGE),
-            *(Reason.REDIRECTS_HOME, Reason.TOO_MANY_REDIRECTS, Reason.BAD_REDIRECT, Reason.TOO_LARGE),
+            *(
+                Reason.REDIRECT,
+                Reason.OUT_OF_SCOPE,
+                Reason.REDIRECTS_HOME,
+                Reason.TOO_MANY_REDIRECTS,
+                Reason.BAD_REDIRECT,
+                Reason.TOO_LARGE,
+            ),
             *(Reason.UNREADABLE, Reason.PARSER_CRASHED, Reason.SPIDER_ERROR, Reason.PIPELINE_ERROR),
         ),
         State.BROKEN,
     ),
 }
+_BAD = (Outcome.FAILED, Outcome.DEAD, Outcome.SKIPPED)
 # These say nothing about the site.
-_NEUTRAL = (Reason.BY_RULE, Reason.PRIVATE, Reason.OUT_OF_SCOPE, Reason.PAST_SINCE, Reason.IGNORED)
+_NEUTRAL = (Reason.BY_RULE, Reason.PRIVATE, Reason.PAST_SINCE, Reason.IGNORED)
 
 
 class Trouble(NamedTuple):
@@ -115,43 +123,70 @@ def state_for(reason: str) -> State:
     )
 
 
-def weigh(evidence: Evidence, visits: Iterable[Visit], period: str, now: float, watching: bool) -> Evidence:
+class Period(NamedTuple):
+    """The stretch whose answers are weighed together. A site with no new story since `start` is quiet."""
+
+    name: str
+    start: float
+    seeds: Collection[str] = ()
+    watching: bool = False
+
+
+def weigh(evidence: Evidence, visits: Iterable[Visit], period: Period, now: float) -> Evidence:
     evidence = evidence.copy()
-    # `watch` asks again within minutes, so one bad answer is not worth a message.
-    failures_ignored = 1 if watching else 0
-    seeds = {
+    seeds = evidence["seeds"] = {
         url: last for url, last in evidence.get("seeds", {}).items() if now - last[1] < FORGET_SEED_AFTER
     }
     for visit in visits:
-        if visit.reason == Reason.NO_SUCH_PAGE:
-            continue
         entry = visit.entry
-        is_bad = visit.outcome in (Outcome.FAILED, Outcome.DEAD, Outcome.SKIPPED)
         if visit.is_story or visit.fruitful or _leads_to_stories_elsewhere(visit):
             evidence["has_stories"] = True
-        if entry.archived or (is_bad and visit.reason in _NEUTRAL and entry.kind != Kind.SEED):
+        if entry.archived or visit.reason == Reason.NO_SUCH_PAGE:
             continue
-        if entry.kind != Kind.SEED and not is_bad:
+        if entry.kind == Kind.SEED or visit.ailment:
+            _weigh_seed(seeds, visit, period, now)
+            continue
+        is_bad = _is_bad(visit)
+        if not (is_bad or visit.redirect):
             seeds.pop(entry.url, None)
-        if visit.ailment:
-            seeds[entry.trail.get("via", [entry.url])[0] if entry.kind == Kind.SEED else entry.url] = (
-                visit.ailment,
-                now,
-            )
-        elif entry.kind == Kind.SEED:
-            seed = entry.trail.get("via", [entry.url])[0]
-            if is_bad and (entry.failures >= failures_ignored or not visit.was_asked):
-                seeds[seed] = visit.reason, now
-            elif not is_bad and not visit.redirect:
-                seeds.pop(seed, None)
-        elif visit.redirect or (is_bad and entry.failures != failures_ignored):
-            continue  # A link counts once, however long it stays dead.
-        elif entry.history.get("headlines") or (not is_bad and visit.view and visit.view.headlines):
-            evidence["lists"] = _add(evidence.get("lists"), visit, is_bad, period)
-        elif visit.is_story or (is_bad and entry.kind == Kind.PAGE and _was_promised(visit)):
-            evidence["stories"] = _add(evidence.get("stories"), visit, is_bad, period)
-    evidence["seeds"] = seeds
+        if (is_bad or visit.redirect) and not _is_news_of_trouble(visit, period.watching):
+            continue
+        if entry.history.get("headlines") or (not is_bad and visit.view and visit.view.headlines):
+            evidence["lists"] = _add(evidence.get("lists"), visit, is_bad, period.name)
+        elif visit.is_story or (is_bad and entry.kind == Kind.PAGE and _was_promised(visit, evidence)):
+            evidence["stories"] = _add(evidence.get("stories"), visit, is_bad, period.name)
     return evidence
+
+
+def _weigh_seed(seeds: dict[str, tuple[str, float]], visit: Visit, period: Period, now: float) -> None:
+    entry = visit.entry
+    url = entry.trail.get("via", [entry.url])[0] if entry.kind == Kind.SEED else entry.url
+    if visit.ailment:
+        seeds[url] = visit.ailment, now
+    elif visit.outcome in _BAD:
+        if entry.failures or not period.watching or not visit.was_asked:
+            seeds[url] = visit.reason, now
+    elif not visit.redirect:
+        seeds.pop(url, None)
+        for other, (reason, _) in list(seeds.items()):
+            if other not in period.seeds and state_for(reason) == State.BROKEN:
+                del seeds[other]  # It was mistyped or has moved, and this one has taken its place.
+
+
+def _is_bad(visit: Visit) -> bool:
+    """A link to a story that still redirects when it is asked again has led to none."""
+    entry = visit.entry
+    return visit.outcome in _BAD or bool(visit.redirect and entry.failures and entry.trail.get("promising"))
+
+
+def _is_news_of_trouble(visit: Visit, watching: bool) -> bool:
+    """A link counts once, however long it stays dead. `watch` waits for the second answer."""
+    entry = visit.entry
+    is_neutral = visit.reason in _NEUTRAL or (
+        visit.reason == Reason.OUT_OF_SCOPE and not looks_like_story(entry.url)
+    )
+    is_first = entry.failures == (1 if watching or visit.redirect else 0) and "was_bad" not in entry.trail
+    return _is_bad(visit) and is_first and not is_neutral
 
 
 def trouble_in(evidence: Evidence) -> Trouble | None:
@@ -180,11 +215,13 @@ def _leads_to_stories_elsewhere(visit: Visit) -> bool:
     return visit.view is not None and (visit.view.shows_stories or (is_feed and visit.view.headlines > 0))
 
 
-def _was_promised(visit: Visit) -> bool:
-    """A block or a captcha says the same whatever the link looked like; a dead link does not."""
+def _was_promised(visit: Visit, evidence: Evidence) -> bool:
+    """Until a site has given a story, a block or a captcha behind any link of its seed counts."""
     entry = visit.entry
     is_plain = state_for(visit.reason) in (State.BROKEN, State.FORBIDDEN, State.SHELL)
-    return bool(entry.trail.get("promising") or entry.story_id) or (not is_plain and entry.depth == 1)
+    return bool(entry.trail.get("promising") or entry.story_id) or (
+        not is_plain and entry.depth == 1 and not evidence.get("has_stories")
+    )
 
 
 def _add(answers: Answers | None, visit: Visit, is_bad: bool, period: str) -> Answers:

@@ -25,6 +25,7 @@ URLS_OVER_A_NOTICE, WAYS_WITH_A_HEADLINE = 3, 2
 UNLIKE_STORIES_TO_STOP_DOUBTING = 3
 # A home page or a section's front that turns into a brief is believed after so many looks.
 LOOKS_TO_BELIEVE_A_FRONT = 6
+FEWEST_TITLE_CHARACTERS = 8
 MOST_BODIES = 100
 SHORTEST_UNDOUBTED = 200
 
@@ -32,7 +33,7 @@ _PIECES = re.compile(r"[a-z0-9]+|[^\W\d_a-z]")
 
 
 def likeness(headline: str, page: Page) -> float:
-    if headline in page.title:
+    if headline in page.title or (len(page.title) >= FEWEST_TITLE_CHARACTERS and page.title in headline):
         return 1.0
     wanted = _pairs(headline)
     return (
@@ -44,19 +45,14 @@ def obstacle(entry: Entry, parsed: Parsed, headlines: int, expected: Sequence[st
     """What the page is instead, where that shows at once. `expected` are the headlines it should have."""
     page, signs = parsed.page, parsed.signs
     if parsed.is_story and page:
-        was_front = (
-            entry.was_list
-            and not (parsed.is_only_story or entry.story_id)
-            and entry.failures < LOOKS_TO_BELIEVE_A_FRONT
+        was_front = entry.was_list and not (parsed.is_only_story or entry.story_id)
+        is_bare = signs.is_short and not (
+            headlines or parsed.ruled or expected or entry.trail.get("promising")
         )
-        if (
-            signs.is_short
-            and (was_front or _should_be_a_list(entry))
-            and not (headlines or parsed.ruled or expected)
-        ):
+        if is_bare and (was_front or _should_be_a_list(entry)) and entry.failures < LOOKS_TO_BELIEVE_A_FRONT:
             return signs.obstacle or Reason.NO_LINKS
         if expected:
-            return None if _best(expected, page) >= ALIKE else signs.obstacle
+            return signs.obstacle if signs.obstacle and _best(expected, page) < ALIKE else None
         is_full = page.published and (page.source or len(page.text) >= SHORTEST_UNDOUBTED)
         return None if is_full and not signs.is_plea else signs.obstacle
     if parsed.listing and (parsed.listing.kind != "json" or parsed.listing.outside):
@@ -104,13 +100,15 @@ def obstacle_in_part(story: Parsed, part: Parsed) -> Reason | None:
 def is_doubtful(parsed: Parsed, headlines: int, expected: Sequence[str]) -> bool:
     """Whether only the site's other pages can tell."""
     page = parsed.page
-    if page is None or not parsed.signs.is_short or parsed.story_paging or parsed.ruled:
+    is_compared = parsed.signs.signature if parsed.is_story else parsed.signs.is_short
+    if page is None or not is_compared or parsed.story_paging or parsed.ruled:
         return False
     if not parsed.is_story:
         return bool(expected) and not headlines and _best(expected, page) < UNLIKE
     if expected:
         return _best(expected, page) < UNLIKE
-    return reads_like_a_notice(parsed) or not (parsed.is_only_story or headlines)
+    is_bare_front = parsed.signs.is_short and not (parsed.is_only_story or headlines)
+    return bool(parsed.signs.obstacle) or reads_like_a_notice(parsed) or is_bare_front
 
 
 def reads_like_a_notice(parsed: Parsed) -> bool:
@@ -149,6 +147,11 @@ class Bodies:
     @property
     def links_say_nothing(self) -> bool:
         return len(self.unlike) >= max(UNLIKE_STORIES_TO_STOP_DOUBTING, self.alike)
+
+
+def was_a_list(entry: Entry) -> bool:
+    """It stays one, however it reads today."""
+    return _should_be_a_list(entry) and not entry.trail.get("promising")
 
 
 def _should_be_a_list(entry: Entry) -> bool:

@@ -25,6 +25,10 @@ GAPS_FOR_OTHER_LINKS = (2 * DAY, 30 * DAY)
 LONGEST_GAP_FOR_A_SEED_IN_LEAST = 15
 LONGEST_GAP_IN_MOST = 64
 IDLE_PAGE_GAP_IN_MOST = 4
+# A page with a query that has never listed a headline, such as /login?t=…, is then no longer looked at.
+IDLE_PAGE_LIFE_IN_MOST = 4
+# A story whose host is being left alone waits as if it had failed so often.
+TRIES_WHILE_LEFT_ALONE = 6
 # A deep page with nothing new for this long is looked at once a day, however often the crawl runs.
 QUIET_AFTER = 7 * DAY
 DEEPEST_MENU = 2
@@ -34,7 +38,7 @@ DAY_IS_OVER_AFTER = 3 * DAY
 
 _SECTION = re.compile(r"(?:/|/(?:index|list|node|channel|default)[\w.-]*|/[a-z]{2,16})(?:\?.*)?$", re.I)
 # The site did not answer these, so it cannot answer otherwise next time.
-_OUR_CHOICE = (Reason.BY_RULE, Reason.PAST_SINCE, Reason.PRIVATE)
+_OUR_CHOICE = (Reason.PAST_SINCE,)
 
 
 class Due(NamedTuple):
@@ -62,7 +66,8 @@ def after(visit: Visit, new_links: int, moment: Moment) -> Next:
     """`new_links` counts those that the page did not have at its last look."""
     entry = visit.entry
     if not visit.was_asked:
-        return Next(_after_failure(entry, 1, Outcome.FAILED, moment), entry.failures, entry.history)
+        tries = 1 if is_list(entry) or not moment.pace else TRIES_WHILE_LEFT_ALONE
+        return Next(_after_failure(entry, tries, Outcome.FAILED, moment), entry.failures, entry.history)
     if setback := setback_of(visit):
         history = entry.history | History(doubted=visit.doubted) if visit.doubted else entry.history
         failures = entry.failures + 1
@@ -172,7 +177,15 @@ def _next_look(entry: Entry, history: History, moment: Moment) -> Due:
         return Due(moment.now + age)
     is_deep = entry.depth > 1
     if pace := moment.pace:
-        if is_deep and not history.get("headlines"):
+        is_idle = entry.kind == Kind.PAGE and not history.get("headlines")
+        if (
+            is_idle
+            and "?" in entry.url
+            and moment.now - history["news_at"] > IDLE_PAGE_LIFE_IN_MOST * pace.most
+        ):
+            return Due(None)
+        # The news on a video's page, say, is its sidebar's.
+        if is_deep and (is_idle or entry.trail.get("promising")):
             return Due(moment.now + IDLE_PAGE_GAP_IN_MOST * pace.most)
         return Due(moment.now + rates.seconds_to_next_look(history["rate"], moment.now, pace))
     is_quiet = is_deep and moment.now - history["news_at"] > QUIET_AFTER

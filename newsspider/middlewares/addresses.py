@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
+from time import monotonic
 from typing import TYPE_CHECKING, Self
 from urllib.parse import urlsplit
 
@@ -25,9 +26,11 @@ if TYPE_CHECKING:
 
 
 # A process has one resolver, which no crawler owns. These are the names that it must check, and those
-# that it has refused.
+# that it has refused, each until when.
 _guarded: set[str] = set()
-_refused: set[str] = set()
+_refused: dict[str, float] = {}
+# A captive portal or a VPN may give a private address for a while.
+REFUSED_SECONDS = 60
 
 
 class GuardedResolver(DualStackResolver):
@@ -38,7 +41,7 @@ class GuardedResolver(DualStackResolver):
 
     def _check(self, address: str, name: str) -> str:
         if name in _guarded and is_private(address):
-            _refused.add(name)
+            _refused[name] = monotonic() + REFUSED_SECONDS
             raise DNSLookupError(name)
         return address
 
@@ -61,10 +64,14 @@ class AddressGuard:
         if host in self._seed_hosts:
             _guarded.discard(host)  # It may have become a source since.
             return
-        if host in _refused or is_private(host):
+        if _is_refused(host) or is_private(host):
             raise Refused(Outcome.SKIPPED, Reason.PRIVATE)
         _guarded.add(host)
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        if isinstance(exception, CannotResolveHostError) and host_of(request.url) in _refused:
+        if isinstance(exception, CannotResolveHostError) and _is_refused(host_of(request.url)):
             raise Refused(Outcome.SKIPPED, Reason.PRIVATE)
+
+
+def _is_refused(host: str) -> bool:
+    return _refused.get(host, 0) > monotonic()

@@ -16,8 +16,10 @@ from newsspider.page.model import Page
 from newsspider.text.folding import fold
 from newsspider.text.reasons import Reason
 
-# A notice is short. Past the first length only its headline counts; past the second it is no notice.
+# A notice is short. Past the first length only its headline counts; past the second no words do.
 LONGEST_PLAIN_NOTICE, LONGEST_NOTICE = 300, 1000
+# A longer story is not compared with its link or with the site's other pages.
+LONGEST_COMPARED = 2500
 LONGEST_TEASER = 1500
 LONGEST_SHELL_TEXT, MOST_SHELL_LINKS = 120, 0
 _LARGEST_SCANNED_HTML, _MOST_LINKS_SCANNED = 40_000, 60
@@ -77,7 +79,7 @@ class Signs:
 
 def signs_of(document: Document, page: Page, is_story: bool, links: Links) -> Signs:
     is_teaser = is_story and len(page.text) <= LONGEST_TEASER and _ends_in_a_plea(document, page)
-    if is_story and len(page.text) > LONGEST_NOTICE:
+    if is_story and len(page.text) > LONGEST_COMPARED:
         return Signs(is_teaser=is_teaser)
     text = page.text
     if (

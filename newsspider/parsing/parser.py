@@ -58,6 +58,7 @@ class Parsed:
     ruled: str | None = None
     rule_misses: list[str] = field(default_factory=list)
     accepted: bool = False  # by the judge
+    was_list: bool = False  # in an earlier run
     digest: IndexKeys | None = None
     # Of a page that is accepted: what its site's template is learned from, and what that took out.
     outline: Outline | None = None
@@ -84,9 +85,8 @@ class Parsed:
     @property
     def is_only_story(self) -> bool:
         """A section's front may read like a story today and list others tomorrow."""
-        return self.is_story and (
-            self.ruled == "story" or not (self.page and _SECTION_FRONT.fullmatch(self.page.url))
-        )
+        is_front = self.was_list or (self.page and _SECTION_FRONT.fullmatch(self.page.url))
+        return self.is_story and (self.ruled == "story" or not is_front)
 
 
 @dataclass(frozen=True, slots=True)

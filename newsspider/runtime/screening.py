@@ -19,7 +19,7 @@ from newsspider.runtime.host_queues import HostQueues
 from newsspider.runtime.stopping import Stopper
 from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason
-from newsspider.urls import host_of, site_of
+from newsspider.urls import host_of, looks_like_story, site_of
 
 # A doubtful page waits this long at most for its host's next pages, which may be the same.
 WAIT_SECONDS, LOOK_SECONDS = 6, 0.05
@@ -95,7 +95,11 @@ class Screening:
         if not (is_again and entry.failures >= LOOKS_TO_BELIEVE):
             self._visits.doubt(visit, signature)
         # One that reads like a story is stored meanwhile, and so is any other when it comes a second time.
-        if notices.reads_like_a_notice(parsed) and (not is_again or entry.story_id):
+        is_held_back = notices.reads_like_a_notice(parsed) and (not is_again or entry.story_id)
+        # Many links may redirect to one notice, which is then met only once.
+        if is_held_back or (
+            parsed.signs.is_short and entry.trail.get("via") and not looks_like_story(entry.url)
+        ):
             raise Refused(Outcome.FAILED, Reason.UNLIKE_LINK, _shown(parsed))
 
     async def _recall(self, site: str) -> Bodies:

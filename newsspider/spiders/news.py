@@ -15,6 +15,7 @@ from newsspider.config.plan import Plan
 from newsspider.config.seeds import Guessed
 from newsspider.frontier.entries import Entry, Kind, ListView, Trail, Visit
 from newsspider.frontier.following import MAX_REMEMBERED_LINKS, Follower, Route
+from newsspider.frontier.notices import was_a_list
 from newsspider.frontier.outcomes import Outcome
 from newsspider.parsing.assembling import item_stories
 from newsspider.parsing.capture import Capture
@@ -99,6 +100,7 @@ class NewsSpider(CollectingSpider):
         parsed = await pages.parse(visit, capture)
         completed = await self.completion.complete(visit, capture, parsed, self.follower)
         capture, parsed = completed.capture, completed.parsed
+        parsed.was_list = was_a_list(visit.entry)
         headlines = 0 if parsed.is_only_story else self.follower.headlines(visit.entry, parsed)
         await self.part(Screening).check(visit, parsed, headlines)
         forward = self._forward(visit, parsed)

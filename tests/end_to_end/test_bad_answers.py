@@ -5,7 +5,7 @@ import pytest
 from tests.support import bad_answers
 from tests.support.collector import Collector
 from tests.support.pages import add_stories, headline, listing, paragraphs, path_of, story, titles
-from tests.support.site import Reply
+from tests.support.site import Reply, redirect
 
 PLAINLY = {"render": "no", "RETRY_TIMES": 0}
 
@@ -143,3 +143,37 @@ def test_a_run_that_finds_nothing_adds_next_to_nothing_to_the_archive(site, tmp_
         collector.crawl(site)
         sizes.append(sum(map(len, collector.files("archive").values())))
     assert (len(collector.stories()), sizes[1] - sizes[0]) == (60, 0)
+
+
+def test_notices_that_are_long_unlabelled_or_behind_a_redirect_and_lists_taken_for_stories(
+    sites_for, collector
+):
+    sites = sites_for(["long", "unlabelled", "redirect", "sidebar", "list"])
+    long, unlabelled, redirects, sidebar, listed = sites.values()
+    expected, good = [], {}
+    for index, site in enumerate(sites.values()):
+        rows = add_stories(site, numbers := range(100 * index, 100 * index + 4))
+        site["/"] = listing(
+            *(path for path, _ in rows) if site in (unlabelled, sidebar) else rows, "/list_1.html"
+        )
+        site["/list_1.html"] = listing(*rows)
+        expected += numbers
+        good[site] = dict(site.pages)
+    unlabelled["/list_1.html"] = sidebar["/list_1.html"] = listing()
+    closed = "记者获悉，编辑部{}日全体出动，打扫机房里积攒了一年的灰尘，各个版面因此歇业半天，傍晚照常迎客。"
+    closed = [closed.format(day) for day in range(1, 29)]
+    long.pages |= dict.fromkeys(map(path_of, range(4)), story(0, title="歇业告示", text=closed))
+    unlabelled.pages |= dict.fromkeys(map(path_of, range(100, 104)), story(0, title="系统维护中"))
+    redirects.pages |= dict.fromkeys(map(path_of, range(200, 204)), redirect("/notice.html"))
+    redirects["/notice.html"] = good[redirects]["/notice.html"] = bad_answers.unheard_of()
+    sidebar[path_of(300)] = listing(*add_stories(sidebar, range(301, 304)))
+    collector.run(seeds=seeds_of(sites), **PLAINLY)
+    assert collector.titles() == titles([*range(301, 304), *range(400, 404)])
+
+    for site in sites.values():
+        site.pages = good[site]
+    listed["/list_1.html"] = story(450, text=paragraphs(450, 12))
+    collector.run(seeds=seeds_of(sites), **PLAINLY)
+    listed["/list_1.html"] = listing(*add_stories(listed, range(401, 405)))
+    collector.run(seeds=seeds_of(sites), **PLAINLY)
+    assert collector.titles() == titles([*expected, 404, 450])

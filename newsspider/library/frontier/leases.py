@@ -20,6 +20,8 @@ from newsspider.urls import host_of
 SUSPECT_AT, ASIDE_AT = 2, 5
 MOST_COUNTED = 100_000
 
+_NOT_FOUND = Reason.HTTP.of(404)
+_BAD = (Outcome.FAILED, Outcome.DEAD, Outcome.SKIPPED)
 _row = frontier.c
 _parent = frontier.alias()
 # Not a join, for which PostgreSQL would read the whole of a crawl that it has no statistics of.
@@ -30,6 +32,7 @@ _LEADS = (
         select(_parent.c.url).where(_IS_PARENT).limit(1).label("referer"),
         select(_parent.c.kind).where(_IS_PARENT).limit(1).label("parent_kind"),
         *(pages.c.is_story, pages.c.story_id, pages.c.archive_path, pages.c.archive_offset),
+        pages.c.outcome.label("last_outcome"),
     )
     .outerjoin(pages, pages.c.key == _row.key)
     .where(_row.crawl == bindparam("crawl"))
@@ -174,9 +177,11 @@ def _entry(crawl: Crawl, row: Any) -> Entry:
     trail = row.trail or Trail()
     if row.failures or (row.visited_at is None and row.found_round < crawl.round):
         trail.pop("previous", None)  # The list has moved on, so those links may be this page's own by now.
+    if row.visited_at is None and row.last_outcome in _BAD:
+        trail["was_bad"] = True
     is_fetched_anyway = row.kind == Kind.SEED or "recheck" in trail or (row.request or {}).get("dont_filter")
     # The archive's copy of a story that lacks a picture or a page is good; nothing else that failed is.
-    has_failed = row.outcome in (Outcome.FAILED, Outcome.DEAD, Outcome.SKIPPED) and row.failures
+    has_failed = row.outcome in _BAD and row.failures
     replay = crawl.replays and row.is_story and row.archive_path and not (is_fetched_anyway or has_failed)
     last_place = Place(row.archive_path, row.archive_offset) if row.archive_path else None
     return Entry(
@@ -211,13 +216,15 @@ def _park_hopeless(
 
 def _should_turn_page(connection: Connection, crawl: Crawl, entry: Entry, result: Leased) -> bool:
     """For lists that show no dates: go on unless the stories of the page before were all too old."""
-    query = select(_row.state, _row.reason, pages.c.is_story).outerjoin(pages, pages.c.key == _row.key)
+    query = select(*_row["state", "reason", "failures"], pages.c.is_story).outerjoin(
+        pages, pages.c.key == _row.key
+    )
     query = query.where(_row.crawl == crawl.id, _row.parent == entry.parent, _row.kind == Kind.PAGE)
     siblings = connection.execute(query).all()
     if any(row.state == State.LEASED for row in siblings):
         result.exhausted.add(host_of(entry.url))  # Until they are read.
         return False
-    stories = [row.reason for row in siblings if row.is_story]
+    stories = [row.reason for row in siblings if row.is_story or (row.failures and row.reason != _NOT_FOUND)]
     if len(stories) < 2 or any(reason != Reason.TOO_OLD for reason in stories):
         return True
     _set(connection, crawl, [entry.key], state=State.DONE, outcome=Outcome.SKIPPED, reason=Reason.PAST_SINCE)

@@ -83,9 +83,9 @@ def _frontier_row(crawl: Crawl, visit: Visit, new_links: int, seen: int | None, 
     due, failures, history = revisits.after(visit, new_links, crawl.at(now))
     if seen is not None and visit.view and history and not failures:
         history["seen"] = seen
-    spent = () if failures or not visit.was_asked else ("previous", "behind", "recheck")
+    spent = () if failures or not visit.was_asked else ("previous", "behind", "recheck", "was_bad")
     trail = {name: value for name, value in entry.trail.items() if name not in spent}
-    if visit.doubted and visit.is_story and not visit.lacks:
+    if visit.doubted and visit.is_story and not (visit.lacks and visit.lacks[1] == Reason.CUT_OFF):
         trail["recheck"] = True
     is_watched_list = crawl.pace and visit.view and entry.kind != Kind.MORE
     return {
@@ -158,7 +158,7 @@ def _queue_again(connection: Connection, crawl: Crawl, entry: Entry, after: Visi
 
 def _settle_redirects(connection: Connection, crawl: Crawl, visits: Sequence[Visit]) -> None:
     """A link that redirects to what it promised has given all that it can."""
-    arrivals = (visit for visit in visits if visit.entry.trail.get("via"))
+    arrivals = (visit for visit in visits if visit.entry.trail.get("via") and not visit.doubted)
     sources = {
         visit.entry.parent
         for visit in arrivals
@@ -169,7 +169,9 @@ def _settle_redirects(connection: Connection, crawl: Crawl, visits: Sequence[Vis
         query = select(_row.key, _row.history, pages.c.is_story).join(pages, pages.c.key == _row.key)
         known = {
             row.key: row
-            for row in connection.execute(query.where(_row.crawl == crawl.id, _row.key.in_(keys)))
+            for row in connection.execute(
+                query.where(_row.crawl == crawl.id, _row.key.in_(keys), _row.failures == 0)
+            )
         }
         for visit, target in zip(redirects, map(known.get, keys), strict=True):
             if target and _is_as_promised(

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, func, select
 
 from newsspider.config.plan import Plan
 from newsspider.frontier.entries import Entry, State, Visit
+from newsspider.frontier.health import Period
 from newsspider.frontier.rates import Pace
 from newsspider.library.database import clock, lock
 from newsspider.library.files import archive
@@ -97,7 +98,7 @@ class BatchStore:
         self._held: set[str] = set()
         self._known_sources: set[int | None] = {None}
         self._started_at = self._counted_at = 0.0
-        self._period = health.Period("", 0)
+        self._period = Period("", 0)
 
     def begin(self, command: str, has_frontier: bool, seconds_since_launch: float = 0) -> None:
         with self.storage.database.writing() as connection:
@@ -110,7 +111,7 @@ class BatchStore:
                 self._join_crawl(connection, alive, now, now - seconds_since_launch)
             arguments = self._plan.arguments.model_dump(mode="json", exclude_unset=True)
             self.run.announce(connection, command, arguments, self.crawl.id if self.crawl else None, now)
-            self._period = health.Period(f"run {self.run.id}", now)
+            self._period = Period(f"run {self.run.id}", now)
             self.stored_before = connection.scalar(select(func.count()).select_from(stories)) or 0
             left_open = archive.left_open(self.storage, alive)
         for path in left_open:
@@ -232,7 +233,7 @@ class BatchStore:
         waking.due(connection, crawl, now)
         name = f"watch {now // (PERIOD_IN_LEAST * pace.least):.0f}"
         if name != self._period.name:
-            self._period = health.Period(name, now - QUIET_AFTER_IN_MOST * pace.most, watching=True)
+            self._period = Period(name, now - QUIET_AFTER_IN_MOST * pace.most, watching=True)
             waking.after_a_rest(connection, crawl, now, health.ailing_sites(connection))
             patterns.probe(connection, crawl)
             hosts = leases.waiting_hosts(connection, crawl) + leases.hosts_in_hand(connection, crawl)
@@ -261,7 +262,9 @@ class BatchStore:
             own = set(map(site_of, self._plan.seeds))
             by_site = {site: by_site[site] for site in by_site.keys() & own}
         self.sites.update(by_site)
-        for site, since in health.note_visits(connection, by_site, self._period, now).items():
+        for site, since in health.note_visits(
+            connection, by_site, self._period._replace(seeds=self._plan.seeds), now
+        ).items():
             woken |= waking.after_recovery(connection, crawl, site, since, self.run.id)
         leases.give_back(connection, crawl.id, self.run.id, None if reply.lost else batch.give_back)
         if batch.idle and not crawl.pace and leases.is_finished(connection, crawl):

@@ -62,11 +62,7 @@ def missing(connection: Connection, site: str, limit: int | None = 20) -> Missin
         is_listed = (
             row.kind == Kind.PAGE and trail.get("promising") and not (row.history or {}).get("headlines")
         )
-        if (
-            is_listed
-            and (row.failures or row.outcome in (None, Outcome.SKIPPED))
-            and row.reason != Reason.REDIRECT
-        ):
+        if is_listed and (row.failures or row.outcome in (None, Outcome.SKIPPED)):
             found.setdefault(row.key, (row.url, _reason_of(row), trail.get("label", "")))
     for key in _had(connection, list(found)):
         del found[key]

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import Connection, select
 
 from newsspider.frontier import health as policy
 from newsspider.frontier.entries import Visit
-from newsspider.frontier.health import ADVICE, HEALTHY, Evidence, State, Trouble
+from newsspider.frontier.health import ADVICE, HEALTHY, Evidence, Period, State, Trouble
 from newsspider.frontier.outcomes import Outcome
 from newsspider.library.database import among, chunks, clock, replace_rows
 from newsspider.library.sites.schema import site_health
@@ -36,14 +36,6 @@ class Health:
         return ADVICE.get(State(self.state), "")
 
 
-class Period(NamedTuple):
-    """The stretch whose answers are weighed together. A site with no new story since `start` is quiet."""
-
-    name: str
-    start: float
-    watching: bool = False
-
-
 def all_health(connection: Connection) -> list[Health]:
     found = map(_health, connection.execute(select(site_health)))
     return sorted(found, key=lambda one: (one.healthy, one.is_board, one.site))
@@ -66,7 +58,7 @@ def note_visits(
     rows, recovered = _rows(connection, visits, now), {}
     for site, row in rows.items():
         was_healthy, since = row["state"] in HEALTHY, row["since"]
-        row["evidence"] = policy.weigh(row["evidence"], visits[site], period.name, now, period.watching)
+        row["evidence"] = policy.weigh(row["evidence"], visits[site], period, now)
         if any(visit.outcome == Outcome.SAVED for visit in visits[site]):
             row["last_story_at"] = now
         _conclude(row, policy.trouble_in(row["evidence"]), period.start, now)
