@@ -50,7 +50,7 @@ def layout(folder, database_url):
         }
 
 
-@pytest.mark.parametrize("number", sorted(int(file.name[0]) for file in FORMATS.glob("?.sqlite.gz")))
+@pytest.mark.parametrize("number", range(1, migrations.current_format() + 1))
 def test_a_released_library_opens_with_todays_tables(number, tmp_path, database_url, request):
     restore(number, tmp_path / "library", database_url)
     with open_library(tmp_path / "library", database_url) as library:
