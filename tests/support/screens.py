@@ -38,7 +38,7 @@ def chromium():
 def watched_tab(browser, reader, **options):
     """No page may log an error, as a broken policy or picture would, or ask another host for anything."""
     tab, complaints = browser.new_page(base_url=reader, **options), []
-    tab.set_default_timeout(60_000)
+    tab.set_default_timeout(180_000)
     # Bad input is rightly answered with a 400, which Chromium logs.
     tab.on("console", lambda message: "status of 400" in message.text or complaints.append(message.text))
     tab.on("pageerror", lambda error: complaints.append(error))

@@ -119,7 +119,7 @@ def _list(form: dict[str, str], **more: Any) -> str:
     backlog = freshness.catch_up()
     with storage().database.reading() as connection:
         found = {"topics": topics.all_topics(connection), "counts": topics.topic_counts(connection)}
-    unless_given = {"error": None, "preview": None, "hints": []}
+    unless_given: dict[str, Any] = {"error": None, "preview": None, "hints": []}
     return render_template("topics.html", form=form, backlog=backlog, **found, **unless_given | more)
 
 
