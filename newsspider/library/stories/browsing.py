@@ -9,7 +9,7 @@ from sqlalchemy import Column, Connection, Row, Select, func, select
 
 from newsspider.library.analysis.schema import story_events, topic_marks, topics
 from newsspider.library.schema import pictures, stories, story_topics, story_versions
-from newsspider.library.stories.query import Selection, selected
+from newsspider.library.stories.query import Selection, distinct_values, selected
 from newsspider.text.outlets import outlet_of
 
 _MOST_CHOICES = 500
@@ -136,8 +136,4 @@ def _later(number: int, topic: str | None) -> Select:
 
 
 def _distinct(connection: Connection, column: Column[str], most: int = _MOST_CHOICES) -> Sequence[str]:
-    """Hops from value to value in the column's index, where DISTINCT would read all of it."""
-    values = select(func.min(column).label("value")).cte(recursive=True)
-    following = select(func.min(column)).where(column > values.c.value).scalar_subquery()
-    values = values.union_all(select(following).where(values.c.value.is_not(None)))
-    return connection.scalars(select(values).where(values.c.value.is_not(None)).limit(most)).all()
+    return connection.scalars(distinct_values(column).limit(most)).all()
