@@ -29,7 +29,7 @@ from newsspider.web.app import create_app
 from newsspider.web.server import Reader
 
 MOST_SLOW_DOWN = 3
-REPEATS = 3
+REPEATS = 5
 
 
 def furnish(storage: Storage, words: list[str]) -> None:

@@ -72,10 +72,11 @@ def count_undated(connection: Connection) -> int:
     return connection.execute(select(func.count()).where(stories.c.day.is_(None))).scalar_one()
 
 
-def count_folded(connection: Connection, selection: Selection) -> int:
-    """How many fewer rows a list has when it shows each group of reprints once."""
-    beyond_one_a_group = func.count() - func.count(stories.c.group_id.distinct())
-    return connection.execute(selected(connection, selection, beyond_one_a_group)).scalar_one()
+def days_and_groups(connection: Connection, selection: Selection, most: int) -> Sequence[Row] | None:
+    """Of each selected story, so that one search serves two counts. None if there are more than `most`."""
+    statement = selected(connection, selection, *stories.c["day", "group_id"]).limit(most + 1)
+    rows = connection.execute(statement).all()
+    return rows if len(rows) <= most else None
 
 
 def group_sizes(connection: Connection, groups: Collection[str]) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """The newest stories, searches, and their download."""
 
 import tempfile
+from collections import Counter
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
@@ -40,7 +41,7 @@ def index() -> tuple[str, int]:
             return render_template("results.html", form=form, error=error, **_choices(connection)), 400
     with storage().database.reading() as connection:
         found = _overview(connection, selection) | _choices(connection)
-        found |= _page(connection, selection, form, found["total"])
+        found |= _page(connection, selection, form, found["total"], found["groups"])
         found["outlets"] = browsing.outlets_like(connection, form["source"]) if form["source"] else []
     found |= {
         "backlog": backlog,
@@ -83,8 +84,10 @@ def _choices(connection: Connection) -> dict[str, Any]:
 
 def _overview(connection: Connection, selection: Selection) -> dict[str, Any]:
     filtered = selection != Selection()
+    few = browsing.days_and_groups(connection, selection, _MOST_STORIES_GROUPED)
     if filtered:
-        drawn, counts = selection.period, query.count_by_day(connection, selection)
+        drawn = selection.period
+        counts = query.count_by_day(connection, selection) if few is None else Counter(day for day, _ in few)
         total, undated = sum(counts.values()), counts.get(None, 0)
     else:
         total, undated = query.count(connection, selection), browsing.count_undated(connection)
@@ -98,21 +101,22 @@ def _overview(connection: Connection, selection: Selection) -> dict[str, Any]:
         "filtered": filtered,
         "total": total,
         "undated": undated,
+        "groups": None if few is None else len({group for _, group in few}),
         "charts": bar_charts(counts, drawn),
     }
 
 
-def _page(connection: Connection, selection: Selection, form: dict[str, str], total: int) -> dict[str, Any]:
+def _page(
+    connection: Connection, selection: Selection, form: dict[str, str], total: int, groups: int | None
+) -> dict[str, Any]:
     """`folded`, and so `rows` and `last_page`, are None where it would take too long to count them."""
     page = page_number()
     end = page * PAGE_SIZE
     numbers = searches.listed(connection, selection, form, min(end, total) + 1) if total else []
-    folded = browsing.count_folded(connection, selection) if 0 < total <= _MOST_STORIES_GROUPED else None
-    if form["reprints"] == "show":
-        rows: int | None = total
-    else:
-        rows = len(numbers) if len(numbers) <= end else None if folded is None else total - folded
-        folded = None if rows is None else total - rows
+    listed = total if form["reprints"] == "show" else groups
+    rows = len(numbers) if len(numbers) <= end else listed
+    groups = groups if form["reprints"] == "show" else rows
+    folded = None if groups is None else total - groups
     stories = load_stories(connection, numbers[end - PAGE_SIZE : end])
     hits = hits_of(connection, stories, selection.query.wanted if selection.query else ())
     last_page = None if rows is None else count_pages(rows, PAGE_SIZE)
