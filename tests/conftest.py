@@ -1,6 +1,7 @@
 import os
 import runpy
 import shutil
+import signal
 import uuid
 
 import pytest
@@ -12,6 +13,8 @@ from tests.support.s3 import serving_s3
 from tests.support.site import Site
 
 runpy.run_path(str(GUARD / "sitecustomize.py"))
+# A shell starts a background job with SIGINT ignored, which the processes under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
