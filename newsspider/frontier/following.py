@@ -284,6 +284,8 @@ class Follower:
         )
         trail |= Trail(doubtful=True, patient=sum(map(is_promising, own)) >= FEWEST_HEADLINES)
         trail |= given
+        if self._plan.pace and is_news_on(here):
+            trail["news"] = True
         if (
             behind := PAGES_TO_CATCH_UP
             if here.failures and here.kind == Kind.MORE

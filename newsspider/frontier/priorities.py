@@ -27,8 +27,11 @@ NEWS_UNDER_WATCH, LIST_UNDER_WATCH = 2000, 1000
 
 
 def is_news_on(here: Entry) -> bool:
-    """Whether a link that the crawl first meets on this page has just appeared there."""
-    return here.was_list
+    """Whether a link that the crawl first meets on this page has just appeared there.
+
+    That also holds on a page that a known list has grown since it was last read.
+    """
+    return here.was_list or (here.kind == Kind.MORE and bool(here.trail.get("news")))
 
 
 class Priorities:

@@ -158,7 +158,8 @@ def test_each_kind_of_source_and_each_change(collector, make_site, robot):
         meanwhile, never = paused.publish(), [removed.publish(), part.publish(0)]
         news = [
             part.publish(1),
-            whole.publish(whole.add_section()),
+            # On a list read for the first time only its time shows it is news, and that is in whole minutes.
+            whole.publish(whole.add_section(), minutes_ahead=1),
             put_in_feed(903, 0),
             put_in_feed(904, None),
         ]

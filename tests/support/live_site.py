@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from tests.support.pages import headline, links, listing, path_of, story
@@ -62,9 +62,9 @@ class LiveSite:
         """When lists were asked for."""
         return [asked.at for asked in self.site.log if asked.path == "/" or _LIST.fullmatch(asked.path)]
 
-    def _add(self, section, **options):
+    def _add(self, section, minutes_ahead=0, **options):
         number = next(_NUMBERS)
-        now = datetime.now(ZoneInfo("Asia/Shanghai"))
+        now = datetime.now(ZoneInfo("Asia/Shanghai")) + timedelta(minutes=minutes_ahead)
         page = story(number, day=f"{now:%Y-%m-%d}", **options)
         self.site[path_of(number)] = page.replace(" 09:30 ", f" {now:%H:%M} ")
         self._sections[section].insert(0, (path_of(number), options.get("title") or headline(number)))
