@@ -89,13 +89,16 @@ class Screening:
             raise Refused(Outcome.FAILED, Reason.SAME_BODY, _shown(parsed))
         if not (parsed.is_story and expected and is_open()):
             return
-        if entry.story_id and not (entry.may_be_a_notice or notices.reads_like_a_notice(parsed)):
-            return  # A stored story was rewritten.
+        would_replace_a_story = bool(entry.story_id) and not entry.may_be_a_notice
+        if would_replace_a_story and not (entry.failures or notices.reads_like_a_notice(parsed)):
+            return  # It was rewritten. Right after a bad answer, another bad one is likelier.
         is_again = entry.history.get("doubted") == signature
         if not (is_again and entry.failures >= LOOKS_TO_BELIEVE):
             self._visits.doubt(visit, signature)
         # One that reads like a story is stored meanwhile, and so is any other when it comes a second time.
-        is_held_back = notices.reads_like_a_notice(parsed) and (not is_again or entry.story_id)
+        is_held_back = would_replace_a_story or (
+            notices.reads_like_a_notice(parsed) and (not is_again or entry.story_id)
+        )
         # Many links may redirect to one notice, which is then met only once.
         if is_held_back or (
             parsed.signs.is_short and entry.trail.get("via") and not looks_like_story(entry.url)

@@ -87,6 +87,16 @@ def test_notices_are_never_stored_replayed_or_put_in_a_storys_place(sites_for, c
     assert (collector.stories(), collector.files("stories"), collector.files("versions")) == (*before, {})
 
 
+def test_a_lone_notice_does_not_take_the_place_of_a_story_that_was_cut(site, collector):
+    site["/"] = listing(*add_stories(site, range(4)))
+    whole = site.pages[path_of(1)]
+    for answer in (bad_answers.cut_connection(whole), bad_answers.unheard_of(), whole):
+        site[path_of(1)] = answer
+        collector.run(seeds=site.url, **PLAINLY)
+        assert collector.titles() == titles(range(4))
+    assert all(saved.complete for saved in collector.stories())
+
+
 def test_stories_that_only_resemble_notices_are_stored(site, collector):
     brief = [
         "记者获悉，青川县医保系统将于3月5日升级维护，其间暂停办理结算，请稍后再试或改日前往窗口办理。" * 2
