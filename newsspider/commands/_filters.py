@@ -3,6 +3,8 @@
 import argparse
 from typing import Any
 
+from newsspider.errors import BadInput
+
 
 def add_filter_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--topic", help="the name of a stored topic, or else a query")
@@ -17,3 +19,16 @@ def add_filter_options(parser: argparse.ArgumentParser) -> None:
 def read_filters(opts: argparse.Namespace) -> dict[str, Any]:
     names = ("topic", "source", "site", "since", "until", "starred")
     return {name: getattr(opts, name) for name in names} | {"originals_only": opts.originals}
+
+
+def add_limit_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--limit", type=int, default=20, metavar="N", help="show at most N (default: 20; 0 is all)"
+    )
+
+
+def read_limit(opts: argparse.Namespace) -> int | None:
+    """None for all."""
+    if opts.limit < 0:
+        raise BadInput("--limit cannot be negative")
+    return min(opts.limit, 2**31) or None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from newsspider.cli import LibraryCommand
 from newsspider.commands._actions import print_json_lines, print_table
 from newsspider.commands._analysis import catch_up, note, note_hints_for
-from newsspider.commands._filters import add_filter_options, read_filters
+from newsspider.commands._filters import add_filter_options, add_limit_option, read_filters, read_limit
 from newsspider.errors import BadInput
 from newsspider.text.terminal import printable
 
@@ -26,9 +26,7 @@ class Command(LibraryCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         add_filter_options(parser)
-        parser.add_argument(
-            "--limit", type=int, default=20, metavar="N", help="show at most N (default: 20; 0 is all)"
-        )
+        add_limit_option(parser)
         parser.add_argument("--json", action="store_true", help="print one event a line, as JSON")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
@@ -37,14 +35,13 @@ class Command(LibraryCommand):
 
         if len(args) > 1 or (args and args[0].startswith("-")):
             raise BadInput(f"unexpected argument {args[-1]}")
-        if opts.limit < 0:
-            raise BadInput("--limit cannot be negative")
+        limit = read_limit(opts)
         with self.open_storage(opts) as storage:
             selection = choose(storage.database, **read_filters(opts))
             catch_up(storage.database)
             with storage.database.reading() as connection:
                 if not args:
-                    found = main_events(connection, selection, min(opts.limit, 2**31) or None)
+                    found = main_events(connection, selection, limit)
                 elif event := find_event(connection, args[0]):
                     found = [event]
                 else:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from newsspider.cli import LibraryCommand
 from newsspider.commands._actions import print_json_lines
 from newsspider.commands._analysis import catch_up, note_hints_for
-from newsspider.commands._filters import add_filter_options, read_filters
+from newsspider.commands._filters import add_filter_options, add_limit_option, read_filters, read_limit
 from newsspider.errors import BadInput
 from newsspider.text.terminal import printable
 
@@ -36,23 +36,20 @@ class Command(LibraryCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         add_filter_options(parser)
-        parser.add_argument(
-            "--limit", type=int, default=20, metavar="N", help="show at most N (default: 20; 0 is all)"
-        )
+        add_limit_option(parser)
         parser.add_argument("--json", action="store_true", help="print one story a line, as JSON")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.library.stories import query
 
         words = _query_of(args, needed=not opts.topic)
-        if opts.limit < 0:
-            raise BadInput("--limit cannot be negative")
+        limit = read_limit(opts)
         with self.open_storage(opts) as storage:
             selection = query.choose(storage.database, query=words, **read_filters(opts))
             if opts.json or selection.tag:
                 catch_up(storage.database)
             with storage.database.reading() as connection:
-                numbers = query.best(connection, selection, min(opts.limit, 2**31) or None)
+                numbers = query.best(connection, selection, limit)
                 total = query.count(connection, selection) if len(numbers) == opts.limit else len(numbers)
             stories = query.load_lazily(storage.database, numbers)
             if opts.json:
