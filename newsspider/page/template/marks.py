@@ -41,10 +41,6 @@ def kind_of(mark: int) -> int:
     return mark & _KIND_BITS
 
 
-def as_kind(mark: int, kind: Kind) -> int:
-    return mark & ~_KIND_BITS | kind
-
-
 @dataclass(frozen=True, slots=True)
 class Template:
     # Each mark, with the number of stories that had it.
