@@ -28,21 +28,28 @@ BY = lazy_regex(
 
 _HAS_HAN = lazy_regex(f"[{HAN}]")
 _AUTHOR_LABEL = lazy_regex(r"作\s?者\s?[:：]")
-_CHINESE_END = lazy_regex(r"[（(【\[）)】\]。]|\S{0,4}[摄攝]影|\s图(?:片|表)?\s?[/／:：]")
+_ASIDE = lazy_regex(r"[（(][^（()）]{1,40}[）)]")
+# What stands before the reporter's name in a wire's opening.
+_OPENING = lazy_regex(r"^\w{0,12}(?:[报報][道導]|[讯訊电電]|消息)[\s，]?(?=\w{0,6}(?:记者|記者))")
+_CHINESE_END = lazy_regex(
+    r"[（(【\[）)】\]。]|\s?[发發]自|(?:^|\s)\S{2,4}[/／][图圖摄攝]|\S{0,4}[摄攝]影|\s[图摄][片表]?\s?[/／:：](?!文)"
+)
 _ROLE = lazy_regex(
     # 记者 with the outlet and rank before it.
     rf"(?:^|(?<=[\s、，,；;/]))[{HAN}A-Za-z0-9·]{{0,14}}?(?:记者|記者)"
-    r"|(?:特约|本报)?(?:记者|記者|通讯员|通訊員|实习生|[撰供]稿人?|执笔人?|(?<=..)原创$|作者|评论员|撰文|编译|編譯)"
-    r"|^文(?:字|/图)?(?=\s?[:：/／|丨｜])"
+    r"|(?:特约|本报|实习)?(?:记者|記者|通讯员|通訊員|[实實][习習]生|[撰供]稿人?|执笔人?|(?<=..)原创$|撰文|编译|編譯)"
+    r"|^(?:文[/／]图|图[/／]文)|^文字?(?=\s?[:：/／|丨｜])|[/／]文(?:[、/／]?[图圖摄攝])?(?!\w)|\s文[/／][图圖摄攝]"
+    # A post or a rank, with the institution before it.
+    rf"|[{HAN}]{{0,24}}(?:作者(?:署名)?|[评評][论論][员員]|[医醫][师生師]|教授|[导導][师師]|研究[员員]|分析师|律师)"
 )
 _FILED_FROM = lazy_regex(
     rf"(?:[/／][{HAN}]{{0,8}}|(?<=[{HAN}]{{3}})[{HAN}]{{2,5}}(?=\d)|\s[{HAN}]{{0,2}})?"
     rf"(?:\d{{1,2}}日[专專]?[电電]|[报報][道導]).*"
 )
-_CHINESE_MARKS = lazy_regex(r"[、，,；;/／|｜丨:：&]+")
+_CHINESE_MARKS = lazy_regex(r"[、，,；;/／|｜丨:：&○⊙□■◎●]+")
 # Placeholders, and what follows 记者 in 记者注 or 记者会.
 _NOT_A_NAME = lazy_regex(
-    r"佚名|未知|不详|匿名|本站|原创|管理员|[无等文图摄完注按]|整理|综合|.*[会會]"
+    r"佚名|未知|不详|匿名|本站|原创|管理员|[无等文图摄完注按]|.*(?:整理|综合|[会會完])|微[博信]"
     r"|admin\w*|no author|about the author|unknown|null|none|author|staff",
     re.I,
 )
@@ -53,6 +60,8 @@ _SURNAMES = frozenset(
     "鲍华喻祁蒲房滕屈饶解牟艾尤阳时穆农司卓古吉缪简车项连芦麦褚娄窦戚岑景党宫费卜冷晏席卫米柏宗瞿桂全佟应臧闵苟邬边卞"
     "張劉陳楊黃趙吳孫馬羅鄭謝許韓馮鄧蕭蔣葉蘇呂盧鍾譚陸賴"
 )
+# Beside a person's name, such a word is where they work, or a link's text.
+_INSTITUTION = lazy_regex(rf"[{HAN}]{{3,}}[院学局司心所栏]|[{HAN}《》]{{8,}}")
 _MAILBOX = lazy_regex(r"\S+@\S+ \((.+)\)")
 _WESTERN_MARKS = lazy_regex(r"\s?[,;/&、]\s?| (?:and|und|et|en|og|och|with) | [ye] (?=\S+ \S)")
 _WESTERN_END = lazy_regex(
@@ -82,7 +91,7 @@ def western_names(text: str) -> list[str]:
         text = text[by.end() :]
     if end := _WESTERN_END.search(text, 2):
         text = text[: end.start()]
-    names = [name.strip(" :") for name in _WESTERN_MARKS.split(re.sub(r", (?=[JS]r\b)", " ", text))]
+    names = [name.strip(" :。") for name in _WESTERN_MARKS.split(re.sub(r", (?=[JS]r\b)", " ", text))]
     return [name for name in names if 1 < len(name) < 50 and name.count(" ") < 6 and not _JOB.search(name)]
 
 
@@ -90,13 +99,19 @@ def _chinese_names(text: str) -> list[str]:
     text = text.strip("（()）【】[] ")
     if label := _AUTHOR_LABEL.search(text):
         text = text[label.end() :]
-    text = NEXT_FIELD.split(_CHINESE_END.split(text)[0])[0]
+    text = NEXT_FIELD.split(_CHINESE_END.split(_ASIDE.sub(" ", _OPENING.sub("", text)))[0])[0]
     text = _FILED_FROM.sub("", _ROLE.sub("、", text))
     parts = [part.strip() for part in _CHINESE_MARKS.split(text)]
     names = [
         name for part in parts for name in (_spaced(part) if _HAS_HAN.search(part) else western_names(part))
     ]
+    if any(is_person(name) or len(name) == 2 for name in names):
+        names = [name for name in names if not _INSTITUTION.fullmatch(name)]
     return [name for name in names if len(name) <= 24 and not name.isdigit()]
+
+
+def is_person(name: str) -> bool:
+    return 2 <= len(name) <= 3 and name[0] in _SURNAMES and name[-1] not in "网網报報社台市县省区"
 
 
 def _spaced(part: str) -> list[str]:
@@ -105,6 +120,8 @@ def _spaced(part: str) -> list[str]:
     for word in part.split():
         if len(word) == 1 and names and len(names[-1]) == 1 and names[-1] in _SURNAMES:
             names[-1] += word
+        elif names and word.isascii() and (len(names[-1]) == 1 or names[-1].isascii()):
+            names[-1] += f" {word}"
         else:
             names.append(word)
     return names

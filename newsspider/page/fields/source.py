@@ -20,8 +20,8 @@ _MAY_HOLD_LABEL = lazy_regex("[源处處自稿布供所]|ource|OURCE|uelle|uente
 _LABEL = lazy_regex(
     # The source of a picture or of figures is not the story's.
     r"(?<![图圖][片表])(?<!数据|视频|封面|题图|资金|经费)"
-    r"(?:[来來]\s?源[于於]?\s?[:：/|丨｜]|(?:稿源|出处|出處|来自|转自|转载自|出所)\s?[:：]|^摘自[:：]?)"
-    r"|(?:^|(?<=[\s\d(（\[【]))(?:文章|信息|稿件|新闻|本文)?[来來]源[于於]?(?!.*[，。])"
+    r"(?:[来來]\s?源[于於]?(?:\w{0,4}公众号)?\s?[:：/|丨｜]|(?:稿源|出处|出處|来自|转自|转载自|出所)\s?[:：]|^摘自[:：]?)"
+    r"|(?:^|(?<=[\s\d(（\[【]))(?:文章|信息|稿件|新闻|本文)?[来來]源[于於]?(?!.*[，。]|\w{0,4}公众号[:：])"
     r"|(?:^|(?<=[\s|(]))(?i:source|quelle|fuente|fonte) ?[:：]"
 )
 _OFFICE_LABEL = lazy_regex(r"(?:供稿(?:单位|部门)?|发布(?:机构|单位|部门)|信息提供)\s?[:：]")
@@ -34,9 +34,11 @@ _CLOSING_CREDIT = lazy_regex(r"(?:[(（【。]|据)[^(（【。图]{0,4}[来來]
 _WESTERN_CREDIT = lazy_regex(r"\(?Source: \D{2,30}$")
 _QUOTED_NAME = lazy_regex(r"""["'](?:[来來]源[:：])?([\u4e00-\u9fff][^"'<>:：]{1,30})["']""")
 _ANY_NAME = lazy_regex(r"(?![a-z]+$)[^\W\d]{4,12}")
-_NOT_A_NAME = lazy_regex(r"icon|未知|不详|暂无|无|资料图片?|null|none|unknown|https?://.*|[\d\W]*", re.I)
+_NOT_A_NAME = lazy_regex(
+    r"icon|未知|不详|暂无|无|资料图片?|null|none|unknown|https?://.*|[\d\W]*|.*《[^》]*", re.I
+)
 _FURNITURE = lazy_regex(
-    r"看|扫码|分享|评论|評論|字[号體体]|佚名|打印|收藏|关注|举报|下载|原创|正文|首页|返回|相关|更多|阅读|浏览|点击"
+    r"[机查观收在试]看|(?<!看)看(?:全文|大图|新闻)|扫码|分享|评论|評論|字[号體体]|佚名|打印|收藏|关注|举报|下载|^.{0,2}原创|正文|首页|返回|相关|更多|阅读|浏览|点击"
     r"|时间|日期|编辑|作者|记者|星期|发[布表]于|^[大中小]$|^发布$"
 )
 _METAS = ("contentsource", "source", "mediaid", "article:source", "og:source")
@@ -51,6 +53,7 @@ _FOLLOW = lazy_regex(r"\W?(?:加|已)?(?:关注|關注|订阅)(?:作者|TA)?")
 _PLACE = lazy_regex(
     r"(?:\s?\(|(?<=[网报社台刊闻线济经道端志])（)[\u4e00-\u9fff]{2,4}(?<![局委办厅部院版报网刊])[)）]$"
 )
+_BLOG = lazy_regex(r" ?[-_|] ?(.{2,24}?)(?:的(?:博客|专栏))? ?[-_|] ?[^\W_]{0,6}(?:博客|部落格)园?")
 # Where a story says that it was found, rather than who stands for it.
 _VAGUE = frozenset(["网络", "互联网", "网络整理", "综合", "本站", "本网", "原创", "本站原创", "其他", "转载"])
 
@@ -87,6 +90,7 @@ def _chinese_places(metadata: Metadata, around: Surroundings) -> Places:
     yield iter(below), "label below the text"
     yield _outlets_by_the_date(around.above[:3][::-1]), "outlet beside the date"
     yield _outlets_with_reporters(around.head), "byline"
+    yield _blog_in_title(metadata.window_title, around.headline.text), ACCOUNT
 
 
 def _western_places(metadata: Metadata, around: Surroundings) -> Places:
@@ -196,6 +200,14 @@ def _outlets_with_reporters(lines: list[Line]) -> Iterator[str]:
 
 
 def _any_name_by_the_date(lines: list[Line]) -> Iterator[str]:
-    yield from (
-        word for word in _dateline(lines)[1] if _ANY_NAME.fullmatch(word) and not _FURNITURE.search(word)
-    )
+    near, words = _dateline(lines)
+    for word in words:
+        is_link = len(word) == near[0].link_length > 2 and _is_account(word)
+        if (is_link or _ANY_NAME.fullmatch(word)) and not _FURNITURE.search(word):
+            yield word
+
+
+def _blog_in_title(window_title: str, headline: str) -> Iterator[str]:
+    """A host of blogs names each page after the post, the blog and itself."""
+    if headline and (match := _BLOG.fullmatch(window_title[:400].partition(headline)[2])):
+        yield match[1]

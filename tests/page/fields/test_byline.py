@@ -40,6 +40,13 @@ def json_ld(*entities):
         ("林晓 责任编辑：周远", ["林晓"]),
         ("责任编辑：周远", []),
         ("作者：佚名", []),
+        ("作者：青禾市儿童医院主任医师、博士生导师、教授林晓", ["林晓"]),
+        ("作者：青禾市医院（市第二医院）外科主任医师林晓", ["林晓"]),
+        ("撰稿：林晓 本栏目长期征稿启事", ["林晓"]),
+        ("⊙记者 林晓 ○编辑 周远", ["林晓"]),
+        ("林晓/文 周远/摄影", ["林晓"]),
+        ("作者：网络整理", []),
+        ("作者：阿 Qing", ["阿 Qing"]),
         ("阿依古丽·买买提", ["阿依古丽·买买提"]),
         ("By Ada Marsh, Tom Reed and Li Wei", ["Ada Marsh", "Tom Reed", "Li Wei"]),
         ("By Ada Marsh, Political Editor | June 15, 2021", ["Ada Marsh"]),
@@ -85,6 +92,17 @@ def test_names_of_one_character_are_kept_where_marks_part_them():
         {"byline": "本报记者 林晓 周远"},
         {"byline": "<span>作者：林晓 周远</span><span>2021-06-15</span><span>点击：7</span>"},
         {"below": "撰稿：林晓 周远 审核：高山"},
+        {"opening": "[青禾网报道 记者 林晓 周远]"},
+        {"opening": "青禾社6月15日电（林晓、周远）"},
+        {"opening": "青禾财经 林晓 周远 发自临溪</p><p>"},
+        {"opening": "林晓 周远</p><p>"},
+        {"opening": "作者 林晓 周远</p><p>"},
+        {"closing": "文/本报记者 林晓 周远"},
+        {"closing": "（青禾周刊评论员 林晓 周远）"},
+        {"closing": "（林晓 周远/文 高山/摄）"},
+        {"closing": "（林晓 周远）"},
+        {"closing": "</p><p>□林晓 周远"},
+        {"opening": "本报讯（记者 林晓 周远）", "closing": "</p><p>摄影/本报记者 高山"},
     ],
 )
 def test_where_chinese_stories_are_signed(place):
@@ -102,11 +120,29 @@ def test_where_chinese_stories_are_signed(place):
         {"opening": "（记者周远摄）"},
         {"closing": "（记者注：数字为初步统计）"},
         {"closing": "（作者系南岭大学教授）"},
+        {"closing": "（周远/图）"},
+        {"closing": "（高新网）"},
+        {"closing": "（全文完）"},
+        {"closing": "（县发改局）"},
+        {"closing": "（图片来自网络）"},
+        {"closing": "新馆共投资九百（万元）"},
+        {"opening": "周远</p><p>周远说，"},
+        {"opening": "<img src=a.jpg></p><p align=center>周远</p><p>"},
         {"head": '<meta name="author" content="周远">'},
     ],
 )
-def test_editors_and_photographers_are_not_authors(place):
+def test_editors_photographers_and_subjects_are_not_authors(place):
     assert chinese(**place).authors == []
+
+
+@pytest.mark.parametrize("name", ["小舟", "Ada", "桥头常驻居民"])
+def test_a_pen_name_closes_a_story(name):
+    assert chinese(closing=f"（{name}）").authors == [name]
+
+
+def test_the_writer_beats_the_account_that_is_called_the_author():
+    assert chinese("来源：青禾志 作者：青禾志", opening="文/林晓</p><p>").authors == ["林晓"]
+    assert chinese("来源：青禾志 作者：青禾志").authors == ["青禾志"]
 
 
 def test_json_ld_authors_by_name_by_parts_and_by_reference():

@@ -19,6 +19,7 @@ def source_of(dateline="", below="", head=""):
         "2021-06-15 来源 青禾日报",
         "本文来源于《青禾日报》 2021年06月15日",
         "来源：青禾日报作者：林晓",
+        "文章来源微信公众号：青禾日报",
         "来源：青禾日报2021-06-15 08:49",
         "[来源:青禾日报] [字号：大 中 小]",
         "（来源：青禾日报）",
@@ -51,6 +52,7 @@ def test_a_name_stays_whole(name):
         "2021-06-15",
         "来源： 作者：林晓",
         "来源：未知",
+        "资料来源：《挑水稻 选品种》",
         "图片来源：青禾图库",
         "2021-06-15 字体放大",
         "2021-06-15 作者：欧阳青青",
@@ -71,3 +73,21 @@ def test_the_printed_source_beats_the_meta():
 
 def test_a_source_that_a_script_writes():
     assert source_of("2021-06-15 来源：<script>document.write('青禾日报')</script> 字号：大") == "青禾日报"
+
+
+@pytest.mark.parametrize("name", ["青禾汽车原创", "青禾看点"])
+def test_a_marked_name_may_hold_a_buttons_word(name):
+    assert source_of(f"2021-06-15 08:18 <a class=source href=/>{name}</a>") == name
+    assert source_of("2021-06-15 08:18 <a class=source href=/>手机看新闻</a>") is None
+
+
+@pytest.mark.parametrize(
+    ("ending", "source"),
+    [("_田间笔记_青禾博客", "田间笔记"), (" - 老林的博客 - 青禾博客", "老林"), ("_财经_青禾网", None)],
+)
+def test_a_blog_is_the_source_of_its_posts(ending, source):
+    assert source_of(head=f"<title>全县秋粮收购工作全面展开{ending}</title>") == source
+
+
+def test_a_short_name_beside_the_date_counts_if_it_is_a_link():
+    assert source_of("2021-06-15 08:18 <a href=/7>田间客</a>") == "田间客"
