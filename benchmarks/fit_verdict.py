@@ -41,6 +41,8 @@ STRONG_PRIORS = {
     "section_address": 4.5,
     "undated_in_frame": 2.5,
     "other_title": 1.5,
+    "teasers": 3,
+    "cards": 4,
     "refused_visit": 12,
     "standing_page": 10,
     "visual_story": 3,

@@ -23,8 +23,11 @@ _UPDATED = lazy_regex(
 )
 _OTHER_DAY = lazy_regex(
     r"(?:今天是|今天：|当前时间|现在是|截[止至]|有效|成文|生效|实施|废止|注册|joined|deadline"
-    r"|(?:活动|会议|讲座|报告|报名|举办|开始|结束)(?:时间|日期))\D{0,8}$|[\d日] ?至 ?$"
+    r"|(?:活动|会议|讲座|报告|报名|举办|开始|结束)(?:时间|日期))\D{0,8}$"
 )
+# Either end of a period.
+_UNTIL = lazy_regex(r" ?(?:至|[-~—–～]) ?(?:\d{4}[-/.年]\d|\d\d?月\d)")
+_SINCE = lazy_regex(r"[\d日] ?至 ?$|(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d日) ?[-~—–～] ?$")
 _CREDIT = lazy_regex(r"来源|來源|作者|时间|時間|日期|编辑|編輯|点击|浏览|阅读|\b(?:by|date|source)\b", re.I)
 _MAY_HOLD_DATE = lazy_regex(r"[\d昨今前刚剛年]|day\b| ago|ust now")
 _DATE_PIECE = lazy_regex(r"[\d/.:年月日 -]{1,19}(?:Uhr|[AP]M)?|[A-Z][a-zA-Z]{2,8}")
@@ -104,7 +107,8 @@ def _joined_pieces(lines: list[Line]) -> Iterator[tuple[Line, str]]:
 
 def _trust(line: Line, text: str, mention: Mention, place: int) -> int:
     before = text[max(mention.start - 30, 0) : mention.start].lower()
-    if _OTHER_DAY.search(before) or (mention.value and mention.value.year <= EMPTY_YEAR):
+    is_period = _UNTIL.match(text, mention.end) or _SINCE.search(before)
+    if is_period or _OTHER_DAY.search(before) or (mention.value and mention.value.year <= EMPTY_YEAR):
         return 0
     if _UPDATED.search(before):
         # On many Chinese sites 更新时间 is the only date; it must not beat a 发布时间.

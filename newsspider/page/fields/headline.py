@@ -39,7 +39,7 @@ _BADGE = lazy_regex(
     r"|exclusive|premium|new|hot|live|vip)[\]】]?",
     re.I,
 )
-_PAGE_COUNT = lazy_regex(r"(?: ?[(（]\d{0,3} ?/ ?\d{1,3}[)）]|(?<!\d) / ?\d{1,3})$")
+_PAGE_COUNT = lazy_regex(r"(?: ?[(（]\d{0,3} ?/ ?\d{1,3}[)）]|(?<![\d ]\d) / ?\d{1,3})$")
 _BADGE_NAME = lazy_regex(r"badge|\btag|[-_]tag|label|icon|flag|mark\b|origin", re.I)
 _FIELD_LABEL = lazy_regex(r"^(?:标\s*题|標\s*題|名\s*称)\s*[:：]\s*")
 

@@ -16,6 +16,7 @@ _SENTENCE_END = lazy_regex(r"[。！？；।۔؟]|[.!?][\"'”’»“)]?(?: |$
 _DATE = lazy_regex(
     r"\d(?:\d{3}[-/.年]\d\d?[-/.月]\d|\d?[-/月]\d\d\b|\d?, 20\d\d|\d? [A-Z][a-z]{2,8} 20\d\d| \w{1,7} ago)"
 )
+_READ_ON = tuple(frame.format(word) for word in ("详情", "详细", "全文") for frame in ("[{}]", "【{}】"))
 _SUBHEADINGS = frozenset(("h2", "h3", "h4", "h5"))
 
 Signs = Iterator[tuple[str, float]]
@@ -33,6 +34,8 @@ def layout_signs(findings: Findings) -> Signs:
     runs = sum(is_link for is_link, _ in groupby(inside, _is_headline_link))
     span = lines[min(start, findings.headline.line or start) : end + 1][:MAX_LINES]
     dates = sum(len(line.text) < 60 and bool(_DATE.search(line.text)) for line in span)
+    teasers = sum(line.link_length > 0 and line.text.endswith(_READ_ON) for line in lines[start : end + 1])
+    cards = {image.block for image in lines.images if start <= image.line < end and image.block.tag == "li"}
     is_story = _is_one_text(findings, prose, runs) and dates < 4
     is_dated_story = is_story and findings.published.shown
     # A brief on a portal is mostly links too, but there the page is named after it.
@@ -48,6 +51,8 @@ def layout_signs(findings: Findings) -> Signs:
     yield "scattered", loose and 1 - size / loose
     yield "many_headings", 3 * sum(line.tag in _SUBHEADINGS for line in inside) / (len(inside) + 5)
     yield "code", len({line.block for line in inside if line.tag == "pre"}) / 2
+    yield "teasers", (teasers - 1) / 2
+    yield "cards", not findings.published.shown and 4 * prose < len(cards) and (len(cards) - 4) / 4
     yield "many_dates", (dates - 2) / 4
     if (headline := findings.headline.line) is not None:
         yield "text_follows", prose > 0 and _text_follows(headline, start)

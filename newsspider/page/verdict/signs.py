@@ -44,6 +44,8 @@ AGAINST = {
     "linked_headline": "its headline is a link to another page",
     "one_of_many": "its headline is one link among others like it",
     "summaries": "its paragraphs are cut-off summaries",
+    "teasers": "its paragraphs end in links to their whole stories",
+    "cards": "its text is a list of pictures with titles",
     "many_dates": "dates recur through its text, as in a list or a thread",
     "scattered": "most of its prose lies outside the main text",
     "mostly_links": "it is mostly links",

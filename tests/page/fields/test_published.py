@@ -159,3 +159,8 @@ def test_an_e_paper_gives_its_date_in_a_comment():
 def test_a_page_drawn_by_a_script_has_its_time_there():
     html = '<title>临溪大桥提前两个月通车</title><script>data = {"publishTime":1623716280000}</script>'
     assert extract(html, "http://news.example/1").published.isoformat() == "2021-06-15T08:18:00+08:00"
+
+
+@pytest.mark.parametrize("period", ["试用时间：2021.06.15-2021.06.30", "展期：2021年6月15日至6月30日"])
+def test_a_period_is_no_date(period):
+    assert published(period) is None

@@ -189,3 +189,16 @@ def test_every_sign_has_a_weight_in_its_own_direction():
     weights = json.loads(files("newsspider.page.verdict").joinpath("weights.json").read_text("utf-8"))
     assert set(weights) == {"bias", *FOR, *AGAINST}
     assert min(weights[sign] for sign in FOR) >= 0 >= max(weights[sign] for sign in AGAINST)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<ul>"
+        + rows("<li><img src=/{n}.jpg><div>视频：第{n}座水厂扩建工程顺利完工 市民拍手</div></li>", 20)
+        + "</ul>",
+        rows(f"<h3>护水小常识</h3><p>{PROSE[0]}<a href=/a/{{n}}.html>[详情]</a></p>", 4),
+    ],
+)
+def test_cards_and_teasers_are_no_story(content):
+    assert not extract(page("今日热门水务消息汇总一览表", content), URLS[0]).is_news
