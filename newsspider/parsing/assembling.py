@@ -83,7 +83,8 @@ async def assemble(
     assert reading.page is not None
     paging = reading.story_paging
     if paging is None or not (reading.is_story or reading.accepted):
-        return JoinedStory(reading.page, url, [url], canonical_url=_canonical(reading), digest=reading.digest)
+        complete = not reading.signs.has_pager
+        return JoinedStory(reading.page, url, [url], complete, _canonical(reading), reading.digest)
     urls = {1: paging.first} | paging.pages | {paging.number: url}
     parts: dict[int, Parsed | None] = {paging.number: reading}
     while len(parts) < MAX_PAGES and (missing := sorted(urls.keys() - parts.keys())):

@@ -23,8 +23,8 @@ LONGEST_COMPARED = 2500
 LONGEST_TEASER = 1500
 LONGEST_SHELL_TEXT, MOST_SHELL_LINKS = 120, 0
 _LARGEST_SCANNED_HTML, _MOST_LINKS_SCANNED = 40_000, 60
-# Markup after a body's last words, and the text in it, in which a paywall's plea is looked for.
-_PLEA_MARKUP, _PLEA_TEXT = 1200, 90
+# A body's last words, the markup after them, and the text in that in which a paywall's plea is looked for.
+_LAST_WORDS, _FOLLOWING_MARKUP, _PLEA_TEXT = 8, 3000, 90
 
 _SIGNS = {
     Reason.CAPTCHA: lazy_regex(
@@ -61,6 +61,7 @@ _PLEA = lazy_regex(
     r"(?:(?:continue|keep) reading|read (?:on|the (?:full|rest)))"
     r"|(?:continue|keep) reading.{0,25}(?:subscri|(?:log|sign) ?in)"
 )
+_PAGER = lazy_regex(r".{0,120}?(?<!\d)1\W{1,5}2(?:\W{1,5}\d\d?){0,20}\W{1,5}下一[页頁]")
 _TAG = lazy_regex(r"<[^<>]*+>")
 _CODE = lazy_regex(r"<(script|style|noscript|template)\b.*?(?:</\1>|\Z)", re.IGNORECASE | re.DOTALL)
 _SERIAL = lazy_regex(r"\b[a-zA-Z]*+\d[\w.:-]*+", re.ASCII)
@@ -75,12 +76,18 @@ class Signs:
     # It speaks to the visitor, as a story does not.
     is_plea: bool = False
     is_teaser: bool = False
+    # A pager stands right after its text, wherever that leads.
+    has_pager: bool = False
 
 
 def signs_of(document: Document, page: Page, is_story: bool, links: Links) -> Signs:
-    is_teaser = is_story and len(page.text) <= LONGEST_TEASER and _ends_in_a_plea(document, page)
+    after = _after_the_text(document, page) if is_story else ""
+    ending = f"{page.text[-_PLEA_TEXT:]}\n{after[:_PLEA_TEXT]}"
+    # The plea may be the body's last line, or have been left out of it.
+    is_teaser = is_story and len(page.text) <= LONGEST_TEASER and bool(_PLEA.search(fold(ending)))
+    signs = Signs(is_teaser=is_teaser, has_pager=bool(_PAGER.match(after)))
     if is_story and len(page.text) > LONGEST_COMPARED:
-        return Signs(is_teaser=is_teaser)
+        return signs
     text = page.text
     if (
         not is_story
@@ -90,7 +97,7 @@ def signs_of(document: Document, page: Page, is_story: bool, links: Links) -> Si
         shown = _without_markup(document.html)  # No body may have been found in a notice.
         text = shown if len(shown) <= LONGEST_NOTICE else text
     words = f"{page.title or page.window_title}\n{_SERIAL.sub('#', text)}"
-    signs = Signs(zlib.crc32(words.encode(errors="replace")), is_teaser=is_teaser)
+    signs = replace(signs, signature=zlib.crc32(words.encode(errors="replace")))
     if not is_story:
         signs = with_links(signs, (link.url for link in links.links))
     if len(text) > LONGEST_NOTICE:
@@ -118,12 +125,10 @@ def _obstacle(texts: list[str]) -> Reason | None:
     return next((reason for text in texts for reason, sign in _SIGNS.items() if sign.search(text)), None)
 
 
-def _ends_in_a_plea(document: Document, page: Page) -> bool:
-    """The plea may be the body's last line, or have been left out of it."""
-    last = page.text[-_PLEA_TEXT:]
-    end = document.html.rfind(last.rpartition("\n")[2][-8:])
-    after = _without_markup(document.html[end : end + _PLEA_MARKUP]) if end >= 0 else ""
-    return bool(_PLEA.search(fold(f"{last}\n{after[:_PLEA_TEXT]}")))
+def _after_the_text(document: Document, page: Page) -> str:
+    last = page.text[-_LAST_WORDS:].rpartition("\n")[2]
+    end = document.html.rfind(last) if last else -1
+    return _without_markup(document.html[end : end + _FOLLOWING_MARKUP]) if end >= 0 else ""
 
 
 def _without_markup(html: str) -> str:

@@ -87,6 +87,8 @@ class Pages:
         item = NewsItem(**joined.story_fields(visit.fetched_at))
         if visit.lacks:
             item.complete, item.incomplete_reason = False, words_of(visit.lacks[1])
+        elif not joined.complete:
+            item.incomplete_reason = words_of(Reason.UNREACHED_PAGES)
         self._stories.offer(item.id, Pending(visit, joined, parsed.ruled))
         return item
 

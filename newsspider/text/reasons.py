@@ -104,6 +104,7 @@ class Reason(StrEnum):
     SAME_BODY = "same_body", "one page at many URLs"
     NO_LINKS = "no_links", "a list without its links"
     TEASER = "teaser", "only the start is shown to guests"
+    UNREACHED_PAGES = "unreached_pages", "it has further pages that could not be reached"
     UNLIKE_LINK = "unlike_link", "another page than its link promised"
     REDIRECTS_HOME = "redirects_home", "redirects to the home page"
     HOST_BLOCKS = "host_blocks", "host blocks us, and is left alone for now"
