@@ -9,9 +9,9 @@ from itertools import accumulate
 
 from newsspider.page.body import wording
 from newsspider.page.body.finding import assemble
+from newsspider.page.body.joining import is_cell
 from newsspider.page.body.layout import HEADINGS, Layout
 from newsspider.page.body.pictures import pictures_among
-from newsspider.page.body.pruning import is_cell
 from newsspider.page.document import Document
 from newsspider.page.fields.language import find_language
 from newsspider.page.fields.published import declared_date
@@ -37,12 +37,16 @@ _QUALIFIERS = lazy_regex(r"\s?[(（][^()（）]*[)）](?=$|\s?[_|｜–—-])")
 _CITATION = lazy_regex(
     r" ?\[(?:\d{1,3}(?:[-,–]\d{1,3})*|[注註] ?\d{1,2}|编辑|編輯|edit|来源请求|citation needed)\] ?"
 )
+_SOURCE_NOTE = lazy_regex(
+    r"(?:^|[(（])\w{0,12}(?:来源|来自|资料|参考)\w{0,2}[:：]? ?(?:\[[\d,–-]+\] ?)+(?:[)）]|。?$)"
+)
 _PICTURE_COUNT = lazy_regex(r"[(（]\d+张[)）]$")
 _APPENDIX = lazy_regex(
     r"(?:[参參]考(?:[资資]料|文[献獻]|[来來]源)|[词詞][条條](?:[图圖][册冊]|[标標][签籤])|外部(?:[链鏈]接|連結)|相[关關][词詞條条][条目]"
     r"|references|external links|see also)\W*(?:更多.{0,4})?",
     re.I,
 )
+_TAGS = lazy_regex(r"[词詞][条條][标標][签籤][:：]?$")
 _DATELINE = lazy_regex(r"(?:[来來]源|[发發][布佈表]\w{0,2}|更新\w{0,2})\s?[:：]|\d \d\d:\d\d")
 _SUMMARY_BOX = lazy_regex("summary|infobox", re.I)
 _CONTENTS = frozenset({"目录", "目錄", "Contents"})
@@ -56,7 +60,7 @@ _NOT_AN_ENTRY = lazy_regex(
 _NO_PARAGRAPHS = HEADINGS | {"dt", "dd", "li", "td", "th"}
 # One cell or item with a paragraph in it shows that the others are text too.
 _PARTS_OF_TEXT = frozenset({"table", "thead", "tbody", "tr", "ul", "ol"})
-_PLAIN_TAGS = frozenset({"table", "ul", "ol", "dl", "blockquote", "pre", "figure", "p"})
+_PLAIN_TAGS = frozenset({"table", "ul", "ol", "dl", "dt", "blockquote", "pre", "figure", "p"})
 
 
 def read_entry(document: Document, fetched_at: datetime) -> Page:
@@ -71,10 +75,9 @@ def read_entry(document: Document, fetched_at: datetime) -> Page:
     kept = entry.text_lines()
     page.title, page.origins["title"] = _clean(lines[headline].text), f"<{lines[headline].tag}>"
     objection = entry.objection(kept)
-    kept = _join_facts(lines, kept)
     for index in kept:
         lines[index].text = _clean(_without_term(lines[index], page.title))
-    kept = [index for index in kept if lines[index].text]
+    kept = _join_facts(lines, [index for index in kept if lines[index].text])
     body = assemble(lines, kept, pictures_among(lines, entry.images(), kept, document.base_url))
     page.text, page.images = "\n".join(body.paragraphs), body.pictures
     page.language = find_language(document, metadata, page.text[:2000])
@@ -113,7 +116,9 @@ def _spellings(line: Line) -> Iterator[str]:
 
 
 def _clean(text: str) -> str:
-    return _PICTURE_COUNT.sub("", _CITATION.sub("", text)).strip()
+    return _PICTURE_COUNT.sub(
+        "", _CITATION.sub("", _SOURCE_NOTE.sub("", text) if "[" in text else text)
+    ).strip()
 
 
 def _without_term(line: Line, term: str) -> str:
@@ -137,7 +142,14 @@ def _join_facts(lines: Lines, kept: list[int]) -> list[int]:
             above.text = f"{name.rstrip(':：')}：{line.text}" if is_first else f"{above.text} {line.text}"
         else:
             joined.append(index)
-    return [index for index in joined if not _is_bare_name(lines, index)]
+    # A card at the top may repeat some facts of the full box.
+    facts = [index for index in joined if lines[index].tag == "dt"]
+    values = {index: lines[index].text.partition("：")[2] for index in facts}
+    last_styles = {value: _style(lines[index].block) for index, value in values.items()}
+    repeated = {
+        index for index in facts if values[index] and last_styles[values[index]] != _style(lines[index].block)
+    }
+    return [index for index in joined if index not in repeated and not _is_bare_name(lines, index)]
 
 
 def _is_bare_name(lines: Lines, index: int) -> bool:
@@ -149,7 +161,9 @@ class _Entry:
 
     def __init__(self, layout: Layout, headline: int) -> None:
         self.layout, self.lines, self.headline = layout, layout.lines, headline
-        below = [index for index in range(headline + 1, len(self.lines)) if self._is_trusted(index)]
+        rest = range(headline + 1, len(self.lines))
+        tags = next((index for index in rest if _TAGS.match(self.lines[index].text)), rest.stop)
+        below = [index for index in range(rest.start, tags) if self._is_trusted(index)]
         styles: dict[tuple[str, str], list[int]] = defaultdict(list)
         for index in below:
             styles[_style(self.lines[index].block)].append(index)
@@ -229,9 +243,10 @@ class _Entry:
     def _is_text(self, index: int) -> bool:
         line = self.lines[index]
         text = line.text
-        if text in _CONTENTS or _APPENDIX.fullmatch(_clean(text[:30])):
-            return False
-        if _ABOUT_THE_PAGE.search(text) or wording.is_disclaimer(text[:60]):
+        # Editors use these words too, but in the paragraphs that the site keeps for them.
+        is_editors = bool(self.style[1]) and _style(line.block) == self.style
+        is_sites = text in _CONTENTS or _APPENDIX.fullmatch(_clean(text[:30])) or _ABOUT_THE_PAGE.search(text)
+        if (is_sites and not is_editors) or wording.is_disclaimer(text[:60]):
             return False
         if index < self.headline + 3 and _is_dateline(line):
             return False
@@ -277,7 +292,11 @@ class _Entry:
         return is_table or is_plain or is_caption or box.end == box.start or any(map(self._is_facts, chain))
 
     def _is_fact(self, line: Line) -> bool:
-        return is_cell(line) or (line.tag == "dd" and self._is_facts(line.block.parent))
+        if is_cell(line) or (line.tag in ("dt", "dd") and self._is_facts(line.block.parent)):
+            return True
+        # A part of the name on a card, such as a character's.
+        holder = line.block.parent
+        return holder is not None and holder.tag == "dt" and holder.start > self.headline
 
     def _is_facts(self, block: Block | None) -> bool:
         """Names and their values, in turns."""

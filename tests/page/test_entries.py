@@ -63,3 +63,41 @@ LINKS = "".join(f"<li><a href=/w/{n}>潮汐的第{n}种意思与用法</a>" for 
 )
 def test_the_sites_other_pages_are_refused(title, html):
     assert not read(html, title).accepted
+
+
+def lines_with(old, new):
+    return read(ENTRY.replace(old, new)).page.text.splitlines()
+
+
+WHOLE = lines_with("", "")
+
+
+def test_a_card_that_repeats_the_facts_is_left_out():
+    assert lines_with("<div class=box>", "<dl><dt class=short>外文<dd>tide</dl><div class=box>") == WHOLE
+
+
+@pytest.mark.parametrize(
+    "note", ["<p>以上资料来自：<sup>[2]</sup></p>", "<p>（配图来源：<sup>[2-3]</sup>）</p>"]
+)
+def test_a_label_goes_with_its_citation(note):
+    assert lines_with("<h2>利用", note + "<h2>利用") == WHOLE
+
+
+def test_the_lines_of_a_fact_stay_apart():
+    assert "外文名：tide Gezeiten" in lines_with("<dd>tide", "<dd>tide<sup> [1]</sup> <br>Gezeiten")
+
+
+def test_the_sites_words_stay_in_an_editors_paragraph():
+    own = "本词条只讲海洋的潮汐，不讲大气的潮汐。"
+    html = ENTRY.replace("<h2>利用", f"<p>{own}</p><h2>利用").replace("<p>", "<p class=para>")
+    assert own in read(html).page.text.splitlines()
+
+
+def test_a_card_keeps_its_linked_name():
+    card = f"<ul><li><dl><dt><div><a href=/w/n>牛顿</a></div><div>国籍 英国</div><dd><p>{CAUSE}</p></dl></ul>"
+    assert "牛顿" in lines_with("<h2>利用", card + "<h2>利用")
+
+
+def test_what_follows_the_tags_is_not_the_entry_however_long():
+    clips = "".join(f"<div class=clip>第{n}集：{USE}</div>" for n in range(12))
+    assert lines_with("</ol></div>\n<div><p>©", f"</ol><div>词条标签：</div>{clips}</div><div><p>©") == WHOLE

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborNode
@@ -13,10 +12,11 @@ from newsspider.page.body import videos, wording
 from newsspider.page.body.container import find_container
 from newsspider.page.body.embedded import ENOUGH_ECHO, Embedded, as_html, declared_body, embedded_bodies
 from newsspider.page.body.gallery import listed_pictures
+from newsspider.page.body.joining import joined
 from newsspider.page.body.layout import Layout
 from newsspider.page.body.lead import MAX_DISTANCE, lead_lines
 from newsspider.page.body.pictures import MAX_CAPTION, bare_pictures, pictures_among, story_pictures
-from newsspider.page.body.pruning import Pruner, is_cell, own_text, row_of
+from newsspider.page.body.pruning import Pruner
 from newsspider.page.document import Document
 from newsspider.page.fields.titles import is_site_name
 from newsspider.page.hiding import NOT_DISPLAYED
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
 AMPLE = 600
 MAX_EMBEDDED_TRIES = 3
 MAX_HIDDEN_TRIES = 50
-CELL_SEPARATOR = " | "
 
 
 @dataclass(slots=True)
@@ -66,6 +65,7 @@ def find_body(document: Document, lines: Lines, metadata: Metadata, headline: He
         body.videos = body.videos or videos.video_in_data(state, headline.text, document.base_url)
         if not is_story and body.videos:
             body = _described(body, document, metadata, headline)
+            is_story = bool(body.paragraphs)
         if not is_story or not body.pictures:
             body = _with_gallery(body, is_story, state, document.base_url, headline)
     # Some systems fill every picture's alternative text with the headline.
@@ -87,7 +87,7 @@ def _shown_body(document: Document, lines: Lines, metadata: Metadata, headline: 
     container = find_container(layout)
     pruner = container and Pruner(layout, container)
     kept = pruner.story_lines() if pruner else []
-    if len(kept) > 1 and lines[kept[0]].text == headline.text:
+    if kept and lines[kept[0]].text == headline.text:
         del kept[0]
     below = len(lines) + 1 if headline.line is None else headline.line
     if not pruner or not kept:
@@ -193,31 +193,17 @@ def _with_gallery(body: Body, is_story: bool, state: State, base_url: str, headl
     pictures, is_own = listed_pictures(state, headline.text, base_url)
     if not pictures or (is_story and not is_own and body.start is not None):
         return body
-    paragraphs, placed = dict.fromkeys(body.paragraphs if is_story else []), []
     captions = {picture.caption for picture in pictures}
-    if paragraphs.keys() <= captions:
-        paragraphs.clear()
+    own = body.paragraphs if is_story and not captions.issuperset(body.paragraphs) else []
+    paragraphs, placed = {letters(text): text for text in own}, []
     for picture in pictures:
         placed.append(Picture(picture.url, picture.caption[:MAX_CAPTION], len(paragraphs)))
-        paragraphs.update(dict.fromkeys(filter(None, [picture.caption])))
+        if picture.caption:
+            paragraphs.setdefault(letters(picture.caption), picture.caption)
     gallery = body if is_story else Body(origin="script data", videos=body.videos)
-    return replace(gallery, paragraphs=list(paragraphs), pictures=placed, is_gallery=True)
+    return replace(gallery, paragraphs=list(paragraphs.values()), pictures=placed, is_gallery=True)
 
 
 def assemble(lines: Lines, kept: list[int], pictures: list[Picture]) -> Body:
-    """Put the cells of each table row on one line."""
-    rows: list[list[str]] = []
-    starts_a_line = []
-    previous = None
-    for index in kept:
-        line = lines[index]
-        row = row_of(line) if is_cell(line) else None
-        starts_a_line.append(row is None or row is not previous)
-        if starts_a_line[-1]:
-            rows.append([])
-        rows[-1].append(own_text(line))
-        previous = row
-    if len(rows) < len(kept):
-        lines_above = [0, *accumulate(starts_a_line)]
-        pictures = [replace(picture, line=int(lines_above[picture.line])) for picture in pictures]
-    return Body([CELL_SEPARATOR.join(cells) for cells in rows], pictures)
+    texts, counts = joined(lines, kept)
+    return Body(texts, [replace(picture, line=counts[picture.line]) for picture in pictures])

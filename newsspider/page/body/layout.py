@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from newsspider.page.body.extent import story_extent
 from newsspider.page.body.wording import (
-    DISCLAIMER_HEADINGS,
     ends_sentence,
     has_sentence_marks,
+    heads_a_disclaimer,
     is_detail,
     is_disclaimer,
     is_template_code,
@@ -153,7 +153,7 @@ class Layout:
         """What stands under a heading such as 免责声明 is one, however it is worded."""
         done = 0
         for index, line in enumerate(self.lines):
-            if line.text in DISCLAIMER_HEADINGS and not line.link_length:
+            if not line.link_length and heads_a_disclaimer(line.text):
                 block = line.block if line.block.end > index + 1 else line.block.parent or line.block
                 for below in range(max(index, done), min(block.end, index + 6)):
                     self.prose[below] *= _NEGLIGIBLE

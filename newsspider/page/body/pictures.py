@@ -69,7 +69,7 @@ def bare_pictures(layout: Layout, base_url: str) -> list[Picture]:
     if headline is None:
         return []
     bottom = headline + 1
-    while bottom < len(lines) and wording.is_detail(lines[bottom].text):
+    while bottom < len(lines) and _is_of_the_head(lines[bottom].text, lines[headline].text):
         bottom += 1
     images = [
         image
@@ -79,6 +79,10 @@ def bare_pictures(layout: Layout, base_url: str) -> list[Picture]:
         and not _leads_away(image.node, base_url, within_text=False)
     ]
     return _pictures(lines, images, [], base_url, _is_marked_caption)
+
+
+def _is_of_the_head(text: str, headline: str) -> bool:
+    return text == headline or wording.is_detail(text) or wording.is_tool(text) or wording.is_toolbar(text)
 
 
 def pictures_among(lines: Lines, images: Iterable[Image], kept: list[int], base_url: str) -> list[Picture]:

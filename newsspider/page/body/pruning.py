@@ -1,19 +1,20 @@
 """Which lines of the container are the story."""
 
-from newsspider.page.body import wording
+from newsspider.page.body import pleas, wording
 from newsspider.page.body.container import usual_shape
+from newsspider.page.body.edges import without_closing, without_opening
+from newsspider.page.body.joining import is_cell
 from newsspider.page.body.layout import HEADINGS, SOLID, Layout, inherit
-from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.body.linked import LinkedLines
 from newsspider.page.likeness import letters
-from newsspider.page.lines import Block, Line, tidy
+from newsspider.page.lines import Block, Line
 from newsspider.page.roles import Role, role_of
 
-MAX_LINES_SEARCHED = 100
+# A story's tags end it if no more than this share of its element is left.
+TRIFLE = 0.15
 
 _QUOTED_POST = "blockquote.twitter-tweet"
 _BETWEEN_LINKS = str.maketrans("", "", "[]【】|")
-_PITCH = lazy_regex(r"[\[【].*(?:[点點][击擊]|[详詳][情细])")
-_HOME = lazy_regex(r"(?:(?:https?:)?//[^/?#]+/?|/)(?:\?.*)?")
 _LIST_TAGS = frozenset({"li", "dd", "dt", "pre"})
 
 
@@ -25,6 +26,7 @@ class Pruner:
         self._weight = layout.weight(container.start, container.end)
         self._shape = usual_shape(layout, container)
         self._parts: dict[Block | None, Role | None] = {container: Role.PLAIN, None: None}
+        self._linked = LinkedLines(layout, container)
         self._illustrated = self._small_blocks_with_pictures()
 
     def part(self, block: Block) -> Role | None:
@@ -52,8 +54,9 @@ class Pruner:
         if sum(self.layout.weights[index] for index in kept) < 0.3 * self._weight:
             # The names mislead, or this is a picture story, whose captions are its text.
             kept = [i for i in span if self.layout.weights[i] or not self.part(self.lines[i].block)]
-        kept = self._cut_at_end_mark(self._one_copy(kept))
-        return self._trim(self._without_copies([index for index in kept if not self._is_furniture(index)]))
+        kept = without_closing(self.layout, self._cut_at_end_mark(self._one_copy(kept)))
+        kept = [index for index in kept if not self._is_furniture(index)]
+        return self._trim(self._without_copies(without_opening(self.layout, kept, self._shape)))
 
     def _one_copy(self, kept: list[int]) -> list[int]:
         """Of a text that stands there twice. The first may be only its opening, above "read more"."""
@@ -109,8 +112,9 @@ class Pruner:
 
     def _is_long_paragraph(self, block: Block) -> bool:
         """A layout word names a box. On one paragraph of the text, it only tells what stands beside it."""
-        is_own = block.tag == "p" and block.parent is self.container and block.end == block.start + 1
-        return is_own and self.layout.prose[block.start] > 6 * SOLID
+        if block.tag != "p" or block.end > block.start + 1 or self.layout.prose[block.start] <= 6 * SOLID:
+            return False
+        return block.parent is self.container or self._has_usual_prose(block.parent or block)
 
     def _links_elsewhere(self, block: Block) -> bool:
         layout = self.layout
@@ -169,11 +173,12 @@ class Pruner:
         for position, index in enumerate(kept):
             if left < 0.7 * total:
                 text = self.lines[index].text
-                if text in wording.DISCLAIMER_HEADINGS or (
-                    wording.is_editor_line(text) and left < 0.4 * total
-                ):
+                if wording.heads_a_disclaimer(text) or (wording.is_editor_line(text) and left < 0.4 * total):
                     return kept[:position]
                 ends = wording.is_editor_line(text) or wording.announces_other_stories(text)
+                if not ends and left < TRIFLE * total:
+                    passed = self.lines[kept[position - 1] + 1 : index + 1]
+                    ends = any(line.link_length and wording.lists_tags(line.text) for line in passed)
                 if ends and not self._resumes(kept[position + 1 : position + 12]):
                     return kept[:position]
             left -= weights[index]
@@ -195,24 +200,34 @@ class Pruner:
             size = len(text.translate(_BETWEEN_LINKS)) if len(text) < 3 * line.link_length else len(text)
             if line.link_length > 0.7 * size and not self._is_linked_text(index):
                 return True
-            if wording.is_pager(text) and not is_cell(line):
+            if (wording.is_pager(text) and not is_cell(line)) or self._is_advert(index):
                 return True
         if self.layout.prose[index] > wording.MAX_TOOL or self.layout.weights[index] > 0.5 * self._weight:
             return False
         return (
-            wording.is_tool(text)
-            or (wording.asks_to_follow(text) and "关注" in text)
+            (wording.is_tool(text) and not self._is_keyed_subheading(index))
+            or pleas.is_brief_plea(text)
             or wording.is_editor_line(text)
             or wording.announces_other_stories(text)
             or (self.layout.prose[index] < SOLID and wording.is_disclaimer(text))
         )
+
+    def _is_keyed_subheading(self, index: int) -> bool:
+        """Such as 关键词：降价, above the part of the text that it names."""
+        line, below = self.lines[index], [*range(index + 1, min(index + 2, self.container.end))]
+        return not line.link_length and wording.lists_tags(line.text) and self._resumes(below)
+
+    def _is_advert(self, index: int) -> bool:
+        line = self.lines[index]
+        return self.layout.weights[index] < 0.25 * self._weight and pleas.is_plea(line.text)
 
     def _is_linked_text(self, index: int) -> bool:
         """A line that is mostly link, yet of the story: a whole sentence, a table's cell, an address."""
         line = self.lines[index]
         if self.layout.prose[index] or is_cell(line) or line.text.startswith(("http", "www.", "pic.twitter")):
             return True
-        return line.link_length < len(line.text) and line.text.endswith((".", "。", ".”", '."'))
+        is_sentence = line.link_length < len(line.text) and line.text.endswith((".", "。", ".”", '."'))
+        return is_sentence or self._linked.is_own(index)
 
     def _trim(self, kept: list[int]) -> list[int]:
         """Drop what stands before and after the prose and is not written like it."""
@@ -246,7 +261,6 @@ class Pruner:
         return (
             wording.is_credit(line.text)
             or wording.is_dangling_label(line.text)
-            or wording.asks_to_follow(line.text)
             or (
                 (line.link_length > 0 or self.layout.shape(line.block) != self._shape)
                 and self.layout.weights[index] < 0.25 * self._weight
@@ -262,51 +276,19 @@ class Pruner:
         if (
             block is other
             or block.tag in HEADINGS
-            or block.tag == "p"
-            or block.tag == "center"
+            or block.tag in ("p", "center", "caption")
             or is_cell(line)
+        ):
+            return True
+        if (
+            block.tag in ("td", "th")
+            and (row := block.parent)
+            and any(map(is_cell, self.lines[row.start : row.end][:60]))
         ):
             return True
         if wording.ends_sentence(line.text) or self.line_part(line) is Role.CAPTION:
             return True
         return block.parent is other.parent and self.layout.shape(block) == self.layout.shape(other)
-
-
-def row_of(line: Line) -> Block | None:
-    """The table row in which a line is the whole of a cell."""
-    block: Block | None = line.block
-    while block and block.end - block.start == 1:
-        if block.tag in ("td", "th"):
-            return block.parent
-        block = block.parent
-    return None
-
-
-def is_cell(line: Line) -> bool:
-    """In a table of data, as opposed to one that lays out the page."""
-    row = row_of(line)
-    if row is None or row.parent is None:
-        return False
-    size = row.end - row.start
-    return size > 1 and (row.parent.tag == "thead" or row.parent.end - row.parent.start > size)
-
-
-def own_text(line: Line) -> str:
-    """Without the links that a site glues to it."""
-    text = line.text
-    if not line.link_length:
-        return text
-    may_end_in_link = line.block.end - line.block.start <= MAX_LINES_SEARCHED and not wording.ends_sentence(
-        text
-    )
-    if may_end_in_link and (links := line.node.css("a[href]")):
-        label = tidy(links[-1].text()[:100])
-        rest = text.removesuffix(label).rstrip()
-        if rest != text and wording.ends_sentence(rest):
-            leads_home = _HOME.fullmatch(links[-1].attributes["href"] or "") and "." not in label
-            is_pitch = wording.is_tool(label) or wording.is_invitation(label) or _PITCH.match(label)
-            text = rest if leads_home or is_pitch else text
-    return wording.without_profile_links(text) or text
 
 
 def _is_label(text: str) -> bool:

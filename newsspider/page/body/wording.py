@@ -31,11 +31,7 @@ _RESERVATION = lazy_regex(
 _SELF_REFERENCE = lazy_regex(
     r"此文|本(?:文|[网網]|站|作品|稿|平台|[报報]|[号號])|作者|稿件|[内內]容|原[创創]|[删刪]除|出[处處]|版[权權]所有"
 )
-DISCLAIMER_HEADINGS = frozenset(
-    frame.format(words)
-    for words in ("免责声明", "免責聲明", "版权声明", "版權聲明", "版权与免责声明", "特别声明", "Disclaimer")
-    for frame in ("{}", "{}：", "{}:", "【{}】")
-)
+_DISCLAIMER_HEADING = lazy_regex(r"【?(?:(?:免[责責]|版[权權]|特别)\w{0,3}[声聲]明|Disclaimer)[:：】]?")
 _DISCLAIMER_OPENINGS = ("©", "copyright ©", "copyright (c)", "copyright 19", "copyright 20", "disclaimer:")
 _DISCLAIMER_PHRASES = (
     "rights reserved",
@@ -57,7 +53,8 @@ _EDITOR = lazy_regex(
     r"|校\s?[对對]|[审審]\s?[核校]|[监監][制製]|[终初复一二三]审|主[编編]|[编編][审審]|[签簽][发發]|排版)\s?[:：|｜丨/\s]"
 )
 _CREDIT = lazy_regex(
-    r"\W{0,2}(?:(?:本文|文章|信息|稿件|[资資]料)?(?:[来來]源|作者)|(?:[发發][布佈]|更新)(?:[时時][间間]|日期))\s?[:：|｜︱]"
+    r"\W{0,2}(?:(?:本文|文章|信息|稿件|[资資]料)?(?:[来來]源(?:于?(?:微信)?公众号)?|作者)"
+    r"|(?:[发發][布佈]|更新)(?:[时時][间間]|日期))\s?[:：|｜︱]"
 )
 _MORE = lazy_regex(
     r"\W{0,4}(?:(?:相[关關]|延伸|推[荐薦]|[热熱][门門点點]|更多|精彩|往期|[扩擴]展|最新)"
@@ -70,10 +67,15 @@ _MORE = lazy_regex(
     r"|share this(?: \w+)?|like this|lesen sie auch|mehr zum thema|auch interessant|(?:[àa] )?lire aussi"
     r"|lee también|leggi anche|leia (?:também|mais)|lees ook|читайте также|関連記事|관련\s?기사)\W{0,4}$"
 )
+_TAGS = (
+    r"(?:(?:本文|文章)?(?:[关關][键鍵][词詞字]|[标標][签簽籤])"
+    r"|tags?|topics|filed under|categories|posted in)\s?[:：]"
+)
+_TAG_LIST = lazy_regex(_TAGS)
 _TOOL = lazy_regex(
     r"\W{0,3}(?:[上下前后]一(?:篇|[条條则則页頁张](?:新闻)?(?:\W|$))|分享(?:到|至|工具|本文|\W*$)"
     r"|(?:微信)?[扫掃](?:一[扫掃]|描?.{0,4}二[维維][码碼]|[码碼])\W?(?:[关關]注|下载|查看|阅读|分享|[在用]?手机|加|$)"
-    r"|(?:[关關][键鍵][词詞字]|(?:本文)?[标標][签簽籤]|tags?|topics|filed under|categories|posted in)\s?[:：]"
+    f"|{_TAGS}"
     r"|[请請]?[点點][击擊](?:[进進]入|查看|[这這]里|此[处處]|[图圖]片|下[载載]|[关關]注|[阅閱][读讀]|上方)"
     r"|(?:[欢歡]迎|敬请|请|[長长]按)(?:[关關]注|下[载載]|识别)[^，。]{0,16}(?:微信|公[众眾][号號]|客[户戶]端|码|app)"
     r"|[关關]注.{0,4}公[众眾][号號].{2,16}更多|(?:[当當]前|您的|您?所在的?|您?[现現]在的)位置|字[号號体體]\s?[:：]"
@@ -86,21 +88,18 @@ _TOOL = lazy_regex(
     r"|follow (?:us|@?\w+(?: \w+){0,3}) on (?:twitter|x\b|facebook|instagram)"
     r"|(?:read more|read also|also read|read|related|see also|watch|more|lesen sie auch)\s?[:|])"
 )
+_BUTTON = lazy_regex("字[体號号體]|收藏|微[博信]|分享|打印|[评評][论論]|举报|[关關][闭閉]")
 _INVITATION = lazy_regex(
     r"newsletter|subscri|sign up|\bfollow\b|e-?mail us|contact (?:us|the)|reached at|\w@\w|click here|our app"
     r"|whatsapp|telegram|abonn|folgen sie|suscr[ií]b|[扫掃][码碼描]|二[维維][码碼]|公[众眾][号號]"
     r"|下[载載].{0,12}(?:app|客[户戶]端)|更多.{0,20}(?:[请請]|[点點][击擊]|[关關]注|[尽盡]在)"
     r"|(?:追蹤|了解|获取)更多|[订訂][阅閱]"
 )
-_FOLLOW = lazy_regex(
-    r"(?:[欢歡]迎|[请請])(?:扫码|搜索)?[关關]注.{0,20}(?:微博|微信|公[众眾][号號]|更多)|公[众眾][号號].{0,14}[关關]注我"
-    r"|^\w{0,8}(?:微信(?:公众)?号?|联系方式)[:：](?:$|[ -~]+$)|^扫[码描].{0,8}(?:识别|关注|二维码)"
-)
 _SCAN = lazy_regex(
     r"[扫掃]一[扫掃]|(?:[扫掃][码碼描]|[长長]按|识别).{0,10}(?:[关關]注|下[载載]|二[维維][码碼])"
 )
 _DETAIL = lazy_regex(
-    r"(?:[来來]源于?|作者|[时時][间間]|日期|[发發][布佈表稿]\w{0,2}|[浏瀏][览覽]\w{0,2}|[点點][击擊]\w{0,2}"
+    r"(?:[来來]源于?(?:(?:微信)?公众号)?|作者|[时時][间間]|日期|[发發][布佈表稿]\w{0,2}|[浏瀏][览覽]\w{0,2}|[点點][击擊]\w{0,2}"
     r"|[阅閱][读讀]\w?|出[处處]|稿源|字[号號体體]|^[频頻]道|^[栏欄]目)\s?[:：]"
     r"|^(?:by|von|par|por|written by|posted|published|(?:last )?updated)\b|\d min(?:ute)?s? read"
 )
@@ -109,12 +108,13 @@ _DATE = lazy_regex(
     r"|\d(?:st|nd|rd|th)?,? (?:\w{3,10}\.?,? )?(?:19|20)\d\d|\d ?(?:小时前|分钟前|天前|\w{3,7} ago)"
 )
 _BLANK = lazy_regex(r"\$\{[\w.+$ \[\]]{1,80}\}|\{\{[#/=]? ?[a-zA-Z$][ -z|]{0,80}\}\}|</?#[a-z]{2,8}\b|<%[= ]")
-_DANGLING = lazy_regex(
-    r"\W*(?:(?:版权)?[声聲]明|(?:编辑)?推[荐薦]|简介|[标標][签籤]|[评評][论論]|END|[Ee]nd)\W*"
-)
+_DANGLING = lazy_regex(r"\W*(?:(?:版权)?[声聲]明|(?:编辑)?推[荐薦]|简介|[标標][签籤]|[评評][论論])\W*")
 _PROFILE_LINK = lazy_regex(r"[\[(（](?:微博|博客|股吧)[\])）]")
+_DEBRIS = lazy_regex(r'(?<![a-z])(?:[a-z-]{2,20}="[^"]{0,300}" ?){1,8}>')
 _DAY = lazy_regex(r"\W?(?:\d{2,4}[-/.年])?\d\d?[-/月]\d\d?|\W?\d{4}\.\d\d?\.\d|\d\d:\d\d")
-_PAGER = lazy_regex(r"(?:[\d\W]|[首尾末上下一第共页頁]|next|prev(?:ious)?|pages?|of)++")
+_PAGER = lazy_regex(
+    r"(?:[\d\W]|[首尾末上下一第共页頁]|next|prev(?:ious)?|pages?|of)++|(?:[\[【]\w{1,6}[\]】] ?){4,}"
+)
 
 
 def size_of(text: str) -> int:
@@ -148,6 +148,10 @@ def is_disclaimer(text: str) -> bool:
     return " " in text and any(map(text.__contains__, _DISCLAIMER_PHRASES))
 
 
+def heads_a_disclaimer(text: str) -> bool:
+    return len(text) < 12 and _DISCLAIMER_HEADING.fullmatch(text) is not None
+
+
 def is_editor_line(text: str) -> bool:
     return len(text) < 60 and _EDITOR.match(text) is not None and "。" not in text
 
@@ -167,14 +171,18 @@ def is_tool(text: str) -> bool:
     return size_of(text) < MAX_TOOL and (_TOOL.match(text.lower()) is not None or is_unfolding_control(text))
 
 
+def lists_tags(text: str) -> bool:
+    return _TAG_LIST.match(text[:20].lower()) is not None
+
+
+def is_toolbar(text: str) -> bool:
+    """The labels of several buttons, run together."""
+    return len(text) < 60 and len(set(_BUTTON.findall(text))) > 2 and not has_sentence_marks(text)
+
+
 def is_invitation(text: str) -> bool:
     """Asks the reader to follow, subscribe or write. Stories use these words too, so it is weak evidence."""
     return size_of(text) < 260 and _INVITATION.search(text.lower()) is not None
-
-
-def asks_to_follow(text: str) -> bool:
-    """An account's closing plea, which a report does not make in so few words."""
-    return len(text) < 60 and "“" not in text[:1] and _FOLLOW.search(text) is not None
 
 
 def asks_to_scan(text: str) -> bool:
@@ -204,6 +212,11 @@ def is_dangling_label(text: str) -> bool:
 def without_profile_links(text: str) -> str:
     """Portals put a link such as [微博] after a name."""
     return _PROFILE_LINK.sub("", text) if "博" in text or "吧" in text else text
+
+
+def without_debris(text: str) -> str:
+    """The end of a tag whose start a site's own rewriting has broken."""
+    return _DEBRIS.sub("", text) or text if '">' in text and "<" not in text else text
 
 
 def is_pager(text: str) -> bool:

@@ -1,0 +1,94 @@
+"""Lines of the page that make one line of text: a table's row, or a paragraph around a floating picture."""
+
+from collections import Counter, defaultdict
+
+from selectolax.lexbor import LexborNode
+
+from newsspider.page.body import wording
+from newsspider.page.body.linked import own_text
+from newsspider.page.lines import Block, Line, Lines
+
+CELL_SEPARATOR = " | "
+# A cell with more text lays out the page.
+MAX_CELL, MAX_CELL_LINES = 300, 15
+# How many lines a floating picture's caption may have.
+MAX_CAPTION_LINES = 4
+
+
+def joined(lines: Lines, kept: list[int]) -> tuple[list[str], list[int]]:
+    """The text's lines, and for each number of kept lines how many of the text's they make."""
+    cells = _data_cells(lines, kept)
+    texts: list[str] = []
+    counts = [0]
+    latest: dict[Block, int] = {}
+    previous = None
+    for index in kept:
+        line, cell = lines[index], cells.get(index)
+        text = own_text(line) if line.tag == "pre" else wording.without_debris(own_text(line))
+        start = latest.get(line.block, -MAX_CAPTION_LINES - 1)
+        if cell and previous and cell.parent is previous.parent:
+            texts[-1] += f" {text}" if cell is previous else CELL_SEPARATOR + text
+        elif len(texts) - start <= MAX_CAPTION_LINES and _follows_a_float(line):
+            texts[start] += text if wording.is_east_asian(texts[start] + text) else f" {text}"
+        else:
+            latest[line.block] = len(texts)
+            texts.append(text)
+        counts.append(len(texts))
+        previous = cell
+    return texts, counts
+
+
+def is_cell(line: Line) -> bool:
+    """The whole of a cell in a table of data, as opposed to one that lays out the page."""
+    cell = _cell_around(line, 1)
+    row = cell and cell.parent
+    if row is None or row.parent is None:
+        return False
+    size = row.end - row.start
+    return size > 1 and (row.parent.tag == "thead" or row.parent.end - row.parent.start > size)
+
+
+def _cell_around(line: Line, most_lines: int) -> Block | None:
+    block: Block | None = line.block
+    while block and block.end - block.start <= most_lines:
+        if block.tag in ("td", "th"):
+            return block
+        block = block.parent
+    return None
+
+
+def _data_cells(lines: Lines, kept: list[int]) -> dict[int, Block]:
+    """Each line's cell. One of several lines counts where two rows of its table have several cells kept."""
+    cells = {index: cell for index in kept if (cell := _cell_around(lines[index], MAX_CELL_LINES))}
+    rows: dict[Block | None, set[Block]] = defaultdict(set)
+    for cell in cells.values():
+        rows[cell.parent].add(cell)
+    full = {row for row, own in rows.items() if row and len(own) > 1}
+    tables = Counter(row.parent and row.parent.parent for row in full)
+    short = {
+        cell
+        for row in full
+        if tables[row.parent and row.parent.parent] > 1
+        for cell in rows[row]
+        if sum(len(line.text) for line in lines[cell.start : cell.end]) <= MAX_CELL
+    }
+    return {index: cell for index, cell in cells.items() if cell in short or is_cell(lines[index])}
+
+
+def _follows_a_float(line: Line) -> bool:
+    """The text flows around it, so the paragraph goes on."""
+    node, floats = _before(line.opening, line), False
+    while node is not None and node.tag in ("div", "figure", "table"):
+        if "float" not in (node.attributes.get("style") or "").replace("float: none", ""):
+            return False
+        node, floats = _before(node, line), True
+    return floats and node is not None and node.tag not in ("br", "hr", "p")
+
+
+def _before(node: LexborNode, line: Line) -> LexborNode | None:
+    while True:
+        while (other := node.prev) is not None and other.is_empty_text_node:
+            node = other
+        if other is not None or node.parent is None or node.parent.mem_id == line.node.mem_id:
+            return other
+        node = node.parent
