@@ -71,19 +71,7 @@ _WORDS = {
         bodytext bodycopy contentbody contenttext bodycontent mediacontent """
     + " ".join(
         story + text
-        for story in (
-            "article",
-            "artical",
-            "story",
-            "entry",
-            "post",
-            "news",
-            "art",
-            "arti",
-            "blog",
-            "detail",
-            "main",
-        )
+        for story in ("article", "story", "entry", "post", "news", "art", "arti", "blog", "detail", "main")
         for text in ("body", "content", "text", "txt", "con", "cont")
     ),
 }

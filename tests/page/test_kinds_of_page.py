@@ -335,3 +335,9 @@ def test_standing_pages_are_refused_though_they_are_dated(title, section, is_new
 )
 def test_a_firewalls_notice_is_no_story(title, is_news):
     assert read(story(title=title, dateline="时间：2026-06-20 11:58:03")).is_news == is_news
+
+
+def test_a_videos_description_stays_when_its_data_lists_a_picture():
+    clip = json.dumps({"title": TITLE, "hd": VIDEO, "pictures": ["/still.jpg"]})
+    page = read(story(f"{ROWS}<div hidden>{TEXT[0]}</div>", head=f"<script>var clip = {clip}</script>"))
+    assert (page.text, page.videos, len(page.images)) == (TEXT[0], [VIDEO], 1)

@@ -197,6 +197,7 @@ class Pruner:
         if index == self.layout.headline or (wording.is_template_code(text) and not _is_code(line)):
             return True
         if line.link_length:
+            text = wording.without_debris(text)
             size = len(text.translate(_BETWEEN_LINKS)) if len(text) < 3 * line.link_length else len(text)
             if line.link_length > 0.7 * size and not self._is_linked_text(index):
                 return True

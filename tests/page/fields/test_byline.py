@@ -123,6 +123,7 @@ def test_where_chinese_stories_are_signed(place):
         {"closing": "（周远/图）"},
         {"closing": "（高新网）"},
         {"closing": "（全文完）"},
+        {"closing": "（青禾科技）"},
         {"closing": "（县发改局）"},
         {"closing": "（图片来自网络）"},
         {"closing": "新馆共投资九百（万元）"},

@@ -90,3 +90,10 @@ def test_a_headline_that_is_only_in_a_script():
 def test_the_title_of_a_menu_in_a_script_does_not_beat_the_shown_headline():
     script = '<script>var share = {title: "下载客户端领取新人大礼包"}</script>'
     assert title_of("青禾网", "<h2>临溪大桥提前两个月通车</h2>", script) == "临溪大桥提前两个月通车"
+
+
+def test_a_picture_counter_goes_after_a_headline_that_ends_in_a_digit():
+    html = (
+        "<h1>橙色涂装限量三千台 青禾牌跑车QH-5 <span><em></em>/ 19</span></h1><p>新车今天在车展上亮相。</p>"
+    )
+    assert extract(html, "http://news.example/1.html").title == "橙色涂装限量三千台 青禾牌跑车QH-5"
