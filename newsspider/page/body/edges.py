@@ -32,7 +32,8 @@ def without_opening(layout: Layout, kept: list[int], shape: tuple[str, ...]) -> 
         is_apart = is_apart or _SUMMARY_LABEL.match(text) is not None
         if (
             (position == 0 and len(text) < MAX_SUMMARY and _key(text) == headline)
-            or (_is_promotion(text) and (len(text) < pleas.MAX_BRIEF_PLEA or _is_aside(text)))
+            or (len(text) < pleas.MAX_BRIEF_PLEA and _is_promotion(text))
+            or (_is_aside(text) and pleas.is_plea(text))
             or (is_apart and _is_cut_from(text, [lines[i].text for i in kept[position + 1 : position + 60]]))
         ):
             dropped.add(index)
@@ -42,6 +43,8 @@ def without_opening(layout: Layout, kept: list[int], shape: tuple[str, ...]) -> 
 def without_closing(layout: Layout, kept: list[int]) -> list[int]:
     """Up to the first of the pleas, disclaimers and end marks that only short lines follow."""
     texts = [layout.lines[index].text for index in kept[-CLOSING_LINES:]]
+    if any(map(pleas.is_of_a_notice, texts)):
+        return kept
     allowed = CLOSING_SHARE * sum(layout.weights[index] for index in kept)
     end, swept = len(kept), 0.0
     for position in range(len(kept) - 1, max(len(kept) - CLOSING_LINES, 1) - 1, -1):
@@ -61,7 +64,7 @@ def without_closing(layout: Layout, kept: list[int]) -> list[int]:
 
 
 def _is_promotion(text: str) -> bool:
-    return not text.isascii() and (pleas.is_plea(text) or pleas.names_an_account(text))
+    return not text.isascii() and (pleas.is_all_plea(text) or pleas.names_an_account(text))
 
 
 def _is_aside(text: str) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborNode
 
-from newsspider.page.body import videos, wording
+from newsspider.page.body import pleas, videos, wording
 from newsspider.page.body.container import find_container
 from newsspider.page.body.embedded import ENOUGH_ECHO, Embedded, as_html, declared_body, embedded_bodies
 from newsspider.page.body.gallery import listed_pictures
@@ -98,6 +98,7 @@ def _shown_body(document: Document, lines: Lines, metadata: Metadata, headline: 
     if lead:
         pictures = [replace(picture, line=picture.line + len(lead)) for picture in pictures]
     body = assemble(lines, lead + kept, pictures)
+    body.paragraphs[-1] = pleas.before_the_plea(body.paragraphs[-1]) or body.paragraphs[-1]
     body.start, body.end = (lead or kept)[0], kept[-1] + 1
     body.node = pruner.container.node
     body.origin = describe(body.node)

@@ -113,7 +113,8 @@ def _caption(item: Any, headline: str) -> str:
     values = item.values() if isinstance(item, dict) else [item]
     texts = [_plain(value) for value in values if isinstance(value, str) and not _NO_WORDS.fullmatch(value)]
     own = [text for text in texts if width(text) >= MIN_CAPTION_WIDTH and not _is_headline(text, headline)]
-    return pleas.without_closing_pleas(max(own, key=len, default=""))
+    caption = max(own, key=len, default="")
+    return pleas.before_the_plea(caption) or caption
 
 
 def _is_headline(text: str, headline: str) -> bool:

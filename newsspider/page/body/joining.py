@@ -59,6 +59,8 @@ def _cell_around(line: Line, most_lines: int) -> Block | None:
 
 def _data_cells(lines: Lines, kept: list[int]) -> dict[int, Block]:
     """Each line's cell. One of several lines counts where two rows of its table have several cells kept."""
+    if not any(block.tag == "tr" for block in lines.blocks):
+        return {}
     cells = {index: cell for index in kept if (cell := _cell_around(lines[index], MAX_CELL_LINES))}
     rows: dict[Block | None, set[Block]] = defaultdict(set)
     for cell in cells.values():

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from newsspider.page.body.extent import story_extent
 from newsspider.page.body.wording import (
+    MAX_HEADING,
     ends_sentence,
     has_sentence_marks,
     heads_a_disclaimer,
@@ -153,7 +154,7 @@ class Layout:
         """What stands under a heading such as 免责声明 is one, however it is worded."""
         done = 0
         for index, line in enumerate(self.lines):
-            if not line.link_length and heads_a_disclaimer(line.text):
+            if not line.link_length and len(line.text) < MAX_HEADING and heads_a_disclaimer(line.text):
                 block = line.block if line.block.end > index + 1 else line.block.parent or line.block
                 for below in range(max(index, done), min(block.end, index + 6)):
                     self.prose[below] *= _NEGLIGIBLE

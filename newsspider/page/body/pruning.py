@@ -197,7 +197,6 @@ class Pruner:
         if index == self.layout.headline or (wording.is_template_code(text) and not _is_code(line)):
             return True
         if line.link_length:
-            text = wording.without_debris(text)
             size = len(text.translate(_BETWEEN_LINKS)) if len(text) < 3 * line.link_length else len(text)
             if line.link_length > 0.7 * size and not self._is_linked_text(index):
                 return True
@@ -220,7 +219,7 @@ class Pruner:
 
     def _is_advert(self, index: int) -> bool:
         line = self.lines[index]
-        return self.layout.weights[index] < 0.25 * self._weight and pleas.is_plea(line.text)
+        return self.layout.weights[index] < 0.25 * self._weight and pleas.is_all_plea(line.text)
 
     def _is_linked_text(self, index: int) -> bool:
         """A line that is mostly link, yet of the story: a whole sentence, a table's cell, an address."""

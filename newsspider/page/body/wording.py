@@ -6,6 +6,7 @@ from newsspider.page.lazy_regex import lazy_regex
 # Furniture is short: longer lines are not searched for it.
 MAX_FURNITURE = 400
 MAX_TOOL = 200
+MAX_HEADING = 12
 
 _IDEOGRAPHS = lazy_regex(r"[\u3400-\u9fff]{2}")
 _SENTENCE_MARK = lazy_regex(r"[。，！？；、।॥۔،؟።]|[.,!?;](?:[\s\"'”’»)]|$)|[\u0e01-\u0e5b]{30}")
@@ -142,18 +143,18 @@ def is_disclaimer(text: str) -> bool:
             return True
         if (len(text) < 20 or _SELF_REFERENCE.search(text)) and _RESERVATION.search(text):
             return True
+    if " " not in text and not text.startswith("©"):
+        return False
     text = text.lower()
-    if text.startswith(_DISCLAIMER_OPENINGS):
-        return True
-    return " " in text and any(map(text.__contains__, _DISCLAIMER_PHRASES))
+    return text.startswith(_DISCLAIMER_OPENINGS) or any(map(text.__contains__, _DISCLAIMER_PHRASES))
 
 
 def heads_a_disclaimer(text: str) -> bool:
-    return len(text) < 12 and _DISCLAIMER_HEADING.fullmatch(text) is not None
+    return len(text) < MAX_HEADING and _DISCLAIMER_HEADING.fullmatch(text) is not None
 
 
 def is_editor_line(text: str) -> bool:
-    return len(text) < 60 and _EDITOR.match(text) is not None and "。" not in text
+    return len(text) < 60 and not text.isascii() and _EDITOR.match(text) is not None and "。" not in text
 
 
 def is_credit(text: str) -> bool:

@@ -53,7 +53,8 @@ def _present(findings: Findings, *groups: Callable[[Findings], Signs]) -> dict[s
 def _markup(findings: Findings) -> Signs:
     metadata = findings.metadata
     types = {name for entity in metadata.entities for name in types_of(entity)}
-    for node in () if metadata.article else findings.document.tree.css("[itemtype]")[:30]:
+    has_microdata = not metadata.article and "schema.org" in findings.document.html
+    for node in findings.document.tree.css("[itemtype]")[:30] if has_microdata else ():
         types.add((node.attributes["itemtype"] or "").rpartition("/")[2].lower())
     og_type = metadata.metas.get("og:type", "").lower()
     is_news = any(name.endswith("newsarticle") for name in types)

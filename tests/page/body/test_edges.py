@@ -63,11 +63,19 @@ def test_a_publishers_closing_words_are_left_out(closing):
         ["联系方式：", "联系人：林晓", "电话：0555-1234567", "邮箱：qiao@news.example"],
         ["“欢迎大家关注我们的微博！”通车仪式上，主持人喊道。"],
         ["警方表示，骗子常以“扫码加入微信群”为诱饵。"],
+        ["联系人：林晓", "QQ群：123456", "青溪镇交通所", "2024年5月6日"],
+        ["开业前，老林邀请全村人加入微信群，还加了每位游客的微信。"],
+        ["有网友在微博上爆料：桥头的路灯还没有亮。"],
+        ["我们一直关注我国乡村的交通，也欢迎更多的企业加入。"],
         ["你走过这座桥吗？欢迎留言。"],
     ],
 )
 def test_a_notices_directions_and_a_reports_quotations_stay(closing):
     assert body(STORY + closing) == STORY + closing
+
+
+def test_a_last_paragraph_keeps_what_it_tells_before_its_plea():
+    assert body([*STORY[:-1], STORY[-1] + "更多精彩内容，请关注青溪日报公众号。谢谢！"]) == STORY
 
 
 def test_the_story_may_go_on_after_a_plea():
@@ -136,7 +144,7 @@ def test_whatever_stands_around_it_every_paragraph_of_the_story_stays():
 
 
 def test_a_gallery_has_each_caption_once_and_without_its_plea():
-    captions = [STORY[0] + "更多图片请访问示例网", STORY[1], STORY[1].replace("，", "， ")]
+    captions = [STORY[1] + "更多图片请访问示例网", STORY[2], STORY[2].replace("，", "， ")]
     data = {
         "title": HEADLINE,
         "images": [{"url": f"/{n}.jpg", "note": text} for n, text in enumerate(captions)],
@@ -144,4 +152,4 @@ def test_a_gallery_has_each_caption_once_and_without_its_plea():
     found = extract(
         f"<h1>{HEADLINE}</h1><script>var d = {json.dumps(data)}</script>", "https://news.example.cn/1"
     )
-    assert (found.text.splitlines(), len(found.images)) == (STORY[:2], 3)
+    assert (found.text.splitlines(), len(found.images)) == (STORY[1:3], 3)
