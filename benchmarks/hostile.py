@@ -34,6 +34,9 @@ PAGES: dict[str, Callable[[int], str | bytes]] = {
     "repeated body": repeated("<body a{}>"),
     "paragraphs": repeated(f"<p>{SENTENCE}</p>"),
     "pictures": repeated("<img src={}.jpg>", before=f"<p>{SENTENCE}", after=SENTENCE),
+    "linked lines": repeated(f"<p><b><a href={{}}>新馆</a></b><p>{SENTENCE}", before="<h1>新馆开放</h1>"),
+    "cells of many lines": repeated("<td>甲<br>{}", before=f"<p>{SENTENCE}<table>"),
+    "floats": repeated("<div style=float:left>图</div>馆", before=f"<div>{SENTENCE}"),
     "unclosed strings": repeated("body:'\\", before="<script>"),
     "random bytes": lambda count: random.Random(1).randbytes(50 * count),
 }

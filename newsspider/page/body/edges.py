@@ -1,6 +1,7 @@
 """What stands at either end of a story's element and is not the story."""
 
 from newsspider.page.body import pleas, wording
+from newsspider.page.body.joining import is_cell
 from newsspider.page.body.layout import SOLID, Layout
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import letters
@@ -50,6 +51,8 @@ def without_closing(layout: Layout, kept: list[int]) -> list[int]:
     for position in range(len(kept) - 1, max(len(kept) - CLOSING_LINES, 1) - 1, -1):
         index, text = kept[position], texts[position - len(kept)]
         allowed -= layout.weights[index]
+        if is_cell(layout.lines[index]):
+            break
         if _is_promotion(text) or pleas.is_end_mark(text) or wording.is_disclaimer(text):
             if allowed < 0 and not (position == end - 1 and len(text) < pleas.MAX_BRIEF_PLEA):
                 break

@@ -87,7 +87,9 @@ def _shown_body(document: Document, lines: Lines, metadata: Metadata, headline: 
     container = find_container(layout)
     pruner = container and Pruner(layout, container)
     kept = pruner.story_lines() if pruner else []
-    if kept and lines[kept[0]].text == headline.text:
+    # A flash has no text but its headline. With pictures, they are the story.
+    is_repeated = kept and lines[kept[0]].text == headline.text
+    if is_repeated and (len(kept) > 1 or bare_pictures(layout, document.base_url)):
         del kept[0]
     below = len(lines) + 1 if headline.line is None else headline.line
     if not pruner or not kept:

@@ -1,7 +1,5 @@
 """What a publisher says for itself before and after a story: follow us, scan this, our accounts."""
 
-from itertools import takewhile
-
 from newsspider.page.lazy_regex import lazy_regex
 
 MAX_PLEA = 200
@@ -37,8 +35,10 @@ _OFFERS = lazy_regex(
     r"|^公众号.{0,4}更新|(?:天猫|淘宝|京东|当当).{0,6}有售，?[感欢]"
     r"|(?:^|[，。])(?:[欢歡]迎|[请請])[关關]注(?!本|后续|今|明|下|相关|最新)\w{2,10}[，！]"
 )
+# 微博： before Chinese words may head a part of a round-up.
 _ACCOUNT = lazy_regex(
-    r"\W{0,2}[\w《》]{0,12}(?:微信|微博|公[众眾][号號]|订阅号|[头頭][条條][号號]|QQ群)(?:[号號]|咨询)?\s?[:：][^，。！？]*$"
+    r"(?!微[信博][:：][^ -~])\W{0,2}[\w《》]{0,12}(?:微信|微博|公[众眾][号號]|订阅号|[头頭][条條][号號]|QQ群)"
+    r"(?:[号號]|咨询)?\s?[:：][^，。！？]*$"
     r"|(?:[^，。]{0,8}(?:微信|微博|公[众眾][号號])[号號]?[:：][^，。]{1,24}[，。]){2,}$"
 )
 # A report tells of others' pleas, and a notice sends the public to a channel for its business.
@@ -50,7 +50,7 @@ _BUSINESS = lazy_regex(
 _OF_A_NOTICE = lazy_regex(
     r"(?:联系人|(?:联系|咨询)电话)\s?[:：]|[\d〇一二三四五六七八九十]{4} ?年.{1,3}月.{1,4}日$"
 )
-_SENTENCE = lazy_regex(r"[^。！？]+[。！？”]*|.")
+_SENTENCE = lazy_regex(r"[^。！？]+[。！？”]*")
 _END_MARK = lazy_regex(r"(?i)[\W_]*(?:the)?end[\W_]*")
 _DIVIDER = lazy_regex(r"[-_=*~—―－·•.▼▽↓👇\s]+")
 _LEAD_IN = lazy_regex(r"[:：]$|(?:大家|您)[^。！？]*\w$")
@@ -72,7 +72,8 @@ def before_the_plea(text: str) -> str:
     """A paragraph or a caption may tell some of the story first. Empty where it is all plea."""
     if not is_plea(text[-MAX_PLEA:]):
         return text
-    own = "".join(takewhile(lambda sentence: not is_plea(sentence), _SENTENCE.findall(text)))
+    closing = (each for each in _SENTENCE.finditer(text) if each.start() >= len(text) - MAX_PLEA)
+    own = text[: next((each.start() for each in closing if is_plea(each[0])), len(text))]
     is_of_the_plea = _CHANNEL.search(own.lower()) or own.count("（") > own.count("）")
     return "" if is_of_the_plea and len(text) <= MAX_PLEA else own
 

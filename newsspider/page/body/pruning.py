@@ -114,7 +114,9 @@ class Pruner:
         """A layout word names a box. On one paragraph of the text, it only tells what stands beside it."""
         if block.tag != "p" or block.end > block.start + 1 or self.layout.prose[block.start] <= 6 * SOLID:
             return False
-        return block.parent is self.container or self._has_usual_prose(block.parent or block)
+        parent = block.parent or block
+        below = range(block.end, min(block.end + 3, parent.end))
+        return parent is self.container or self._resumes([*below])
 
     def _links_elsewhere(self, block: Block) -> bool:
         layout = self.layout
@@ -283,7 +285,7 @@ class Pruner:
         if (
             block.tag in ("td", "th")
             and (row := block.parent)
-            and any(map(is_cell, self.lines[row.start : row.end][:60]))
+            and any(map(is_cell, self.lines[row.start : min(row.end, row.start + 60)]))
         ):
             return True
         if wording.ends_sentence(line.text) or self.line_part(line) is Role.CAPTION:

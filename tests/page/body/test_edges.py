@@ -153,3 +153,13 @@ def test_a_gallery_has_each_caption_once_and_without_its_plea():
         f"<h1>{HEADLINE}</h1><script>var d = {json.dumps(data)}</script>", "https://news.example.cn/1"
     )
     assert (found.text.splitlines(), len(found.images)) == (STORY[1:3], 3)
+
+
+def test_a_flash_that_only_repeats_its_headline_keeps_it():
+    assert body([f"{HEADLINE}！"], headline=f"{HEADLINE}！") == [f"{HEADLINE}！"]
+
+
+def test_a_table_after_a_plea_and_a_subheading_that_names_an_app_stay():
+    table = "<table><tr><td>东桥<td>800<tr><td>西桥<td>450</table>"
+    found = body(["微博：通车视频播放过万", *STORY, "欢迎关注青溪日报微信公众号", table])
+    assert found == ["微博：通车视频播放过万", *STORY, "东桥 | 800", "西桥 | 450"]
