@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import inspect
 import logging
 import os
 import sys
@@ -37,6 +38,7 @@ ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 def launch(spider: type[Spider], given: dict[str, Any], settings: Settings, **attributes: Any) -> None:
     """Raises `NewsError` if the job could not be done. Under Scrapyd, only the log can say why."""
+    _spare_inspect_a_search()
     is_quiet = quieten_scrapy(settings)
     process = AsyncCrawlerProcess(settings)
     skip_unwanted_debug_lines(settings)
@@ -52,6 +54,13 @@ def launch(spider: type[Spider], given: dict[str, Any], settings: Settings, **at
         if settings["LOG_FILE"]:
             logger.error("%s", error)
         raise
+
+
+def _spare_inspect_a_search() -> None:
+    """Scrapy's HTTP client calls `inspect.stack()` as it loads, which would go through all modules for each
+    frame of the import machinery."""
+    for name in ("importlib._bootstrap", "importlib._bootstrap_external"):
+        getattr(inspect, "modulesbyfile", {})[f"<frozen {name}>"] = name
 
 
 class _Report:
