@@ -5,9 +5,11 @@ import itertools
 import resource
 import time
 import zlib
+from contextlib import suppress
 
 import psutil
 
+from newsspider.page.links.collecting import MAX_LINKS
 from tests.support.pages import add_stories, links, listing, paragraphs, path_of, picture, story, titles
 from tests.support.processes import finish
 from tests.support.site import Reply, redirect
@@ -44,7 +46,7 @@ def test_each_excess_costs_only_itself(site, collector):
         "/drip.html": drip,
         "/nested.html": "<div>" * 200_000,
         "/dense.html": "<p>a</p><b>c</b>" * 600_000,
-        "/links.html": links(*(f"http://elsewhere.example/{number}" for number in range(100_000))),
+        "/links.html": links(*(f"http://elsewhere.example/{number}" for number in range(2 * MAX_LINKS))),
     }
     pictures = {
         "/pixels.png": Reply(b"GIF89a\xff\xff\xff\xff" + picture(0, "GIF").body[10:], kind="image/gif"),
@@ -94,9 +96,9 @@ def peak_memory(process, seconds):
     """Of the crawl and its workers together."""
     peak, deadline, parent = 0, time.monotonic() + seconds, psutil.Process(process.pid)
     while process.poll() is None and time.monotonic() < deadline:
-        try:
-            peak = max(peak, sum(one.memory_info().rss for one in (parent, *parent.children())))
-        except psutil.Error:
-            continue
-        time.sleep(0.02)
+        with suppress(psutil.Error):
+            family = [parent, *parent.children()]  # Costly, and a new worker is still small when it is found.
+            for _ in range(10):
+                peak = max(peak, sum(one.memory_info().rss for one in family))
+                time.sleep(0.02)
     return peak

@@ -10,6 +10,7 @@ from tests.support import bad_answers
 from tests.support.pages import add_stories, headline, listing, path_of, picture, story, titles
 from tests.support.processes import finish, wait_until
 from tests.support.site import Reply
+from tests.support.watching import opened
 
 FORMATS = Path(__file__).parents[1] / "library/formats"
 
@@ -42,6 +43,11 @@ def test_a_picture_whose_host_refuses_a_referer_a_deleted_picture_and_a_nul_in_a
 
 def test_the_clock_is_set_back(site, collector):
     site["/"] = listing(*add_stories(site, [1]))
+    with opened(collector) as database, database.writing() as connection:
+        # A run that is slow to end would forget the host, whose rest is over by then.
+        connection.exec_driver_sql(
+            "CREATE TRIGGER kept BEFORE DELETE ON hosts BEGIN SELECT RAISE(IGNORE); END"
+        )
     collector.crawl(site, DOWNLOAD_DELAY=1)
     with closing(sqlite3.connect(collector.folder / "library.sqlite")) as database, database:
         assert database.execute("UPDATE hosts SET ready_at = ready_at + 28800").rowcount == 1
