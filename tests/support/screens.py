@@ -1,9 +1,10 @@
 """Looking at the reader's pages: parsed, or in Chromium."""
 
-import shutil
 from contextlib import contextmanager
 
 import pytest
+
+from tests.support.processes import BROWSER, GUARD, environment
 
 # Chromium would otherwise call its maker's servers.
 _QUIET = [
@@ -28,10 +29,10 @@ def address(page, words):
 @contextmanager
 def chromium():
     playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    if not (program := shutil.which("chromium")):
+    if not BROWSER:
         pytest.skip("Chromium is not installed (apt-get install chromium)")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=_QUIET)
+        yield driver.chromium.launch(executable_path=GUARD / "chromium", env=environment(), args=_QUIET)
 
 
 @contextmanager
