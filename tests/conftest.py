@@ -1,3 +1,4 @@
+import gc
 import os
 import runpy
 import shutil
@@ -15,6 +16,18 @@ from tests.support.site import Site
 runpy.run_path(str(GUARD / "sitecustomize.py"))
 # A shell starts a background job with SIGINT ignored, which the processes under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Tests also wait, for delays and for servers. Many more would starve the crawls' readers."""
+    return (yield) + 1
+
+
+def pytest_collection_finish():
+    """What is loaded by now stays, and need not be searched for garbage again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
