@@ -7,6 +7,7 @@ import json
 import os
 import random
 import re
+import signal
 import time
 from collections import Counter
 from contextlib import closing
@@ -21,7 +22,6 @@ from newsspider.library.schema import board_snapshots, story_topics
 from newsspider.library.sites.health import health_of
 from newsspider.library.sources import sources
 from tests.support.collector import QUICK, Collector
-from tests.support.forking import killable
 from tests.support.live_site import ROWS_A_PAGE, LiveSite
 from tests.support.pages import headline, links, listing, path_of, story
 from tests.support.processes import finish, scrapy, start_scrapy, wait_until
@@ -211,17 +211,19 @@ def test_after_kills_every_story_is_stored_and_told(collector, site, robot):
     # A slow answer leaves time for a kill between sending and noting it.
     posted = []
     robot.before = lambda body: posted.append(body) or time.sleep(0.2)
-    flags = flags_of(QUICK | IN_SECONDS | {"NEWS_READERS": 0, "NEWS_LIBRARY": collector.folder})
-    with killable("crawl", "watch", *flags) as life:
-        for kill in range(KILLS):
-            for _ in range(chance.randint(1, 3)):
-                live.publish(chance.randrange(2))
-            # By progress, not by the clock, so that kills fall in every phase on a slow machine too.
-            events, more = (posted, 1) if kill % 3 == 2 else (site.log, chance.randint(1, 8))
-            enough = len(events) + more
-            with life():
-                wait_until(lambda events=events, enough=enough: len(events) >= enough, seconds=120)
-                time.sleep(chance.uniform(0, 0.3))
+    for kill in range(KILLS):
+        for _ in range(chance.randint(1, 3)):
+            live.publish(chance.randrange(2))
+        # By progress, not by the clock, so that kills fall in every phase on a slow machine too.
+        events, more = (posted, 1) if kill % 3 == 2 else (site.log, chance.randint(1, 8))
+        enough = len(events) + more
+        process = collector.start("crawl", "watch", NEWS_READERS=0, **IN_SECONDS)
+        try:
+            wait_until(lambda events=events, enough=enough: len(events) >= enough, seconds=120)
+            time.sleep(chance.uniform(0, 0.3))
+        finally:
+            process.kill()
+        assert finish(process).returncode == -signal.SIGKILL
     for _ in range(2 * ROWS_A_PAGE + 5):  # So much that some are on a list's third page.
         live.publish()
     with watching(collector):

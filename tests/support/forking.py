@@ -1,45 +1,59 @@
-"""Starts one Scrapy command again and again, by forking a process that has done the imports."""
+"""Starts `python -m scrapy` by forking a process that has loaded the project's requirements. Linux only.
 
-import os
-import signal
-import subprocess
-import sys
-from contextlib import contextmanager
-
-from tests.support.processes import ROOT, environment
-
-_PARENT = """
-import os, sys
-import scrapy.cmdline, scrapy.core.engine, newsspider.alerts.dispatcher, newsspider.runtime.run
-while sys.stdin.readline():
-    if not (child := os.fork()):
-        os.dup2(2, 1)
-        scrapy.cmdline.execute(["scrapy", *sys.argv[1:]])
-    print(child, flush=True)
-    sys.stdin.readline()  # Until then its number stays its own, even if it has ended.
-    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+Loading them is most of the cost of a small crawl. The fork runs the command from its start, and is the
+caller's child, with its own pipes, signals and exit status.
 """
 
+import atexit
+import ctypes
+import inspect
+import itertools
+import json
+import os
+import socket
+import subprocess
+import sys
 
-@contextmanager
-def killable(*arguments):
-    """Gives a context manager, within which the command runs and at whose end it is killed."""
-    command = [sys.executable, "-c", _PARENT, *map(str, arguments)]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=ROOT, env=environment(OPENBLAS_NUM_THREADS="1"), **pipes) as parent:
+_SET_CHILD_SUBREAPER = 36
+# Two origins take turns, so that a run does not hash strings as the run before it did.
+_turns, _lines = itertools.cycle(range(2)), {}
 
-        def ask():
-            print(file=parent.stdin, flush=True)
-            return int(parent.stdout.readline())
 
-        @contextmanager
-        def life():
-            child = ask()
-            try:
-                yield
-            finally:
-                os.kill(child, signal.SIGKILL)
-                status = ask()
-            assert status == -signal.SIGKILL
+class Forked(subprocess.Popen):
+    """Takes `python -m scrapy ...`, with pipes for stdout and stderr, and always the same `cwd`."""
 
-        yield life
+    def _execute_child(self, *arguments):
+        given = inspect.signature(super()._execute_child).bind(*arguments).arguments
+        if (turn := next(_turns)) not in _lines:
+            _lines[turn] = _start_origin(given["cwd"], given["env"])
+        line, pipes = _lines.pop(turn), [given["c2pwrite"], given["errwrite"]]
+        prctl = ctypes.CDLL(None).prctl
+        prctl(_SET_CHILD_SUBREAPER, 1)  # The fork is orphaned at once, and this process adopts it.
+        try:
+            socket.send_fds(line, [json.dumps([self.args[3:], given["env"]]).encode()], pipes)
+            self.pid, self._child_created = int(line.recv(32)), True
+            _lines[turn] = line  # Not after a test's time ran out here, or the next would get this answer.
+        finally:
+            prctl(_SET_CHILD_SUBREAPER, 0)
+            for pipe in pipes:
+                os.close(pipe)
+            self._closed_child_pipe_fds = True
+
+
+def _start_origin(folder, environment):
+    line, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    command = [sys.executable, "-m", "tests.support.origin", str(far_end.fileno())]
+    # Python sets up its streams for the kind of file that they are at first.
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with far_end:
+        origin = subprocess.Popen(
+            command, cwd=folder, env=environment, pass_fds=[far_end.fileno()], **streams
+        )
+
+    @atexit.register
+    def stop():
+        line.close()
+        origin.communicate()
+
+    assert line.recv(32), origin.communicate()[1].decode()
+    return line
