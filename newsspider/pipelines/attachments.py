@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from itemadapter import ItemAdapter
 from scrapy import Request
@@ -15,15 +16,14 @@ from newsspider.config.plan import Plan
 from newsspider.frontier.outcomes import Outcome
 from newsspider.items import is_story, story_of
 from newsspider.library.files import attachment_files
-from newsspider.library.files.stores import FolderStore
 from newsspider.library.storage import Storage
 from newsspider.parsing.attachment_text import READERS, TextReading
 from newsspider.parsing.story import Story
+from newsspider.pipelines.media import StoryMedia, require_whole
 from newsspider.runtime.counts import Counts
-from newsspider.runtime.failures import Cause, Refused, Stopped, cause_of, cause_of_status
+from newsspider.runtime.failures import Cause, Refused, Stopped, cause_of
 from newsspider.runtime.parts import part
 from newsspider.runtime.requests import Requests
-from newsspider.runtime.scrapy_internals import RecordingMedia
 from newsspider.runtime.stopping import Stopper
 from newsspider.runtime.stories import StoriesInHand
 from newsspider.runtime.visits import Visits
@@ -32,7 +32,6 @@ from newsspider.text.reasons import Reason, words_of
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Response
-    from twisted.python.failure import Failure
 
 MAX_BYTES = 30 * 2**20
 DOWNLOAD_SECONDS = 120
@@ -42,9 +41,7 @@ STORIES_AT_ONCE, READINGS_AT_ONCE = 16, 2
 _FINAL = (Reason.TOO_LARGE, Reason.PRIVATE, Reason.BY_RULE)
 
 
-class AttachmentsPipeline(RecordingMedia, FilesPipeline):
-    """Each hook gives a record of the file, or of why there is none."""
-
+class AttachmentsPipeline(StoryMedia, FilesPipeline):
     def __init__(self, crawler: Crawler) -> None:
         storage, plan = part(crawler, Storage), part(crawler, Plan)
         # The library's own store does the writing, since the stock ones can leave a torn file.
@@ -57,10 +54,6 @@ class AttachmentsPipeline(RecordingMedia, FilesPipeline):
             asyncio.Semaphore(STORIES_AT_ONCE),
             asyncio.Semaphore(READINGS_AT_ONCE),
         )
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_item(self, item: Any) -> Any:  # type: ignore[override]
         if not is_story(item) or not (story := story_of(item)).attachments:
@@ -91,32 +84,17 @@ class AttachmentsPipeline(RecordingMedia, FilesPipeline):
         return attachment_files.path_for(request.url, extension)
 
     async def media_to_download(self, request: Request, info: Any, *, item: Any = None) -> Any:  # type: ignore[override]
-        """None has it downloaded."""
-        known, off_reactor = request.meta.get("attachment", {}), self._stopper.off_reactor
-        try:
-            if "path" in known and await off_reactor(self._store.exists, known["path"]):
-                return known
-            if self._is_offline or isinstance(self._store, FolderStore):
-                found = await off_reactor(attachment_files.find, self._store, request.url)
-                return found or ({"left_out": True} if self._is_offline else None)
-        except Stopped:
-            return {"stopped": True}
-        return None
+        find = partial(attachment_files.find, self._store, request.url)
+        return await self._already_had(request.meta.get("attachment", {}), find, self._is_offline)
 
     async def media_downloaded(
         self, response: Response, request: Request, info: Any, *, item: Any = None
     ) -> Any:
-        if response.status != 200:
-            raise Refused(*cause_of_status(response.status))
-        if "cut" in response.flags:
-            raise Refused(Outcome.FAILED, Reason.CUT_OFF)
+        require_whole(response)
         if not attachment_files.extension_of(response.body):
             raise Refused(Outcome.SKIPPED, Reason.NOT_A_DOCUMENT)
         path = self.file_path(request, response, info, item=item)
         return await self._stopper.off_reactor(attachment_files.save, self._store, path, response.body)
-
-    def media_failed(self, failure: Failure, request: Request, info: Any) -> Any:
-        return {"stopped": True} if failure.check(Stopped) else {"cause": cause_of(failure.value)}  # type: ignore[arg-type]
 
     def item_completed(self, results: list[Any], item: Any, info: Any) -> Any:
         story = story_of(item)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from itemadapter import ItemAdapter
 from scrapy import Request
@@ -13,15 +14,14 @@ from newsspider.config.plan import Plan
 from newsspider.frontier.outcomes import Outcome
 from newsspider.items import is_story, story_of
 from newsspider.library.files import picture_files
-from newsspider.library.files.stores import FolderStore
 from newsspider.library.storage import Storage
 from newsspider.page.model import Picture
 from newsspider.parsing.story import Story
+from newsspider.pipelines.media import StoryMedia, require_whole
 from newsspider.runtime.counts import Counts
-from newsspider.runtime.failures import Cause, Refused, Stopped, cause_of, cause_of_status
+from newsspider.runtime.failures import Cause, Refused, Stopped, cause_of
 from newsspider.runtime.parts import part
 from newsspider.runtime.requests import Requests
-from newsspider.runtime.scrapy_internals import RecordingMedia
 from newsspider.runtime.stopping import Stopper
 from newsspider.runtime.stories import StoriesInHand
 from newsspider.runtime.tagging import Tagger
@@ -32,7 +32,6 @@ from newsspider.urls import host_of
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Response
-    from twisted.python.failure import Failure
 
 MAX_BYTES = 20 * 2**20
 ACCEPT = "image/jpeg,image/png,image/gif,image/*;q=0.8,*/*;q=0.5"
@@ -42,9 +41,7 @@ MOST_HOSTS_REMEMBERED = 1000
 _FINAL = (Reason.SMALL_PICTURE, Reason.TOO_MANY_PIXELS, Reason.TOO_LARGE, Reason.BY_RULE)
 
 
-class StoryImagesPipeline(RecordingMedia, ImagesPipeline):
-    """Each hook gives a record of the picture, or of why there is none."""
-
+class StoryImagesPipeline(StoryMedia, ImagesPipeline):
     def __init__(self, crawler: Crawler) -> None:
         storage = part(crawler, Storage)
         # The library's own store does the writing, since the stock ones can leave a torn file.
@@ -54,10 +51,6 @@ class StoryImagesPipeline(RecordingMedia, ImagesPipeline):
         self._requests, self._counts = part(crawler, Requests), part(crawler, Counts)
         self._tagger = part(crawler, Tagger)
         self._refuse_referer: set[str] = set()
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def get_media_requests(self, item: Any, info: Any) -> list[Request]:
         if not is_story(item):
@@ -82,29 +75,20 @@ class StoryImagesPipeline(RecordingMedia, ImagesPipeline):
         )
 
     async def media_to_download(self, request: Request, info: Any, *, item: Any = None) -> Any:  # type: ignore[override]
-        """None has it downloaded."""
-        url, known = request.meta.get("picture", request.url), self._saved_before(story_of(item))
-        offline = self._plan.rereads or not self._plan.arguments.images
-        try:
-            if url in known and await self._stopper.off_reactor(self._store.exists, known[url]["path"]):
-                return known[url]
-            if offline or isinstance(self._store, FolderStore):
-                path = self.file_path(request, info=info, item=item) if self._has_own_names else None
-                found = await self._stopper.off_reactor(picture_files.find, self._store, url, path)
-                return found or ({"left_out": True} if offline else None)
-        except Stopped:
-            return {"stopped": True}
-        return None
+        url = request.meta.get("picture", request.url)
+        path = self.file_path(request, info=info, item=item) if self._has_own_names else None
+        return await self._already_had(
+            self._saved_before(story_of(item)).get(url, {}),
+            partial(picture_files.find, self._store, url, path),
+            self._plan.rereads or not self._plan.arguments.images,
+        )
 
     async def media_downloaded(
         self, response: Response, request: Request, info: Any, *, item: Any = None
     ) -> Any:
         if response.status == FORBIDDEN and "Referer" in request.headers:
             response = await self._without_referer(request)
-        if response.status != 200:
-            raise Refused(*cause_of_status(response.status))
-        if "cut" in response.flags:
-            raise Refused(Outcome.FAILED, Reason.CUT_OFF)
+        require_whole(response)
         path, least = self.file_path(request, response, info, item=item), (self.min_width, self.min_height)
         try:
             return await self._stopper.off_reactor(
@@ -112,9 +96,6 @@ class StoryImagesPipeline(RecordingMedia, ImagesPipeline):
             )
         except picture_files.BadPicture as problem:
             raise Refused(Outcome.SKIPPED, problem.reason) from None
-
-    def media_failed(self, failure: Failure, request: Request, info: Any) -> Any:
-        return {"stopped": True} if failure.check(Stopped) else {"cause": cause_of(failure.value)}  # type: ignore[arg-type]
 
     def item_completed(self, results: list[Any], item: Any, info: Any) -> Any:
         if not is_story(item):

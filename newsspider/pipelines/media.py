@@ -1,0 +1,55 @@
+"""What the pipelines of a story's pictures and attachments share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+
+from newsspider.frontier.outcomes import Outcome
+from newsspider.library.files.stores import FolderStore, Store
+from newsspider.runtime.failures import Refused, Stopped, cause_of, cause_of_status
+from newsspider.runtime.scrapy_internals import RecordingMedia
+from newsspider.text.reasons import Reason
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from scrapy import Request
+    from scrapy.crawler import Crawler
+    from scrapy.http import Response
+    from twisted.python.failure import Failure
+
+    from newsspider.runtime.stopping import Stopper
+
+Record = dict[str, Any]
+
+
+class StoryMedia(RecordingMedia):
+    """Each hook gives a record of the file, or of why there is none."""
+
+    _store: Store
+    _stopper: Stopper
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)  # type: ignore[arg-type, call-arg]
+
+    def media_failed(self, failure: Failure, request: Request, info: Any) -> Any:
+        return {"stopped": True} if failure.check(Stopped) else {"cause": cause_of(failure.value)}  # type: ignore[arg-type]
+
+    async def _already_had(self, known: Record, find: Callable[[], Any], is_offline: bool) -> Record | None:
+        """None has it downloaded. Searching a remote store would take as long as that."""
+        try:
+            if "path" in known and await self._stopper.off_reactor(self._store.exists, known["path"]):
+                return known
+            if is_offline or isinstance(self._store, FolderStore):
+                return await self._stopper.off_reactor(find) or ({"left_out": True} if is_offline else None)
+        except Stopped:
+            return {"stopped": True}
+        return None
+
+
+def require_whole(response: Response) -> None:
+    if response.status != 200:
+        raise Refused(*cause_of_status(response.status))
+    if "cut" in response.flags:
+        raise Refused(Outcome.FAILED, Reason.CUT_OFF)
