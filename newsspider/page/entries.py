@@ -1,11 +1,11 @@
 """An encyclopedia's entry: a term, its summary, its facts and all its sections."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from newsspider.page.body import wording
 from newsspider.page.body.finding import assemble
@@ -38,7 +38,8 @@ _CITATION = lazy_regex(
     r" ?\[(?:\d{1,3}(?:[-,–]\d{1,3})*|[注註] ?\d{1,2}|编辑|編輯|edit|来源请求|citation needed)\] ?"
 )
 _SOURCE_NOTE = lazy_regex(
-    r"(?:^|[(（])\w{0,12}(?:来源|来自|资料|参考)\w{0,2}[:：]? ?(?:\[[\d,–-]+\] ?)+(?:[)）]|。?$)"
+    r"(?:^|[(（])[\w ]{0,16}(?:来源|来自|资料|参考)\w{0,2}[:：]? ?"
+    r"(?:\[[\d,–-]+\] ?[、。]? ?)+(?:[)）]|$)"
 )
 _PICTURE_COUNT = lazy_regex(r"[(（]\d+张[)）]$")
 _APPENDIX = lazy_regex(
@@ -49,6 +50,7 @@ _APPENDIX = lazy_regex(
 _TAGS = lazy_regex(r"[词詞][条條][标標][签籤][:：]?$")
 _DATELINE = lazy_regex(r"(?:[来來]源|[发發][布佈表]\w{0,2}|更新\w{0,2})\s?[:：]|\d \d\d:\d\d")
 _SUMMARY_BOX = lazy_regex("summary|infobox", re.I)
+_BUTTON = lazy_regex(r"^(?:展开|收起|更多|详情|播放|显示方式)|[(（]\d+张[)）]$|^1-\d+ \d+-\d")
 _CONTENTS = frozenset({"目录", "目錄", "Contents"})
 _ABOUT_THE_PAGE = lazy_regex(
     r"^(?:本|此)(?:[词詞][条條]|[条條]目)|^同[义義][词詞]|^This article |^\w{0,8}内容由网友"
@@ -133,11 +135,8 @@ def _join_facts(lines: Lines, kept: list[int]) -> list[int]:
     for index in kept:
         line, above = lines[index], lines[joined[-1]] if joined else None
         if above and above.tag == "dt" and line.tag == "dd":
-            name = (
-                above.text.replace(" ", "")
-                if wording.is_east_asian(above.text.replace(" ", ""))
-                else above.text
-            )
+            squeezed = above.text.replace(" ", "")
+            name = squeezed if wording.is_east_asian(squeezed) and len(squeezed) < 5 else above.text
             is_first = lines[index - 1] is above
             above.text = f"{name.rstrip(':：')}：{line.text}" if is_first else f"{above.text} {line.text}"
         else:
@@ -153,7 +152,7 @@ def _join_facts(lines: Lines, kept: list[int]) -> list[int]:
 
 
 def _is_bare_name(lines: Lines, index: int) -> bool:
-    return lines[index].tag == "dt" and "：" not in lines[index].text and len(lines[index].text) < 12
+    return lines[index].tag == "dt" and "：" not in lines[index].text and len(lines[index].text) < 7
 
 
 class _Entry:
@@ -176,6 +175,7 @@ class _Entry:
         self.paragraphs = [index for index in alike if index < min(self.end, frame.end)]
         self.holders = {block for index in self.paragraphs for block in _around(self.lines[index].block)}
         self.container = frame
+        self.modules = self._modules()
 
     def text_lines(self) -> list[int]:
         kept = [
@@ -217,6 +217,34 @@ class _Entry:
         linked = sum(line.link_length for line in others)
         return "it is mostly links" if linked > MAX_LINK_SHARE * (linked + size) + MIN_PROSE else None
 
+    def _modules(self) -> set[Block]:
+        """Boxes, such as a cast or a list of works, right below one of the entry's own headings."""
+        span = range(self.headline + 1, min(self.end, self.container.end) - 1)
+        headings = [index for index in span if self.lines[index].tag in HEADINGS]
+        names = Counter(_style(self.lines[index].block)[1] for index in headings)
+        usual = max(names, key=names.__getitem__, default="")
+        boxes = set()
+        for index in headings:
+            heading = self._outside_the_text(self.lines[index].block)[-1:]
+            if (
+                usual
+                and _style(self.lines[index].block)[1] == usual
+                and heading
+                and heading[0].end < span.stop
+            ):
+                boxes.update(self._outside_the_text(self.lines[heading[0].end].block)[-1:])
+        return {
+            box
+            for box in boxes
+            if box.tag == "div" and box.end - box.start > 2 and self.layout.role(box) < Role.MARGIN
+        }
+
+    def _outside_the_text(self, block: Block) -> list[Block]:
+        """The block and its ancestors, as far as they hold no paragraph."""
+        return list(
+            takewhile(lambda each: each not in self.holders and each is not self.container, _around(block))
+        )
+
     def _is_trusted(self, index: int) -> bool:
         line = self.lines[index]
         return self.layout.trust(line.block) > 0.1 and line.tag not in _NO_PARAGRAPHS
@@ -252,6 +280,8 @@ class _Entry:
             return False
         if line.link_length and _style(line.block) != self.style and self._is_control(line):
             return False
+        if not self.modules.isdisjoint(_around(line.block)):
+            return not _BUTTON.search(text)
         is_loose = line.tag in ("div", "dd") and _style(line.block) != self.style and not self._is_fact(line)
         if line.link_length and (text.endswith("图册") or (is_loose and line.link_length == len(text))):
             return False
@@ -271,11 +301,8 @@ class _Entry:
         )
 
     def _is_own(self, block: Block) -> bool:
-        chain = []
-        for outer in _around(block):
-            if outer in self.holders or outer is self.container:
-                break
-            chain.append(outer)
+        chain = self._outside_the_text(block)
+        outer = (chain[-1].parent or chain[-1]) if chain else block
         is_part = outer.tag in _PARTS_OF_TEXT and outer.start > self.headline
         if not chain or is_part or _style(outer) == self.style:
             return True
@@ -285,7 +312,10 @@ class _Entry:
         if block.tag in HEADINGS:
             return box.end - box.start <= 2 and box.start > self.headline
         if box.start <= self.headline:
-            return False
+            # A poster holds both the term and its summary.
+            return block.start > self.headline and any(
+                self.layout.role(each) is Role.LEAD for each in chain[:2]
+            )
         is_table = any(each.tag == "table" for each in chain[-2:])
         is_plain = box.tag in _PLAIN_TAGS and self.layout.link_share(box) < 1
         is_caption = any(self.layout.role(each) in (Role.CAPTION, Role.LEAD) for each in chain[-2:])
@@ -303,7 +333,9 @@ class _Entry:
         if block is None or block.tag != "dl" or block.start <= self.headline:
             return False
         lines = self.lines[block.start : block.start + 2]
-        return [line.tag for line in lines] == ["dt", "dd"] and not lines[0].link_length
+        if [line.tag for line in lines] != ["dt", "dd"]:
+            return False
+        return not lines[0].link_length and not _APPENDIX.fullmatch(lines[0].text)
 
 
 def _reaching(numbers: list[int], sizes: list[float], share: float) -> int | None:

@@ -34,9 +34,9 @@ _BY_TAG_ID |= {node.tag_id: (_TEXT, "") for node in _SAMPLE.css("body")[0].iter(
 _LINE_ENDERS = (_BLOCK, _BREAK)
 _MENU_TAGS = ("nav", "footer", "aside")
 _MENUS = "nav, :is(footer, aside):not(article *)"
-_SUPERSCRIPTS = str.maketrans("0123456789+-−n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁿ")
-_EXPONENT = lazy_regex(r"[-+−]?(?:\d{1,4}|n)")
-_OTHER_EXPONENT = lazy_regex(r"[-+−]?\d[\d./]{1,7}")
+_SUPERSCRIPTS = str.maketrans("0123456789+-−－n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻ⁿ")
+_EXPONENT = lazy_regex(r"[-+−－]?(?:\d{1,4}|n)")
+_OTHER_EXPONENT = lazy_regex(r"[-+−－]?\d[\d./]{1,7}")
 
 _CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 _UNSPACED = lazy_regex(f"[{_CJK}][{_CJK}“”‘’…—]|[“”‘’…—][{_CJK}]|[，。、；：！？].|.[，。、；：！？]")

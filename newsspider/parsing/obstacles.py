@@ -127,7 +127,9 @@ def _obstacle(texts: list[str]) -> Reason | None:
 
 def _after_the_text(document: Document, page: Page) -> str:
     last = page.text[-_LAST_WORDS:].rpartition("\n")[2]
+    # Tags may part the last words.
     end = document.html.rfind(last) if last else -1
+    end = document.html.rfind(last[-_LAST_WORDS // 2 :]) if last and end < 0 else end
     return _without_markup(document.html[end : end + _FOLLOWING_MARKUP]) if end >= 0 else ""
 
 

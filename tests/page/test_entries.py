@@ -101,3 +101,21 @@ def test_a_card_keeps_its_linked_name():
 def test_what_follows_the_tags_is_not_the_entry_however_long():
     clips = "".join(f"<div class=clip>第{n}集：{USE}</div>" for n in range(12))
     assert lines_with("</ol></div>\n<div><p>©", f"</ol><div>词条标签：</div>{clips}</div><div><p>©") == WHOLE
+
+
+def test_a_box_right_below_a_heading_is_that_section():
+    cast = "".join(f"<div><a href=/w/{n}>第{n}座电站</a></div>" for n in range(3))
+    html = ENTRY.replace("<h2>利用", f"<h2>名录</h2><div class=wheel>{cast}<div>展开</div></div><h2>利用")
+    lines = read(html.replace("<h2>", "<h2 class=part>")).page.text.splitlines()
+    assert lines[lines.index("名录") :][:5] == ["名录", "第0座电站", "第1座电站", "第2座电站", "利用"]
+
+
+def test_a_summary_in_the_terms_poster_is_read():
+    poster = f"<div class=poster><h1>潮汐</h1><div class=summary>{SUMMARY}</div></div>"
+    html = ENTRY.replace(f"<p>{SUMMARY}<sup>[1]</sup></p>", "").replace("<h1>潮汐</h1>", poster)
+    assert read(html).page.text.splitlines()[0] == SUMMARY
+
+
+def test_related_entries_are_no_fact():
+    related = "<div><dl><dt>相关词条：<dd><a href=/w/m>月球</a><a href=/w/s>太阳</a></dl></div>"
+    assert lines_with("<div class=box>", related + "<div class=box>") == WHOLE

@@ -122,7 +122,9 @@ def test_a_table_of_data_is_kept_though_its_cells_link():
     assert text.splitlines() == [*TEXT[:2], *map(" | ".join, rows), *TEXT[2:]]
 
 
-@pytest.mark.parametrize(("raised", "written"), [("-3", "10⁻³"), ("12", "10¹²"), ("2.5", "10^2.5")])
+@pytest.mark.parametrize(
+    ("raised", "written"), [("-3", "10⁻³"), ("－6", "10⁻⁶"), ("12", "10¹²"), ("2.5", "10^2.5")]
+)
 def test_an_exponent_stays_apart(raised, written):
     assert f"{written}装有" in read(story(with_words(f"10<sup>{raised}</sup>"))).text
 

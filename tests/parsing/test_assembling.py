@@ -29,7 +29,7 @@ def test_a_line_that_every_page_repeats_is_kept_once():
 
 
 def story_with(after):
-    text = "".join(f"<p>第{n}条线路经过河东的六个村，每天往返四班，票价两元。</p>" for n in range(4))
+    text = "".join(f"<p>第{n}条线路经过河东的六个村，每天往返四班，票<b>价两元。</b></p>" for n in range(4))
     html = "<title>新桥通车以后班车怎么坐</title><h1>新桥通车以后班车怎么坐</h1>"
     html += "<p>2024-05-06 09:30 来源：青溪日报</p>"
     url = "http://news.example/2024/0506/1.html"

@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from newsspider.page.body import wording
 from newsspider.page.body.linked import own_text
+from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Block, Line, Lines
 
 CELL_SEPARATOR = " | "
@@ -13,6 +14,8 @@ CELL_SEPARATOR = " | "
 MAX_CELL, MAX_CELL_LINES = 300, 15
 # How many lines a floating picture's caption may have.
 MAX_CAPTION_LINES = 4
+
+_FLOATING = lazy_regex(r"(?i)(?:float: ?|(?:layout|align|pull|float)-?)(?:left|right)")
 
 
 def joined(lines: Lines, kept: list[int]) -> tuple[list[str], list[int]]:
@@ -78,18 +81,22 @@ def _data_cells(lines: Lines, kept: list[int]) -> dict[int, Block]:
 
 
 def _follows_a_float(line: Line) -> bool:
-    """The text flows around it, so the paragraph goes on."""
+    """The text flows around it, so the paragraph goes on. What is bold before it is a subheading."""
     node, floats = _before(line.opening, line), False
-    while node is not None and node.tag in ("div", "figure", "table"):
-        if "float" not in (node.attributes.get("style") or "").replace("float: none", ""):
-            return False
+    while node is not None and _is_floating(node):
         node, floats = _before(node, line), True
-    return floats and node is not None and node.tag not in ("br", "hr", "p")
+    return floats and node is not None and node.tag not in ("br", "hr", "p", "div", "b", "strong")
+
+
+def _is_floating(node: LexborNode) -> bool:
+    if node.tag not in ("div", "figure", "table", "a"):
+        return False
+    return _FLOATING.search(f"{node.attributes.get('style')} {node.attributes.get('class')}") is not None
 
 
 def _before(node: LexborNode, line: Line) -> LexborNode | None:
     while True:
-        while (other := node.prev) is not None and other.is_empty_text_node:
+        while (other := node.prev) is not None and other.is_text_node and not other.text().strip():
             node = other
         if other is not None or node.parent is None or node.parent.mem_id == line.node.mem_id:
             return other

@@ -33,18 +33,19 @@ class LinkedLines:
     def is_own(self, index: int) -> bool:
         """An address that it cites, a name that the text goes on with, or one of a series of subheadings."""
         line = self._layout.lines[index]
-        below = self._prose_below(index)
+        is_address = _ADDRESS_LINE.fullmatch(line.text) is not None
+        below = self._prose_below(index, 3 * REACH if is_address else REACH)
         if not below or not wording.is_east_asian(below) or wording.is_tool(line.text):
             return False
-        if _ADDRESS_LINE.fullmatch(line.text):
+        if is_address:
             return True
         if len(line.text) <= MAX_NAME and echo(line.text, below) >= NAME_ECHO:
             return self._layout.weight(self._container.start, index) > SOLID
         return _is_bold_link(line) and self._has_series
 
-    def _prose_below(self, index: int) -> str:
+    def _prose_below(self, index: int, reach: int) -> str:
         layout, end = self._layout, self._container.end
-        near = range(index + 1, min(index + 1 + REACH, end))
+        near = range(index + 1, min(index + 1 + reach, end))
         if not any(layout.prose[below] > SOLID for below in near):
             return ""
         below = range(index + 1, min(index + 1 + 2 * REACH, end))

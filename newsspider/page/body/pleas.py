@@ -33,13 +33,15 @@ _OFFERS = lazy_regex(
     r"|[点點][击擊][:：]\D"
     r"|(?:投稿|爆料|合作)(?:[邮郵]箱|信箱|热线)[:：]|[欢歡]迎投稿|二[维維][码碼].{0,40}(?:打赏|赞赏)"
     r"|^公众号.{0,4}更新|(?:天猫|淘宝|京东|当当).{0,6}有售，?[感欢]"
-    r"|(?:^|[，。])(?:[欢歡]迎|[请請])[关關]注(?!本|后续|今|明|下|相关|最新)\w{2,10}[，！]"
+    r"|(?:^|[，。…])(?:[欢歡]迎|[请請])[关關]注(?!本|后续|[今明][天日晚]|下[期周]|相关|最新)\w{2,10}[，！]"
 )
 # 微博： before Chinese words may head a part of a round-up.
 _ACCOUNT = lazy_regex(
     r"(?!微[信博][:：][^ -~])\W{0,2}[\w《》]{0,12}(?:微信|微博|公[众眾][号號]|订阅号|[头頭][条條][号號]|QQ群)"
     r"(?:[号號]|咨询)?\s?[:：][^，。！？]*$"
-    r"|(?:[^，。]{0,8}(?:微信|微博|公[众眾][号號])[号號]?[:：][^，。]{1,24}[，。]){2,}$"
+)
+_ACCOUNTS = lazy_regex(
+    r"(?:[^，。]{0,8}(?:微信|微博|公[众眾][号號])[号號]?[:：][^，。]{1,24}(?:[，。]|$)){2,}"
 )
 # A report tells of others' pleas, and a notice sends the public to a channel for its business.
 _REPORTED = lazy_regex(r"^[“\"「]|记者|記者|表示|[说称說稱][，：]|提醒")
@@ -50,7 +52,7 @@ _BUSINESS = lazy_regex(
 _OF_A_NOTICE = lazy_regex(
     r"(?:联系人|(?:联系|咨询)电话)\s?[:：]|[\d〇一二三四五六七八九十]{4} ?年.{1,3}月.{1,4}日$"
 )
-_SENTENCE = lazy_regex(r"[^。！？]+[。！？”]*")
+_PAUSE = lazy_regex(r"[。！？][”]? ?|(?<=[）)]) ")
 _END_MARK = lazy_regex(r"(?i)[\W_]*(?:the)?end[\W_]*")
 _DIVIDER = lazy_regex(r"[-_=*~—―－·•.▼▽↓👇\s]+")
 _LEAD_IN = lazy_regex(r"[:：]$|(?:大家|您)[^。！？]*\w$")
@@ -63,8 +65,8 @@ def is_plea(text: str) -> bool:
         return False
     text = text.lower().replace("qq", "QQ")
     has_channel = _CHANNEL.search(text)
-    is_asked = (has_channel or _PROMISE.search(text)) and _ASKS_TO_FOLLOW.search(text)
-    is_asked = (is_asked or (has_channel and _ASKS_TO_JOIN.search(text))) and not _BUSINESS.search(text)
+    to_follow = (has_channel or _PROMISE.search(text)) and _ASKS_TO_FOLLOW.search(text)
+    is_asked = (to_follow or (has_channel and _ASKS_TO_JOIN.search(text))) and not _BUSINESS.search(text)
     return bool(is_asked or _OFFERS.search(text)) and not _REPORTED.search(text)
 
 
@@ -72,8 +74,9 @@ def before_the_plea(text: str) -> str:
     """A paragraph or a caption may tell some of the story first. Empty where it is all plea."""
     if not is_plea(text[-MAX_PLEA:]):
         return text
-    closing = (each for each in _SENTENCE.finditer(text) if each.start() >= len(text) - MAX_PLEA)
-    own = text[: next((each.start() for each in closing if is_plea(each[0])), len(text))]
+    cuts = [match.end() for match in _PAUSE.finditer(text, max(len(text) - MAX_PLEA, 0))]
+    fitting = (cut for cut in reversed(cuts) if is_plea(text[cut:]) and not is_plea(text[:cut][-MAX_PLEA:]))
+    own = text[: next(fitting, 0 if len(text) <= MAX_PLEA else len(text))].rstrip()
     is_of_the_plea = _CHANNEL.search(own.lower()) or own.count("（") > own.count("）")
     return "" if is_of_the_plea and len(text) <= MAX_PLEA else own
 
@@ -83,7 +86,12 @@ def is_all_plea(text: str) -> bool:
 
 
 def is_brief_plea(text: str) -> bool:
-    return len(text) < MAX_BRIEF_PLEA and ("关注" in text or "關注" in text) and is_all_plea(text)
+    """Or a row of accounts."""
+    if len(text) >= MAX_BRIEF_PLEA or text.isascii():
+        return False
+    if "微" in text and _ACCOUNTS.fullmatch(text):
+        return True
+    return ("关注" in text or "關注" in text) and is_all_plea(text)
 
 
 def names_an_account(text: str) -> bool:

@@ -252,11 +252,15 @@ class Pruner:
         return head + [index for index in kept if first <= index <= last] + tail
 
     def _is_pitch(self, index: int) -> bool:
-        """A line that is set apart and ends in a link such as [点击投诉]."""
+        """A line that is set apart, calls out to the reader and ends in a link."""
         line = self.lines[index]
-        return (
-            self.layout.shape(line.block) != self._shape and line.text.endswith("]") and "[点击" in line.text
-        )
+        if (
+            not line.link_length
+            or self.layout.shape(line.block) == self._shape
+            or wording.ends_sentence(line.text)
+        ):
+            return False
+        return "[点击" in line.text or (any(mark in line.text for mark in "？！") and len(line.text) < 60)
 
     def _is_sign_off(self, index: int) -> bool:
         line = self.lines[index]

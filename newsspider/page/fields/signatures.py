@@ -44,6 +44,7 @@ _NO_PEN_NAME = lazy_regex(
     r"[完续續终图圖转轉源摄攝编編略附注的据據自见\d]|[视視][频頻]|综合|原创|广告|推广|(?i:end)"
     r"|[视局办委部院处科室队会团站中心]$"
 )
+_GLUED_OUTLET = lazy_regex(r"^\w{3,10}[网报](?=\w{2,3}(?:、|$))")
 _WRITTEN_BY = lazy_regex(r"(?:采访、)?(?:撰[稿文]|文)\s?[:：/／|丨｜]")
 _WIRE_OPENING = lazy_regex(rf"[电電讯訊]\s?(?:记者|記者)\s?([{HAN}、 ]{{2,20}}?)\s?[报報][道導]")
 
@@ -101,7 +102,7 @@ def bare_signatures(around: Surroundings, source: str | None) -> Credits:
     found += [_BARE_BRACKETS.search(text[:40]) for text in paragraphs[:3] if "电" in text[:30]]
     found += [_LAST_BRACKETS.search(text[-30:]) for text in paragraphs[-1:]]
     for match in filter(None, found):
-        outlet, _, rest = match[1].partition(" ")
+        outlet, _, rest = _GLUED_OUTLET.sub(r"\g<0> ", match[1]).partition(" ")
         if len(outlet) > 3 and rest and not outlet.isascii():
             names, told = split_authors(rest), paragraphs
             are_names = all(map(is_person, names)) or (outlet == source and len(rest) <= 3)
@@ -122,5 +123,5 @@ def _is_pen_name(name: str) -> bool:
 
 def _unmentioned(names: list[str], texts: list[str]) -> list[str]:
     """A name that the story mentions elsewhere is that of its subject."""
-    whole = "".join(texts).replace(" ", "")
+    whole = "".join(set(texts)).replace(" ", "")
     return [name for name in names if whole.count(name.replace(" ", "")) == 1]

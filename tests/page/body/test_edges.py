@@ -78,8 +78,9 @@ def test_a_last_paragraph_keeps_what_it_tells_before_its_plea():
     assert body([*STORY[:-1], STORY[-1] + "更多精彩内容，请关注青溪日报公众号。谢谢！"]) == STORY
 
 
-def test_the_story_may_go_on_after_a_plea():
-    assert body([*STORY[:-1], "欢迎关注青溪日报微信公众号", STORY[-1]]) == STORY
+@pytest.mark.parametrize("plea", ["欢迎关注青溪日报微信公众号", "微博：@桥头老林，微信号：qingxi01。"])
+def test_the_story_may_go_on_after_a_plea(plea):
+    assert body([*STORY[:-1], plea, STORY[-1]]) == STORY
 
 
 def test_many_short_lines_after_a_plea_are_the_story():
@@ -93,6 +94,7 @@ def test_many_short_lines_after_a_plea_are_the_story():
         f"<p>摘要：{STORY[0][:30]}...</p>",
         f"<div class=quote><p>{STORY[-1]}</p></div>",
         "<p>微信号：qingxi01</p>",
+        "<blockquote>想学造桥？来示例课堂，听老林讲<a href=/c>《桥》</a></blockquote>",
         f"<center>{HEADLINE}</center>",
     ],
 )

@@ -1,5 +1,7 @@
 """Lines of the page that make one line of text."""
 
+import pytest
+
 from tests.page.body.test_edges import STORY, body, read
 
 
@@ -22,9 +24,15 @@ def test_the_paragraphs_in_a_table_that_lays_out_the_page_stay_apart():
     )
 
 
-def test_a_floating_picture_does_not_split_a_sentence():
-    picture = "<div style='float: right'><img src=/a.jpg><span>新桥全景</span></div>"
-    texts = [STORY[0][:9] + picture + STORY[0][9:], f"{STORY[1]}<br>{picture.replace('a.', 'b.')}{STORY[2]}"]
+@pytest.mark.parametrize(
+    "frame", ["<div style='FLOAT: right'>{}</div>", "<a class='album alignleft'><div>{}</div></a>"]
+)
+def test_a_floating_picture_does_not_split_a_sentence(frame):
+    picture = frame.format("<img src=/a.jpg><span>新桥全景</span>")
+    texts = [
+        STORY[0][:9] + picture + STORY[0][9:],
+        f"{STORY[1]}<br>\u3000{picture.replace('a.', 'b.')}{STORY[2]}",
+    ]
     found = read([], above="".join(f"<div class=para>{text}</div>" for text in texts))
     assert [line for line in found.text.splitlines() if line != "新桥全景"] == STORY[:3]
     assert found.images[0].line == 1

@@ -96,6 +96,7 @@ def test_names_of_one_character_are_kept_where_marks_part_them():
         {"opening": "青禾社6月15日电（林晓、周远）"},
         {"opening": "青禾财经 林晓 周远 发自临溪</p><p>"},
         {"opening": "林晓 周远</p><p>"},
+        {"opening": "青禾资讯网林晓、周远</p><p>"},
         {"opening": "作者 林晓 周远</p><p>"},
         {"closing": "文/本报记者 林晓 周远"},
         {"closing": "（青禾周刊评论员 林晓 周远）"},
