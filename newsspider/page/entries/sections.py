@@ -1,27 +1,19 @@
-"""An encyclopedia's entry: a term, its summary, its facts and all its sections."""
+"""Which lines of a page are an entry's, and whether they make one."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 from itertools import accumulate, takewhile
 
 from newsspider.page.body import wording
-from newsspider.page.body.finding import assemble
 from newsspider.page.body.joining import is_cell
 from newsspider.page.body.layout import HEADINGS, Layout
-from newsspider.page.body.pictures import pictures_among
-from newsspider.page.document import Document
-from newsspider.page.fields.language import find_language
-from newsspider.page.fields.published import declared_date
+from newsspider.page.entries.lines import is_dateline, style_of, without_marks
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import letters
-from newsspider.page.lines import Block, Image, Line, Lines, read_lines
-from newsspider.page.metadata import read_metadata
-from newsspider.page.model import Page
-from newsspider.page.reader import read_page
-from newsspider.page.roles import Role, describe
+from newsspider.page.lines import Block, Image, Line
+from newsspider.page.roles import Role
 
 # A page of links with a sentence here and there is a portal.
 MIN_PROSE = 30
@@ -32,23 +24,12 @@ MOST_OF_THE_TEXT = 0.85
 # What a line counts for at most and at least, in the search for the paragraphs' style.
 LONG_LINE, SHORT_LINE = 200, 3
 
-_TITLE_PARTS = lazy_regex(r"\s?[_|｜]\s?|\s[-–—]\s|——|(?<=[^\x00-\x7f])-(?=[^\x00-\x7f])")
-_QUALIFIERS = lazy_regex(r"\s?[(（][^()（）]*[)）](?=$|\s?[_|｜–—-])")
-_CITATION = lazy_regex(
-    r" ?\[(?:\d{1,3}(?:[-,–]\d{1,3})*|[注註] ?\d{1,2}|编辑|編輯|edit|来源请求|citation needed)\] ?"
-)
-_SOURCE_NOTE = lazy_regex(
-    r"(?:^|[(（])[\w ]{0,16}(?:来源|来自|资料|参考)\w{0,2}[:：]? ?"
-    r"(?:\[[\d,–-]+\] ?[、。]? ?)+(?:[)）]|$)"
-)
-_PICTURE_COUNT = lazy_regex(r"[(（]\d+张[)）]$")
 _APPENDIX = lazy_regex(
     r"(?:[参參]考(?:[资資]料|文[献獻]|[来來]源)|[词詞][条條](?:[图圖][册冊]|[标標][签籤])|外部(?:[链鏈]接|連結)|相[关關][词詞條条][条目]"
     r"|references|external links|see also)\W*(?:更多.{0,4})?",
     re.I,
 )
 _TAGS = lazy_regex(r"[词詞][条條][标標][签籤][:：]?$")
-_DATELINE = lazy_regex(r"(?:[来來]源|[发發][布佈表]\w{0,2}|更新\w{0,2})\s?[:：]|\d \d\d:\d\d")
 _SUMMARY_BOX = lazy_regex("summary|infobox", re.I)
 _BUTTON = lazy_regex(r"^(?:展开|收起|更多|详情|播放|显示方式)|[(（]\d+张[)）]$|^1-\d+ \d+-\d")
 _CONTENTS = frozenset({"目录", "目錄", "Contents"})
@@ -65,97 +46,7 @@ _PARTS_OF_TEXT = frozenset({"table", "thead", "tbody", "tr", "ul", "ol"})
 _PLAIN_TAGS = frozenset({"table", "ul", "ol", "dl", "dt", "blockquote", "pre", "figure", "p"})
 
 
-def read_entry(document: Document, fetched_at: datetime) -> Page:
-    """Its `is_news` says whether the page is an entry."""
-    metadata, lines = read_metadata(document), read_lines(document)
-    page = Page(document.url, window_title=metadata.window_title)
-    headline = _term(lines, metadata.window_title)
-    if headline is None:
-        return replace(page, reasons=["it shows no term that its title names"])
-    layout = Layout(lines, None)
-    entry = _Entry(layout, headline)
-    kept = entry.text_lines()
-    page.title, page.origins["title"] = _clean(lines[headline].text), f"<{lines[headline].tag}>"
-    objection = entry.objection(kept)
-    for index in kept:
-        lines[index].text = _clean(_without_term(lines[index], page.title))
-    kept = _join_facts(lines, [index for index in kept if lines[index].text])
-    body = assemble(lines, kept, pictures_among(lines, entry.images(), kept, document.base_url))
-    page.text, page.images = "\n".join(body.paragraphs), body.pictures
-    page.language = find_language(document, metadata, page.text[:2000])
-    # The dates in an entry are those of its subject and its references.
-    page.published, origin = declared_date(metadata)
-    page.origins |= {"text": describe(entry.container.node)} | ({"published": origin} if origin else {})
-    if any(map(_is_dateline, lines[headline + 1 : headline + 3])):
-        story = read_page(document, fetched_at)
-        page.published, page.source, page.authors = story.published, story.source, story.authors
-        page.origins = story.origins | page.origins
-    page.is_news, page.score = objection is None, float(objection is None)
-    page.reasons = [objection or "it is an entry: a term that the title names, and its explanation"]
-    return page
-
-
-def _is_dateline(line: Line) -> bool:
-    return _DATELINE.search(line.text) is not None and wording.is_detail(line.text)
-
-
-def _term(lines: Lines, window_title: str) -> int | None:
-    titles = window_title, _QUALIFIERS.sub("", window_title)
-    names = {letters(_TITLE_PARTS.split(title)[0]) for title in titles} - {""}
-    found = [
-        index
-        for index, line in enumerate(lines)
-        if line.tag in HEADINGS or "tit" in (line.node.attributes.get("class") or "").lower()
-        if not line.text.startswith("#")  # A topic of discussion.
-        if len(line.text) < 200 and not names.isdisjoint(map(letters, _spellings(line)))
-    ]
-    return min(found, key=lambda index: lines[index].tag != "h1", default=None)
-
-
-def _spellings(line: Line) -> Iterator[str]:
-    yield _QUALIFIERS.sub("", _clean(line.text))
-    yield _clean(line.text)
-
-
-def _clean(text: str) -> str:
-    return _PICTURE_COUNT.sub(
-        "", _CITATION.sub("", _SOURCE_NOTE.sub("", text) if "[" in text else text)
-    ).strip()
-
-
-def _without_term(line: Line, term: str) -> str:
-    """Some sites put the term before each heading, unseen, for search engines."""
-    is_apart = line.tag in HEADINGS and line.opening.text_content == term and line.text != term
-    return line.text.removeprefix(term) if is_apart else line.text
-
-
-def _join_facts(lines: Lines, kept: list[int]) -> list[int]:
-    """A name and its value make one line."""
-    joined: list[int] = []
-    for index in kept:
-        line, above = lines[index], lines[joined[-1]] if joined else None
-        if above and above.tag == "dt" and line.tag == "dd":
-            squeezed = above.text.replace(" ", "")
-            name = squeezed if wording.is_east_asian(squeezed) and len(squeezed) < 5 else above.text
-            is_first = lines[index - 1] is above
-            above.text = f"{name.rstrip(':：')}：{line.text}" if is_first else f"{above.text} {line.text}"
-        else:
-            joined.append(index)
-    # A card at the top may repeat some facts of the full box.
-    facts = [index for index in joined if lines[index].tag == "dt"]
-    values = {index: lines[index].text.partition("：")[2] for index in facts}
-    last_styles = {value: _style(lines[index].block) for index, value in values.items()}
-    repeated = {
-        index for index in facts if values[index] and last_styles[values[index]] != _style(lines[index].block)
-    }
-    return [index for index in joined if index not in repeated and not _is_bare_name(lines, index)]
-
-
-def _is_bare_name(lines: Lines, index: int) -> bool:
-    return lines[index].tag == "dt" and "：" not in lines[index].text and len(lines[index].text) < 7
-
-
-class _Entry:
+class Entry:
     """An entry's paragraphs are all set alike. A box with none of them is the site's, bar tables."""
 
     def __init__(self, layout: Layout, headline: int) -> None:
@@ -165,7 +56,7 @@ class _Entry:
         below = [index for index in range(rest.start, tags) if self._is_trusted(index)]
         styles: dict[tuple[str, str], list[int]] = defaultdict(list)
         for index in below:
-            styles[_style(self.lines[index].block)].append(index)
+            styles[style_of(self.lines[index].block)].append(index)
         self.style = max(styles, key=lambda style: self._size(styles[style]), default=("", ""))
         alike = styles[self.style]
         # An editor may head a part of the text 参考资料 too, but then much text follows.
@@ -194,7 +85,7 @@ class _Entry:
 
     def images(self) -> list[Image]:
         """The summary's picture, which may stand in a column of its own, and those in the text."""
-        beside = [image for image in self.lines.images if _SUMMARY_BOX.search(_style(image.block)[1])][:1]
+        beside = [image for image in self.lines.images if _SUMMARY_BOX.search(style_of(image.block)[1])][:1]
         own = [
             image
             for image in self.lines.images
@@ -212,7 +103,7 @@ class _Entry:
         if sum(self.layout.prose[index] for index in kept) < MIN_PROSE:
             return "it explains nothing"
         inside = self.lines[self.headline + 1 : min(self.end, self.container.end)]
-        others = [line for line in inside if not is_cell(line) and _style(line.block) != self.style]
+        others = [line for line in inside if not is_cell(line) and style_of(line.block) != self.style]
         size = sum(len(self.lines[index].text) for index in kept)
         linked = sum(line.link_length for line in others)
         return "it is mostly links" if linked > MAX_LINK_SHARE * (linked + size) + MIN_PROSE else None
@@ -221,14 +112,14 @@ class _Entry:
         """Boxes, such as a cast or a list of works, right below one of the entry's own headings."""
         span = range(self.headline + 1, min(self.end, self.container.end) - 1)
         headings = [index for index in span if self.lines[index].tag in HEADINGS]
-        names = Counter(_style(self.lines[index].block)[1] for index in headings)
+        names = Counter(style_of(self.lines[index].block)[1] for index in headings)
         usual = max(names, key=names.__getitem__, default="")
         boxes = set()
         for index in headings:
             heading = self._outside_the_text(self.lines[index].block)[-1:]
             if (
                 usual
-                and _style(self.lines[index].block)[1] == usual
+                and style_of(self.lines[index].block)[1] == usual
                 and heading
                 and heading[0].end < span.stop
             ):
@@ -261,31 +152,35 @@ class _Entry:
     def _is_appendix(self, index: int) -> bool:
         line = self.lines[index]
         is_in_contents = line.link_length > 0.5 * len(line.text) and line.tag in ("li", "dd")
-        is_in_text = _style(line.block) == self.style or line.tag in ("td", "th")
+        is_in_text = style_of(line.block) == self.style or line.tag in ("td", "th")
         return (
             len(line.text) < 24
             and not (is_in_contents or is_in_text)
-            and bool(_APPENDIX.fullmatch(_clean(line.text)))
+            and bool(_APPENDIX.fullmatch(without_marks(line.text)))
         )
 
     def _is_text(self, index: int) -> bool:
         line = self.lines[index]
         text = line.text
         # Editors use these words too, but in the paragraphs that the site keeps for them.
-        is_editors = bool(self.style[1]) and _style(line.block) == self.style
-        is_sites = text in _CONTENTS or _APPENDIX.fullmatch(_clean(text[:30])) or _ABOUT_THE_PAGE.search(text)
+        is_editors = bool(self.style[1]) and style_of(line.block) == self.style
+        is_sites = (
+            text in _CONTENTS or _APPENDIX.fullmatch(without_marks(text[:30])) or _ABOUT_THE_PAGE.search(text)
+        )
         if (is_sites and not is_editors) or wording.is_disclaimer(text[:60]):
             return False
-        if index < self.headline + 3 and _is_dateline(line):
+        if index < self.headline + 3 and is_dateline(line):
             return False
-        if line.link_length and _style(line.block) != self.style and self._is_control(line):
+        if line.link_length and style_of(line.block) != self.style and self._is_control(line):
             return False
         if not self.modules.isdisjoint(_around(line.block)):
             return not _BUTTON.search(text)
-        is_loose = line.tag in ("div", "dd") and _style(line.block) != self.style and not self._is_fact(line)
+        is_loose = (
+            line.tag in ("div", "dd") and style_of(line.block) != self.style and not self._is_fact(line)
+        )
         if line.link_length and (text.endswith("图册") or (is_loose and line.link_length == len(text))):
             return False
-        if line.block in self.holders and _style(line.block) != self.style and line.tag not in ("td", "li"):
+        if line.block in self.holders and style_of(line.block) != self.style and line.tag not in ("td", "li"):
             return wording.ends_sentence(text) and line.link_length * 2 < len(text)
         return self._is_own(line.block)
 
@@ -304,7 +199,7 @@ class _Entry:
         chain = self._outside_the_text(block)
         outer = (chain[-1].parent or chain[-1]) if chain else block
         is_part = outer.tag in _PARTS_OF_TEXT and outer.start > self.headline
-        if not chain or is_part or _style(outer) == self.style:
+        if not chain or is_part or style_of(outer) == self.style:
             return True
         box = chain[-1]
         if self.layout.role(box) is Role.FOREIGN:
@@ -344,10 +239,6 @@ def _reaching(numbers: list[int], sizes: list[float], share: float) -> int | Non
     return next(
         (index for index, size in zip(numbers, accumulate(sizes), strict=True) if size >= enough), None
     )
-
-
-def _style(block: Block) -> tuple[str, str]:
-    return block.tag, (block.node.attributes.get("class") or "").partition(" ")[0]
 
 
 def _around(block: Block | None) -> Iterator[Block]:
