@@ -16,11 +16,12 @@ MAX_LENGTH = 50
 ACCOUNT = "the account that posted it"
 BARE_NAME = "name beside the date"
 
-_MAY_HOLD_LABEL = lazy_regex("[源处處自稿布供所]|ource|OURCE|uelle|uente|onte")
+_MAY_HOLD_LABEL = lazy_regex("[源处處自稿布供所媒]|ource|OURCE|uelle|uente|onte")
 _LABEL = lazy_regex(
     # The source of a picture or of figures is not the story's.
     r"(?<![图圖][片表])(?<!数据|视频|封面|题图|资金|经费)"
-    r"(?:[来來]\s?源[于於]?(?:\w{0,4}公众号)?\s?[:：/|丨｜]|(?:稿源|出处|出處|来自|转自|转载自|出所)\s?[:：]|^摘自[:：]?)"
+    r"(?:[来來]\s?源[于於]?(?:\w{0,4}公众号)?\s?[:：/|丨｜]|"
+    r"(?:稿源|出处|出處|来自|转自|转载自|出所|来源(?:单位|媒体|网站)|(?<!\w)媒体)\s?[:：]|^(?:摘|转载?)自[:：]?)"
     r"|(?:^|(?<=[\s\d(（\[【]))(?:文章|信息|稿件|新闻|本文)?[来來]源[于於]?(?!.*[，。]|\w{0,4}公众号[:：])"
     r"|(?:^|(?<=[\s|(]))(?i:source|quelle|fuente|fonte) ?[:：]"
 )
@@ -152,7 +153,7 @@ def _dateline(lines: list[Line]) -> tuple[list[Line], list[str]]:
             for text in (line.text[found[0].end :], line.text[: found[0].start]):
                 # What follows a label is that label's value.
                 unlabelled = re.split(r"\S*[:：](?!//)", text, maxsplit=1)[0]
-                words += re.findall(r"[^\s|｜·╱]+", unlabelled)[:3]
+                words += re.findall(r"[^\s|｜·╱\[\]【】]+", unlabelled)[:3]
             near = [line, *lines[index + 1 : index + 2], *lines[max(index - 1, 0) : index]]
             return near, [_within_its_element(word, line) for word in words]
     return [], []
