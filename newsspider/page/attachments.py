@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from html import unescape
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -14,13 +15,15 @@ from newsspider.page.findings import Findings
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import tidy
 from newsspider.page.model import Attachment, Page
-from newsspider.page.roles import Role, role_of
+from newsspider.page.roles import FOREIGN, MARGIN, role_of
 from newsspider.page.verdict.shape import LABEL_SIZE, headline_size
 from newsspider.urls import resolve
 
 MAX_ATTACHMENTS = 100
 MAX_NAME = 200
 LONG_PAGE = 40_000
+# In a script, how far from a file's ending its link may start and end.
+LINK_REACH = 3000
 # How many lines may stand between a file and the headline, the text or the file before it.
 REACH = 8
 # A notice has its day of writing and its day of publication. More dates make a list of downloads.
@@ -109,8 +112,7 @@ def _candidates(findings: Findings) -> Iterator[tuple[Attachment, LexborNode]]:
 
 def _links_in(node: LexborNode) -> list[tuple[str, str]]:
     if node.tag == "script":
-        if not _MENTIONED.search(code := node.text()):
-            return []
+        code = "\n".join(_around_mentions(node.text()))
         code = _ESCAPE.sub(lambda found: found[2] or chr(int(found[1], 16)), code)
         written = [(unescape(href), unescape(label)) for href, label in _WRITTEN_LINK.findall(code)]
         return written + [(href, "") for href in _SHOWN_BY_SCRIPT.findall(code)]
@@ -118,6 +120,15 @@ def _links_in(node: LexborNode) -> list[tuple[str, str]]:
     href = next(filter(None, map(attributes.get, _ADDRESS_ATTRIBUTES)), "")
     label = node.text().strip() if node.tag == "a" else ""
     return [(href, label or attributes.get("title") or "")] if href else []
+
+
+def _around_mentions(code: str) -> Iterator[str]:
+    """A script may be the size of a book, and mention one file."""
+    done = 0
+    for mention in islice(_MENTIONED.finditer(code), 2 * MAX_ATTACHMENTS):
+        if mention.end() + LINK_REACH // 2 > done:
+            done = mention.end() + LINK_REACH
+            yield code[max(mention.start() - LINK_REACH, 0) : done]
 
 
 def _file_at(url: str, label: str) -> str | None:
@@ -186,7 +197,7 @@ def _is_in_furniture(holder: LexborNode, around_story: set[int]) -> bool:
     for node in _ancestors(holder.parent):
         if node.mem_id in around_story:
             break
-        is_furniture = role_of(node, node.tag or "") in (Role.MARGIN, Role.FOREIGN)
+        is_furniture = role_of(node, node.tag or "") in (MARGIN, FOREIGN)
         # A box of "related files" is the story's own.
         if is_furniture and "附件" not in node.text()[:200].strip()[:10]:
             return True

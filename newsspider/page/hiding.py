@@ -8,13 +8,13 @@ from selectolax.lexbor import LexborNode
 
 from newsspider.page.document import Document
 from newsspider.page.lazy_regex import lazy_regex
-from newsspider.page.roles import Role, role_of
+from newsspider.page.roles import BODY, PLAIN, role_of
 
 NOT_DISPLAYED = '[hidden], [style*="display:none" i], [style*="display: none" i]'
 # A line against copying comes with a short style sheet of its own. A site's main sheet is not searched.
 MAX_SHEET_LENGTH = 2000
 MAX_STYLE = 600
-MAX_SHEETS = 12
+MAX_SHEETS, MAX_LONG_SHEETS = 12, 2
 MAX_HIDING_RULES = 12
 
 _HINTS = ("none", "hidden", ":0", ": 0", "clip", "-9", "-1")
@@ -43,7 +43,9 @@ def unseen_nodes(document: Document, root: LexborNode) -> list[LexborNode]:
     outside += (
         [node for node in document.tree.body.iter() if node.tag == "style"] if document.tree.body else []
     )
-    sheets = list(dict.fromkeys(node.text() for node in outside + styled if node.tag == "style"))
+    sheets = [
+        *dict.fromkeys([*_first_sheets(outside), *(node.text() for node in styled if node.tag == "style")])
+    ]
     selectors = list(islice(_hiding_selectors(sheets), MAX_HIDING_RULES))
     # A sheet that hides many things arranges the page, and testing its rules is slow.
     if 0 < len(selectors) < MAX_HIDING_RULES:
@@ -54,6 +56,15 @@ def unseen_nodes(document: Document, root: LexborNode) -> list[LexborNode]:
 def is_unfolding_control(text: str) -> bool:
     """Such as 展开全文."""
     return len(text) < 24 and _UNFOLDS.fullmatch(text) is not None
+
+
+def _first_sheets(nodes: list[LexborNode]) -> Iterator[str]:
+    """A site that inlines several long sheets keeps its rules there, and copying them all is slow."""
+    long = 0
+    for node in nodes:
+        yield (sheet := node.text())
+        if (long := long + (len(sheet) >= MAX_SHEET_LENGTH)) == MAX_LONG_SHEETS:
+            return
 
 
 def _stays_hidden(node: LexborNode) -> bool:
@@ -90,8 +101,8 @@ def _hiding_selectors(sheets: list[str]) -> Iterator[str]:
 def is_shown_later(node: LexborNode) -> bool:
     """A part that React streams, or the story's text behind "read more"."""
     role = role_of(node, node.tag or "")
-    if role is not Role.PLAIN:
-        return role is Role.BODY
+    if role is not PLAIN:
+        return role is BODY
     if (node.id or "").startswith("S:"):
         return True
     sizes = [len(child.text(deep=False)) for child in node.iter() if child.tag == "p"]

@@ -69,7 +69,8 @@ def read_metadata(document: Document) -> Metadata:
         metadata.window_title = tidy(title.text())
     articles = [entity for entity in metadata.entities if any(map(_ARTICLE_TYPE.search, types_of(entity)))]
     metadata.article = max(articles, key=_completeness, default={})
-    if not metadata.article:
+    is_western = metadata.window_title.isascii() and bool(metadata.window_title)
+    if not (metadata.article or is_western):
         metadata.paper = _paper_properties(document.html)
     return metadata
 

@@ -22,7 +22,7 @@ HARMLESS_TAGS = 10_000
 HARMLESS_BYTES = 3_000_000
 
 _NODE_BYTES = 200
-_STRETCH = 2048
+_STRETCH = 4096
 _TOO_FEW_TO_REPEAT = 1600
 
 
@@ -116,7 +116,8 @@ def _spans_for_long_tags(html: bytes) -> Iterator[tuple[int, int]]:
                 is_open[quote] = html[last - 1] in b"= \t\r\n\f"
         done = end or done
         if end and not any(is_open.values()):
-            if end - start > 2 * _STRETCH:
+            # A long style sheet or JSON has no tag, and finding that out is quick.
+            if end - start > 2 * _STRETCH and html.find(b"<", start, end - 2 * _STRETCH) >= 0:
                 script = html.rfind(b"<script", max(start - _STRETCH, 0), start)
                 yield script if script >= 0 else start, end
             start = end

@@ -24,50 +24,53 @@ class Role(IntEnum):
     FOREIGN = 6
 
 
+# Looking a member up on its class takes ten times as long.
+PLAIN, BODY, LEAD, CAPTION, DETAIL, MARGIN, FOREIGN = Role
+
 _TAGS = {
-    "figcaption": Role.CAPTION,
-    "address": Role.DETAIL,
-    "header": Role.DETAIL,
-    "time": Role.DETAIL,
-    "aside": Role.MARGIN,
-    "form": Role.MARGIN,
-    "dialog": Role.FOREIGN,
-    "footer": Role.FOREIGN,
-    "marquee": Role.FOREIGN,
-    "menu": Role.FOREIGN,
-    "nav": Role.FOREIGN,
+    "figcaption": CAPTION,
+    "address": DETAIL,
+    "header": DETAIL,
+    "time": DETAIL,
+    "aside": MARGIN,
+    "form": MARGIN,
+    "dialog": FOREIGN,
+    "footer": FOREIGN,
+    "marquee": FOREIGN,
+    "menu": FOREIGN,
+    "nav": FOREIGN,
 }
 _ARIA = {
-    "complementary": Role.MARGIN,
-    "banner": Role.MARGIN,
-    "alertdialog": Role.FOREIGN,
-    "contentinfo": Role.FOREIGN,
-    "dialog": Role.FOREIGN,
-    "navigation": Role.FOREIGN,
+    "complementary": MARGIN,
+    "banner": MARGIN,
+    "alertdialog": FOREIGN,
+    "contentinfo": FOREIGN,
+    "dialog": FOREIGN,
+    "navigation": FOREIGN,
 }
 
 
 # Words of class names and ids. "read-more", "read_more", "readMore" and "readmore" all count as `readmore`.
 _WORDS = {
-    Role.FOREIGN: """ad ads adv adbox dfp promo promos promotion cta foot cmt reply replies respond modal
+    FOREIGN: """ad ads adv adbox dfp promo promos promotion cta foot cmt reply replies respond modal
         popup ewm bio donate donation pager crumb crumbs rank ranking relate relation relevant teasers upsell
         regwall signup mostread mostviewed readmore readalso readnext alsoread seealso morestories morenews
         morearticles morefrom moreon qrcode authorbio authorbox authordesc authordescription authorcard
         authorprofile aboutauthor theauthor pagenav pagelink pagelinks prevnext postnavigation backtop""",
-    Role.CAPTION: """credit credits legende legend tushuo attribution cutline pictext piccontent """
+    CAPTION: """credit credits legende legend tushuo attribution cutline pictext piccontent """
     + " ".join(
         picture + text
         for picture in ("img", "image", "pic", "photo", "media", "figure")
         for text in ("desc", "descr", "description", "source", "info", "meta", "txt", "title", "note", "alt")
     ),
-    Role.DETAIL: """author authors autor meta metadata date time pubtime pubdate published updated tags
+    DETAIL: """author authors autor meta metadata date time pubtime pubdate published updated tags
         taglist topics tool tools actions zrbj source laiyuan vote likes rating follow toc audio player
         jwplayer listen screenreader visuallyhidden sronly noprint printonly printhide social socials""",
-    Role.LEAD: """lead lede dek deck intro introduction summary excerpt description subhead subheadline
+    LEAD: """lead lede dek deck intro introduction summary excerpt description subhead subheadline
         subtitle preface teaser standfirst abstract chapo perex vorspann ingress entradilla zhaiyao daodu""",
-    Role.MARGIN: """side aside rail widget nav menu banner hot header btn button slider overlay tooltip
+    MARGIN: """side aside rail widget nav menu banner hot header btn button slider overlay tooltip
         pullquote video""",
-    Role.BODY: """zoom ozoom artibody endtext prose wysiwyg trseditor trsueditor vsbcontent richtext zhengwen
+    BODY: """zoom ozoom artibody endtext prose wysiwyg trseditor trsueditor vsbcontent richtext zhengwen
         bodytext bodycopy contentbody contenttext bodycontent mediacontent """
     + " ".join(
         story + text
@@ -77,18 +80,18 @@ _WORDS = {
 }
 # These count inside a longer word too.
 _STEMS = {
-    Role.FOREIGN: """comment(?!ar[yi]) kommentar disqus pinglun related recommend recirc tuijian xiangguan
+    FOREIGN: """comment(?!ar[yi]) kommentar disqus pinglun related recommend recirc tuijian xiangguan
         newsletter subscribe(?!r) onetrust gdpr advert sponsor affiliate outbrain taboola footer cookie
         consent breadcrumb popular trending disclaimer mianze shengming erweima login pagination guanggao""",
-    Role.CAPTION: "caption bildunterschrift",
-    Role.DETAIL: "byline dateline timestamp share(?!d$|h) sharing toolbar copyright keyword fenxiang bianji",
-    Role.MARGIN: "sidebar navbar navigation carousel slideshow gallery lightbox",
+    CAPTION: "caption bildunterschrift",
+    DETAIL: "byline dateline timestamp share(?!d$|h) sharing toolbar copyright keyword fenxiang bianji",
+    MARGIN: "sidebar navbar navigation carousel slideshow gallery lightbox",
 }
 _ROLE_OF_WORD = {word: role for role, words in _WORDS.items() for word in words.split()}
 _STEM = re.compile("|".join(stem for stems in _STEMS.values() for stem in stems.split()))
 _ROLE_OF_STEM = {stem.partition("(")[0]: role for role, stems in _STEMS.items() for stem in stems.split()}
 # Where the words of one name disagree, the first of these wins.
-_PRECEDENCE = (Role.FOREIGN, Role.CAPTION, Role.DETAIL, Role.LEAD, Role.MARGIN, Role.BODY)
+_PRECEDENCE = (FOREIGN, CAPTION, DETAIL, LEAD, MARGIN, BODY)
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Names that tell a state, a style or the story's own categories, not a purpose.
@@ -108,12 +111,12 @@ _MAY_HOLD_NOT_WORDS = re.compile(r"[\d_-](?:(?<=\d)[a-z]|-|has|with|no)")
 def role_of(node: LexborNode, tag: str) -> Role:
     attributes = node.attributes
     if not attributes:
-        return _TAGS.get(tag, Role.PLAIN)
+        return _TAGS.get(tag, PLAIN)
     get = attributes.get
     names = f"{get('class') or ''} {get('id') or ''} {get('data-testid') or get('data-component') or ''}"
     named = _role_of_names(names[:MAX_NAMES])
     if get("itemprop") == "articleBody":
-        return Role.BODY
+        return BODY
     marked = _TAGS.get(tag) or _ARIA.get(get("role") or "")
     return marked if marked and marked > named else named
 
@@ -132,14 +135,14 @@ def _role_of_names(names: str) -> Role:
     each = names.split()
     roles = set(map(_role_of_name, each))
     if not _HIDING.isdisjoint(each) and not _SHOWN_WHEN_WIDE.search(names):
-        roles.add(Role.DETAIL)
-    return Role.BODY if Role.BODY in roles and Role.FOREIGN not in roles else max(roles, default=Role.PLAIN)
+        roles.add(DETAIL)
+    return BODY if BODY in roles and FOREIGN not in roles else max(roles, default=PLAIN)
 
 
 @lru_cache(maxsize=16384)
 def _role_of_name(name: str) -> Role:
     if _NO_PURPOSE.match(name):
-        return Role.PLAIN
+        return PLAIN
     if _MAY_HOLD_NOT_WORDS.search(name):
         name = _NOT_WORDS.sub(" ", name)
     words = _WORD.findall(name)
@@ -147,14 +150,14 @@ def _role_of_name(name: str) -> Role:
         words = [word.lower() for word in words]
     roles = {*map(_role_of_word, words), *map(_ROLE_OF_WORD.get, map(add, words, words[1:]))}
     if not any(roles):
-        return Role.PLAIN
+        return PLAIN
     if "embed" in words:
         # A quoted post, not a row of sharing buttons.
-        roles.discard(Role.DETAIL)
+        roles.discard(DETAIL)
     for role in _PRECEDENCE:
         if role in roles:
             return role
-    return Role.PLAIN
+    return PLAIN
 
 
 @lru_cache(maxsize=8192)

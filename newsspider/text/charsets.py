@@ -1,6 +1,7 @@
 """How much a text looks like a language that is written in a given encoding."""
 
 import re
+import struct
 from collections import Counter
 from functools import cache
 
@@ -107,9 +108,9 @@ def _share_of_accents(sample: bytes) -> float:
 
 @cache
 def _everyday(ranges: tuple[tuple[str, int, int], ...]) -> frozenset[str]:
-    characters = (
-        code.to_bytes(2).decode(codec, "ignore")
+    """Zero bytes part the codes, so that an invalid one does not swallow the next."""
+    tables = (
+        struct.pack(f">{last - first + 1}I", *range(first, last + 1)).decode(codec, "ignore")
         for codec, first, last in ranges
-        for code in range(first, last + 1)
     )
-    return frozenset(characters)
+    return frozenset("".join(tables))

@@ -44,7 +44,7 @@ def detect(
         sample = _sample(content)
         codec = "utf-8" if _is_damaged_utf8(sample) else _likeliest(sample, claims(), candidates)
         return decoded(content, codec)
-    if len(content) - len(text) < _FEW_CHARACTERS and not _WIDE_CHARACTER.search(text):
+    if len(content) - len(text) < _FEW_CHARACTERS and (text.isascii() or not _WIDE_CHARACTER.search(text)):
         for claim in claims()[:1]:  # ASCII fits any claim.
             is_odd = claim in WIDE and _RARE_LETTER.search(text)
             if text.isascii() or (is_odd and likeness(content, claim) > _PLAUSIBLE):

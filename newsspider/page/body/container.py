@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from newsspider.page.body.layout import HEADINGS, SOLID, Layout
 from newsspider.page.lines import Block
-from newsspider.page.roles import Role
+from newsspider.page.roles import BODY
 
 # The share of its score that a group of lines hands to its parent. The parent wins only where it adds
 # the rest, so the container is the tightest element around the prose.
@@ -90,7 +90,7 @@ def _follows_own_text(layout: Layout, block: Block, parent: Block) -> bool:
 
 def _prior(layout: Layout, block: Block) -> float:
     """How likely a block is to be the story, apart from its amount of prose."""
-    prior = (1 - layout.link_share(block)) * (NAMED_BODY if layout.role(block) is Role.BODY else 1.0)
+    prior = (1 - layout.link_share(block)) * (NAMED_BODY if layout.role(block) is BODY else 1.0)
     headline = layout.headline
     if headline is None:
         return prior
@@ -106,7 +106,7 @@ def _named_body_around(layout: Layout, core: Block) -> Block | None:
     """Editors' templates nest a story's parts in elements of any shape, but the site names the whole."""
     block: Block | None = core
     while block and not layout.holds_headline(block) and layout.link_share(block) < 0.2:
-        if layout.role(block) is Role.BODY:
+        if layout.role(block) is BODY:
             return block
         block = block.parent
     return None

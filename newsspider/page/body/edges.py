@@ -67,7 +67,7 @@ def without_closing(layout: Layout, kept: list[int]) -> list[int]:
 
 
 def _is_promotion(text: str) -> bool:
-    return not text.isascii() and (pleas.is_all_plea(text) or pleas.names_an_account(text))
+    return wording.is_east_asian(text) and (pleas.is_all_plea(text) or pleas.names_an_account(text))
 
 
 def _is_aside(text: str) -> bool:

@@ -18,13 +18,13 @@ from newsspider.page.body.wording import (
     size_of,
 )
 from newsspider.page.lines import Block, Line, Lines
-from newsspider.page.roles import Role, role_of
+from newsspider.page.roles import BODY, CAPTION, DETAIL, FOREIGN, LEAD, MARGIN, PLAIN, Role, role_of
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # The size from which a line is prose beyond doubt.
 SOLID = 40
 
-_TRUST = {Role.LEAD: 0.5, Role.CAPTION: 0.4, Role.DETAIL: 0.5, Role.MARGIN: 0.5, Role.FOREIGN: 0.05}
+_TRUST = {LEAD: 0.5, CAPTION: 0.4, DETAIL: 0.5, MARGIN: 0.5, FOREIGN: 0.05}
 
 _NO_TRUST = 0.01
 _RECORD_TRUST = 0.25
@@ -52,7 +52,7 @@ class Layout:
     def __init__(self, lines: Lines, headline: int | None) -> None:
         self.lines = lines
         self.headline = headline
-        self._roles: dict[Block, Role] = {lines.blocks[-1]: Role.PLAIN}
+        self._roles: dict[Block, Role] = {lines.blocks[-1]: PLAIN}
         self._trust: dict[Block | None, float] = {None: 1.0}
         self._depths: dict[Block | None, int] = {None: 0}
         self._classes: dict[Block, str] = {}
@@ -172,7 +172,7 @@ class Layout:
         return {
             block
             for (parent, _, _), group in siblings.items()
-            if len(group) > 2 and self.role(parent) is not Role.BODY and self._are_records(group)
+            if len(group) > 2 and self.role(parent) is not BODY and self._are_records(group)
             for block in group
         }
 
@@ -194,10 +194,10 @@ class Layout:
         role = self.role(block)
         if block.tag in ("footer", "nav"):
             return _NO_TRUST
-        if role is Role.BODY:
+        if role is BODY:
             return max(trust, 0.2)
-        if role is Role.FOREIGN and self._is_first_prose(block) and self.length(block) > 3 * SOLID:
-            role = Role.MARGIN
+        if role is FOREIGN and self._is_first_prose(block) and self.length(block) > 3 * SOLID:
+            role = MARGIN
         return min(trust, _TRUST.get(role, 1.0), _RECORD_TRUST if block in self.records else 1.0)
 
     def _is_first_prose(self, block: Block) -> bool:

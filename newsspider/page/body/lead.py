@@ -3,7 +3,7 @@
 from newsspider.page.body import wording
 from newsspider.page.body.layout import Layout
 from newsspider.page.lines import Block
-from newsspider.page.roles import Role
+from newsspider.page.roles import BODY, CAPTION, FOREIGN, LEAD, PLAIN, Role
 
 # How far above the text a summary or a lead picture may stand, in lines.
 MAX_DISTANCE = 30
@@ -24,13 +24,13 @@ def lead_lines(layout: Layout, kept: list[int], descriptions: list[str]) -> list
         if len(text) < MIN_LENGTH or line.link_length * 2 > len(text) or text[:50] in opening:
             continue
         roles = roles_below_headline(layout, line.block)
-        if Role.FOREIGN in roles or Role.CAPTION in roles or wording.is_detail(text):
+        if FOREIGN in roles or CAPTION in roles or wording.is_detail(text):
             continue
-        if Role.LEAD not in roles and _is_below_a_picture(layout, index):
+        if LEAD not in roles and _is_below_a_picture(layout, index):
             continue
-        if Role.LEAD in roles or any(text[:50] in description for description in descriptions):
+        if LEAD in roles or any(text[:50] in description for description in descriptions):
             return [index]
-        if index == headline + 1 and roles <= {Role.PLAIN, Role.BODY}:
+        if index == headline + 1 and roles <= {PLAIN, BODY}:
             return [index]
     return []
 

@@ -15,7 +15,7 @@ from newsspider.page.body.pruning import Pruner
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Block, Image, Line, Lines, tidy
 from newsspider.page.model import Picture
-from newsspider.page.roles import Role, role_of
+from newsspider.page.roles import BODY, CAPTION, DETAIL, FOREIGN, MARGIN, PLAIN, Role, role_of
 
 MAX_PICTURES = 500
 MAX_CAPTION = 500
@@ -39,7 +39,7 @@ def story_pictures(pruner: Pruner, kept: list[int], base_url: str) -> list[Pictu
     if headline is not None and 0 < kept[0] - headline <= MAX_DISTANCE:
         top = headline + 1
     bottom = kept[-1] + 1
-    while bottom < container.end and pruner.line_part(lines[bottom]) is Role.CAPTION:
+    while bottom < container.end and pruner.line_part(lines[bottom]) is CAPTION:
         bottom += 1
     kept_set = set(kept)
 
@@ -49,15 +49,15 @@ def story_pictures(pruner: Pruner, kept: list[int], base_url: str) -> list[Pictu
         part = pruner.part(image.block)
         if part is None:
             return _stands_by(pruner, image, kept)
-        if part not in (Role.PLAIN, Role.CAPTION) and not _is_framed(pruner.layout, image.block, part):
+        if part not in (PLAIN, CAPTION) and not _is_framed(pruner.layout, image.block, part):
             return False
         block = image.block
-        if part is Role.PLAIN and block.end - block.start == 1 and block.start not in kept_set:
+        if part is PLAIN and block.end - block.start == 1 and block.start not in kept_set:
             return False
         return not _leads_away(image.node, base_url, within_text=kept[0] < image.line <= kept[-1])
 
     def is_caption(line: Line) -> bool:
-        return pruner.line_part(line) is Role.CAPTION or _is_marked_caption(line)
+        return pruner.line_part(line) is CAPTION or _is_marked_caption(line)
 
     images = [image for image in lines.images if top <= image.line <= bottom and belongs(image)]
     return _pictures(lines, images, kept, base_url, is_caption)
@@ -75,7 +75,7 @@ def bare_pictures(layout: Layout, base_url: str) -> list[Picture]:
         image
         for image in lines.images
         if headline < image.line <= bottom
-        and max(roles_below_headline(layout, image.block), default=Role.PLAIN) < Role.FOREIGN
+        and max(roles_below_headline(layout, image.block), default=PLAIN) < FOREIGN
         and not _leads_away(image.node, base_url, within_text=False)
     ]
     return _pictures(lines, images, [], base_url, _is_marked_caption)
@@ -126,7 +126,7 @@ def _caption(lines: Lines, image: Image, is_caption: Callable[[Line], bool]) -> 
 
 def _is_marked_caption(line: Line) -> bool:
     block = line.block
-    return any(role_of(each.node, each.tag) is Role.CAPTION for each in (block, block.parent) if each)
+    return any(role_of(each.node, each.tag) is CAPTION for each in (block, block.parent) if each)
 
 
 def _reads_as_caption(line: Line, image_block: Block) -> bool:
@@ -164,10 +164,10 @@ def _stands_by(pruner: Pruner, image: Image, kept: list[int]) -> bool:
     layout, container, block = pruner.layout, pruner.container, image.block
     if layout.headline is not None and layout.headline < image.line <= kept[0]:
         roles = roles_below_headline(layout, block)
-        is_lead = roles.isdisjoint((Role.FOREIGN, Role.DETAIL)) and _link_around(image.node) is None
+        is_lead = roles.isdisjoint((FOREIGN, DETAIL)) and _link_around(image.node) is None
         return is_lead and not _shares_a_detail_line(layout, block)
     is_sibling = container.parent in (block, block.parent)
-    is_plain = layout.role(container) is not Role.BODY and layout.role(block) <= Role.CAPTION
+    is_plain = layout.role(container) is not BODY and layout.role(block) <= CAPTION
     return (
         container.end - container.start == 1 and is_sibling and is_plain and _link_around(image.node) is None
     )
@@ -185,10 +185,8 @@ def _shares_a_detail_line(layout: Layout, block: Block) -> bool:
 def _is_framed(layout: Layout, block: Block, part: Role) -> bool:
     """In a gallery, or a <figure> in the story's header."""
     names = " ".join(each.node.attributes.get("class") or "" for each in (block, block.parent) if each)
-    is_gallery = part is Role.MARGIN and ("gallery" in names or "slide" in names)
-    return is_gallery or (
-        part is Role.DETAIL and block.tag == "figure" and layout.role(block) <= Role.CAPTION
-    )
+    is_gallery = part is MARGIN and ("gallery" in names or "slide" in names)
+    return is_gallery or (part is DETAIL and block.tag == "figure" and layout.role(block) <= CAPTION)
 
 
 def _link_around(node: LexborNode) -> str | None:

@@ -1,5 +1,6 @@
 """What a publisher says for itself before and after a story: follow us, scan this, our accounts."""
 
+from newsspider.page.body.wording import is_east_asian
 from newsspider.page.lazy_regex import lazy_regex
 
 MAX_PLEA = 200
@@ -61,7 +62,7 @@ _ADDRESSES_THE_READER = lazy_regex(r"您|[欢歡]迎|留言|[:：] ?[!-~]{6}|^\W
 
 def is_plea(text: str) -> bool:
     """It asks the reader to follow, join, write or buy."""
-    if len(text) > MAX_PLEA or text.isascii():
+    if len(text) > MAX_PLEA or not is_east_asian(text):
         return False
     text = text.lower().replace("qq", "QQ")
     has_channel = _CHANNEL.search(text)

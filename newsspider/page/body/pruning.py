@@ -8,7 +8,7 @@ from newsspider.page.body.layout import HEADINGS, SOLID, Layout, inherit
 from newsspider.page.body.linked import LinkedLines
 from newsspider.page.likeness import letters
 from newsspider.page.lines import Block, Line
-from newsspider.page.roles import Role, role_of
+from newsspider.page.roles import CAPTION, FOREIGN, MARGIN, PLAIN, Role, role_of
 
 # A story's tags end it if no more than this share of its element is left.
 TRIFLE = 0.15
@@ -25,7 +25,7 @@ class Pruner:
         self.container = container
         self._weight = layout.weight(container.start, container.end)
         self._shape = usual_shape(layout, container)
-        self._parts: dict[Block | None, Role | None] = {container: Role.PLAIN, None: None}
+        self._parts: dict[Block | None, Role | None] = {container: PLAIN, None: None}
         self._linked = LinkedLines(layout, container)
         self._illustrated = self._small_blocks_with_pictures()
 
@@ -42,7 +42,7 @@ class Pruner:
             if wrapper is None or wrapper.mem_id == line.node.mem_id:
                 break
             role = role_of(wrapper, wrapper.tag or "")
-            if role >= Role.CAPTION and line.block.end - line.block.start < 30:
+            if role >= CAPTION and line.block.end - line.block.start < 30:
                 return role if 0.6 * len(line.text) < len(wrapper.text(strip=True)) < 600 else part
             wrapper = wrapper.parent
         return part
@@ -84,30 +84,30 @@ class Pruner:
 
     def _is_text(self, line: Line) -> bool:
         part = self.line_part(line)
-        if part is Role.CAPTION:
+        if part is CAPTION:
             # Chinese sites set captions as paragraphs, and they read as part of the text.
             return wording.is_east_asian(line.text) and not _is_in_figure(line.block)
         return not part
 
     def _part_within(self, part: Role | None, block: Block) -> Role | None:
-        if part is None or part is Role.FOREIGN:
+        if part is None or part is FOREIGN:
             return part
         layout = self.layout
         if layout.weight(block.start, block.end) > 0.5 * self._weight:
             return part
         role = layout.role(block)
-        if role is Role.MARGIN and self._is_long_paragraph(block):
+        if role is MARGIN and self._is_long_paragraph(block):
             return part
-        if role > Role.CAPTION and not (role < Role.FOREIGN and block.node.css_first(_QUOTED_POST)):
+        if role > CAPTION and not (role < FOREIGN and block.node.css_first(_QUOTED_POST)):
             return role
         if (
             block.end - block.start > 1
             and block.tag not in ("p", "blockquote")
             and self._links_elsewhere(block)
         ):
-            return Role.FOREIGN
-        if role is Role.CAPTION or (block in self._illustrated and self._is_figure(block)):
-            return Role.CAPTION
+            return FOREIGN
+        if role is CAPTION or (block in self._illustrated and self._is_figure(block)):
+            return CAPTION
         return part
 
     def _is_long_paragraph(self, block: Block) -> bool:
@@ -292,7 +292,7 @@ class Pruner:
             and any(map(is_cell, self.lines[row.start : min(row.end, row.start + 60)]))
         ):
             return True
-        if wording.ends_sentence(line.text) or self.line_part(line) is Role.CAPTION:
+        if wording.ends_sentence(line.text) or self.line_part(line) is CAPTION:
             return True
         return block.parent is other.parent and self.layout.shape(block) == self.layout.shape(other)
 

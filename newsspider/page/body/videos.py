@@ -11,7 +11,7 @@ from newsspider.page.body.lead import roles_below_headline
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Image
 from newsspider.page.metadata import Metadata, as_list, types_of
-from newsspider.page.roles import Role
+from newsspider.page.roles import FOREIGN
 from newsspider.page.state import State
 
 MAX_VIDEOS = 50
@@ -36,7 +36,7 @@ def shown_videos(layout: Layout, start: int, end: int, base_url: str) -> list[st
     own = (
         address
         for player, address in found
-        if address and Role.FOREIGN not in roles_below_headline(layout, player.block)
+        if address and FOREIGN not in roles_below_headline(layout, player.block)
     )
     return _resolved(own, base_url)
 

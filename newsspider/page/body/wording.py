@@ -193,7 +193,7 @@ def asks_to_scan(text: str) -> bool:
 
 def is_template_code(text: str) -> bool:
     """Markup with blanks for a script to fill."""
-    return ("{" in text or "<#" in text or "<%" in text) and _BLANK.search(text) is not None
+    return ("{" in text or "<" in text) and _BLANK.search(text) is not None
 
 
 def has_date(text: str) -> bool:

@@ -13,7 +13,7 @@ from newsspider.page.entries.lines import is_dateline, style_of, without_marks
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import letters
 from newsspider.page.lines import Block, Image, Line
-from newsspider.page.roles import Role
+from newsspider.page.roles import CAPTION, FOREIGN, LEAD, MARGIN
 
 # A page of links with a sentence here and there is a portal.
 MIN_PROSE = 30
@@ -127,7 +127,7 @@ class Entry:
         return {
             box
             for box in boxes
-            if box.tag == "div" and box.end - box.start > 2 and self.layout.role(box) < Role.MARGIN
+            if box.tag == "div" and box.end - box.start > 2 and self.layout.role(box) < MARGIN
         }
 
     def _outside_the_text(self, block: Block) -> list[Block]:
@@ -202,18 +202,16 @@ class Entry:
         if not chain or is_part or style_of(outer) == self.style:
             return True
         box = chain[-1]
-        if self.layout.role(box) is Role.FOREIGN:
+        if self.layout.role(box) is FOREIGN:
             return False
         if block.tag in HEADINGS:
             return box.end - box.start <= 2 and box.start > self.headline
         if box.start <= self.headline:
             # A poster holds both the term and its summary.
-            return block.start > self.headline and any(
-                self.layout.role(each) is Role.LEAD for each in chain[:2]
-            )
+            return block.start > self.headline and any(self.layout.role(each) is LEAD for each in chain[:2])
         is_table = any(each.tag == "table" for each in chain[-2:])
         is_plain = box.tag in _PLAIN_TAGS and self.layout.link_share(box) < 1
-        is_caption = any(self.layout.role(each) in (Role.CAPTION, Role.LEAD) for each in chain[-2:])
+        is_caption = any(self.layout.role(each) in (CAPTION, LEAD) for each in chain[-2:])
         return is_table or is_plain or is_caption or box.end == box.start or any(map(self._is_facts, chain))
 
     def _is_fact(self, line: Line) -> bool:

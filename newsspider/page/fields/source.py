@@ -98,10 +98,8 @@ def _western_places(metadata: Metadata, around: Surroundings) -> Places:
     yield _labelled(around.head), "label by the headline"
     yield _declared(metadata), "metadata"
     # Below a Western text, a longer "Source:" belongs to a chart or a footnote.
-    yield (
-        _labelled([line for line in around.foot if _WESTERN_CREDIT.match(line.text)]),
-        "label below the text",
-    )
+    below = [line for line in around.last_lines if _WESTERN_CREDIT.match(line.text)]
+    yield _labelled(below), "label below the text"
 
 
 def _declared(metadata: Metadata) -> Iterator[str]:

@@ -51,13 +51,15 @@ class Surroundings:
         headline = self.headline.line or 0
         return self._credit_lines(self._lines[max(headline - 6, 0) : headline])[::-1]
 
-    @cached_property
-    def foot(self) -> list[Line]:
+    @property
+    def last_lines(self) -> list[Line]:
         """The story's last lines and those after it."""
         start, end = self.body.start, self.body.end
-        if start is None or end is None:
-            return []
-        return self._credit_lines(self._lines[max(end - 4, start) : end + 8])
+        return [] if start is None or end is None else self._lines[max(end - 4, start) : end + 8]
+
+    @cached_property
+    def foot(self) -> list[Line]:
+        return self._credit_lines(self.last_lines)
 
     @cached_property
     def frame(self) -> LexborNode | None:
