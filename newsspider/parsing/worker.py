@@ -16,10 +16,15 @@ from newsspider.rules import Rules
 SECONDS_A_PAGE = 20
 
 
+def _end_after(seconds: float) -> None:
+    """Of CPU time, since on a busy machine a good page may wait long for its turn. Not on Windows."""
+    if hasattr(signal, "setitimer"):
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
 def serve() -> None:
     questions, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
-    alarm = getattr(signal, "alarm", lambda _: None)  # Not on Windows. Its signal ends the process.
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         Parser(Judge("auto", NEWS_WORDS), Rules(), Period()).read(
             Capture("http://localhost/", b"<h1>Warm up", 0)
@@ -32,12 +37,12 @@ def serve() -> None:
             if isinstance(question, Parser):
                 parser = question
                 continue
-            alarm(SECONDS_A_PAGE)
+            _end_after(SECONDS_A_PAGE)
             try:
                 answer: object = parser.read(*question)
             except Exception as error:
                 answer = repr(error)[:500]
-            alarm(0)
+            _end_after(0)
             answers.write(pickle.dumps(answer, pickle.HIGHEST_PROTOCOL))
             answers.flush()
     os._exit(0)
