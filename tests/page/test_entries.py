@@ -119,3 +119,9 @@ def test_a_summary_in_the_terms_poster_is_read():
 def test_related_entries_are_no_fact():
     related = "<div><dl><dt>相关词条：<dd><a href=/w/m>月球</a><a href=/w/s>太阳</a></dl></div>"
     assert lines_with("<div class=box>", related + "<div class=box>") == WHOLE
+
+
+def test_a_folded_value_is_given_once_and_whole():
+    whole = "<div><dl><dt>外文名<dd>tide<br>Gezeiten<a>收起</a></dl></div>"
+    lines = lines_with("<dd>tide", f"<dd>tide<a>展开</a>{whole}")
+    assert [line for line in lines if "外文名" in line] == ["外文名：tide Gezeiten"]

@@ -9,7 +9,6 @@ from newsspider.page.body.linked import own_text
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Block, Line, Lines
 
-CELL_SEPARATOR = " | "
 # A cell with more text lays out the page.
 MAX_CELL, MAX_CELL_LINES = 300, 15
 # How many lines a floating picture's caption may have.
@@ -30,12 +29,13 @@ def joined(lines: Lines, kept: list[int]) -> tuple[list[str], list[int]]:
         text = own_text(line) if line.tag == "pre" else wording.without_debris(own_text(line))
         start = latest.get(line.block, -MAX_CAPTION_LINES - 1)
         if cell and previous and cell.parent is previous.parent:
-            texts[-1] += f" {text}" if cell is previous else CELL_SEPARATOR + text
+            texts[-1] += f" {text}" if cell is previous else f" | {_gaps_before(cell)}{text}"
         elif len(texts) - start <= MAX_CAPTION_LINES and _follows_a_float(line):
             texts[start] += text if wording.is_east_asian(texts[start] + text) else f" {text}"
         else:
             latest[line.block] = len(texts)
-            texts.append(text)
+            # In other rows, an empty first cell mostly holds a bullet.
+            texts.append(_gaps_before(cell) + text if cell and cell.tag == "th" else text)
         counts.append(len(texts))
         previous = cell
     return texts, counts
@@ -78,6 +78,14 @@ def _data_cells(lines: Lines, kept: list[int]) -> dict[int, Block]:
         if sum(len(line.text) for line in lines[cell.start : cell.end]) <= MAX_CELL
     }
     return {index: cell for index, cell in cells.items() if cell in short or is_cell(lines[index])}
+
+
+def _gaps_before(cell: Block) -> str:
+    """A mark for each empty cell, so that the others stay in their columns."""
+    gaps, node = 0, cell.node.prev
+    while node is not None and not (node.tag in ("td", "th") and node.text().strip()):
+        gaps, node = gaps + (node.tag in ("td", "th")), node.prev
+    return "| " * gaps
 
 
 def _follows_a_float(line: Line) -> bool:

@@ -88,19 +88,33 @@ def _join_facts(lines: Lines, kept: list[int]) -> list[int]:
             squeezed = above.text.replace(" ", "")
             name = squeezed if wording.is_east_asian(squeezed) and len(squeezed) < 5 else above.text
             is_first = lines[index - 1] is above
-            above.text = f"{name.rstrip(':：')}：{line.text}" if is_first else f"{above.text} {line.text}"
+            value = _without_toggle(line)
+            above.text = f"{name.rstrip(':：')}：{value}" if is_first else f"{above.text} {value}"
         else:
             joined.append(index)
-    # A card at the top may repeat some facts of the full box.
-    facts = [index for index in joined if lines[index].tag == "dt"]
-    values = {index: lines[index].text.partition("：")[2] for index in facts}
-    last_styles = {value: style_of(lines[index].block) for index, value in values.items()}
-    repeated = {
-        index
-        for index in facts
-        if values[index] and last_styles[values[index]] != style_of(lines[index].block)
-    }
+    repeated = _repeated_facts(lines, [index for index in joined if lines[index].tag == "dt"])
     return [index for index in joined if index not in repeated and not _is_bare_name(lines, index)]
+
+
+def _without_toggle(line: Line) -> str:
+    toggle = line.text[-2:]
+    is_button = toggle in ("展开", "收起") and any(
+        link.text().strip() == toggle for link in line.node.css("a")
+    )
+    return line.text.removesuffix(toggle).rstrip() if is_button else line.text
+
+
+def _repeated_facts(lines: Lines, facts: list[int]) -> set[int]:
+    """Those of a card that the full box has too, and the folded copy of a long value."""
+    styles: dict[str, tuple[str, str]] = {}
+    repeated, following = set(), ""
+    for index in reversed(facts):
+        text, style = lines[index].text, style_of(lines[index].block)
+        value = letters(text.partition("：")[2])
+        if value and (styles.setdefault(value, style) != style or following.startswith(letters(text))):
+            repeated.add(index)
+        following = letters(text)
+    return repeated
 
 
 def _is_bare_name(lines: Lines, index: int) -> bool:

@@ -46,3 +46,8 @@ def test_the_end_of_a_broken_tag_is_left_out():
 def test_a_paragraph_that_is_named_after_the_video_above_it_stays():
     lead = "通车仪式结束以后，第一辆班车载着二十名学生驶向对岸。" * 4
     assert body([STORY[0], f"</p><p class=contentVideo>{lead}", *STORY[4:]]) == [STORY[0], lead, *STORY[4:]]
+
+
+def test_an_empty_cell_keeps_its_column():
+    table = "<table><tr><th><th>长度<th>造价<tr><td>东桥<td>&nbsp;<td>90<tr><td>西桥<td>450<td>70</table>"
+    assert body([STORY[0], table])[1:] == ["| 长度 | 造价", "东桥 | | 90", "西桥 | 450 | 70"]
