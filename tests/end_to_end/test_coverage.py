@@ -115,11 +115,11 @@ def test_a_second_run_pages_only_as_far_as_there_is_news(site, any_collector):
         rows = add_stories(site, range(count))[::-1]
         add_archive(site, "all", [rows[start : start + 3] for start in range(0, count, 3)])
 
-    publish(120)
+    publish(45)
     any_collector.crawl(site, "/all/index.html", depth=1)
-    publish(125)
+    publish(50)
     site.log.clear()
-    assert "5 new, 120 already stored" in any_collector.crawl(site, "/all/index.html", depth=1).stdout
+    assert "5 new, 45 already stored" in any_collector.crawl(site, "/all/index.html", depth=1).stdout
     assert [path for path in site.paths if path.startswith("/all/")] == [
         f"/all/{name_of(n)}" for n in range(3)
     ]

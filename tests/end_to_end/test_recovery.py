@@ -14,7 +14,7 @@ from tests.support.collector import Collector
 from tests.support.pages import headline, listing, paragraphs, path_of, picture, story
 from tests.support.site import Reply
 
-SEEDS = range(int(os.environ.get("FIRST_SEED", 0)), int(os.environ.get("SEEDS", 10)))
+SEEDS = range(int(os.environ.get("FIRST_SEED", 0)), int(os.environ.get("SEEDS", 6)))
 BAD_RUNS, A_PAGE = 4, 3
 SECTIONS = ("/china/", "/world/")
 

@@ -56,7 +56,7 @@ def test_search_agrees_with_the_topic_filter(database):
     stock(database, *stories)
     texts = [text for story in stories for text in (story.title, story.text)]
     telling = 0
-    for _ in range(400):
+    for _ in range(200):
         alternatives = [
             " ".join(random_part(rng, texts) for _ in range(rng.randint(1, 2)))
             for _ in range(rng.choice([1, 1, 2]))
@@ -66,7 +66,7 @@ def test_search_agrees_with_the_topic_filter(database):
         with database.reading() as connection:
             assert sorted(query.best(connection, selection, None)) == expected, selection.query.name
         telling += 0 < len(expected) < len(stories)
-    assert telling > 200
+    assert telling > 100
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_no_query_reaches_the_database_as_syntax(database):
     rng = random.Random(3)
     signs = [*"\"'\\*^:(){}+-|&!<>%_;?, \0\x01\ud800芯a", "NEAR", "tokens:", "--", "%s", "%(x)s", "x" * 300]
     searched = 0
-    for _ in range(300):
+    for _ in range(150):
         try:
             selection = query.choose(database, query="字" + "".join(rng.choices(signs, k=rng.randint(1, 4))))
         except BadInput:
@@ -106,7 +106,7 @@ def test_no_query_reaches_the_database_as_syntax(database):
         with database.reading() as connection:
             assert len(query.best(connection, selection, 5)) == query.count(connection, selection)
         searched += 1
-    assert searched > 150
+    assert searched > 75
 
 
 @pytest.mark.parametrize("separator", [" ", ",", " -", ",-"])

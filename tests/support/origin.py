@@ -8,16 +8,20 @@ import runpy
 import socket
 import subprocess
 import sys
+import time
+import uuid
 from importlib import import_module
 from unittest.mock import patch
 
-# Nothing that starts a thread or keeps what is one process's own, as Twisted's reactor and the library do.
+# Nothing that starts a thread or reads the environment, as Twisted's reactor and the settings do.
 LOADED = """
     scrapy.cmdline scrapy.commands.bench scrapy.commands.check scrapy.commands.shell scrapy.core.engine
     scrapy.core.downloader.handlers.http11 scrapy.downloadermiddlewares.cookies scrapy.pipelines.images
     twisted.internet.asyncioreactor sqlalchemy.dialects.postgresql sqlalchemy.dialects.sqlite sqlite3
     annotated_types pydantic.types PIL.Image PIL.ImageOps filelock protego regex selectolax.lexbor tomllib
-    warcio pydantic.fields newsspider.parsing.worker
+    warcio pydantic.fields newsspider.parsing.worker newsspider.runtime.launch newsspider.runtime.run
+    newsspider.spiders.news newsspider.scheduler newsspider.downloads newsspider.pipelines.images
+    newsspider.pipelines.attachments newsspider.pipelines.database psycopg
 """
 
 
@@ -51,6 +55,7 @@ def load():
 
     for page in (story(1), listing("/news/1.html")):  # Compiles the patterns that most pages need.
         extract(page, "http://news.example/")
+    assert {"newsspider.settings", "twisted.internet.reactor"}.isdisjoint(sys.modules)
 
 
 def wait_to_be_forked(line):
@@ -85,7 +90,10 @@ if __name__ == "__main__":
         sys.argv[1:], environment = wait_to_be_forked(line)
     os.environ.clear()
     os.environ.update(environment)
-    # A crawl has no threads yet when it starts its first readers. Later ones start afresh.
+    # What a process notes of itself as it loads.
     workers = import_module("newsspider.runtime.workers")
+    workers.LAUNCHED = time.monotonic()
+    import_module("newsspider.library.files.stores")._PROCESS = uuid.uuid4().hex
+    # A crawl has no threads yet when it starts its first readers. Later ones start afresh.
     workers.start_early = patch("subprocess.Popen", ForkedReader)(workers.start_early)
     runpy.run_module("scrapy", run_name="__main__", alter_sys=True)

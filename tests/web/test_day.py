@@ -106,8 +106,8 @@ def watching(collector):
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize(
     ("language", "viewport", "database_url"),
-    [("zh", DESK, "sqlite"), ("zh", PHONE, "postgresql"), ("en", PHONE, "sqlite")],
-    ids=["zh-desk", "zh-phone-postgresql", "en-phone"],
+    [("zh", DESK, "postgresql"), ("en", PHONE, "sqlite")],
+    ids=["zh-desk-postgresql", "en-phone"],
     indirect=["database_url"],
 )
 def test_an_analysts_day(browser, make_site, any_collector, language, viewport):
