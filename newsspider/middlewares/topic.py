@@ -17,6 +17,7 @@ from newsspider.runtime.stories import StoriesInHand
 from newsspider.runtime.tagging import Tagger
 from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason
+from newsspider.urls import site_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -34,6 +35,8 @@ class TopicFilter(BaseSpiderMiddleware):
             return item
         plan, story, visit = self._plan, story_of(item), response.meta["visit"]
         objection = self._objection_to_date(plan.period_for(visit.entry.source), story.published)
+        if objection == Reason.TOO_OLD and self._fits_another_source(story.site, story.published):
+            objection = None
         if plan.topics and objection is None:
             pending = self._stories.offered(item, visit)
             text = pending.with_captions(story.text) if pending else story.text
@@ -45,6 +48,11 @@ class TopicFilter(BaseSpiderMiddleware):
         if objection == Reason.TOO_NEW and plan.until_moves:
             self._visits.revisit(visit)
         return None
+
+    def _fits_another_source(self, site: str, published: str | None) -> bool:
+        """A page is asked for once, for whichever of its site's sources lists it first."""
+        periods = (source.period for source in self._plan.sources.values() if site_of(source.url) == site)
+        return any(self._objection_to_date(period, published) is None for period in periods)
 
     def _objection_to_date(self, period: Period, published: str | None) -> Reason | None:
         if not period:

@@ -130,7 +130,8 @@ def test_each_kind_of_source_and_each_change(collector, make_site, robot):
     recent, too_old = put_in_feed(901, 5), put_in_feed(902, 40)
     fed["/map.xml"] = Reply(f"<urlset><url><loc>{fed.url}/plain</loc></url></urlset>", kind="text/xml")
     fed[f"/paper/{day(1)}/node_01.html"] = listing(("node_02.html", "第二版"), (path_of(901), headline(901)))
-    fed[f"/paper/{day(1)}/node_02.html"] = listing((path_of(907), headline(907)))
+    fed[f"/paper/{day(1)}/node_02.html"] = listing(*((path_of(n), headline(n)) for n in (907, 908)))
+    fed[path_of(908)] = story(908, day=day(5))  # Too old for the paper, but not for the site's feed.
     fed["/plain"], fed[path_of(907)] = story(906, day=day(1)), story(907, day=day(1))
     ranked["/hot"] = listing((path_of(1), headline(1)))
     # Its period never ends during the test.
@@ -150,7 +151,7 @@ def test_each_kind_of_source_and_each_change(collector, make_site, robot):
 
     with watching(collector):
         wait_for_stories(collector, [*whole.old, *part.old[3:], *paused.old, *removed.old, recent])
-        wait_for_stories(collector, [f"{fed.url}/plain", fed.url + path_of(907)])
+        wait_for_stories(collector, [f"{fed.url}/plain", fed.url + path_of(907), fed.url + path_of(908)])
         change(sources.pause, to_pause)
         change(sources.remove, to_remove)
         let_time_pass()
