@@ -68,12 +68,12 @@ def _data_cells(lines: Lines, kept: list[int]) -> dict[int, Block]:
     rows: dict[Block | None, set[Block]] = defaultdict(set)
     for cell in cells.values():
         rows[cell.parent].add(cell)
-    full = {row for row, own in rows.items() if row and len(own) > 1}
-    tables = Counter(row.parent and row.parent.parent for row in full)
+    table_of = {row: row.parent and row.parent.parent for row, own in rows.items() if row and len(own) > 1}
+    full_rows = Counter(table_of.values())
     short = {
         cell
-        for row in full
-        if tables[row.parent and row.parent.parent] > 1
+        for row, table in table_of.items()
+        if full_rows[table] > 1
         for cell in rows[row]
         if sum(len(line.text) for line in lines[cell.start : cell.end]) <= MAX_CELL
     }

@@ -111,19 +111,15 @@ class Entry:
     def _modules(self) -> set[Block]:
         """Boxes, such as a cast or a list of works, right below one of the entry's own headings."""
         span = range(self.headline + 1, min(self.end, self.container.end) - 1)
-        headings = [index for index in span if self.lines[index].tag in HEADINGS]
-        names = Counter(style_of(self.lines[index].block)[1] for index in headings)
-        usual = max(names, key=names.__getitem__, default="")
+        headings = [self.lines[index].block for index in span if self.lines[index].tag in HEADINGS]
+        names = Counter(style_of(heading)[1] for heading in headings)
+        if not (usual := max(names, key=names.__getitem__, default="")):
+            return set()
         boxes = set()
-        for index in headings:
-            heading = self._outside_the_text(self.lines[index].block)[-1:]
-            if (
-                usual
-                and style_of(self.lines[index].block)[1] == usual
-                and heading
-                and heading[0].end < span.stop
-            ):
-                boxes.update(self._outside_the_text(self.lines[heading[0].end].block)[-1:])
+        for heading in headings:
+            around = self._outside_the_text(heading) if style_of(heading)[1] == usual else []
+            if around and around[-1].end < span.stop:
+                boxes.update(self._outside_the_text(self.lines[around[-1].end].block)[-1:])
         return {
             box
             for box in boxes

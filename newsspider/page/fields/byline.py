@@ -48,7 +48,9 @@ def _after_headline(metadata: Metadata, around: Surroundings) -> str:
 def _is_outlet(name: str, outlets: str, is_alone: bool) -> bool:
     """An account or a blog may well bear the name of its one author."""
     is_named_like_one = bool(OUTLET.fullmatch(name)) and not is_person(name)
-    return (is_named_like_one or name in outlets) if not is_alone else is_named_like_one and name in outlets
+    if is_alone:
+        return is_named_like_one and name in outlets
+    return is_named_like_one or name in outlets
 
 
 def _chinese(metadata: Metadata, around: Surroundings, source: str | None) -> Credits:
