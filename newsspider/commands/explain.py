@@ -51,11 +51,10 @@ class Command(LibraryCommand):
         from newsspider.frontier.entries import Place
         from newsspider.frontier.keys import url_key
         from newsspider.library.files import archive
-        from newsspider.library.frontier.history import history_of
-        from newsspider.library.templates.outlines import context_of, listed_as, template_of
-        from newsspider.parsing.parser import Parser
-        from newsspider.reports.explaining import tell_history, tell_removals
-        from newsspider.urls import address_of, site_of
+        from newsspider.library.frontier.history import history_of, referral_of
+        from newsspider.parsing.parser import Context
+        from newsspider.reports.explaining import tell_history
+        from newsspider.urls import address_of
 
         url = address_of("", text, extra_parameters=plan.tracking_parameters)
         if url is None:
@@ -63,21 +62,17 @@ class Command(LibraryCommand):
         with self.open_storage(opts) as storage:
             with storage.database.reading() as connection:
                 history = history_of(connection, url_key(url))
-                context = context_of(
-                    template_of(connection, site_of(url)), listed_as(connection, url_key(url))
-                )
+                context = Context(referral_of(connection, url_key(url)))
             yield from tell_history(url, history, storage)
             wants_fields, page = opts.rules or opts.fields, history.page
             capture = None
-            if page and page.archive_path and (wants_fields or (history.story and context.template)):
+            if page and page.archive_path and wants_fields:
                 capture = archive.read_at(storage, Place(page.archive_path, page.archive_offset))
             if wants_fields and not capture:
                 raise NewsError(f"{url} is not in the archive; save the page and give the file")
             if capture and wants_fields:
                 yield "", ""
                 yield from self._fields(capture, plan, context)
-            elif capture:
-                yield from tell_removals(Parser.of(plan).read(capture, context=context))
 
     def _file(self, name: str, opts: argparse.Namespace, plan: Plan) -> Iterator[tuple[str, str]]:
         from newsspider.reparsing.sources import NO_SITE, saved_page

@@ -18,8 +18,6 @@ from newsspider.library.schema import metadata, properties
 from newsspider.library.stories import search_index
 
 if TYPE_CHECKING:
-    from alembic.operations import Operations
-
     from newsspider.library.database import Database
 
 
@@ -35,9 +33,8 @@ def all_tables() -> MetaData:
     return metadata
 
 
-def _to_format_2(operations: Operations) -> None:
-    """Format 2 only adds tables, columns and indexes. Each subject then fills in its own."""
-    connection = operations.get_bind()
+def _add_what_is_declared(connection: Connection) -> None:
+    """Tables, columns and indexes. Each subject then fills in its own."""
     all_tables().create_all(connection)
     found = inspect(connection)
     for table in metadata.sorted_tables:
@@ -48,12 +45,25 @@ def _to_format_2(operations: Operations) -> None:
                 connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {declared}")
         for index in table.indexes:
             connection.execute(CreateIndex(index, if_not_exists=True))
+
+
+def _step(connection: Connection, name: str) -> None:
+    _add_what_is_declared(connection)
     for module in _modules_called("upgrade"):
-        module.from_format_1(connection)
+        if share := getattr(module, name, None):
+            share(connection)
+
+
+def _to_format_2(connection: Connection) -> None:
+    _step(connection, "from_format_1")
+
+
+def _to_format_3(connection: Connection) -> None:
+    _step(connection, "from_format_2")
 
 
 # STEPS[0] takes format 1 to format 2, and so on. Steps are only ever appended.
-STEPS: list[Callable[[Operations], None]] = [_to_format_2]
+STEPS: list[Callable[[Connection], None]] = [_to_format_2, _to_format_3]
 
 
 def current_format() -> int:
@@ -86,7 +96,8 @@ def prepare(database: Database, *, create: bool) -> None:
             all_tables().create_all(connection, checkfirst=False)
             search_index.create(connection)
         else:
-            _upgrade(connection, found)
+            for step in STEPS[found - 1 :]:
+                step(connection)
         connection.execute(properties.delete().where(properties.c.name == "format"))
         connection.execute(properties.insert().values(name="format", value=str(current_format())))
 
@@ -104,12 +115,3 @@ def _usable_format(connection: Connection, database: Database) -> int | None:
             current=current_format(),
         )
     return found
-
-
-def _upgrade(connection: Connection, found: int) -> None:
-    from alembic.migration import MigrationContext
-    from alembic.operations import Operations
-
-    operations = Operations(MigrationContext.configure(connection))
-    for step in STEPS[found - 1 :]:
-        step(operations)

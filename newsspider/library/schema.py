@@ -119,6 +119,15 @@ story_versions = Table(
     Column("text", Text, nullable=False),
 )
 
+# Stories that would be read otherwise today, until they are corrected.
+stale_stories = Table(
+    "stale_stories",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("text_path", Text, nullable=False),  # then; a correction may move the file
+    Column("needs_crawl", Boolean, nullable=False),  # it is not archived, or a user's pipeline changed it
+)
+
 pictures = Table(
     "pictures",
     metadata,

@@ -46,9 +46,6 @@ class Hints:
 
     # The text of the link to it.
     listed: str = ""
-    # What is known not to be its headline, and lines that are known not to be its text.
-    label: str = ""
-    junk: frozenset[str] = frozenset()
 
 
 NO_HINTS = Hints()
@@ -94,12 +91,6 @@ class _StoryFinder:
         # A text that is mostly hidden is one that a script will bring into view.
         is_stray = 0 < 2 * sum(len(text) for text in texts.values() if text in whole) < len(whole)
         unseen = set(texts) if is_stray else set()
-        if junk := self.hints.junk:
-            unseen |= {
-                line.node.mem_id
-                for line in lines
-                if line.text in junk and line.block.end - line.block.start == 1
-            }
         return self._without(unseen) if unseen else (lines, headline, body)
 
     def _without(self, unseen: set[int]) -> tuple[Lines, Headline, Body]:
@@ -117,8 +108,8 @@ class _StoryFinder:
         return self._among(read_lines(document, unseen))
 
     def _among(self, lines: Lines) -> tuple[Lines, Headline, Body]:
-        headline = find_headline(self.state, lines, self.metadata, self.hints.label)
-        headline = as_listed(headline, lines, self.hints.listed, self.hints.label)
+        headline = find_headline(self.state, lines, self.metadata)
+        headline = as_listed(headline, lines, self.hints.listed, "")
         return lines, headline, find_body(self.document, lines, self.metadata, headline, self.state)
 
 

@@ -22,12 +22,11 @@ class Referral:
 
 @dataclass(frozen=True, slots=True)
 class Removal:
-    """A part of the site's template, taken out of a story."""
+    """A line of the body's element that is not in the text."""
 
-    kind: str
     text: str
-    # How many of the site's stories had it when it was learned.
-    stories: int
+    # What spoke against it: place, markup, repetition or wording.
+    signs: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)

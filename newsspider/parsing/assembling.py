@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from newsspider.page.likeness import width
-from newsspider.page.model import Page, Removal
+from newsspider.page.model import Page
 from newsspider.parsing.parser import Parsed
 from newsspider.text.hashing import id_of
 from newsspider.text.index_keys import IndexKeys
@@ -30,18 +30,6 @@ class JoinedStory:
     digest: IndexKeys | None = None
     # Every page that it is known to have, those past MAX_PAGES too.
     named_urls: frozenset[str] = frozenset()
-    # What its site's template took out of its pages.
-    removed: list[Removal] = field(default_factory=list)
-
-    def corrects(self, title: str, text: str) -> bool:
-        """Whether a stored title and text differ from these only by the site's template."""
-        if not self.removed or (title, text) == (self.page.title, self.page.text):
-            return False
-        for removal in sorted(self.removed, key=lambda removal: -len(removal.text)):
-            title, text = title.replace(removal.text, ""), text.replace(removal.text, "")
-        lines = [line for line in map(str.strip, text.splitlines()) if line]
-        own = self.page.text.splitlines()
-        return title.strip() in ("", self.page.title) and lines in ([], own, [self.page.title, *own])
 
     def story_fields(self, fetched_at: float) -> dict[str, Any]:
         page, url = self.page, self.urls[0]

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Self
 
 from newsspider.config.periods import Period
 from newsspider.listings import read_listing
 from newsspider.listings.model import Listing
+from newsspider.page.dates import day_of
 from newsspider.page.document import Document, parse
 from newsspider.page.links import Link, Links, read_links
 from newsspider.page.links.forwarding import refresh_target
-from newsspider.page.model import Page, Referral, Removal
+from newsspider.page.model import Page, Referral
 from newsspider.page.paging import ListPaging, StoryPaging, list_paging, may_be_further_page, story_paging
 from newsspider.page.paging.issues import Issue, issue_of
-from newsspider.page.template import Outline, Template
 from newsspider.parsing.capture import RENDERED, Capture
 from newsspider.parsing.judging import Judge
 from newsspider.parsing.obstacles import Signs, signs_of, with_links
@@ -39,7 +39,6 @@ _MARKUP = re.compile(rb"<[a-zA-Z!]|<\0[a-zA-Z!]")
 class Context:
     """What the crawl knows of a page from the rest of its site."""
 
-    template: Template = field(default_factory=Template)
     referral: Referral = field(default_factory=Referral)
 
 
@@ -60,9 +59,6 @@ class Parsed:
     accepted: bool = False  # by the judge
     was_list: bool = False  # in an earlier run
     digest: IndexKeys | None = None
-    # Of a page that is accepted: what its site's template is learned from, and what that took out.
-    outline: Outline | None = None
-    removed: list[Removal] = field(default_factory=list)
     signs: Signs = field(default_factory=Signs)
     need: Need | None = None  # for a browser
     # Rows that are stories themselves.
@@ -175,21 +171,19 @@ class Parser:
         from newsspider.page.findings import Hints
         from newsspider.page.metadata import read_metadata
         from newsspider.page.reader import read_page
-        from newsspider.page.template.cleaning import cleaned
 
         is_entry = self.judge.entry_words and self.judge.seeks_entry(read_metadata(document).window_title)
-
-        def read(hints: Hints) -> Page:
-            entry = read_entry(document, fetched_at) if is_entry else None
-            # A judge of titles takes the site's other pages too.
-            is_wanted = entry and (entry.is_news or self.judge.method == "auto")
-            return entry if entry and is_wanted else read_page(document, fetched_at, hints)
-
-        page = read(Hints(context.referral.text))
-        if not page.is_news and self.judge.objection(page) and not self.rules.site_for(document.url):
-            return Parsed(page)
-        page, outline, removed = cleaned(page, read, context.template, context.referral)
-        return Parsed(page, outline=outline, removed=removed)
+        entry = read_entry(document, fetched_at) if is_entry else None
+        # A judge of titles takes the site's other pages too.
+        if entry and (entry.is_news or self.judge.method == "auto"):
+            return Parsed(entry)
+        page, listed = (
+            read_page(document, fetched_at, Hints(context.referral.text)),
+            context.referral.published,
+        )
+        if listed and not _has_own_date(page, listed):
+            page.published, page.origins["published"] = listed, "the feed that lists it"
+        return Parsed(page)
 
     def _refresh_header(self, capture: Capture) -> str | None:
         href = refresh_target(capture.header("refresh") or "")
@@ -227,7 +221,7 @@ class Parser:
         reading.items = answer.items(was_story)
         if reading.items:
             reading.ruled, reading.accepted, reading.need, reading.rule_misses = "list", False, None, []
-            reading.story_paging = reading.digest = reading.outline = None
+            reading.story_paging = reading.digest = None
             reading.signs = with_links(Signs(), (item.url for item in reading.items))
             if reading.page is None:  # Its rows' own addresses are those of the items.
                 reading.listing = Listing("json")
@@ -256,3 +250,10 @@ class Parser:
             reading.list_paging = ListPaging(following, [])
         elif (answer.request and answer.request.is_paged) or (is_guess and rule.pages_through(url)):
             reading.list_paging = None  # The rule says where it goes on, and where it ends.
+
+
+def _has_own_date(page: Page, listed: date) -> bool:
+    """A feed's date may be that of an update, so it beats only a guess."""
+    if page.published is None or page.origins.get("published") == "line below the text":
+        return page.published is not None and day_of(page.published) == day_of(listed)
+    return page.origins.get("published") != "URL" or day_of(page.published) != day_of(listed)

@@ -13,12 +13,13 @@ from newsspider.config.plan import Plan
 from newsspider.frontier.entries import Entry
 from newsspider.frontier.outcomes import Outcome
 from newsspider.items import is_story, story_of
+from newsspider.library.stories.corrections import Settle
 from newsspider.library.stories.story_writer import Draft, moment_of
 from newsspider.parsing.story import Story
 from newsspider.runtime.batching import BatchWriter
 from newsspider.runtime.counts import Counts
 from newsspider.runtime.parts import part
-from newsspider.runtime.stories import StoriesInHand
+from newsspider.runtime.stories import Pending, StoriesInHand
 from newsspider.runtime.visits import Visits
 
 if TYPE_CHECKING:
@@ -54,12 +55,14 @@ class DatabasePipeline:
         for change in pending.still_there(earlier, story.topics) if earlier else ():
             self._batches.write(change)
         if earlier and _is_same(earlier, story):
+            self._settle(story, pending)
             self._visits.conclude(pending, Outcome.KNOWN)
             raise DropItem("unchanged")
         draft = Draft(story, joined.page.images, joined.digest) if joined else Draft(story)
         draft.announce = self._is_news(story, pending.visit.entry)
         draft.corrects = earlier is not None and pending.corrects(earlier)
         is_new = await self._batches.save(draft)
+        self._settle(story, pending)
         ItemAdapter(item).update(group=story.group, original=story.original)
         self._visits.conclude(
             pending, Outcome.SAVED if is_new else Outcome.UPDATED if earlier else Outcome.KNOWN
@@ -69,6 +72,10 @@ class DatabasePipeline:
         if not story.complete:
             self._counts.note("incomplete")
         return item
+
+    def _settle(self, story: Story, pending: Pending) -> None:
+        if pending.was_stale:
+            self._batches.write(Settle(story.id))
 
     def _is_news(self, story: Story, entry: Entry) -> bool:
         """Under `watch`: it turned up on a known list, or was published since its source was added."""

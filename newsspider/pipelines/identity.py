@@ -50,7 +50,7 @@ class IdentityPipeline:
                 raise Stopped
             self._stories.count_toward_limit(pending)
         elif stored.same_page and await self._replaces(story, stored, pending):
-            pending.earlier = stored.story
+            pending.earlier, pending.was_stale = stored.story, stored.is_stale
         else:
             self._note_known(story, stored, pending)
             raise DropItem("already stored")
@@ -60,11 +60,13 @@ class IdentityPipeline:
         earlier, plan, entry = stored.story, self._plan, pending.visit.entry
         if earlier.complete and not story.complete:
             return False
-        if not earlier.complete and (story.complete or len(story.text) > len(earlier.text)):
+        if stored.is_stale or (
+            not earlier.complete and (story.complete or len(story.text) > len(earlier.text))
+        ):
             return True
         if stored.run_id == self._batches.run_id and not entry.failures:
             return False
-        if plan.rereads or (earlier.complete and pending.corrects(earlier)):
+        if plan.rereads or (earlier.complete and entry.may_be_a_notice):
             return True
         changed = (earlier.title, earlier.text) != (story.title, story.text)
         if changed and (plan.refresh is not None or entry.may_be_a_notice):

@@ -20,7 +20,6 @@ from newsspider.library.frontier import history
 from newsspider.library.storage import Storage
 from newsspider.library.stories.loading import load_story, stories_after
 from newsspider.library.stories.story_writer import Delete
-from newsspider.library.templates.outlines import listed_as
 from newsspider.parsing.assembling import item_stories, story_id
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed
@@ -83,7 +82,9 @@ class ReparseSpider(CollectingSpider):
         visit, pages, visits = response.meta["visit"], self.part(Pages), self.part(Visits)
         try:
             stored = await self._stored(story_id(visit.entry.url)) if self._prunes else None
-            visit.entry.trail |= await self.part(BatchWriter).read(partial(listed_as, key=visit.entry.key))
+            visit.entry.trail |= await self.part(BatchWriter).read(
+                partial(history.listed_as, key=visit.entry.key)
+            )
             parsed = await self._newest_good(visit, page_of(response), response.meta["saved"])
             for story in item_stories(parsed):
                 item = pages.item(visit, Parsed(ruled="story"), story)

@@ -71,7 +71,6 @@ def tell_reading(reading: Parsed, objection: str | None) -> Iterator[Line]:
             yield from (("", value) for value in rest)
         yield "verdict", f"{words_of(objection) if objection else 'a story'}, score {page.score:.2f}"
         yield from (("", reason) for reason in page.reasons)
-    yield from tell_removals(reading)
     if reading.story_paging:
         yield (
             "paging",
@@ -83,12 +82,6 @@ def tell_reading(reading: Parsed, objection: str | None) -> Iterator[Line]:
         yield "entries", str(len(reading.listing.entries))
         yield from (("", f"{link.url} {link.text}") for link in reading.listing.entries[:SHOWN_LINES])
     yield from (("found nothing", miss) for miss in reading.rule_misses)
-
-
-def tell_removals(reading: Parsed) -> Iterator[Line]:
-    for position, removal in enumerate(reading.removed):
-        why = f"the site's template: this {removal.kind} is in {removal.stories} different stories"
-        yield "" if position else "Removed", f"{_cut(removal.text)}    <- {why}"
 
 
 def _tell_fetch(page: Any) -> Iterator[Line]:

@@ -8,11 +8,12 @@ from newsspider.frontier.entries import Entry, Visit
 from newsspider.frontier.outcomes import Outcome
 from newsspider.frontier.recent import Recent
 from newsspider.items import NewsItem
+from newsspider.library.frontier.history import referral_in
 from newsspider.page.links import MAX_LINKS
 from newsspider.parsing.assembling import JoinedStory, assemble
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.judging import SHORTEST_TEXT
-from newsspider.parsing.parser import Parsed
+from newsspider.parsing.parser import Context, Parsed
 from newsspider.runtime.archiving import Archiver
 from newsspider.runtime.counts import Counts
 from newsspider.runtime.failures import Cause, Refused
@@ -20,7 +21,6 @@ from newsspider.runtime.parser_pool import ParserPool
 from newsspider.runtime.requests import Requests
 from newsspider.runtime.stories import Pending, StoriesInHand
 from newsspider.runtime.story_pages import StoryPages
-from newsspider.runtime.templates import Templates
 from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason, words_of
 
@@ -41,16 +41,14 @@ class Pages:
         archiver: Archiver,
         requests: Requests,
         counts: Counts,
-        templates: Templates,
     ) -> None:
         self._parsers, self._visits, self._story_pages, self._stories = parsers, visits, story_pages, stories
         self._archiver, self._requests, self._counts = archiver, requests, counts
-        self._templates = templates
         self._texts_seen = Recent[int]()
 
     async def parse(self, visit: Visit, capture: Capture, part_number: int | None = None) -> Parsed:
         try:
-            return await self._parsers.read(capture, part_number, await self._templates.context(visit))
+            return await self._parsers.read(capture, part_number, Context(referral_in(visit.entry.trail)))
         except Refused:  # A later release may be able to read it.
             await self._archive(visit, capture)
             raise
@@ -79,8 +77,6 @@ class Pages:
             return other
 
         joined = await assemble(visit.entry.url, parsed, read_part)
-        joined.removed = [removal for one in (parsed, *others) for removal in one.removed]
-        self._templates.note(visit, parsed, joined, others)
         return joined, others
 
     def item(self, visit: Visit, parsed: Parsed, joined: JoinedStory) -> NewsItem:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from scrapy import signals
+
 from newsspider.config.plan import Plan, number_setting
 from newsspider.errors import NewsError
 from newsspider.frontier.outcomes import Outcome
@@ -19,6 +21,7 @@ from newsspider.parsing.parser import Parser
 from newsspider.runtime import scrapy_internals, workers
 from newsspider.runtime.archiving import Archiver
 from newsspider.runtime.batching import BatchWriter
+from newsspider.runtime.corrections import Corrector
 from newsspider.runtime.counts import Counts
 from newsspider.runtime.fetching import Fetcher
 from newsspider.runtime.host_queues import HostQueues
@@ -33,7 +36,6 @@ from newsspider.runtime.stories import StoriesInHand
 from newsspider.runtime.story_pages import StoryPages
 from newsspider.runtime.syncing import Syncer
 from newsspider.runtime.tagging import Tagger
-from newsspider.runtime.templates import Templates
 from newsspider.runtime.tidying import Tidier
 from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason, words_of
@@ -82,11 +84,12 @@ class Run:
         visits = Visits(batches, queues, slots, story_pages, counts, self._wake_engine)
         archiver = Archiver(storage, record, stopper, plan.archive)
         fetcher = Fetcher(crawler, requests, visits, batches, plan.tracking_parameters)
-        templates = Templates(plan, storage, parsers, batches, counts, stopper)
+        corrector = Corrector(plan, store, parsers, batches, counts, stopper, self._look_for_work)
+        crawler.signals.connect(corrector.hold_spider, signals.spider_idle)
         made = [
             *(plan, storage, stopper, parsers, store, batches, counts, requests, slots, queues),
-            *(stories, visits, archiver, fetcher, templates, self),
-            Pages(parsers, visits, story_pages, stories, archiver, requests, counts, templates),
+            *(stories, visits, archiver, fetcher, corrector, self),
+            Pages(parsers, visits, story_pages, stories, archiver, requests, counts),
             Screening(visits, queues, batches, stopper, storage.files),
             Snapshots(plan, fetcher, archiver, batches, counts),
             Tagger(plan, storage.database, batches, stopper),
@@ -116,7 +119,7 @@ class Run:
             if pace := self.parts[Plan].pace:
                 self._tidier.repeat(pace[1])
             self._tasks.append(asyncio.create_task(self.parts[Syncer].run(self._after_a_batch)))
-            self._tasks.append(asyncio.create_task(self.parts[Templates].run()))
+            self._tasks.append(asyncio.create_task(self.parts[Corrector].run()))
         self._tasks.append(asyncio.create_task(self._watch_engine()))
 
     async def close(self, reason: str) -> None:
@@ -124,7 +127,6 @@ class Run:
         stopper, ending = self._stopper, self.ending
         self._is_closing = True
         self.parts[Syncer].close()
-        self.parts[Templates].close()
         self.parts[ParserPool].close()
         await asyncio.gather(*self._tasks, *(closer() for closer in self.closers))
         ending.error = stopper.error or self._unreachable()
@@ -135,7 +137,8 @@ class Run:
             if self._store.run.id and not self._batches.is_broken:
                 await self._count_what_is_left()
                 await self.parts[Syncer].last_batch()
-                await self.parts[Templates].finish()
+                if ending.outcome == "limit":
+                    await self.parts[Corrector].finish()
             if self._store.run.id:
                 message = ending.error and str(ending.error)
                 ending.ailing = await self._batches.call(
@@ -170,6 +173,11 @@ class Run:
     def _after_a_batch(self, reply: Reply) -> None:
         if reply.known_entries:
             self._crawler.stats.inc_value("dupefilter/filtered", reply.known_entries)
+        self._wake_engine()
+
+    def _look_for_work(self) -> None:
+        self.parts[HostQueues].finished = False
+        self._batches.hurry()
         self._wake_engine()
 
     def _wake_engine(self) -> None:

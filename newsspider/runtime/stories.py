@@ -25,6 +25,7 @@ class Pending:
     ruled: str | None = None
     # The stored story that it replaces.
     earlier: Story | None = None
+    was_stale: bool = False
     # What became of it. None until a pipeline has said.
     outcome: Outcome | None = None
     counts_toward_limit: bool = False
@@ -37,10 +38,8 @@ class Pending:
         return "\n".join([text, *(p.caption for p in self.joined.page.images)]) if self.joined else text
 
     def corrects(self, stored: Story) -> bool:
-        """Half a story, a notice, or a story that still has its site's template, is no version of it."""
-        if not stored.complete or self.visit.entry.may_be_a_notice:
-            return True
-        return bool(self.joined and self.joined.corrects(stored.title, stored.text))
+        """Half a story, a notice, or a story that was misread, is no version of it."""
+        return not stored.complete or self.visit.entry.may_be_a_notice or self.was_stale
 
     def still_there(self, stored: Story, topics: list[dict[str, Any]]) -> Iterator[Tag | MarkGone]:
         """A stored story was met again, perhaps under other topics."""

@@ -83,7 +83,7 @@ class Summary:
         counts = self._counts
         changes = {
             "updated": Outcome.UPDATED,
-            "cleaned of their site's template": "corrected",
+            "corrected": "corrected",
             "deleted": "deleted",
             "text files rebuilt": "text_files_rebuilt",
         }

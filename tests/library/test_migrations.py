@@ -50,7 +50,7 @@ def layout(folder, database_url):
         }
 
 
-@pytest.mark.parametrize("number", range(1, migrations.current_format() + 1))
+@pytest.mark.parametrize("number", [1, 2])
 def test_a_released_library_opens_with_todays_tables(number, tmp_path, database_url, request):
     restore(number, tmp_path / "library", database_url)
     with open_library(tmp_path / "library", database_url) as library:
@@ -62,8 +62,8 @@ def test_a_released_library_opens_with_todays_tables(number, tmp_path, database_
     assert layout(tmp_path / "library", database_url) == layout(tmp_path / "new", empty_url)
 
 
-def add_a_column(operations):
-    operations.add_column("stories", sqlalchemy.Column("mood", sqlalchemy.Text))
+def add_a_column(connection):
+    connection.exec_driver_sql("ALTER TABLE stories ADD COLUMN mood TEXT")
 
 
 def state_of(storage):

@@ -2,13 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import date
 
 from sqlalchemy import Connection, Row, and_, func, select
 
+from newsspider.frontier.entries import Trail
 from newsspider.frontier.keys import url_key
 from newsspider.library.frontier.schema import crawls, frontier, pages
 from newsspider.library.schema import runs
 from newsspider.library.stories.loading import load_story
+from newsspider.page.model import Referral
 from newsspider.parsing.story import Story
 from newsspider.text.reasons import Reason
 from newsspider.urls import normalise
@@ -58,3 +61,23 @@ def why_left_out(connection: Connection, key: int, reasons: Collection[str]) -> 
 def count_left_out(connection: Connection, reasons: Collection[str]) -> int:
     archived = pages.c.reason.in_(reasons), pages.c.archive_path.is_not(None), pages.c.story_id.is_(None)
     return connection.scalar(select(func.count()).select_from(pages).where(*archived)) or 0
+
+
+def listed_as(connection: Connection, key: int) -> Trail:
+    """What the link to a page said of it, in any crawl."""
+    in_any_crawl = frontier.c.crawl.in_(select(crawls.c.id))
+    trails = connection.scalars(select(frontier.c.trail).where(in_any_crawl, frontier.c.key == key))
+    for trail in trails:
+        if trail and "label" in trail:
+            return Trail(label=trail["label"], day=trail.get("day", ""))
+    return Trail()
+
+
+def referral_of(connection: Connection, key: int) -> Referral:
+    return referral_in(listed_as(connection, key))
+
+
+def referral_in(trail: Trail) -> Referral:
+    """A day without a headline comes from a sitemap, where it is that of the last change."""
+    label, day = trail.get("label", ""), trail.get("day")
+    return Referral(label, date.fromisoformat(day) if label and day else None)

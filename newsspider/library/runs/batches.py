@@ -24,6 +24,7 @@ from newsspider.library.schema import stories
 from newsspider.library.sites import health
 from newsspider.library.storage import Storage
 from newsspider.library.stories import story_writer
+from newsspider.library.stories.corrections import stale_ids
 from newsspider.library.stories.story_writer import Draft
 from newsspider.text.hashing import key_of
 from newsspider.urls import site_of
@@ -138,6 +139,12 @@ class BatchStore:
         with self.storage.database.writing() as connection:
             gone = waking.follow_sources(connection, self.crawl, known)
             health.forget(connection, set(map(site_of_host, gone)) - set(known.values()))
+
+    def queue_stale_stories(self) -> None:
+        """Those that the archive alone cannot correct."""
+        with self.storage.database.writing(alone=False) as connection:
+            if self.crawl:
+                waking.these_stories(connection, self.crawl, stale_ids(connection, needs_crawl=True))
 
     def left_alone(self) -> tuple[list[tuple[str, str, int]], int]:
         """What this run gave up for good, by host and reason, and how many links lie beyond the depth."""

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, or_, select, union_all
+from sqlalchemy import CompoundSelect, Connection, Row, bindparam, exists, or_, select, union_all
 
-from newsspider.library.schema import stories, story_texts
+from newsspider.library.schema import stale_stories, stories, story_texts
 from newsspider.library.stories.loading import load_stories
 from newsspider.library.stories.story_writer import twin_key
 from newsspider.parsing.story import Story
@@ -20,6 +20,7 @@ _COLUMNS = (
     stories.c.canonical_url,
     stories.c.day,
     stories.c.run_id,
+    exists().where(stale_stories.c.id == stories.c.id).label("is_stale"),
 )
 _BY_HEADLINE = (
     select(*_COLUMNS)
@@ -28,7 +29,7 @@ _BY_HEADLINE = (
     .order_by(stories.c.number.desc())
     .limit(MAX_TWINS)
 )
-_CANDIDATES = union_all(
+_CANDIDATES: CompoundSelect = union_all(
     select(*_COLUMNS).where(stories.c.id.in_([bindparam("id"), bindparam("canonical_id")])),
     select(_BY_HEADLINE.subquery()),
 )
@@ -39,6 +40,7 @@ class Stored(NamedTuple):
     run_id: int | None
     # It was stored from this very page, so the page may replace it.
     same_page: bool
+    is_stale: bool
 
 
 def find(connection: Connection, story: Story, canonical_id: str | None) -> Stored | None:
@@ -48,7 +50,9 @@ def find(connection: Connection, story: Story, canonical_id: str | None) -> Stor
     rows = connection.execute(_CANDIDATES, values | {"twin_key": twin_key(story)}).all()
     for row in sorted(rows, key=lambda row: row.id != story.id):
         if row.id == story.id or _is_twin(connection, story, row):
-            return Stored(load_stories(connection, [row.number])[0], row.run_id, row.id == story.id)
+            return Stored(
+                load_stories(connection, [row.number])[0], row.run_id, row.id == story.id, row.is_stale
+            )
     return None
 
 

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, false, select
+from sqlalchemy import Connection, bindparam, column, false, func, inspect, select, table
 
 from newsspider.library.database import chunks
-from newsspider.library.schema import pictures, stories, story_changes, story_texts
+from newsspider.library.schema import pictures, stale_stories, stories, story_changes, story_texts
+from newsspider.library.sites.schema import site_knowledge
 from newsspider.library.stories import search_index
 from newsspider.library.values import clean
 from newsspider.text.outlets import outlet_of
@@ -21,6 +22,7 @@ _NEXT_STORIES = (
     .order_by(stories.c.number)
     .limit(_STORIES_AT_ONCE)
 )
+_outlines = table("outlines", column("story_id"), column("cleaning"))
 
 
 def from_format_1(connection: Connection) -> None:
@@ -35,6 +37,21 @@ def from_format_1(connection: Connection) -> None:
     _name_outlets(connection)
     everything = select(stories.c.number, false()).order_by(stories.c.number)
     connection.execute(story_changes.insert().from_select(["story", "announce"], everything))
+
+
+def from_format_2(connection: Connection) -> None:
+    """Format 2 cut the lines that a site's stories repeat. Its `outlines` tell of the latest stories only."""
+    if not inspect(connection).has_table(_outlines.name):
+        return
+    is_template = site_knowledge.c.subject == "template"
+    whole = select(_outlines.c.story_id).group_by(_outlines.c.story_id)
+    whole = whole.having(func.max(_outlines.c.cleaning) == 0, func.min(_outlines.c.cleaning) == 0)
+    cut = select(stories.c.id, stories.c.text_path, false()).where(
+        stories.c.site.in_(select(site_knowledge.c.site).where(is_template)), stories.c.id.not_in(whole)
+    )
+    connection.execute(stale_stories.insert().from_select(list(stale_stories.c), cut))
+    connection.execute(site_knowledge.delete().where(is_template))
+    connection.exec_driver_sql(f"DROP TABLE {_outlines.name}")
 
 
 def _index(connection: Connection, rows: Sequence[Any], is_new_index: bool) -> None:

@@ -1,0 +1,93 @@
+"""Stored stories that today's reading would give otherwise. A correction makes no version and no alert."""
+
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection, select
+
+from newsspider.frontier.entries import Place
+from newsspider.frontier.keys import url_key
+from newsspider.library.files import archive, story_files
+from newsspider.library.frontier.schema import pages
+from newsspider.library.schema import stale_stories, stories
+from newsspider.library.storage import Storage
+from newsspider.library.stories.loading import load_story
+from newsspider.library.stories.story_writer import Draft, store
+from newsspider.page.model import Page
+from newsspider.parsing.capture import Capture
+from newsspider.parsing.story import Story
+
+_STORED = select(stale_stories.c.id).join(stories, stories.c.id == stale_stories.c.id)
+
+
+@dataclass(frozen=True, slots=True)
+class StaleStory:
+    story: Story
+    # Where its file was when it turned stale.
+    old_path: str
+    # By URL; a page that is not in the archive is missing.
+    captures: dict[str, Capture]
+
+
+@dataclass(frozen=True, slots=True)
+class Settle:
+    story_id: str
+
+    def apply(self, connection: Connection) -> None:
+        connection.execute(stale_stories.delete().filter_by(id=self.story_id))
+
+
+def stale_ids(connection: Connection, needs_crawl: bool = False) -> list[str]:
+    return list(connection.scalars(_STORED.where(stale_stories.c.needs_crawl == needs_crawl)))
+
+
+def load_stale(storage: Storage, story_id: str) -> StaleStory | None:
+    with storage.database.reading() as connection:
+        old_path = connection.scalar(select(stale_stories.c.text_path).filter_by(id=story_id))
+        if old_path is None or (story := load_story(connection, story_id)) is None:
+            return None
+        urls = {url_key(url): url for url in story.page_urls}
+        archived = select(*pages.c["key", "archive_path", "archive_offset"]).where(pages.c.key.in_(urls))
+        places = {urls[key]: Place(path, at) for key, path, at in connection.execute(archived) if path}
+    captures = {url: capture for url, place in places.items() if (capture := archive.read_at(storage, place))}
+    return StaleStory(story, old_path, captures)
+
+
+def leave_to_crawl(storage: Storage, story_id: str) -> None:
+    with storage.database.writing(alone=False) as connection:
+        connection.execute(stale_stories.update().filter_by(id=story_id).values(needs_crawl=True))
+
+
+def correct(storage: Storage, stale: StaleStory, page: Page) -> bool:
+    """Whether the story changed. It stays stale until all is done, so a kill only repeats this."""
+    with storage.database.reading() as connection:
+        stored = load_story(connection, stale.story.id)
+    if stored is None or (stored.title, stored.text) != (stale.story.title, stale.story.text):
+        return False
+    story = _corrected(stored, page)
+    if story != stored:
+        if story.text_path:
+            story_files.write(storage, story, story.text_path)
+        store(storage.database, [Draft(story, page.images, corrects=True)])
+    for path in {stored.text_path, stale.old_path}:
+        if path and path.casefold() != story.text_path.casefold():
+            storage.files.delete(path)
+    with storage.database.writing(alone=False) as connection:
+        Settle(story.id).apply(connection)
+    return story != stored
+
+
+def _corrected(stored: Story, page: Page) -> Story:
+    kept = {picture.url: picture for picture in page.images}
+    story = replace(
+        stored,
+        title=page.title or stored.title,
+        text=page.text,
+        published=page.published.isoformat() if page.published else stored.published,
+        source=page.source,
+        authors=page.authors,
+        image_urls=list(kept),
+        images=[each | {"line": kept[each["url"]].line} for each in stored.images if each["url"] in kept],
+        image_failures=[each for each in stored.image_failures if each["url"] in kept],
+    )
+    has_usual_path = stored.text_path == story_files.path_for(stored)
+    return replace(story, text_path=story_files.path_for(story)) if has_usual_path else story
