@@ -86,6 +86,8 @@ class Lines(list[Line]):
         self.blocks: list[Block] = []
         self.images: list[Image] = []
         self.players: list[Image] = []
+        # The `mem_id` of each element that was passed over.
+        self.hidden: Set[int] = frozenset()
 
 
 def read_lines(document: Document, unseen: Set[int] = frozenset()) -> Lines:
@@ -116,9 +118,15 @@ def read_fragment_lines(html: str) -> Lines:
     return read_lines(document, {node.mem_id for node in unseen})
 
 
-def _walk(root: LexborNode, hidden: set[int]) -> Lines:
+def read_again(lines: Lines, root: LexborNode, left_out: Set[int]) -> Lines:
+    """One element of the page that gave `lines`."""
+    return _walk(root, lines.hidden | left_out)
+
+
+def _walk(root: LexborNode, hidden: Set[int]) -> Lines:
     """The hottest loop of reading a page, so it is kept flat."""
     lines = Lines()
+    lines.hidden = hidden
     block = Block(root, "body", None, 0)
     opening = root
     pieces: list[str] = []

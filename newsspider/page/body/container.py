@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from newsspider.page.body.layout import HEADINGS, SOLID, Layout
+from newsspider.page.body.weights import HEADINGS, SOLID, Weights
 from newsspider.page.lines import Block
 from newsspider.page.roles import BODY
 
@@ -15,7 +15,7 @@ RECORD_HANDS_UP = 0.02
 NAMED_BODY = 1.4
 FINALISTS = 40
 
-# Parts of a text rather than of a layout.
+# Parts of a text rather than of a page.
 _TEXT_TAGS = HEADINGS | {
     "p",
     "ul",
@@ -31,102 +31,104 @@ _TEXT_TAGS = HEADINGS | {
 }
 
 
-def find_container(layout: Layout) -> Block | None:
-    scores = _scores(layout)
+def find_container(weights: Weights) -> Block | None:
+    scores = _scores(weights)
     best, most = None, 0.0
     for block in sorted(scores, key=scores.__getitem__, reverse=True)[:FINALISTS]:
         if scores[block] * NAMED_BODY <= most:
             break
-        if (points := scores[block] * _prior(layout, block)) > most:
+        if (points := scores[block] * _prior(weights, block)) > most:
             best, most = block, points
     if best is None:
         return None
-    while best.parent and _is_part_of_a_text(layout, best, best.parent):
+    while best.parent and _is_part_of_a_text(weights, best, best.parent):
         best = best.parent
-    layout.disregard_records_beside(best)
-    return _widen(layout, _named_body_around(layout, best) or best)
+    weights.disregard_records_beside(best)
+    return _widen(weights, _named_body_around(weights, best) or best)
 
 
-def usual_shape(layout: Layout, block: Block) -> tuple[str, ...]:
+def usual_shape(weights: Weights, block: Block) -> tuple[str, ...]:
     """The shape in which most of a block's prose is written."""
     shapes: dict[tuple[str, ...], float] = defaultdict(float)
     for index in range(block.start, block.end):
-        if weight := layout.weights[index]:
-            shapes[layout.shape(layout.lines[index].block)] += weight
+        if weight := weights.of[index]:
+            shapes[weights.shape(weights.lines[index].block)] += weight
     return max(shapes, key=shapes.__getitem__, default=())
 
 
-def _scores(layout: Layout) -> dict[Block, float]:
+def _scores(weights: Weights) -> dict[Block, float]:
     scores: dict[Block, float] = {}
-    for line, weight in zip(layout.lines, layout.weights, strict=True):
+    for line, weight in zip(weights.lines, weights.of, strict=True):
         if weight:
             scores[line.block] = scores.get(line.block, 0.0) + weight
-    for block in layout.lines.blocks:
+    for block in weights.lines.blocks:
         if block in scores and (parent := block.parent):
-            scores[parent] = scores.get(parent, 0.0) + _share_handed_up(layout, block, parent) * scores[block]
+            scores[parent] = (
+                scores.get(parent, 0.0) + _share_handed_up(weights, block, parent) * scores[block]
+            )
     return scores
 
 
-def _share_handed_up(layout: Layout, block: Block, parent: Block) -> float:
+def _share_handed_up(weights: Weights, block: Block, parent: Block) -> float:
     size = block.end - block.start
     if size in (1, parent.end - parent.start):
         return 1.0
-    if block in layout.records:
+    if block in weights.records:
         return RECORD_HANDS_UP
-    return 1.0 if block.tag in _TEXT_TAGS or _follows_own_text(layout, block, parent) else HANDED_UP
+    return 1.0 if block.tag in _TEXT_TAGS or _follows_own_text(weights, block, parent) else HANDED_UP
 
 
-def _is_part_of_a_text(layout: Layout, block: Block, parent: Block) -> bool:
+def _is_part_of_a_text(weights: Weights, block: Block, parent: Block) -> bool:
     return (block.tag in _TEXT_TAGS and block.end - block.start < 4) or _follows_own_text(
-        layout, block, parent
+        weights, block, parent
     )
 
 
-def _follows_own_text(layout: Layout, block: Block, parent: Block) -> bool:
+def _follows_own_text(weights: Weights, block: Block, parent: Block) -> bool:
     """Paragraphs whose end tags are missing nest, each in the one before."""
     first = parent.start
-    return block.start == first + 1 and layout.lines[first].block is parent and layout.prose[first] > SOLID
+    return block.start == first + 1 and weights.lines[first].block is parent and weights.prose[first] > SOLID
 
 
-def _prior(layout: Layout, block: Block) -> float:
+def _prior(weights: Weights, block: Block) -> float:
     """How likely a block is to be the story, apart from its amount of prose."""
-    prior = (1 - layout.link_share(block)) * (NAMED_BODY if layout.role(block) is BODY else 1.0)
-    headline = layout.headline
+    prior = (1 - weights.link_share(block)) * (NAMED_BODY if weights.role(block) is BODY else 1.0)
+    headline = weights.headline
     if headline is None:
         return prior
     if block.end <= headline:
         return prior * 0.25
     # Where the bulk of its prose starts: a wrapper gains nothing by holding the headline.
-    start = max(headline, layout.reach(block.start, 0.15 * layout.weight(block.start, block.end)))
-    between = layout.weight(headline, max(block.start, headline)) + 8 * (start - headline)
+    start = max(headline, weights.reach(block.start, 0.15 * weights.weight(block.start, block.end)))
+    between = weights.weight(headline, max(block.start, headline)) + 8 * (start - headline)
     return prior * (0.1 + 0.9 / (1 + (between / 600) ** 2))
 
 
-def _named_body_around(layout: Layout, core: Block) -> Block | None:
+def _named_body_around(weights: Weights, core: Block) -> Block | None:
     """Editors' templates nest a story's parts in elements of any shape, but the site names the whole."""
     block: Block | None = core
-    while block and not layout.holds_headline(block) and layout.link_share(block) < 0.2:
-        if layout.role(block) is BODY:
+    while block and not weights.holds_headline(block) and weights.link_share(block) < 0.2:
+        if weights.role(block) is BODY:
             return block
         block = block.parent
     return None
 
 
-def _widen(layout: Layout, core: Block) -> Block:
+def _widen(weights: Weights, core: Block) -> Block:
     """Take in the other parts of a story that pictures or adverts have cut into several like elements."""
-    shape = usual_shape(layout, core)
+    shape = usual_shape(weights, core)
     best = inner = core
     fruitless = 0
     while (outer := inner.parent) and fruitless < 3 and inner.tag != "article":
         if added := [*range(outer.start, inner.start), *range(inner.end, outer.end)]:
             fruitless += 1
             like = sum(
-                layout.weights[index]
+                weights.of[index]
                 for index in added
-                if layout.weights[index] > SOLID / 2 and layout.shape(layout.lines[index].block) == shape
+                if weights.of[index] > SOLID / 2 and weights.shape(weights.lines[index].block) == shape
             )
-            rest = layout.weight(outer.start, outer.end) - layout.weight(best.start, best.end) - like
-            if like > min(60, 0.2 * layout.weight(core.start, core.end)) and like > 0.7 * rest:
+            rest = weights.weight(outer.start, outer.end) - weights.weight(best.start, best.end) - like
+            if like > min(60, 0.2 * weights.weight(core.start, core.end)) and like > 0.7 * rest:
                 best, fruitless = outer, 0
         inner = outer
     return best

@@ -2,7 +2,7 @@
 
 from newsspider.page.body import pleas, wording
 from newsspider.page.body.joining import is_cell
-from newsspider.page.body.layout import SOLID, Layout
+from newsspider.page.body.weights import SOLID, Weights
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import letters
 
@@ -22,14 +22,14 @@ _SUMMARY_LABEL = lazy_regex(
 _PICTURE_NOTE = lazy_regex(r"\s?[(（][组組多]?[图圖][)）]$")
 
 
-def without_opening(layout: Layout, kept: list[int], shape: tuple[str, ...]) -> list[int]:
+def without_opening(weights: Weights, kept: list[int], shape: tuple[str, ...]) -> list[int]:
     """Without a copy of the headline, a plea, or a summary that is cut from the text."""
-    lines = layout.lines
-    headline = "" if layout.headline is None else _key(lines[layout.headline].text)
+    lines = weights.lines
+    headline = "" if weights.headline is None else _key(lines[weights.headline].text)
     dropped = set()
     for position, index in enumerate(kept[: min(OPENING_LINES, len(kept) - 1)]):
         text = lines[index].text
-        is_apart = wording.ends_sentence(text) and layout.shape(lines[index].block) != shape
+        is_apart = wording.ends_sentence(text) and weights.shape(lines[index].block) != shape
         is_apart = is_apart or _SUMMARY_LABEL.match(text) is not None
         if (
             (position == 0 and len(text) < MAX_SUMMARY and _key(text) == headline)
@@ -41,17 +41,17 @@ def without_opening(layout: Layout, kept: list[int], shape: tuple[str, ...]) -> 
     return [index for index in kept if index not in dropped] if dropped else kept
 
 
-def without_closing(layout: Layout, kept: list[int]) -> list[int]:
+def without_closing(weights: Weights, kept: list[int]) -> list[int]:
     """Up to the first of the pleas, disclaimers and end marks that only short lines follow."""
-    texts = [layout.lines[index].text for index in kept[-CLOSING_LINES:]]
+    texts = [weights.lines[index].text for index in kept[-CLOSING_LINES:]]
     if any(map(pleas.is_of_a_notice, texts)):
         return kept
-    allowed = CLOSING_SHARE * sum(layout.weights[index] for index in kept)
+    allowed = CLOSING_SHARE * sum(weights.of[index] for index in kept)
     end, swept = len(kept), 0.0
     for position in range(len(kept) - 1, max(len(kept) - CLOSING_LINES, 1) - 1, -1):
         index, text = kept[position], texts[position - len(kept)]
-        allowed -= layout.weights[index]
-        if is_cell(layout.lines[index]):
+        allowed -= weights.of[index]
+        if is_cell(weights.lines[index]):
             break
         if _is_promotion(text) or pleas.is_end_mark(text) or wording.is_disclaimer(text):
             if allowed < 0 and not (position == end - 1 and len(text) < pleas.MAX_BRIEF_PLEA):
@@ -60,8 +60,8 @@ def without_closing(layout: Layout, kept: list[int]) -> list[int]:
         elif end == position + 1 < len(kept) and (pleas.leads_in(text) or wording.is_dangling_label(text)):
             end = position
         elif not pleas.addresses_the_reader(text):
-            swept += layout.prose[index]
-            if layout.prose[index] > 2 * SOLID or swept > MAX_SWEPT or not wording.is_east_asian(texts[0]):
+            swept += weights.prose[index]
+            if weights.prose[index] > 2 * SOLID or swept > MAX_SWEPT or not wording.is_east_asian(texts[0]):
                 break
     return kept[:end]
 

@@ -12,17 +12,32 @@ from newsspider.page.body import pleas, videos, wording
 from newsspider.page.body.container import find_container
 from newsspider.page.body.embedded import ENOUGH_ECHO, Embedded, as_html, declared_body, embedded_bodies
 from newsspider.page.body.gallery import listed_pictures
+from newsspider.page.body.guide import (
+    MARKUP,
+    NO_GUIDE,
+    REPETITION,
+    Guide,
+    block_of,
+    ids_within,
+    without_furniture,
+)
 from newsspider.page.body.joining import joined
-from newsspider.page.body.layout import Layout
 from newsspider.page.body.lead import MAX_DISTANCE, lead_lines
-from newsspider.page.body.pictures import MAX_CAPTION, bare_pictures, pictures_among, story_pictures
+from newsspider.page.body.pictures import (
+    MAX_CAPTION,
+    bare_pictures,
+    contained_pictures,
+    pictures_among,
+    story_pictures,
+)
 from newsspider.page.body.pruning import Pruner
+from newsspider.page.body.weights import Weights
 from newsspider.page.document import Document
 from newsspider.page.fields.titles import is_site_name
 from newsspider.page.hiding import NOT_DISPLAYED
 from newsspider.page.likeness import echo, letters
-from newsspider.page.lines import Lines, read_fragment_lines
-from newsspider.page.model import Picture
+from newsspider.page.lines import Block, Lines, read_fragment_lines
+from newsspider.page.model import Picture, Removal
 from newsspider.page.roles import describe
 from newsspider.page.state import State
 
@@ -49,11 +64,22 @@ class Body:
     # The weight of its prose.
     weight: float = 0.0
     is_gallery: bool = False
+    # The numbers of the lines that make the text, and what else the container holds.
+    kept: list[int] = field(default_factory=list)
+    removed: list[Removal] = field(default_factory=list)
 
 
-def find_body(document: Document, lines: Lines, metadata: Metadata, headline: Headline, state: State) -> Body:
-    shown = _shown_body(document, lines, metadata, headline) if lines else Body()
-    is_doubtful = shown.weight < AMPLE or headline.line is None
+def find_body(
+    document: Document,
+    lines: Lines,
+    metadata: Metadata,
+    headline: Headline,
+    state: State,
+    guide: Guide = NO_GUIDE,
+) -> Body:
+    shown = _shown_body(document, lines, metadata, headline, guide) if lines else Body()
+    is_placed = guide.container is not None and bool(shown.paragraphs or shown.pictures)
+    is_doubtful = shown.weight < AMPLE or (headline.line is None and not is_placed)
     candidates = [declared] if (declared := declared_body(metadata.article)) else []
     if is_doubtful:
         found = embedded_bodies(document, state, headline.text)
@@ -61,7 +87,7 @@ def find_body(document: Document, lines: Lines, metadata: Metadata, headline: He
     body = _best_of(shown, candidates, document.base_url, headline, is_doubtful)
     body.videos = body.videos or shown.videos or videos.declared_videos(metadata, document.base_url)
     if is_doubtful and headline.text and not is_site_name(headline.text, set()):
-        is_story = _is_plainly_the_story(body, headline)
+        is_story = is_placed or _is_plainly_the_story(body, headline)
         body.videos = body.videos or videos.video_in_data(state, headline.text, document.base_url)
         if not is_story and body.videos:
             body = _described(body, document, metadata, headline)
@@ -82,31 +108,63 @@ def read_fragment(html: str, base_url: str) -> Body:
     return assemble(lines, kept, pictures_among(lines, lines.images, kept, base_url))
 
 
-def _shown_body(document: Document, lines: Lines, metadata: Metadata, headline: Headline) -> Body:
-    layout = Layout(lines, headline.line)
-    container = find_container(layout)
-    pruner = container and Pruner(layout, container)
+def _shown_body(
+    document: Document, lines: Lines, metadata: Metadata, headline: Headline, guide: Guide
+) -> Body:
+    whole = lines
+    known = None if guide.container is None else block_of(lines, guide.container)
+    if guide.furniture:
+        lines = without_furniture(lines, known or lines.blocks[-1], guide.furniture)
+    weights = Weights(lines, headline.line, known)
+    container = known or find_container(weights)
+    pruner = container and Pruner(weights, container, guide.repeated)
     kept = pruner.story_lines() if pruner else []
     # A flash has no text but its headline. With pictures, they are the story.
     is_repeated = kept and lines[kept[0]].text == headline.text
-    if is_repeated and (len(kept) > 1 or bare_pictures(layout, document.base_url)):
+    if is_repeated and (len(kept) > 1 or bare_pictures(weights, document.base_url)):
         del kept[0]
     below = len(lines) + 1 if headline.line is None else headline.line
+    removed = _removals(whole, pruner, kept) if pruner else []
+    if known and not kept:
+        return replace(_wordless_body(weights, known, document.base_url), removed=removed)
     if not pruner or not kept:
-        played = videos.shown_videos(layout, below - 1, below + MAX_DISTANCE, document.base_url)
-        return Body(pictures=bare_pictures(layout, document.base_url), videos=played)
-    lead = lead_lines(layout, kept, metadata.descriptions())
+        played = videos.shown_videos(weights, below - 1, below + MAX_DISTANCE, document.base_url)
+        return Body(pictures=bare_pictures(weights, document.base_url), videos=played)
+    lead = lead_lines(weights, kept, metadata.descriptions())
     pictures = story_pictures(pruner, kept, document.base_url)
     if lead:
         pictures = [replace(picture, line=picture.line + len(lead)) for picture in pictures]
     body = assemble(lines, lead + kept, pictures)
     body.paragraphs[-1] = pleas.before_the_plea(body.paragraphs[-1]) or body.paragraphs[-1]
     body.start, body.end = (lead or kept)[0], kept[-1] + 1
+    body.kept, body.removed = lead + kept, removed
     body.node = pruner.container.node
     body.origin = describe(body.node)
-    body.weight = sum(layout.weights[index] for index in kept)
-    body.videos = videos.shown_videos(layout, min(below, body.start), body.end, document.base_url)
+    body.weight = sum(weights.of[index] for index in kept)
+    body.videos = videos.shown_videos(weights, min(below, body.start), body.end, document.base_url)
     return body
+
+
+def _removals(whole: Lines, pruner: Pruner, kept: list[int]) -> list[Removal]:
+    removed, staying = [], set(kept)
+    for index in range(pruner.container.start, pruner.container.end):
+        text, rest = whole[index].text, pruner.lines[index].text
+        if text != rest:
+            same = next((at for at, letter in enumerate(rest) if letter != text[at : at + 1]), len(rest))
+            removed.append(Removal(text[same:].removesuffix(rest[same:]).strip(), (MARKUP, REPETITION)))
+        if rest and index not in staying:
+            removed.append(Removal(rest, pruner.signs(index, kept)))
+    return removed
+
+
+def _wordless_body(weights: Weights, container: Block, base_url: str) -> Body:
+    lines, inside = weights.lines, ids_within(container.node)
+    return Body(
+        pictures=contained_pictures(lines, inside, base_url) or bare_pictures(weights, base_url),
+        videos=videos.videos_of([each for each in lines.players if each.node.mem_id in inside], base_url),
+        node=container.node,
+        origin=describe(container.node),
+    )
 
 
 def _best_of(
@@ -137,8 +195,8 @@ def _embedded_body(embedded: Embedded, base_url: str, headline: Headline) -> Bod
         return Body()
     body = assemble(lines, kept, pictures_among(lines, lines.images, kept, base_url))
     body.origin, body.videos = embedded.origin, videos.videos_of(lines.players, base_url)
-    layout = Layout(lines, None)
-    body.weight = layout.weight(0, len(lines)) * (1 - layout.link_share(lines.blocks[-1]))
+    weights = Weights(lines, None)
+    body.weight = weights.weight(0, len(lines)) * (1 - weights.link_share(lines.blocks[-1]))
     return body
 
 

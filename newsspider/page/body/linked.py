@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from newsspider.page.body import wording
-from newsspider.page.body.layout import SOLID, Layout
+from newsspider.page.body.weights import SOLID, Weights
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import echo
 from newsspider.page.lines import Block, Line, tidy
@@ -27,12 +27,12 @@ _ADDRESS_LINE = lazy_regex(r"(?![本原]文)[^，。]{0,12}https?://[!-~]+")
 class LinkedLines:
     """Of the lines in a container that are mostly link, those that the Chinese text around them needs."""
 
-    def __init__(self, layout: Layout, container: Block) -> None:
-        self._layout, self._container = layout, container
+    def __init__(self, weights: Weights, container: Block) -> None:
+        self._weights, self._container = weights, container
 
     def is_own(self, index: int) -> bool:
         """An address that it cites, a name that the text goes on with, or one of a series of subheadings."""
-        line = self._layout.lines[index]
+        line = self._weights.lines[index]
         is_address = _ADDRESS_LINE.fullmatch(line.text) is not None
         below = self._prose_below(index, 3 * REACH if is_address else REACH)
         if not below or not wording.is_east_asian(below) or wording.is_tool(line.text):
@@ -40,20 +40,20 @@ class LinkedLines:
         if is_address:
             return True
         if len(line.text) <= MAX_NAME and echo(line.text, below) >= NAME_ECHO:
-            return self._layout.weight(self._container.start, index) > SOLID
+            return self._weights.weight(self._container.start, index) > SOLID
         return _is_bold_link(line) and self._has_series
 
     def _prose_below(self, index: int, reach: int) -> str:
-        layout, end = self._layout, self._container.end
+        weights, end = self._weights, self._container.end
         near = range(index + 1, min(index + 1 + reach, end))
-        if not any(layout.prose[below] > SOLID for below in near):
+        if not any(weights.prose[below] > SOLID for below in near):
             return ""
         below = range(index + 1, min(index + 1 + 2 * REACH, end))
-        return " ".join(layout.lines[each].text for each in below if layout.prose[each])
+        return " ".join(weights.lines[each].text for each in below if weights.prose[each])
 
     @cached_property
     def _has_series(self) -> bool:
-        lines, prose = self._layout.lines, self._layout.prose
+        lines, prose = self._weights.lines, self._weights.prose
         span = range(self._container.start, self._container.end - 1)
         return sum(prose[index + 1] > SOLID and _is_bold_link(lines[index]) for index in span) >= SERIES
 

@@ -9,9 +9,9 @@ from selectolax.lexbor import LexborNode
 
 from newsspider.page.body import wording
 from newsspider.page.body.img_tags import absolute, address_of, is_decoration
-from newsspider.page.body.layout import HEADINGS, Layout
 from newsspider.page.body.lead import MAX_DISTANCE, roles_below_headline
 from newsspider.page.body.pruning import Pruner
+from newsspider.page.body.weights import HEADINGS, Weights
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Block, Image, Line, Lines, tidy
 from newsspider.page.model import Picture
@@ -34,7 +34,7 @@ _GENERIC_ALT = lazy_regex(
 
 def story_pictures(pruner: Pruner, kept: list[int], base_url: str) -> list[Picture]:
     """Those among the text, and those between it and the headline."""
-    lines, container, headline = pruner.lines, pruner.container, pruner.layout.headline
+    lines, container, headline = pruner.lines, pruner.container, pruner.weights.headline
     top = container.start
     if headline is not None and 0 < kept[0] - headline <= MAX_DISTANCE:
         top = headline + 1
@@ -49,7 +49,7 @@ def story_pictures(pruner: Pruner, kept: list[int], base_url: str) -> list[Pictu
         part = pruner.part(image.block)
         if part is None:
             return _stands_by(pruner, image, kept)
-        if part not in (PLAIN, CAPTION) and not _is_framed(pruner.layout, image.block, part):
+        if part not in (PLAIN, CAPTION) and not _is_framed(pruner.weights, image.block, part):
             return False
         block = image.block
         if part is PLAIN and block.end - block.start == 1 and block.start not in kept_set:
@@ -63,9 +63,9 @@ def story_pictures(pruner: Pruner, kept: list[int], base_url: str) -> list[Pictu
     return _pictures(lines, images, kept, base_url, is_caption)
 
 
-def bare_pictures(layout: Layout, base_url: str) -> list[Picture]:
+def bare_pictures(weights: Weights, base_url: str) -> list[Picture]:
     """The pictures of a story that has no text: those that follow the headline and its details."""
-    lines, headline = layout.lines, layout.headline
+    lines, headline = weights.lines, weights.headline
     if headline is None:
         return []
     bottom = headline + 1
@@ -75,10 +75,20 @@ def bare_pictures(layout: Layout, base_url: str) -> list[Picture]:
         image
         for image in lines.images
         if headline < image.line <= bottom
-        and max(roles_below_headline(layout, image.block), default=PLAIN) < FOREIGN
+        and max(roles_below_headline(weights, image.block), default=PLAIN) < FOREIGN
         and not _leads_away(image.node, base_url, within_text=False)
     ]
     return _pictures(lines, images, [], base_url, _is_marked_caption)
+
+
+def contained_pictures(lines: Lines, inside: set[int], base_url: str) -> list[Picture]:
+    """The pictures of a story that has no text, in the element where its site puts the body."""
+    images = [
+        image
+        for image in lines.images
+        if image.node.mem_id in inside and not _leads_away(image.node, base_url, within_text=True)
+    ]
+    return pictures_among(lines, images, [], base_url)
 
 
 def _is_of_the_head(text: str, headline: str) -> bool:
@@ -161,32 +171,32 @@ def _is_labelled_qr_code(image: Image, lines: Lines) -> bool:
 
 def _stands_by(pruner: Pruner, image: Image, kept: list[int]) -> bool:
     """Outside the container: a lead picture, or one next to a text of a single line."""
-    layout, container, block = pruner.layout, pruner.container, image.block
-    if layout.headline is not None and layout.headline < image.line <= kept[0]:
-        roles = roles_below_headline(layout, block)
+    weights, container, block = pruner.weights, pruner.container, image.block
+    if weights.headline is not None and weights.headline < image.line <= kept[0]:
+        roles = roles_below_headline(weights, block)
         is_lead = roles.isdisjoint((FOREIGN, DETAIL)) and _link_around(image.node) is None
-        return is_lead and not _shares_a_detail_line(layout, block)
+        return is_lead and not _shares_a_detail_line(weights, block)
     is_sibling = container.parent in (block, block.parent)
-    is_plain = layout.role(container) is not BODY and layout.role(block) <= CAPTION
+    is_plain = weights.role(container) is not BODY and weights.role(block) <= CAPTION
     return (
         container.end - container.start == 1 and is_sibling and is_plain and _link_around(image.node) is None
     )
 
 
-def _shares_a_detail_line(layout: Layout, block: Block) -> bool:
+def _shares_a_detail_line(weights: Weights, block: Block) -> bool:
     """As an avatar does with the author's name."""
     holder = block if block.end > block.start else block.parent or block
-    if holder.end - holder.start > 3 or layout.holds_headline(holder) or holder.tag == "figure":
+    if holder.end - holder.start > 3 or weights.holds_headline(holder) or holder.tag == "figure":
         return False
-    lines = layout.lines[holder.start : holder.end]
+    lines = weights.lines[holder.start : holder.end]
     return any(line.link_length or wording.is_detail(line.text) for line in lines if len(line.text) < 40)
 
 
-def _is_framed(layout: Layout, block: Block, part: Role) -> bool:
+def _is_framed(weights: Weights, block: Block, part: Role) -> bool:
     """In a gallery, or a <figure> in the story's header."""
     names = " ".join(each.node.attributes.get("class") or "" for each in (block, block.parent) if each)
     is_gallery = part is MARGIN and ("gallery" in names or "slide" in names)
-    return is_gallery or (part is DETAIL and block.tag == "figure" and layout.role(block) <= CAPTION)
+    return is_gallery or (part is DETAIL and block.tag == "figure" and weights.role(block) <= CAPTION)
 
 
 def _link_around(node: LexborNode) -> str | None:

@@ -1,11 +1,14 @@
 """Which lines of the container are the story."""
 
+from collections.abc import Callable
+
 from newsspider.page.body import pleas, wording
 from newsspider.page.body.container import usual_shape
 from newsspider.page.body.edges import without_closing, without_opening
+from newsspider.page.body.guide import MARKUP, PLACE, REPETITION, WORDING
 from newsspider.page.body.joining import is_cell
-from newsspider.page.body.layout import HEADINGS, SOLID, Layout, inherit
 from newsspider.page.body.linked import LinkedLines
+from newsspider.page.body.weights import HEADINGS, SOLID, Weights, inherit
 from newsspider.page.likeness import letters
 from newsspider.page.lines import Block, Line
 from newsspider.page.roles import CAPTION, FOREIGN, MARGIN, PLAIN, Role, role_of
@@ -19,14 +22,17 @@ _LIST_TAGS = frozenset({"li", "dd", "dt", "pre"})
 
 
 class Pruner:
-    def __init__(self, layout: Layout, container: Block) -> None:
-        self.layout = layout
-        self.lines = layout.lines
+    def __init__(self, weights: Weights, container: Block, repeated: Callable[[str], bool]) -> None:
+        self._repeated = repeated
+        self.weights = weights
+        self.lines = weights.lines
         self.container = container
-        self._weight = layout.weight(container.start, container.end)
-        self._shape = usual_shape(layout, container)
+        self._weight = weights.weight(container.start, container.end)
+        self._shape = usual_shape(weights, container)
         self._parts: dict[Block | None, Role | None] = {container: PLAIN, None: None}
-        self._linked = LinkedLines(layout, container)
+        if container not in self.lines.blocks:
+            self._parts[container.parent] = PLAIN
+        self._linked = LinkedLines(weights, container)
         self._illustrated = self._small_blocks_with_pictures()
 
     def part(self, block: Block) -> Role | None:
@@ -48,19 +54,31 @@ class Pruner:
         return part
 
     def story_lines(self) -> list[int]:
-        extent = self.layout.extent
-        span = range(max(self._start(), extent.start), min(self.container.end, extent.stop))
+        extent = self.weights.extent
+        numbers = range(max(self._start(), extent.start), min(self.container.end, extent.stop))
+        span = [index for index in numbers if self.lines[index].text]
         kept = [index for index in span if self._is_text(self.lines[index])]
-        if sum(self.layout.weights[index] for index in kept) < 0.3 * self._weight:
+        if sum(self.weights.of[index] for index in kept) < 0.3 * self._weight:
             # The names mislead, or this is a picture story, whose captions are its text.
-            kept = [i for i in span if self.layout.weights[i] or not self.part(self.lines[i].block)]
-        kept = without_closing(self.layout, self._cut_at_end_mark(self._one_copy(kept)))
+            kept = [i for i in span if self.weights.of[i] or not self.part(self.lines[i].block)]
+        kept = without_closing(self.weights, self._cut_at_end_mark(self._one_copy(kept)))
         kept = [index for index in kept if not self._is_furniture(index)]
-        return self._trim(self._without_copies(without_opening(self.layout, kept, self._shape)))
+        return self._trim(self._without_copies(without_opening(self.weights, kept, self._shape)))
+
+    def signs(self, index: int, kept: list[int]) -> tuple[str, ...]:
+        line = self.lines[index]
+        is_unlike = self.line_part(line) or line.link_length or self.weights.shape(line.block) != self._shape
+        signs = {
+            PLACE: not kept or not kept[0] < index < kept[-1],
+            MARKUP: is_unlike,
+            REPETITION: self._repeated(line.text),
+            WORDING: self._is_furniture(index) or wording.is_detail(line.text),
+        }
+        return tuple(sign for sign, holds in signs.items() if holds)
 
     def _one_copy(self, kept: list[int]) -> list[int]:
         """Of a text that stands there twice. The first may be only its opening, above "read more"."""
-        solid = [index for index in kept if self.layout.prose[index] > SOLID]
+        solid = [index for index in kept if self.weights.prose[index] > SOLID]
         texts = [self.lines[index].text for index in solid]
         again = texts.index(texts[0], 1) if texts and texts[0] in texts[1:] else 0
         if again < 2 or texts[:again] != texts[again : 2 * again] or len(set(texts[:again])) < again:
@@ -74,9 +92,11 @@ class Pruner:
 
     def _without_copies(self, kept: list[int]) -> list[int]:
         """A pull quote, or a copy for small screens, repeats a paragraph in another shape."""
-        layout, lines = self.layout, self.lines
+        weights, lines = self.weights, self.lines
         shapes: dict[str, tuple[str, ...]] = {}
-        long = {index: layout.shape(lines[index].block) for index in kept if layout.prose[index] > 2 * SOLID}
+        long = {
+            index: weights.shape(lines[index].block) for index in kept if weights.prose[index] > 2 * SOLID
+        }
         for index, shape in long.items():
             if shape == self._shape or lines[index].text not in shapes:
                 shapes[lines[index].text] = shape
@@ -92,10 +112,10 @@ class Pruner:
     def _part_within(self, part: Role | None, block: Block) -> Role | None:
         if part is None or part is FOREIGN:
             return part
-        layout = self.layout
-        if layout.weight(block.start, block.end) > 0.5 * self._weight:
+        weights = self.weights
+        if weights.weight(block.start, block.end) > 0.5 * self._weight:
             return part
-        role = layout.role(block)
+        role = weights.role(block)
         if role is MARGIN and self._is_long_paragraph(block):
             return part
         if role > CAPTION and not (role < FOREIGN and block.node.css_first(_QUOTED_POST)):
@@ -112,18 +132,18 @@ class Pruner:
 
     def _is_long_paragraph(self, block: Block) -> bool:
         """A layout word names a box. On one paragraph of the text, it only tells what stands beside it."""
-        if block.tag != "p" or block.end > block.start + 1 or self.layout.prose[block.start] <= 6 * SOLID:
+        if block.tag != "p" or block.end > block.start + 1 or self.weights.prose[block.start] <= 6 * SOLID:
             return False
         parent = block.parent or block
         below = range(block.end, min(block.end + 3, parent.end))
         return parent is self.container or self._resumes([*below])
 
     def _links_elsewhere(self, block: Block) -> bool:
-        layout = self.layout
-        share = layout.link_share(block)
+        weights = self.weights
+        share = weights.link_share(block)
         if not share or block.tag in ("tr", "tbody"):
             return False
-        if share < 0.55 and block not in layout.records and not layout.is_card(block):
+        if share < 0.55 and block not in weights.records and not weights.is_card(block):
             return False
         if self._has_usual_prose(block) or self._is_table_of_data(block):
             return False
@@ -138,11 +158,12 @@ class Pruner:
     def _is_figure(self, block: Block) -> bool:
         if block.tag == "figure":
             return True
-        return block.tag == "div" and self.layout.length(block) < 450 and not self._has_usual_prose(block)
+        return block.tag == "div" and self.weights.length(block) < 450 and not self._has_usual_prose(block)
 
     def _has_usual_prose(self, block: Block) -> bool:
         return any(
-            self.layout.prose[index] > SOLID / 2 and self.layout.shape(self.lines[index].block) == self._shape
+            self.weights.prose[index] > SOLID / 2
+            and self.weights.shape(self.lines[index].block) == self._shape
             for index in range(block.start, block.end)
         )
 
@@ -158,19 +179,19 @@ class Pruner:
 
     def _start(self) -> int:
         """Below the headline, unless the story plainly starts above what was taken for it."""
-        layout, start = self.layout, self.container.start
-        if layout.headline is None or not layout.holds_headline(self.container):
+        weights, start = self.weights, self.container.start
+        if weights.headline is None or not weights.holds_headline(self.container):
             return start
         above = sum(
-            layout.weights[index]
-            for index in range(start, layout.headline)
-            if layout.weights[index] > SOLID and layout.shape(self.lines[index].block) == self._shape
+            weights.of[index]
+            for index in range(start, weights.headline)
+            if weights.of[index] > SOLID and weights.shape(self.lines[index].block) == self._shape
         )
-        return start if above > max(0.25 * self._weight, 5 * SOLID) else layout.headline + 1
+        return start if above > max(0.25 * self._weight, 5 * SOLID) else weights.headline + 1
 
     def _cut_at_end_mark(self, kept: list[int]) -> list[int]:
         """The story ends at its editor's name or the heading of other stories, unless it goes on after."""
-        weights = self.layout.weights
+        weights = self.weights.of
         total = left = sum(weights[index] for index in kept)
         for position, index in enumerate(kept):
             if left < 0.7 * total:
@@ -187,16 +208,16 @@ class Pruner:
         return kept
 
     def _resumes(self, following: list[int]) -> bool:
-        layout = self.layout
+        weights = self.weights
         return any(
-            layout.weights[index] > 2 * SOLID and layout.shape(self.lines[index].block) == self._shape
+            weights.of[index] > 2 * SOLID and weights.shape(self.lines[index].block) == self._shape
             for index in following
         )
 
     def _is_furniture(self, index: int) -> bool:
         line = self.lines[index]
         text = line.text
-        if index == self.layout.headline or (wording.is_template_code(text) and not _is_code(line)):
+        if index == self.weights.headline or (wording.is_template_code(text) and not _is_code(line)):
             return True
         if line.link_length:
             size = len(text.translate(_BETWEEN_LINKS)) if len(text) < 3 * line.link_length else len(text)
@@ -204,14 +225,14 @@ class Pruner:
                 return True
             if (wording.is_pager(text) and not is_cell(line)) or self._is_advert(index):
                 return True
-        if self.layout.prose[index] > wording.MAX_TOOL or self.layout.weights[index] > 0.5 * self._weight:
+        if self.weights.prose[index] > wording.MAX_TOOL or self.weights.of[index] > 0.5 * self._weight:
             return False
         return (
             (wording.is_tool(text) and not self._is_keyed_subheading(index))
             or pleas.is_brief_plea(text)
             or wording.is_editor_line(text)
             or wording.announces_other_stories(text)
-            or (self.layout.prose[index] < SOLID and wording.is_disclaimer(text))
+            or (self.weights.prose[index] < SOLID and wording.is_disclaimer(text))
         )
 
     def _is_keyed_subheading(self, index: int) -> bool:
@@ -221,19 +242,23 @@ class Pruner:
 
     def _is_advert(self, index: int) -> bool:
         line = self.lines[index]
-        return self.layout.weights[index] < 0.25 * self._weight and pleas.is_all_plea(line.text)
+        return self.weights.of[index] < 0.25 * self._weight and pleas.is_all_plea(line.text)
 
     def _is_linked_text(self, index: int) -> bool:
         """A line that is mostly link, yet of the story: a whole sentence, a table's cell, an address."""
         line = self.lines[index]
-        if self.layout.prose[index] or is_cell(line) or line.text.startswith(("http", "www.", "pic.twitter")):
+        if (
+            self.weights.prose[index]
+            or is_cell(line)
+            or line.text.startswith(("http", "www.", "pic.twitter"))
+        ):
             return True
         is_sentence = line.link_length < len(line.text) and line.text.endswith((".", "。", ".”", '."'))
         return is_sentence or self._linked.is_own(index)
 
     def _trim(self, kept: list[int]) -> list[int]:
         """Drop what stands before and after the prose and is not written like it."""
-        lines, prose = self.lines, self.layout.prose
+        lines, prose = self.lines, self.weights.prose
         while len(kept) > 1 and self._is_sign_off(kept[-1]):
             kept.pop()
         if len(kept) > 2 and self._is_pitch(kept[0]):
@@ -256,7 +281,7 @@ class Pruner:
         line = self.lines[index]
         if (
             not line.link_length
-            or self.layout.shape(line.block) == self._shape
+            or self.weights.shape(line.block) == self._shape
             or wording.ends_sentence(line.text)
         ):
             return False
@@ -268,8 +293,8 @@ class Pruner:
             wording.is_credit(line.text)
             or wording.is_dangling_label(line.text)
             or (
-                (line.link_length > 0 or self.layout.shape(line.block) != self._shape)
-                and self.layout.weights[index] < 0.25 * self._weight
+                (line.link_length > 0 or self.weights.shape(line.block) != self._shape)
+                and self.weights.of[index] < 0.25 * self._weight
                 and wording.is_invitation(line.text)
             )
         )
@@ -294,7 +319,7 @@ class Pruner:
             return True
         if wording.ends_sentence(line.text) or self.line_part(line) is CAPTION:
             return True
-        return block.parent is other.parent and self.layout.shape(block) == self.layout.shape(other)
+        return block.parent is other.parent and self.weights.shape(block) == self.weights.shape(other)
 
 
 def _is_label(text: str) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.body.img_tags import absolute
-from newsspider.page.body.layout import Layout
 from newsspider.page.body.lead import roles_below_headline
+from newsspider.page.body.weights import Weights
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Image
 from newsspider.page.metadata import Metadata, as_list, types_of
@@ -30,13 +30,13 @@ _QUOTED = lazy_regex(r"""["']((?:https?:)?\\?/[^"'\s<>]{4,600})["']""")
 _METAS = ("og:video:secure_url", "og:video:url", "og:video", "twitter:player:stream")
 
 
-def shown_videos(layout: Layout, start: int, end: int, base_url: str) -> list[str]:
+def shown_videos(weights: Weights, start: int, end: int, base_url: str) -> list[str]:
     """Those of the players among `lines[start:end]`."""
-    found = [(each, _address(each.node)) for each in layout.lines.players if start <= each.line <= end]
+    found = [(each, _address(each.node)) for each in weights.lines.players if start <= each.line <= end]
     own = (
         address
         for player, address in found
-        if address and FOREIGN not in roles_below_headline(layout, player.block)
+        if address and FOREIGN not in roles_below_headline(weights, player.block)
     )
     return _resolved(own, base_url)
 

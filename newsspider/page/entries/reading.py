@@ -6,8 +6,8 @@ from datetime import datetime
 
 from newsspider.page.body import wording
 from newsspider.page.body.finding import assemble
-from newsspider.page.body.layout import HEADINGS, Layout
 from newsspider.page.body.pictures import pictures_among
+from newsspider.page.body.weights import HEADINGS, Weights
 from newsspider.page.document import Document
 from newsspider.page.entries.lines import is_dateline, style_of, without_marks
 from newsspider.page.entries.sections import Entry
@@ -32,8 +32,8 @@ def read_entry(document: Document, fetched_at: datetime) -> Page:
     headline = _term(lines, metadata.window_title)
     if headline is None:
         return replace(page, reasons=["it shows no term that its title names"])
-    layout = Layout(lines, None)
-    entry = Entry(layout, headline)
+    weights = Weights(lines, None)
+    entry = Entry(weights, headline)
     kept = entry.text_lines()
     page.title, page.origins["title"] = without_marks(lines[headline].text), f"<{lines[headline].tag}>"
     objection = entry.objection(kept)

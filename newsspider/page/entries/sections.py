@@ -8,7 +8,7 @@ from itertools import accumulate, takewhile
 
 from newsspider.page.body import wording
 from newsspider.page.body.joining import is_cell
-from newsspider.page.body.layout import HEADINGS, Layout
+from newsspider.page.body.weights import HEADINGS, Weights
 from newsspider.page.entries.lines import is_dateline, style_of, without_marks
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import letters
@@ -49,8 +49,8 @@ _PLAIN_TAGS = frozenset({"table", "ul", "ol", "dl", "dt", "blockquote", "pre", "
 class Entry:
     """An entry's paragraphs are all set alike. A box with none of them is the site's, bar tables."""
 
-    def __init__(self, layout: Layout, headline: int) -> None:
-        self.layout, self.lines, self.headline = layout, layout.lines, headline
+    def __init__(self, weights: Weights, headline: int) -> None:
+        self.weights, self.lines, self.headline = weights, weights.lines, headline
         rest = range(headline + 1, len(self.lines))
         tags = next((index for index in rest if _TAGS.match(self.lines[index].text)), rest.stop)
         below = [index for index in range(rest.start, tags) if self._is_trusted(index)]
@@ -100,7 +100,7 @@ class Entry:
             line.link_length < len(line.text) / 2 and _NOT_AN_ENTRY.search(line.text[:80]) for line in near
         ):
             return "it lists a term's meanings, or shows an old version"
-        if sum(self.layout.prose[index] for index in kept) < MIN_PROSE:
+        if sum(self.weights.prose[index] for index in kept) < MIN_PROSE:
             return "it explains nothing"
         inside = self.lines[self.headline + 1 : min(self.end, self.container.end)]
         others = [line for line in inside if not is_cell(line) and style_of(line.block) != self.style]
@@ -123,7 +123,7 @@ class Entry:
         return {
             box
             for box in boxes
-            if box.tag == "div" and box.end - box.start > 2 and self.layout.role(box) < MARGIN
+            if box.tag == "div" and box.end - box.start > 2 and self.weights.role(box) < MARGIN
         }
 
     def _outside_the_text(self, block: Block) -> list[Block]:
@@ -134,11 +134,11 @@ class Entry:
 
     def _is_trusted(self, index: int) -> bool:
         line = self.lines[index]
-        return self.layout.trust(line.block) > 0.1 and line.tag not in _NO_PARAGRAPHS
+        return self.weights.trust(line.block) > 0.1 and line.tag not in _NO_PARAGRAPHS
 
     def _size(self, numbers: list[int]) -> float:
         """Many lines that are set alike count for more than one long notice."""
-        lines = [(self.lines[index], self.layout.prose[index]) for index in numbers]
+        lines = [(self.lines[index], self.weights.prose[index]) for index in numbers]
         return sum(
             min(prose, LONG_LINE) + SHORT_LINE * (line.tag in ("p", "div") and not line.link_length)
             for line, prose in lines
@@ -198,16 +198,16 @@ class Entry:
         if not chain or is_part or style_of(outer) == self.style:
             return True
         box = chain[-1]
-        if self.layout.role(box) is FOREIGN:
+        if self.weights.role(box) is FOREIGN:
             return False
         if block.tag in HEADINGS:
             return box.end - box.start <= 2 and box.start > self.headline
         if box.start <= self.headline:
             # A poster holds both the term and its summary.
-            return block.start > self.headline and any(self.layout.role(each) is LEAD for each in chain[:2])
+            return block.start > self.headline and any(self.weights.role(each) is LEAD for each in chain[:2])
         is_table = any(each.tag == "table" for each in chain[-2:])
-        is_plain = box.tag in _PLAIN_TAGS and self.layout.link_share(box) < 1
-        is_caption = any(self.layout.role(each) in (CAPTION, LEAD) for each in chain[-2:])
+        is_plain = box.tag in _PLAIN_TAGS and self.weights.link_share(box) < 1
+        is_caption = any(self.weights.role(each) in (CAPTION, LEAD) for each in chain[-2:])
         return is_table or is_plain or is_caption or box.end == box.start or any(map(self._is_facts, chain))
 
     def _is_fact(self, line: Line) -> bool:

@@ -48,8 +48,9 @@ def inherit(block: Block, known: dict[Block | None, T], derive: Callable[[T, Blo
     return value
 
 
-class Layout:
-    def __init__(self, lines: Lines, headline: int | None) -> None:
+class Weights:
+    def __init__(self, lines: Lines, headline: int | None, container: Block | None = None) -> None:
+        """Where the story's `container` is known, nothing outside it has any weight."""
         self.lines = lines
         self.headline = headline
         self._roles: dict[Block, Role] = {lines.blocks[-1]: PLAIN}
@@ -57,22 +58,24 @@ class Layout:
         self._depths: dict[Block | None, int] = {None: 0}
         self._classes: dict[Block, str] = {}
         self._shapes: dict[Block, tuple[str, ...]] = {}
-        self.prose = [_prose(line) if len(line.text) > line.link_length else 0.0 for line in lines]
+        self.extent = range(container.start, container.end) if container else story_extent(lines, headline)
+        if container:
+            self._trust |= {container: 1.0, container.parent: 1.0}
+        self.prose = [0.0] * len(lines)
+        self.prose[self.extent.start : self.extent.stop] = [
+            _prose(line) if len(line.text) > line.link_length else 0.0
+            for line in lines[self.extent.start : self.extent.stop]
+        ]
         if headline is not None:
             self.prose[headline] = 0.0
-        self.extent = story_extent(lines, headline)
-        self.prose[: self.extent.start] = [0.0] * self.extent.start
-        self.prose[self.extent.stop :] = [0.0] * (len(lines) - self.extent.stop)
         self._discount_disclaimers()
         self._length_above = [0, *accumulate([len(line.text) for line in lines])]
         self._links_above = [0, *accumulate([line.link_length for line in lines])]
         self.records = self._find_records()
         # Scraps matter only on a page that has little else, and reading their ancestors' names takes time.
         least = min(SOLID / 2, sum(self.prose) / 200)
-        self.weights = [
-            self._weigh(index) if prose > least else 0.0 for index, prose in enumerate(self.prose)
-        ]
-        self._weight_above = [0.0, *accumulate(self.weights)]
+        self.of = [self._weigh(index) if prose > least else 0.0 for index, prose in enumerate(self.prose)]
+        self._weight_above = [0.0, *accumulate(self.of)]
 
     def weight(self, start: int, end: int) -> float:
         return self._weight_above[end] - self._weight_above[start]
@@ -136,9 +139,9 @@ class Layout:
             done = 0
             for block in sorted(others, key=lambda block: block.start):
                 for index in range(max(block.start, done), block.end):
-                    self.weights[index] *= _NEGLIGIBLE
+                    self.of[index] *= _NEGLIGIBLE
                 done = max(done, block.end)
-            self._weight_above = [0.0, *accumulate(self.weights)]
+            self._weight_above = [0.0, *accumulate(self.of)]
 
     def _weigh(self, index: int) -> float:
         prose = self.prose[index]
@@ -153,7 +156,8 @@ class Layout:
     def _discount_disclaimers(self) -> None:
         """What stands under a heading such as 免责声明 is one, however it is worded."""
         done = 0
-        for index, line in enumerate(self.lines):
+        for index in self.extent:
+            line = self.lines[index]
             if not line.link_length and len(line.text) < MAX_HEADING and heads_a_disclaimer(line.text):
                 block = line.block if line.block.end > index + 1 else line.block.parent or line.block
                 for below in range(max(index, done), min(block.end, index + 6)):
