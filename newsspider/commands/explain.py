@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
-from newsspider.errors import BadInput, NewsError
+from newsspider.errors import BadInput, NewsError, NoLibrary
 from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Command(LibraryCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument(
-            "--rules", metavar="FILE", help="read the page with these rules, and show its fields"
+            "--rules", metavar="FILE", help="try these rules on the page, without storing them"
         )
         parser.add_argument("--fields", action="store_true", help="show an archived page's fields")
         parser.add_argument("--url", help="where the saved page came from")
@@ -37,12 +38,21 @@ class Command(LibraryCommand):
 
         from newsspider.config.arguments import StoryArguments
         from newsspider.config.plan import make_plan
+        from newsspider.library.sites import rules
+        from newsspider.rules import Rules
 
         assert self.settings is not None
         if len(args) != 1:
             raise BadInput("give one URL, or one saved page")
         arguments = StoryArguments.parse({"rules": opts.rules}, self.settings)
         plan = make_plan(arguments, self.settings, datetime.now().astimezone())
+        self._given = plan.rules
+        with (
+            suppress(NoLibrary),
+            self.open_storage(opts) as storage,
+            storage.database.reading() as connection,
+        ):
+            plan.take_rules(Rules.of(rules.together_with(connection, plan.given_rules)))  # None is stored.
         is_file = "://" not in args[0] and Path(args[0]).is_file()
         for name, value in self._file(args[0], opts, plan) if is_file else self._url(args[0], opts, plan):
             print(f"{printable(name) + ':' if name else '':15}{printable(value)}")
@@ -81,9 +91,9 @@ class Command(LibraryCommand):
             capture = saved_page(Path(name), opts.url)
         except (OSError, EOFError) as error:
             raise BadInput(f"cannot read {name}: {error}") from None
-        if not capture.url and len(plan.rules.sites) == 1:
-            capture.url = f"http://{plan.rules.sites[0].match[0].host}/"
-        if not capture.url and plan.rules.sites and not plan.rules.site_for(NO_SITE):
+        if not capture.url and len(self._given.sites) == 1:
+            capture.url = f"http://{self._given.sites[0].match[0].host}/"
+        if not capture.url and self._given.sites and not plan.rules.site_for(NO_SITE):
             raise BadInput(
                 f"{name} does not say where it came from; give --url, so that its rule can be found"
             )

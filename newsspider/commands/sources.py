@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import sys
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
@@ -38,7 +37,7 @@ class Command(LibraryCommand):
             "--since", metavar="DATE", help="add: fill in stories back to then (default: 30d)"
         )
         parser.add_argument(
-            "--rules", metavar="FILE", help="add: site rules and boards, copied into the library"
+            "--rules", metavar="FILE", help="add: site rules and boards, kept with the library"
         )
         parser.add_argument("--json", action="store_true", help="list: print one source a line, as JSON")
 
@@ -55,10 +54,10 @@ class Command(LibraryCommand):
         from newsspider.config.seeds import read_seeds
         from newsspider.library.sources import sources
         from newsspider.library.storage import Storage
-        from newsspider.rules.loading import rule_texts
+        from newsspider.rules import read_rules
 
         seeds = read_seeds(words) if words else []
-        rules = rule_texts(Path(opts.rules)) if opts.rules else None
+        rules = read_rules(opts.rules)
         now = datetime.now().astimezone()
         given = len(sources.check(seeds, now, since=opts.since, rules=rules))  # Before a library is made.
         with (
@@ -128,11 +127,11 @@ def _record(source: Source) -> dict[str, object]:
         "board": source.is_board,
         "since": source.since.isoformat(),
         "paused": source.paused,
-        "rules": list(source.rules),
+        "rules": source.rules,
     }
 
 
 def _row(source: Source) -> tuple[object, ...]:
     since = "(board)" if source.is_board else source.since
     state = "paused" if source.paused else "active"
-    return source.number, source.shown_url, since, state, ", ".join(Path(name).name for name in source.rules)
+    return source.number, source.shown_url, since, state, ", ".join(source.rules)

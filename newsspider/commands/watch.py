@@ -21,6 +21,7 @@ class Command(LibraryCommand, crawl.Command):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
+        parser.add_argument("--rules", metavar="FILE", help="site rules and boards, as with -a rules=FILE")
         server.add_options(parser)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
@@ -30,6 +31,7 @@ class Command(LibraryCommand, crawl.Command):
         folder = opts.spargs["library"] = (
             opts.library or opts.spargs.get("library") or self.library_folder(opts)
         )
+        opts.spargs["rules"] = opts.rules or opts.spargs.get("rules")
         with server.beside(server.from_options(folder, self.settings, opts, edit=True)) as address:
             print(f"Reading at {address} (Ctrl-C stops)", flush=True)
             crawl.Command.execute(self, ["watch"], opts)

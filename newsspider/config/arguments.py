@@ -52,7 +52,9 @@ class StoryArguments(BaseModel):
     undated: bool = Field(False, description="keep undated stories when `since` or `until` is given")
     images: bool = Field(True, description="save pictures")
     attachments: bool = Field(False, description="save a story's PDF and Office files")
-    rules: str | None = Field(None, description="a file or folder of site rules and boards")
+    rules: str | None = Field(
+        None, description="a file or folder of site rules and boards, which then stay with the library"
+    )
     limit: PositiveInt | None = Field(None, description="stop after this many new stories")
 
     @field_validator("words", mode="before")
@@ -142,7 +144,7 @@ class BoardsArguments(StoryArguments):
 
 class WatchArguments(StoryArguments):
     identity = "WatchArguments"
-    from_library = ("topic", "match", "since", "until", "rules", "limit")
+    from_library = ("topic", "match", "since", "until", "limit")
 
     undated: bool = Field(True, description="keep undated stories")
     render: Render = Field("auto", description="when a browser is used")

@@ -13,14 +13,16 @@ from newsspider.config.periods import Period, parse_period
 from newsspider.config.seeds import read_seeds, shipped_seeds
 from newsspider.config.topic_files import load_topics
 from newsspider.errors import BadInput
-from newsspider.rules import Rules, load_rules
+from newsspider.rules import Rules, read_rules
+from newsspider.rules.written import Written, digest_of
 from newsspider.text.durations import parse_duration
 from newsspider.text.hashing import id_of
 from newsspider.text.topics import Topic
-from newsspider.urls import host_of
+from newsspider.urls import host_of, site_of
 
 DEFAULT_DEPTH = 3
 SHIPPED_SEEDS_LIMIT = 200
+_NO_BOARDS = "rules must name a TOML file with a [[board]] in it, unless the library has one"
 
 
 class Source(NamedTuple):
@@ -36,7 +38,9 @@ class Plan:
     arguments: StoryArguments
     topics: list[Topic]
     period: Period
+    # Until `take_rules`, only those that were given.
     rules: Rules
+    given_rules: list[Written]
     limit: int | None
     tracking_parameters: tuple[str, ...]
     archive: bool = False
@@ -59,6 +63,22 @@ class Plan:
     def follows_links(self) -> bool:
         return isinstance(self.arguments, (NewsArguments, WatchArguments))
 
+    @property
+    def needs_stored_boards(self) -> bool:
+        return isinstance(self.arguments, BoardsArguments) and not self.given_rules
+
+    def take_rules(self, rules: Rules) -> None:
+        """The library's, with the given ones among them. `crawl boards` takes only the boards it is given."""
+        if isinstance(self.arguments, BoardsArguments):
+            given = {rule.board for rule in self.given_rules}
+            boards = [board for board in rules.boards if not given or board.label in given]
+            if not boards:
+                raise BadInput(_NO_BOARDS)
+            rules = Rules(rules.sites, boards, rules.written)
+            self.seeds = [url for board in boards for url in board.urls]
+            self.seed_hosts.update(map(host_of, self.seeds))
+        self.rules = rules
+
     def period_for(self, source: int | None) -> Period:
         return self.sources[source].period if source in self.sources else self.period
 
@@ -75,16 +95,21 @@ class Plan:
         topics = [(topic.name, topic.identity) for topic in self.topics]
         route = [sorted(self.seeds), self.scope, self.order, self.depth, self.tracking_parameters]
         wanted += [given.match] * (given.match != "mention") + ["attachments"] * given.attachments
-        return id_of(json.dumps([given.identity, wanted, topics, route, self.rules.digest]))
+        # A rule for another site must not make this crawl start afresh.
+        sites = set() if self.scope == "web" else set(map(site_of, self.seeds))
+        rules = (rule for rule in self.rules.written if not sites or any(map(rule.concerns, sites)))
+        return id_of(json.dumps([given.identity, wanted, topics, route, digest_of(rules)]))
 
 
 def make_plan(arguments: StoryArguments, settings: Mapping[Any, Any], now: datetime) -> Plan:
     tracking = settings.get("NEWS_TRACKING_PARAMETERS") or ()
+    given_rules = read_rules(arguments.rules)
     plan = Plan(
         arguments=arguments,
         topics=load_topics(arguments.topic) if arguments.topic else [],
         period=parse_period(arguments.since, arguments.until, now),
-        rules=load_rules(arguments.rules),
+        rules=Rules.of(given_rules),
+        given_rules=given_rules,
         limit=arguments.limit,
         tracking_parameters=tuple(
             tracking.replace(",", " ").split() if isinstance(tracking, str) else tracking
@@ -97,10 +122,9 @@ def make_plan(arguments: StoryArguments, settings: Mapping[Any, Any], now: datet
     if isinstance(arguments, NewsArguments):
         _plan_route(plan, arguments, settings)
     elif isinstance(arguments, BoardsArguments):
-        if not plan.rules.boards:
-            raise BadInput("rules must name a TOML file with a [[board]] in it")
+        if given_rules and not plan.rules.boards:
+            raise BadInput(_NO_BOARDS)
         plan.archive, plan.scope = arguments.archive, "web"
-        plan.seeds = [url for board in plan.rules.boards for url in board.urls]
     elif isinstance(arguments, WatchArguments):
         plan.archive, plan.depth = arguments.archive, _depth_setting(settings)
         least = number_setting(settings, "NEWS_WATCH_MIN", least=0.1)

@@ -12,7 +12,7 @@ from newsspider.errors import NewsError
 from newsspider.library.analysis.topics import set_topic
 from newsspider.library.sources import sources
 from newsspider.library.storage import Storage
-from newsspider.rules.loading import rule_texts
+from newsspider.rules import read_rules
 from newsspider.text.terminal import printable
 
 _HELD_BACK = 14
@@ -47,7 +47,7 @@ def _set_up(library: str, site: Demo) -> None:
         add_channel(storage.database, "demo", "webhook", site.webhook)
         with storage.database.writing() as connection:
             sources.add(
-                connection, site.seeds, datetime.now().astimezone(), rules=rule_texts(site.rules_file)
+                connection, site.seeds, datetime.now().astimezone(), rules=read_rules(site.rules_file)
             )
 
 

@@ -20,7 +20,7 @@ from newsspider.library.analysis import topics, trends
 from newsspider.library.analysis.catching_up import backlog
 from newsspider.library.database import Database
 from newsspider.library.schema import runs
-from newsspider.library.sites import coverage, health
+from newsspider.library.sites import coverage, health, rules
 from newsspider.library.sources.sources import all_sources, without_login
 from newsspider.library.stories import browsing, query
 from newsspider.library.stories.loading import utc_text
@@ -88,6 +88,7 @@ def _manifest(connection: Connection, selection: Selection, file: Path, tally: T
     days, period = [day for day in tally.days if day], selection.period
     with file.open("rb") as content:
         checksum = hashlib.file_digest(content, "sha256").hexdigest()
+    sites = _sites(connection, selection, tally)
     counts: dict[str, Any] = {"kind": tally.kind, "rows": tally.rows, "undated": tally.days[None]}
     if tally.kind == "stories":
         of_any_topic = query.count(connection, replace(selection, query=None, tag=None))
@@ -123,8 +124,9 @@ def _manifest(connection: Connection, selection: Selection, file: Path, tally: T
             for source in all_sources(connection)
         ],
         "crawls": _crawls(connection),
+        "rules": [rule.record() for rule in rules.stored(connection) if any(map(rule.concerns, sites))],
         "narrowed_by": list(map(_shareable, trends.narrowing_topics(connection, selection))),
-        "coverage": [_coverage(connection, site, tally) for site in _sites(connection, selection, tally)],
+        "coverage": [_coverage(connection, site, tally) for site in sites],
     }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from newsspider.rules.written import Written
 from newsspider.urls import host_of
 
 if TYPE_CHECKING:
@@ -14,21 +15,31 @@ if TYPE_CHECKING:
     from newsspider.rules.patterns import SitePattern
     from newsspider.rules.sites import SiteRule
 
-__all__ = ["BoardRow", "BoardRule", "Rules", "SiteRule", "load_rules"]
+__all__ = ["BoardRow", "BoardRule", "Rules", "SiteRule", "load_rules", "read_rules"]
 
 
 class Rules:
     def __init__(
-        self, sites: Sequence[SiteRule] = (), boards: Sequence[BoardRule] = (), digest: str = ""
+        self,
+        sites: Sequence[SiteRule] = (),
+        boards: Sequence[BoardRule] = (),
+        written: Sequence[Written] = (),
     ) -> None:
         self.sites = list(sites)
         self.boards = list(boards)
-        # Changes when the rules do, but not with their comments or layout.
-        self.digest = digest
+        self.written = list(written)
         self._by_host: dict[str, list[tuple[SitePattern, SiteRule]]] = defaultdict(list)
         for site in sites:
             for pattern in site.patterns():
                 self._by_host[pattern.host].append((pattern, site))
+
+    @classmethod
+    def of(cls, written: Sequence[Written]) -> Rules:
+        if not written:
+            return cls()
+        from newsspider.rules.loading import models_of
+
+        return cls(*models_of(written), written)
 
     def site_for(self, url: str) -> SiteRule | None:
         """The one rule that fits most closely. Rules are not combined."""
@@ -46,13 +57,17 @@ class Rules:
         ]
 
 
-def load_rules(path: str | Path | None) -> Rules:
+def read_rules(path: str | Path | None) -> list[Written]:
     """Read and check a TOML file, or a folder of them."""
     if not path:
-        return Rules()
-    from newsspider.rules.loading import read_rules
+        return []
+    from newsspider.rules.loading import parse_rules, rule_texts
 
-    return Rules(*read_rules(Path(path)))
+    return parse_rules(rule_texts(Path(path)), str(path))
+
+
+def load_rules(path: str | Path | None) -> Rules:
+    return Rules.of(read_rules(path))
 
 
 def _host_and_parents(url: str) -> Iterator[str]:

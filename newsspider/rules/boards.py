@@ -106,6 +106,11 @@ class BoardRule(values.Table):
     def portal(self) -> str:
         return self.given_portal or site_of(self.url)
 
+    @property
+    def label(self) -> str:
+        """What a library knows it by."""
+        return f"{self.portal} {self.name}"
+
     def at(self, moment: datetime) -> Self:
         """With its own day in place of {date}: a ranking is always taken as it stands now."""
         day = date.fromisoformat(self.period_at(moment)[0])

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -16,12 +16,11 @@ from newsspider.rules.paging import Paging
 from newsspider.rules.sites import SiteRule
 from newsspider.rules.story_apis import StoryApi
 from newsspider.rules.values import Table
-from newsspider.text.hashing import id_of
+from newsspider.rules.written import Written
 from newsspider.text.user_files import parse_toml, read_text_file
+from newsspider.urls import host_of
 
-Rule = TypeVar("Rule", bound=Table)
-
-_TABLES = ("site", "board")
+_TABLES: dict[str, type[SiteRule | BoardRule]] = {"site": SiteRule, "board": BoardRule}
 _INNER_TABLES: dict[str, type[Table]] = {"paging": Paging, "api": StoryApi, "items": Items}
 # Names that people try, and that are not close in spelling to the right one.
 _OTHER_NAMES = {
@@ -41,26 +40,49 @@ _CAUSES = {
 }
 
 
-def read_rules(path: Path) -> tuple[list[SiteRule], list[BoardRule], str]:
-    return parse_rules(rule_texts(path), str(path))
-
-
 def rule_texts(path: Path) -> dict[str, str]:
     """The text of a file, or of each in a folder, by its name."""
     return {str(file): read_text_file(file) for file in _files(path)}
 
 
-def parse_rules(texts: Mapping[str, str], path: str) -> tuple[list[SiteRule], list[BoardRule], str]:
-    """The sites, the boards, and a digest of both."""
-    documents = {Path(name): _read_toml(text, Path(name)) for name, text in texts.items()}
-    sites = _validate_all(SiteRule, "site", documents)
-    boards = _validate_all(BoardRule, "board", documents)
-    if not sites and not boards:
+def parse_rules(texts: Mapping[str, str], path: str) -> list[Written]:
+    """Takes the text of each file, by its name."""
+    documents = {name: _read_toml(text, Path(name)) for name, text in texts.items()}
+    rules, claims = [], []
+    for kind in _TABLES:
+        for file, document in documents.items():
+            tables = document.get(kind, [])
+            for number, table in enumerate(tables if isinstance(tables, list) else [tables], 1):
+                where = f"{file}: [[{kind}]] {number}{_label(table)}"
+                rule = _validate(kind, table, where)
+                rules.append(_written(rule, table, str(Path(file).expanduser().resolve())))
+                claims += [(where, claim) for claim in _claims(rule)]
+    if not rules:
         raise BadInput(f"{path} holds no rules; one starts with [[site]] or [[board]]")
-    _refuse_repeats((where, f"match {pattern.text!r}") for where, site in sites for pattern in site.match)
-    _refuse_repeats((where, f"name {board.name!r} for {board.portal}") for where, board in boards)
-    digest = id_of(json.dumps(list(documents.values()), sort_keys=True, default=str))
-    return [site for _, site in sites], [board for _, board in boards], digest
+    _refuse_repeats(claims)
+    return rules
+
+
+def checked(kind: str, table: dict[str, Any], file: str) -> Written:
+    return _written(_validate(kind, table, f"{file}: [[{kind}]]{_label(table)}"), table, file)
+
+
+def models_of(written: Iterable[Written]) -> tuple[list[SiteRule], list[BoardRule]]:
+    rules = [_validate(rule.kind, rule.table, f"the library's rule {rule.name}") for rule in written]
+    return [r for r in rules if isinstance(r, SiteRule)], [r for r in rules if isinstance(r, BoardRule)]
+
+
+def _written(rule: SiteRule | BoardRule, table: dict[str, Any], file: str) -> Written:
+    table = json.loads(json.dumps(table, default=str))  # TOML has times of day, and JSON has not.
+    if isinstance(rule, BoardRule):
+        return Written("board", table, file, list(dict.fromkeys(map(host_of, rule.urls))), rule.label)
+    return Written("site", table, file, list(dict.fromkeys(pattern.host for pattern in rule.patterns())))
+
+
+def _claims(rule: SiteRule | BoardRule) -> list[str]:
+    if isinstance(rule, BoardRule):
+        return [f"name {rule.name!r} for {rule.portal}"]
+    return [f"match {pattern.text!r}" for pattern in rule.match]
 
 
 def _files(path: Path) -> list[Path]:
@@ -87,20 +109,12 @@ def _read_toml(text: str, file: Path) -> dict[str, Any]:
     return document
 
 
-def _validate_all(
-    model: type[Rule], kind: str, documents: dict[Path, dict[str, Any]]
-) -> list[tuple[str, Rule]]:
-    """Each rule of one kind, after where it stands."""
-    rules = []
-    for file, document in documents.items():
-        tables = document.get(kind, [])
-        for number, table in enumerate(tables if isinstance(tables, list) else [tables], 1):
-            where = f"{file}: [[{kind}]] {number}{_label(table)}"
-            try:
-                rules.append((where, model.model_validate(table)))
-            except ValidationError as error:
-                raise BadInput(_on_one_line(f"{where}: {_describe(error, model, table)}")) from None
-    return rules
+def _validate(kind: str, table: Any, where: str) -> SiteRule | BoardRule:
+    model = _TABLES[kind]
+    try:
+        return model.model_validate(table)
+    except ValidationError as error:
+        raise BadInput(_on_one_line(f"{where}: {_describe(error, model, table)}")) from None
 
 
 def _label(table: Any) -> str:

@@ -10,6 +10,7 @@ from newsspider.urls.resolving import split
 
 _SCHEME = re.compile(r"(?:https?:|\*:)?//", re.IGNORECASE)
 _SIGNS_OF_A_REGEX = re.compile(r"[\\^]|\.[*+]\?|\[0-9\]")
+_SAFE = "%/?&=*$!@:;,+()'"
 _AUTHORITY = re.compile(r"([\w*-]+(?:\.[\w*-]+)*|\[[0-9a-f:]+\])\.?(?::(\d{1,5}))?")
 
 
@@ -33,7 +34,7 @@ class UrlPattern:
         self._host_wildcards: re.Pattern[str] | None = None
         if authority:
             self._read_authority(authority)
-        self._wildcards = _compile_wildcards(quote(self.path, safe="%/?&=*$!@:;,+()'"), whole)
+        self._wildcards = _compile_wildcards(quote(self.path, safe=_SAFE), whole)
 
     def fits(self, url: str) -> bool:
         if self.is_regex:
@@ -89,6 +90,21 @@ class SitePattern(UrlPattern):
     @property
     def closeness(self) -> tuple[bool, int, int, bool]:
         return self.is_regex, len(self.host), 0 if self.is_regex else self.detail, bool(self.port)
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """Alike for the ways of writing one match."""
+        if self.is_regex:
+            return (self.text,)
+        return self._host_wildcards.pattern if self._host_wildcards else self.host, self.port, self.path
+
+    def covers(self, other: "SitePattern") -> bool:
+        """Whether it fits the start of what the other one fits."""
+        if other.is_regex:
+            return self.identity == other.identity
+        host = f"[{other.host}]" if ":" in other.host else other.host
+        start = quote(other.path.removesuffix("$"), safe=_SAFE)
+        return self.fits(f"http://{host}{other.port and ':'}{other.port}{start}")
 
     def _split(self, text: str) -> tuple[str, str]:
         scheme = _SCHEME.match(text)

@@ -15,8 +15,8 @@ from newsspider.errors import NewsError
 from newsspider.frontier.outcomes import Outcome
 from newsspider.library.runs.batches import BatchStore, Reply
 from newsspider.library.runs.lifecycle import RunRecord
+from newsspider.library.sites import rules
 from newsspider.library.sites.health import Health
-from newsspider.library.storage import Storage
 from newsspider.parsing.parser import Parser
 from newsspider.runtime import scrapy_internals, workers
 from newsspider.runtime.archiving import Archiver
@@ -67,12 +67,9 @@ class Run:
         number_setting(settings, "NEWS_BROWSER_STEPS", least=0)
         has_days = settings.get("NEWS_ARCHIVE_DAYS") not in (None, "")
         archive_days = number_setting(settings, "NEWS_ARCHIVE_DAYS", least=0) if has_days else None
-        parsers = ParserPool(Parser.of(plan), int(number_setting(settings, "NEWS_READERS", least=0)))
-        try:
-            storage = Storage(plan.arguments.library, settings, create=True)
-        except NewsError:
-            parsers.close()
-            raise
+        readers = int(number_setting(settings, "NEWS_READERS", least=0))
+        storage = rules.open_with_rules(plan, settings)
+        parsers = ParserPool(Parser.of(plan), readers)
         stopper, record = Stopper(), RunRecord(storage, lease_seconds)
         store = BatchStore(storage, record, plan)
         batches = BatchWriter(store, stopper, patience)

@@ -46,7 +46,7 @@ class WatchSpider(news.NewsSpider):
             while not stopper.reason:
                 # A seed or a rule with {date} has a new address each day.
                 if version != (await batches.read(sources.version), date.today()):
-                    watched = await batches.read(sources.watched)
+                    watched = await batches.read(partial(sources.watched, given=self.part(Plan).given_rules))
                     version = watched.version, date.today()
                     for request in await self._follow(watched):
                         yield request

@@ -2,9 +2,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from newsspider.config.arguments import NewsArguments
+from newsspider.config.arguments import BoardsArguments, NewsArguments
 from newsspider.config.plan import make_plan
 from newsspider.errors import BadInput
+from newsspider.rules import Rules
+from tests.support.rules import written
 
 NOW = datetime(2026, 3, 5, tzinfo=UTC)
 
@@ -66,3 +68,30 @@ def test_a_crawl_is_the_same_tomorrow_and_with_another_limit_but_not_with_anothe
 )
 def test_a_crawl_has_the_name_that_format_1_stored(given, stored):
     assert plan(**given).digest == stored
+
+
+def test_only_a_rule_for_its_own_sites_makes_another_crawl():
+    def digest(*matches, **given):
+        made = plan(seeds="www.a.example", **given)
+        made.take_rules(Rules.of([rule for one in matches for rule in written(f"[[site]]\nmatch = '{one}'")]))
+        return made.digest
+
+    assert digest() == digest("b.example")
+    assert digest("a.example") == digest("b.example", "a.example")
+    assert len({digest(), digest("a.example"), digest("m.a.example/x"), digest("regex:x")}) == 4
+    assert digest(scope="web") != digest("b.example", scope="web")
+
+
+def test_crawl_boards_takes_the_boards_it_is_given_or_else_the_librarys(tmp_path):
+    board = '[[board]]\nname = "{0}"\nurl = "http://a.example/{0}"\nrows = "css:li"\n'.format
+    (tmp_path / "b.toml").write_text(board("hot"))
+
+    def seeds(stored, **given):
+        made = make_plan(BoardsArguments.parse(given, {}), {}, NOW)
+        made.take_rules(Rules.of(stored))
+        return [url.rpartition("/")[2] for url in made.seeds]
+
+    both = written(board("hot") + board("new"))
+    assert (seeds(both), seeds(both, rules=tmp_path / "b.toml")) == (["hot", "new"], ["hot"])
+    with pytest.raises(BadInput, match="board"):
+        seeds([])

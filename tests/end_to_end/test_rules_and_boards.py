@@ -11,6 +11,7 @@ import pytest
 from tests.support.pages import add_stories, headline, listing, paragraphs, path_of, story, titles
 from tests.support.processes import scrapy
 from tests.support.site import Reply, redirect
+from tests.support.watching import follow, patiently, wait_for_stories, watching
 
 
 @pytest.fixture
@@ -32,14 +33,39 @@ def test_a_rule_mends_a_page_in_explain_reparse_and_crawl(site, collector, write
     for page in (site.url + path_of(1), tmp_path / "page.html"):
         assert "真正的标题在这里    <- css:#real" in collector.explain(page, "--rules", rules)
 
+    assert collector.command("rules", "list", "--json") == ""
     collector.run("reparse", "--rules", rules)
+    rules.unlink()
+    collector.run("reparse")
+    assert "<- css:#real" in collector.explain(site.url + path_of(1), "--fields")
     [mended] = collector.stories()
     assert (mended.title, mended.extra) == ("真正的标题在这里", {"desk": "经济部"})
     assert list(collector.files("stories")) == [mended.text_path]
 
     site["/"] = listing(path_of(1), *add_stories(site, [2]))
-    assert "Rules that found nothing: 1 127.0.0.1: title" in collector.crawl(site, rules=rules).stdout
+    assert "Rules that found nothing: 1 127.0.0.1: title" in collector.crawl(site).stdout
     assert collector.stories()[1].title == headline(2)
+
+    collector.command("rules", "remove", "127.0.0.1")
+    collector.run("reparse")
+    assert collector.titles() == titles([1, 2])
+
+
+def test_a_running_watch_takes_up_a_rule_that_is_added(site, collector, write_rules):
+    first = add_stories(site, [1])
+    site["/"] = listing(*first)
+    follow(collector, site.url + "/", since="2000-01-01")
+    given = write_rules('[[site]]\nmatch = "127.0.0.1"\nheaders = { X-Rule = "given" }')
+    with watching(collector, rules=given):
+        wait_for_stories(collector, [site.url + path_of(1)])
+        write_rules('[[site]]\nmatch = "127.0.0.1"\ntitle = "css:#real"\nheaders = { X-Rule = "added" }')
+        assert scrapy("rules", "add", given, "--library", collector.folder).returncode == 0
+        patiently(lambda: site.log[-1].headers.get("X-Rule") == "added")
+        second = add_stories(site, [2], after='<aside><b id="real">真正的标题</b></aside>')
+        site["/"] = listing(*first, *second)
+        wait_for_stories(collector, [site.url + path_of(2)])
+    assert site.log[0].headers["X-Rule"] == "given"
+    assert collector.stories()[1].title == "真正的标题"
 
 
 def test_a_jsonp_list_is_paged_by_a_rule(site, collector, write_rules):

@@ -25,6 +25,7 @@ from tests.support.collector import QUICK, Collector
 from tests.support.live_site import ROWS_A_PAGE, LiveSite
 from tests.support.pages import headline, links, listing, path_of, story
 from tests.support.processes import finish, scrapy, start_scrapy, wait_until
+from tests.support.rules import written
 from tests.support.services import KEY, SECRET, Robot
 from tests.support.site import Reply
 from tests.support.watching import (
@@ -138,7 +139,7 @@ def test_each_kind_of_source_and_each_change(collector, make_site, robot):
     period = f"{datetime.now(ZoneInfo('Asia/Shanghai')) - timedelta(hours=1):%H:%M}"
     board = f'[[board]]\nname = "热榜"\nurl = "{ranked.url}/hot"\nrows = "css:li"\nperiod = ["{period}"]'
     alert(collector, robot)
-    follow(collector, None, rules={"boards.toml": board})
+    follow(collector, None, rules=written(board))
     for url in (
         f"{whole.site.url}/",
         f"{part.site.url}/section1/",

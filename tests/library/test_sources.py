@@ -4,16 +4,17 @@ import pytest
 
 from newsspider.config.seeds import Guessed, read_seeds
 from newsspider.errors import BadInput
-from newsspider.library.sites import health
+from newsspider.library.sites import health, rules
 from newsspider.library.sources import sources
 from newsspider.text.reasons import Reason
+from tests.support.rules import written
 
 NOW = datetime(2026, 12, 25, 12, tzinfo=UTC)
 BOARD = '[[board]]\nname = "{0}"\nurl = "http://a.example/{0}"\nrows = "css:li"\n'
 
 
 def rule(delay):
-    return {"rules.toml": f'[[site]]\nmatch = "a.example"\ndelay = {delay}\n'}
+    return written(f'[[site]]\nmatch = "a.example"\ndelay = {delay}\n')
 
 
 @pytest.fixture
@@ -64,20 +65,36 @@ def test_the_rules_given_last_win(connection):
     assert delay() == 3
 
 
+def test_a_rule_that_is_added_later_has_only_its_own_sites_pages_weighed_afresh(connection):
+    sources.add(connection, ["http://www.a.example/", "http://b.example/"], NOW)
+    before = sources.watched(connection)
+    rules.add(connection, rule(1))
+    after = sources.watched(connection)
+    assert before.version != after.version
+    assert [old.key == new.key for old, new in zip(before.known, after.known, strict=True)] == [False, True]
+    assert [source.rules for source in after.known] == [["rules.toml"], []]
+
+
+def test_a_stored_board_is_only_taken_for_a_source_or_when_given(connection):
+    rules.add(connection, given := written(BOARD.format("hot")))
+    assert sources.watched(connection).rules.boards == []
+    assert [board.name for board in sources.watched(connection, given).rules.boards] == ["hot"]
+
+
 def test_boards_are_sources_or_belong_to_one(connection):
     def boards():
         return sorted(board.name for board in sources.watched(connection).rules.boards)
 
-    hot, _ = sources.add(connection, [], NOW, rules={"b.toml": BOARD.format("hot") + BOARD.format("new")})
+    hot, _ = sources.add(connection, [], NOW, rules=written(BOARD.format("hot") + BOARD.format("new")))
     assert (boards(), sources.watched(connection).seeds) == (["hot", "new"], {})
-    [site] = sources.add(connection, ["http://a.example/"], NOW, rules={"c.toml": BOARD.format("top")})
+    [site] = sources.add(connection, ["http://a.example/"], NOW, rules=written(BOARD.format("top"), "c.toml"))
     assert boards() == ["hot", "new", "top"]
     sources.pause(connection, [hot.number, site.number])
     assert boards() == ["new"]
 
 
 def test_what_is_removed_is_no_longer_in_trouble(connection):
-    [board] = sources.add(connection, [], NOW, rules={"b.toml": BOARD.format("hot")})
+    [board] = sources.add(connection, [], NOW, rules=written(BOARD.format("hot")))
     first, second = sources.add(connection, ["http://a.example/1", "http://a.example/2"], NOW)
     for name in ("a.example", "a.example hot", "crawled.example"):
         health.NoteBoard(name, "http://a.example/", Reason.TIMED_OUT).apply(connection)
@@ -94,7 +111,6 @@ def test_what_is_removed_is_no_longer_in_trouble(connection):
         ([], {"rules": rule(1)}, "give the address"),
         (["http://a.example/"], {"since": "2027-01-01"}, "in the future"),
         (["http://a.example/"], {"since": "soon"}, "not a date"),
-        (["http://a.example/"], {"rules": {"r.toml": "[[site]]\nmach = 1"}}, "r.toml.*mach"),
     ],
 )
 def test_bad_input_names_the_cause(seeds, given, cause):

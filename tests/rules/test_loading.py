@@ -8,6 +8,7 @@ import pytest
 from newsspider.errors import BadInput
 from newsspider.page.model import Page
 from newsspider.rules import BoardRule, SiteRule, load_rules
+from newsspider.rules.written import digest_of
 
 SITE = '[[site]]\nmatch = "a.example"\n'
 BOARD = '[[board]]\nname = "hot"\nurl = "http://a.example/"\nrows = "css:li"\n'
@@ -39,7 +40,10 @@ def test_missing_files(tmp_path):
 
 
 def test_the_digest_follows_the_rules_and_not_their_comments(load):
-    assert load(SITE).digest == load(f"# mine\n{SITE}").digest != load(SITE + "delay = 1").digest
+    plain, commented, other = (
+        digest_of(load(text).written) for text in (SITE, f"# mine\n{SITE}", SITE + "delay = 1")
+    )
+    assert plain == commented != other
 
 
 def test_request_settings(site):

@@ -12,8 +12,7 @@ sources = Table(
     Column("is_board", Boolean, nullable=False),  # only its ranking is taken; it is no seed
     Column("guessed", Boolean, nullable=False),  # typed without a scheme, so http may be tried too
     Column("since", Text, nullable=False),  # YYYY-MM-DD: how far back its catalogue is filled in
-    Column("rules", Json, nullable=False),  # the text of each rules file, by its name
-    Column("rules_at", Double, nullable=False),  # where rules clash, the later ones win
+    Column("boards", Json, nullable=False, server_default="[]"),  # the labels of those that came with it
     Column("paused", Boolean, nullable=False),
     Column("added_at", Double, nullable=False),
     sqlite_autoincrement=True,

@@ -16,9 +16,11 @@ from newsspider.errors import BadInput
 from newsspider.library.database import chunks, replace_rows
 from newsspider.library.schema import properties
 from newsspider.library.sites import health
+from newsspider.library.sites import rules as stored_rules
 from newsspider.library.sources.schema import sources
 from newsspider.rules import Rules
-from newsspider.text.hashing import id_of, key_of
+from newsspider.rules.written import Written, digest_of
+from newsspider.text.hashing import key_of
 from newsspider.urls import site_of
 
 DEFAULT_SINCE = "30d"
@@ -34,20 +36,26 @@ class Source:
     is_board: bool
     guessed: bool
     since: date
-    # May hold cookies and proxy passwords: show the names only.
-    rules: dict[str, str] = field(repr=False)
-    rules_at: float
+    boards: list[str]
     paused: bool
     added_at: float
+    # The library's rules for its site, and its boards.
+    written: list[Written] = field(default_factory=list)
 
     @property
     def site(self) -> str:
         return site_of(self.url)
 
     @property
+    def rules(self) -> list[str]:
+        """The names of their files."""
+        return list(dict.fromkeys(rule.file_name for rule in self.written))
+
+    @property
     def key(self) -> int:
         """Its pages carry this. With another first day or other rules, they are weighed afresh."""
-        return key_of(json.dumps([self.url, self.since.isoformat(), list(self.rules.values())]))
+        digest = digest_of(self.written)
+        return key_of(json.dumps([self.url, self.since.isoformat(), [digest] if digest else []]))
 
     @property
     def shown_url(self) -> str:
@@ -70,11 +78,11 @@ def without_login(url: str) -> str:
 
 
 def check(
-    seeds: Sequence[str], now: datetime, *, since: str | None = None, rules: Mapping[str, str] | None = None
+    seeds: Sequence[str], now: datetime, *, since: str | None = None, rules: Sequence[Written] = ()
 ) -> list[str]:
     """The addresses that `add` would take, or its error."""
     _first_day(since, now)
-    boards = _parse(rules or {}).boards
+    boards = Rules.of(rules).boards
     if not (seeds or boards):
         raise BadInput("give the address of a site, a section or a feed")
     return list(dict.fromkeys(seeds or (board.url for board in boards)))
@@ -86,7 +94,7 @@ def add(
     now: datetime,
     *,
     since: str | None = None,
-    rules: Mapping[str, str] | None = None,
+    rules: Sequence[Written] = (),
 ) -> list[Source]:
     """The new sources. Known ones are resumed, and take `since` and `rules` where those are given.
 
@@ -97,13 +105,12 @@ def add(
     first_day = _first_day(since, now)
     if since and since.strip():
         changes["since"] = first_day
-    if rules:
-        changes |= {"rules": dict(rules), "rules_at": now.timestamp()}
+    stored_rules.add(connection, rules)
 
     is_board = not seeds
     before = all_sources(connection)
     known = {source.url: source.number for source in before if source.is_board == is_board}
-    defaults = {"is_board": is_board, "since": first_day, "rules": {}, "rules_at": 0}
+    defaults = {"is_board": is_board, "since": first_day, "boards": []}
     rows = [
         defaults
         | changes
@@ -114,10 +121,20 @@ def add(
     if rows:
         connection.execute(sources.insert(), rows)
     _update(connection, [known[url] for url in urls if url in known], changes)
-    after = all_sources(connection)
     if rules:
-        _forget_health(connection, before, after)
+        boards = boards_of(rules)
+        for url in urls:
+            given_with = sources.update().filter_by(url=str(url), is_board=is_board)
+            connection.execute(given_with.values(boards=boards_of(rules, url) if is_board else boards))
+    after = all_sources(connection)
+    _forget_health(connection, before, after)
     return after[len(before) :]
+
+
+def boards_of(rules: Sequence[Written], url: str | None = None) -> list[str]:
+    """The labels of all their boards, or of those at this address."""
+    boards = Rules.of([rule for rule in rules if rule.board]).boards
+    return [board.label for board in boards if url in (None, board.url)]
 
 
 def pause(connection: Connection, numbers: Collection[int]) -> None:
@@ -139,15 +156,22 @@ def remove(connection: Connection, numbers: Collection[int]) -> None:
 
 def all_sources(connection: Connection) -> list[Source]:
     rows = connection.execute(select(sources).order_by(sources.c.number))
-    return [replace(Source(**row._asdict()), since=date.fromisoformat(row.since)) for row in rows]
+    found = [replace(Source(**row._asdict()), since=date.fromisoformat(row.since)) for row in rows]
+    for rule in stored_rules.stored(connection):
+        for source in found:
+            if rule.board in source.boards if rule.board else rule.concerns(source.site):
+                source.written.append(rule)
+    return found
 
 
 def version(connection: Connection) -> str:
-    """Differs after every change, and costs one look-up."""
-    return connection.scalar(select(properties.c.value).filter_by(name=_VERSION)) or ""
+    """Differs after every change to the sources or the rules, and costs one look-up."""
+    versions = select(properties.c.value).where(properties.c.name.in_((_VERSION, stored_rules.VERSION)))
+    return " ".join(sorted(connection.scalars(versions)))
 
 
-def watched(connection: Connection) -> Watched:
+def watched(connection: Connection, given: Sequence[Written] = ()) -> Watched:
+    """The boards among the rules that were `given` to the run are taken too."""
     read_at = version(connection)  # First, so that a change in between is read again.
     known = all_sources(connection)
     active = [source for source in known if not source.paused]
@@ -156,43 +180,20 @@ def watched(connection: Connection) -> Watched:
         for source in active
         if not source.is_board
     }
-    return Watched(read_at, seeds, _merged_rules(active), known)
+    boards = {board for source in active for board in source.boards} | {rule.board for rule in given}
+    rules = [rule for rule in stored_rules.stored(connection) if not rule.board or rule.board in boards]
+    return Watched(read_at, seeds, Rules.of(rules), known)
 
 
 def _forget_health(connection: Connection, before: list[Source], after: list[Source]) -> None:
     """What is no longer followed would stay in trouble for ever."""
 
     def names(found: list[Source]) -> set[str]:
-        boards = {f"{board.portal} {board.name}" for board in _merged_rules(found).boards}
+        boards = {board for source in found for board in source.boards}
         return boards | {source.site for source in found if not source.is_board}
 
     for chunk in chunks(names(before) - names(after)):
         health.forget(connection, chunk)
-
-
-def _merged_rules(active: list[Source]) -> Rules:
-    parsed: dict[str, Rules] = {}
-    boards = {}
-    for source in sorted(active, key=lambda source: -source.rules_at):
-        if not source.rules:
-            continue
-        if (texts := json.dumps(source.rules)) not in parsed:
-            parsed[texts] = _parse(source.rules)
-        for board in parsed[texts].boards:
-            if (board.url == source.url or not source.is_board) and (board.portal, board.name) not in boards:
-                boards[board.portal, board.name] = board
-    # Of two site rules that fit alike, `Rules` takes the first.
-    sites = [site for rules in parsed.values() for site in rules.sites]
-    digests = " ".join(rules.digest for rules in parsed.values())
-    return Rules(sites, list(boards.values()), digests and id_of(digests))
-
-
-def _parse(texts: Mapping[str, str]) -> Rules:
-    if not texts:
-        return Rules()
-    from newsspider.rules.loading import parse_rules
-
-    return Rules(*parse_rules(texts, ", ".join(texts)))
 
 
 def _first_day(since: str | None, now: datetime) -> str:

@@ -1,0 +1,5 @@
+from newsspider.rules.loading import parse_rules
+
+
+def written(text, file="rules.toml"):
+    return parse_rules({file: text}, file)
