@@ -1,27 +1,27 @@
-"""One browser process, started through scrapy-playwright and cut off from the network."""
+"""The browser's process, cut off from the network, and its tabs. All calls of Playwright are here."""
 
 from __future__ import annotations
 
 import asyncio
 import json
-import logging
 import os
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Coroutine
 from contextlib import suppress
-from dataclasses import replace
+from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any, TypeVar
+from threading import Thread
+from time import monotonic, time
+from typing import Any, TypeVar
 
 import psutil
-from scrapy import Request
-from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
+from playwright.async_api import Browser, Page, Playwright, Route, async_playwright
+from playwright.async_api import Error as PlaywrightError
 
-from newsspider.rendering.needs import MORE_LABEL, NEXT_LABEL
-
-if TYPE_CHECKING:
-    from playwright.async_api import Page
-    from scrapy.crawler import Crawler
+from newsspider.browser import BrowserFailed
+from newsspider.browser.needs import MORE_LABEL, NEXT_LABEL
+from newsspider.browser.relay import Answer, Ask, Relay, Traffic
+from newsspider.parsing.capture import RENDERED, Capture
 
 T = TypeVar("T")
 
@@ -45,8 +45,10 @@ _SOURCE = files("newsspider.browser").joinpath("page.js").read_text("utf-8")
 _HELPERS = f"Object.freeze(({_SOURCE})({_LABELS}))"
 PAGE_SCRIPT = f"Object.defineProperty(window, '__newsspider', {{ value: {_HELPERS} }})"
 
-# It reports every start, and every page that fails, with a traceback. The crawl counts those itself.
-logging.getLogger("scrapy-playwright").setLevel(logging.ERROR)
+# A page has settled once it has stood still for REST_MS, or has asked for nothing in RESTS of them.
+REST_MS, RESTS = 150, 5
+_CHECK_SECONDS = 0.5
+_SNAPSHOT = "(most) => [location.href, document.documentElement.outerHTML.slice(0, most)]"
 
 
 def launch_options(program: str) -> dict[str, Any]:
@@ -61,32 +63,28 @@ def launch_options(program: str) -> dict[str, Any]:
     }
 
 
-class Chromium(ScrapyPlaywrightDownloadHandler):
-    """Not among DOWNLOAD_HANDLERS: there it would start with every crawl, and fetch past the middlewares."""
+@cache
+def _playwright_loop() -> asyncio.AbstractEventLoop:
+    """On a thread of its own, since on Windows the kind of loop that Twisted needs starts no process."""
+    loop = getattr(asyncio, "ProactorEventLoop", asyncio.SelectorEventLoop)()
+    Thread(target=loop.run_forever, name="playwright", daemon=True).start()
+    return loop
 
-    config: Config
 
-    def __init__(self, crawler: Crawler, program: str) -> None:
-        super().__init__(crawler)
-        self.config = replace(
-            self.config,
-            cdp_url=None,
-            connect_url=None,
-            browser_type_name="chromium",
-            launch_options=launch_options(program),
-            startup_context_kwargs={},
-            target_closed_max_retries=0,
-        )
-        self._user_agent = crawler.settings["USER_AGENT"]
+def _run(work: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
+    """The result may be left unread."""
+    future = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _playwright_loop()))
+    future.add_done_callback(lambda done: done.cancelled() or done.exception())
+    return future
+
+
+class Chromium:
+    browser: Browser
+
+    def __init__(self) -> None:
+        self._playwright: Playwright | None = None
         self._driver: psutil.Process | None = None
-        self._contexts = 0
         self._tasks: set[asyncio.Task[Any]] = set()
-
-    def run(self, work: Awaitable[T]) -> asyncio.Future[T]:
-        """On Playwright's loop, which on Windows is another thread's. The result may be left unread."""
-        future = asyncio.ensure_future(self._maybe_future_from_coro(work))
-        future.add_done_callback(lambda done: done.cancelled() or done.exception())
-        return future
 
     def cancel_at_end(self) -> None:
         """For the current task, which may be waiting for the browser when that is ended."""
@@ -94,14 +92,14 @@ class Chromium(ScrapyPlaywrightDownloadHandler):
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 
-    async def start(self) -> None:
+    async def start(self, program: str) -> None:
         others = set(psutil.Process().children())
-        await asyncio.shield(self.run(self._launch()))
+        self._playwright = await asyncio.shield(_run(async_playwright().start()))
         for child in set(psutil.Process().children()) - others:
             with suppress(psutil.Error):
                 if "run-driver" in child.cmdline():
                     self._driver = child
-        await asyncio.shield(self.run(self._maybe_launch_browser()))
+        self.browser = await asyncio.shield(_run(self._playwright.chromium.launch(**launch_options(program))))
 
     @staticmethod
     def complaint(error: Exception) -> str:
@@ -111,24 +109,6 @@ class Chromium(ScrapyPlaywrightDownloadHandler):
             line for line in lines if re.search(r"sandboxing failed|usable sandbox|error while loading", line)
         )
         return next(telling, lines[0]).strip()[:200]
-
-    async def new_page(self, prepare: Callable[[Page], Awaitable[None]]) -> Page:
-        """A blank one in a context of its own. `prepare` takes over its requests."""
-        self._contexts += 1
-        options = {"user_agent": self._user_agent, "accept_downloads": False, "service_workers": "block"}
-        meta: dict[str, Any] = {
-            "playwright": True,
-            "playwright_context": f"tab {self._contexts}",
-            "playwright_context_kwargs": options | {"locale": "zh-CN"},
-            "playwright_include_page": True,
-        }
-        request = Request("about:blank", meta=meta)
-        await self._download_request(request)
-        page: Page = request.meta["playwright_page"]
-        await page.unroute("**")
-        await page.add_init_script(PAGE_SCRIPT)
-        await prepare(page)
-        return page
 
     @property
     def is_alive(self) -> bool:
@@ -146,21 +126,179 @@ class Chromium(ScrapyPlaywrightDownloadHandler):
         for task in list(self._tasks):
             task.get_loop().call_soon_threadsafe(task.cancel)
         if self.is_alive:
-            await asyncio.wait([self.run(self.browser.close())], timeout=CLOSE_SECONDS)
+            await asyncio.wait([_run(self.browser.close())], timeout=CLOSE_SECONDS)
         for process in self._processes():
             with suppress(psutil.Error):
                 process.kill()
-        if hasattr(self, "browser_provider"):
-            await asyncio.wait([self.run(self.browser_provider.close())], timeout=CLOSE_SECONDS)
+        if self._playwright:
+            await asyncio.wait([_run(self._playwright.stop())], timeout=CLOSE_SECONDS)
         for process in filter(None, [*self._processes(), self._driver]):
             with suppress(psutil.Error):
                 process.kill()
-
-    async def _browser_disconnected_callback(self) -> None:
-        """A browser that has ended is replaced whole, driver and all."""
 
     def _processes(self) -> list[psutil.Process]:
         try:
             return self._driver.children(recursive=True) if self._driver else []
         except psutil.Error:
             return []
+
+
+class Tab:
+    """Whatever asks the browser raises `BrowserFailed` if it hangs or has crashed."""
+
+    _page: Page
+    traffic: Traffic
+
+    def __init__(self, chromium: Chromium, relay: Relay, patience: float, max_size: int) -> None:
+        self.chromium = chromium
+        self.pages = 0
+        # How often a page's router has been sent back from a story.
+        self.returns = 0
+        self._relay, self._patience, self._max_size = relay, patience, max_size
+        self._loop = asyncio.get_running_loop()
+        self._activity = (0, 0)
+        self.traffic = Traffic(relay, Capture("", b"", 0))
+
+    async def open(self, user_agent: str) -> None:
+        await self._ask(self._open(user_agent), patience=4 * self._patience)
+
+    async def load(self, document: Capture) -> None:
+        self.pages += 1
+        self.traffic = Traffic(self._relay, document)
+        await self._ask(self._page.goto(document.url, wait_until="commit", timeout=0))
+
+    async def clear(self) -> None:
+        """Ends the page, and keeps its process for the site's next one."""
+        self.traffic.close()
+        await self._ask(self._page.goto("about:blank", wait_until="commit", timeout=0))
+
+    async def close(self) -> None:
+        self.traffic.close()
+        if hasattr(self, "_page"):
+            await self._ask(self._page.context.close())
+
+    async def settle(self, seconds: float) -> bool:
+        """Whether the page came to rest within that time."""
+        deadline, rests = monotonic() + seconds, 0
+        while monotonic() < deadline:
+            requests = self.traffic.requests
+            while self.traffic.is_busy and monotonic() < deadline:
+                await asyncio.sleep(0.03)
+            state = await self._call("rest", REST_MS)
+            self._activity = state["changes"], self.traffic.requests
+            is_asking = self.traffic.is_busy or self.traffic.requests != requests
+            rests = 0 if is_asking else rests + 1
+            if rests >= RESTS or (rests and state["still"] and not state["loading"]):
+                return True
+        return False
+
+    async def stirs(self, seconds: float) -> bool:
+        """Whether a page at rest does anything more, as one does that waits for a timer."""
+        for _ in range(round(seconds / _CHECK_SECONDS)):
+            state = await self._call("rest", _CHECK_SECONDS * 1000)
+            if (state["changes"], self.traffic.requests) != self._activity:
+                return True
+        return False
+
+    async def snapshot(self) -> Capture:
+        """Its URL is where the page's router has gone."""
+        url, html = await self._ask(self._page.evaluate(_SNAPSHOT, self._max_size))
+        body = RENDERED + html.encode(errors="replace")
+        return Capture(url, body, time(), headers=[("Content-Type", "text/html; charset=utf-8")])
+
+    async def text(self) -> str:
+        return str(await self._call("text"))
+
+    async def cards(self) -> list[list[str]]:
+        return [list(map(str, titles)) for titles in await self._call("cards")]
+
+    async def prompt(self) -> None:
+        """Scrolls to the end, and presses "more"."""
+        self.traffic.note_prompt()
+        await self._call("prompt")
+
+    async def departures(self) -> list[str]:
+        """Where the page has tried to go since this was last asked."""
+        found, self.traffic.departures = self.traffic.departures, []
+        return [*found, *map(str, await self._call("opened"))]
+
+    async def address_behind(self, title: str, seconds: float) -> str | None:
+        """Where a click on a headline leads. The list is there again afterwards."""
+        await self.departures()
+        here = await self._location()
+        self.traffic.note_click()
+        if not await self._call("open", title):
+            return None
+        deadline = monotonic() + seconds
+        while True:
+            if departures := await self.departures():
+                return departures[-1]
+            if (there := await self._location()) != here:
+                self.returns += 1
+                await self._call("back")
+                await self.settle(self._patience)
+                return there
+            if monotonic() > deadline + self._patience * self.traffic.is_busy:
+                return None
+            await asyncio.sleep(0.05)
+
+    async def _location(self) -> str:
+        return str(await self._ask(self._page.evaluate("location.href")))
+
+    async def _call(self, name: str, *arguments: object) -> Any:
+        return await self._ask(self._page.evaluate(f"__newsspider.{name}(...{json.dumps(arguments)})"))
+
+    async def _ask(self, work: Coroutine[Any, Any, T], patience: float = 0) -> T:
+        answer, checks = _run(work), 0
+        while not (await asyncio.wait([answer], timeout=_CHECK_SECONDS))[0]:
+            # A page may be waiting for a request of its own, which has its own limit.
+            checks += not self.traffic.is_busy
+            if checks * _CHECK_SECONDS > (patience or self._patience):
+                raise BrowserFailed("it stopped answering")
+        try:
+            return answer.result()
+        except Exception as error:  # Playwright reports the loss of its driver as a bare Exception.
+            raise BrowserFailed(str(error)) from error
+
+    async def _open(self, user_agent: str) -> None:
+        """In a context of its own, whose every request is taken over."""
+        context = await self.chromium.browser.new_context(
+            user_agent=user_agent, locale="zh-CN", accept_downloads=False, service_workers="block"
+        )
+        await context.route("**/*", self._route)
+        self._page = await context.new_page()
+        await self._page.add_init_script(PAGE_SCRIPT)
+        context.on("page", _close_window)
+
+    async def _route(self, route: Route) -> None:
+        """Runs on Playwright's loop."""
+        request, traffic = route.request, self.traffic
+        self.chromium.cancel_at_end()
+        try:
+            headers = await request.all_headers()
+            ask = Ask(request.url, request.method, headers, request.post_data_buffer, request.resource_type)
+            work = _answer(traffic, ask, request.is_navigation_request() and not _is_in_frame(route))
+            answer = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
+            if answer is None:
+                await route.abort()
+            else:
+                await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
+        except PlaywrightError:  # The page has gone, but Playwright waits until its request is dealt with.
+            with suppress(PlaywrightError):
+                await route.fallback()
+
+
+async def _answer(traffic: Traffic, ask: Ask, is_navigation: bool) -> Answer | None:
+    return traffic.navigate(ask) if is_navigation else await traffic.fetch(ask)
+
+
+def _is_in_frame(route: Route) -> bool:
+    try:
+        return route.request.frame.parent_frame is not None
+    except PlaywrightError:  # A new window has no frame yet.
+        return False
+
+
+async def _close_window(page: Page) -> None:
+    with suppress(PlaywrightError):
+        await page.close()

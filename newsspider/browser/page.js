@@ -1,4 +1,4 @@
-// Runs in every page before the page's own scripts. `tab.py` calls what it returns.
+// Runs in every page before the page's own scripts. `chromium.py` calls what it returns.
 (labels) => {
   const MORE = new RegExp(`^(?:${labels.more})$`), NEXT = new RegExp(`^(?:${labels.next})$`);
   const BARE_MORE = /^(?:更多.{0,4}|more)$/, BARE_NEXT = /(?:^|[\s_-])next(?:page)?(?:$|[\s_-])/i;

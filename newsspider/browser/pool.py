@@ -3,20 +3,41 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator
+import os
+import shutil
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
+from importlib.util import find_spec
+from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from newsspider.browser.program import BrowserFailed, NoBrowser, find_program, has_extra
+from newsspider.browser import BrowserFailed, NoBrowser
 from newsspider.browser.relay import Relay
 from newsspider.text.reasons import Reason
 
 if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
+    from scrapy.settings import BaseSettings
 
-    from newsspider.browser.chromium import Chromium
-    from newsspider.browser.tab import Tab
+    from newsspider.browser.chromium import Chromium, Tab
+
+_COMMANDS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "microsoft-edge",
+    "microsoft-edge-stable",
+    "msedge",
+)
+_MAC_NAMES = ("Chromium", "Google Chrome", "Microsoft Edge")
+_WINDOWS_ROOTS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
+_WINDOWS_PATHS = (
+    "Chromium/Application/chrome.exe",
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+)
 
 TABS = 3
 # Both hold on to a little of each page that they have shown.
@@ -29,9 +50,23 @@ ABSENCE_SECONDS = 600
 _CHECK_SECONDS = 0.5
 
 
+def find_program(given: str | None) -> str | None:
+    """`given` is NEWS_BROWSER, a path or a command. No other browser stands in for it."""
+    candidates = [str(Path(given).expanduser())] if given else _usual_places()
+    return next(filter(None, map(shutil.which, candidates)), None)
+
+
+def _usual_places() -> Iterator[str]:
+    yield from _COMMANDS
+    for folder in ("/Applications", os.path.expanduser("~/Applications")):  # noqa: PTH111
+        yield from (f"{folder}/{name}.app/Contents/MacOS/{name}" for name in _MAC_NAMES)
+    for root in filter(None, map(os.environ.get, _WINDOWS_ROOTS)):
+        yield from (str(Path(root, path)) for path in _WINDOWS_PATHS)
+
+
 class Pool:
-    def __init__(self, crawler: Crawler, relay: Relay) -> None:
-        self._crawler, self._relay = crawler, relay
+    def __init__(self, settings: BaseSettings, relay: Relay) -> None:
+        self._settings, self._relay = settings, relay
         self._places = asyncio.Semaphore(TABS)
         self._starting = asyncio.Lock()
         # Each browser, with the number of its tabs in use. Only the current one is given more.
@@ -95,18 +130,18 @@ class Pool:
             raise
 
     async def _launch(self) -> Chromium:
-        given = self._crawler.settings.get("NEWS_BROWSER")
-        if not has_extra():
+        given = self._settings.get("NEWS_BROWSER")
+        if not all(map(find_spec, ("playwright", "psutil"))):
             raise NoBrowser(Reason.NO_BROWSER_EXTRA)
         if not (program := find_program(given)):
             raise NoBrowser(Reason.NO_SUCH_BROWSER.of(given) if given else Reason.NO_BROWSER)
         from newsspider.browser.chromium import Chromium
 
-        chromium = Chromium(self._crawler, program)
+        chromium = Chromium()
         self._in_use[chromium] = 1
         self._keeper = self._keeper or asyncio.create_task(self._keep())
         try:
-            await chromium.start()
+            await chromium.start(program)
         except Exception as error:
             raise NoBrowser(Reason.BROWSER_START.of(program, chromium.complaint(error))) from error
         finally:
@@ -114,17 +149,16 @@ class Pool:
         return chromium
 
     async def _take(self, chromium: Chromium, site: str) -> Tab:
-        from newsspider.browser.tab import Tab
+        from newsspider.browser.chromium import Tab
 
         for index, (its_site, _) in enumerate(self._idle):
             if its_site == site:
                 return self._idle.pop(index)[1]
         if self._idle and len(self._idle) + self._in_use[chromium] > TABS:
             await self._idle.pop(0)[1].close()
-        settings = self._crawler.settings
-        patience = min(HUNG_SECONDS, settings.getfloat("DOWNLOAD_TIMEOUT"))
-        tab = Tab(chromium, self._relay, patience, settings.getint("DOWNLOAD_MAXSIZE") or 2**31)
-        await tab.open()
+        patience = min(HUNG_SECONDS, self._settings.getfloat("DOWNLOAD_TIMEOUT"))
+        tab = Tab(chromium, self._relay, patience, self._settings.getint("DOWNLOAD_MAXSIZE") or 2**31)
+        await tab.open(self._settings["USER_AGENT"])
         return tab
 
     async def _put_back(self, tab: Tab, site: str) -> None:

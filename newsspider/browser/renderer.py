@@ -6,18 +6,17 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from time import time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakValueDictionary
 
-from newsspider.browser.descent import Descent
-from newsspider.browser.driving import Driver, Parse, Rendered
+from newsspider.browser import BrowserFailed, NoBrowser
+from newsspider.browser.driver import Driver, Parse, Rendered
+from newsspider.browser.experience import Experience, KnownList
+from newsspider.browser.lists import Harvest, Repetition
+from newsspider.browser.needs import EMPTY_TEXT, FEW_HEADLINES, Need, headlines, script_files
 from newsspider.browser.pool import Pool
-from newsspider.browser.program import BrowserFailed, NoBrowser
 from newsspider.browser.relay import Ask, Relay
-from newsspider.browser.repeating import Repetition
-from newsspider.library.sites import knowledge
 from newsspider.listings.model import Listing
 from newsspider.page.decoding import decode
 from newsspider.page.document import parse
@@ -25,11 +24,6 @@ from newsspider.page.links import Link
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.obstacles import with_links
 from newsspider.parsing.parser import Parsed
-from newsspider.rendering.experience import Experience
-from newsspider.rendering.harvest import Harvest
-from newsspider.rendering.lists import KnownList
-from newsspider.rendering.needs import EMPTY_TEXT, FEW_HEADLINES, Need, headlines, script_files
-from newsspider.runtime.failures import cause_of
 from newsspider.text.hashing import id_of
 from newsspider.text.reasons import Reason, words_of
 from newsspider.urls import site_of
@@ -38,7 +32,6 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
     from newsspider.config.periods import Period
-    from newsspider.runtime.batching import BatchWriter
 
 logger = logging.getLogger(__name__)
 
@@ -72,12 +65,28 @@ class Completed:
     reached_limit: bool = False
 
 
+class Memory(Protocol):
+    """What is known of each site, as a plain value for each subject."""
+
+    async def recall(self, site: str, subject: str) -> Any: ...
+
+    def remember(self, site: str, subject: str, value: Any) -> None: ...
+
+
 class Renderer:
-    def __init__(self, crawler: Crawler, batches: BatchWriter, steps: int, tracking: tuple[str, ...]) -> None:
-        self._batches, self._steps, self._tracking = batches, steps, tracking
+    def __init__(
+        self,
+        crawler: Crawler,
+        memory: Memory,
+        tracking: tuple[str, ...],
+        reason_of: Callable[[Exception], str],
+    ) -> None:
+        """`reason_of` gives the `Reason` for a download's error."""
+        self._memory, self._tracking, self._reason_of = memory, tracking, reason_of
+        self._steps = int(crawler.settings.getfloat("NEWS_BROWSER_STEPS"))
         self._stats = crawler.stats
         self._relay = Relay(crawler)
-        self._pool = Pool(crawler, self._relay)
+        self._pool = Pool(crawler.settings, self._relay)
         self._experience: dict[str, Experience] = {}
         self._trials: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._warned: set[str] = set()
@@ -141,15 +150,15 @@ class Renderer:
         else:
             is_news = experience.note_miss(need, url, time(), is_doubtful=bool(completed.lack))
         if is_news:
-            self._batches.write(knowledge.Remember(site_of(url), EXPERIENCE, experience.to_json()))
+            self._memory.remember(site_of(url), EXPERIENCE, experience.to_json())
         return completed if is_expected or has_gained else replace(completed, lack="")
 
     async def _without_browser(self, plain: Plain, known: KnownList) -> Completed | None:
-        descent, url = self._descent(plain, known), plain.capture.url
+        harvest, url = self._harvest(plain, known), plain.capture.url
         first_rows = headlines(plain.parsed.all_links, url)
         if known.can_be_repeated(time()):
             html = decode(plain.capture.body, plain.capture.header("content-type"))[0]
-            repetition = Repetition(self._relay, descent, html, first_rows)
+            repetition = Repetition(self._relay, harvest, html, first_rows)
             try:
                 for recipe in known.recipes:
                     await repetition.follow(recipe)
@@ -157,20 +166,20 @@ class Renderer:
                 logger.debug("%s: its requests no longer give the list: %r", url, error)
                 return None
             self._stats.inc_value("browser/lists_repeated")
-            descent.harvest.add(known.other_links)
+            harvest.add(known.other_links)
             if not known.is_finished:
                 self._remember(url, replace(known, is_finished=True))
-        elif not known.starts_plain or await descent.goes_on(first_rows, 0):
+        elif not known.starts_plain or await harvest.goes_on(first_rows, 0):
             return None
-        parsed = _with_links(plain.parsed, descent.harvest)
-        return Completed(plain.capture, parsed, is_scripted=True, reached_limit=descent.reached_limit)
+        parsed = _with_links(plain.parsed, harvest)
+        return Completed(plain.capture, parsed, is_scripted=True, reached_limit=harvest.reached_limit)
 
     async def _render(
         self, plain: Plain, known: KnownList | None, is_expected: bool
     ) -> tuple[Completed, bool | None]:
         """Also whether that gave more than the plain page, or None if there is no browser to tell."""
         try:
-            rendered, descent = await self._drive(plain, known)
+            rendered, harvest = await self._drive(plain, known)
         except NoBrowser as absence:
             reason = absence.args[0] if is_expected else ""
             if reason and reason not in self._warned:
@@ -180,31 +189,28 @@ class Renderer:
         except BrowserFailed as failure:
             logger.debug("%s: the browser failed twice: %s", plain.capture.url, failure)
             return self._failed(plain, known, Reason.BROWSER_FAILED), False
-        harvest = descent.harvest
         has_gained = _has_gained(plain.parsed, rendered, harvest)
         is_lacking = rendered.failure is not None and (rendered.is_cut or not has_gained)
-        lack = _reason_for(rendered.failure) if is_lacking else ""
+        lack = self._lack_of(rendered.failure) if is_lacking else ""
         if not has_gained and plain.parsed.need:
-            return self._failed(plain, known, lack) if lack else _unchanged(
-                plain, is_scripted=bool(known)
-            ), False
+            return (self._failed(plain, known, lack) if lack else _unchanged(plain, bool(known))), False
         parsed = rendered.parsed
         if rendered.forward and parsed.links:
             parsed = replace(parsed, links=replace(parsed.links, refresh=rendered.forward))
         if not parsed.is_only_story:
             self._remember(plain.capture.url, _known_list(rendered, harvest))
             parsed = _with_links(parsed, harvest)
-        return Completed(rendered.capture, parsed, True, lack, descent.reached_limit), has_gained
+        return Completed(rendered.capture, parsed, True, lack, harvest.reached_limit), has_gained
 
     async def _drive(
         self, plain: Plain, known: KnownList | None, retries: int = 1
-    ) -> tuple[Rendered, Descent]:
-        descent = self._descent(plain, known)
+    ) -> tuple[Rendered, Harvest]:
+        harvest = self._harvest(plain, known)
         try:
             async with self._pool.tab(site_of(plain.capture.url)) as tab:
                 self._stats.inc_value("browser/pages")
-                driver = Driver(tab, plain.parse, descent, plain.capture, plain.parsed)
-                return await driver.render(), descent
+                driver = Driver(tab, plain.parse, harvest, plain.capture, plain.parsed)
+                return await driver.render(), harvest
         except BrowserFailed as failure:
             if not retries:
                 raise
@@ -212,20 +218,32 @@ class Renderer:
         self._stats.inc_value("browser/retries")
         return await self._drive(plain, known, retries - 1)
 
+    def _lack_of(self, failure: Exception | int | None) -> str:
+        reason = self._reason_of(failure) if isinstance(failure, Exception) else Reason.HTTP.of(failure)
+        return Reason.SCRIPT_REQUEST.of(reason)
+
     def _failed(self, plain: Plain, known: KnownList | None, lack: str) -> Completed:
         """Stories may come between the plain page's and the known ones, so the next look goes to the end."""
         if known and known.is_finished:
             self._remember(plain.capture.url, replace(known, is_finished=False))
         return Completed(plain.capture, plain.parsed, is_scripted=bool(lack), lack=lack)
 
-    def _descent(self, plain: Plain, known: KnownList | None) -> Descent:
-        harvest = Harvest(plain.capture.url, plain.period, plain.parsed.all_links)
+    def _harvest(self, plain: Plain, known: KnownList | None) -> Harvest:
+        linked = {link.url for link in plain.parsed.all_links}
         was_finished = bool(known and known.is_finished and not plain.is_first_visit)
-        return Descent(harvest, self._steps, self._tracking, plain.has_unknown, was_finished)
+        return Harvest(
+            plain.capture.url,
+            plain.period,
+            linked,
+            self._steps,
+            self._tracking,
+            plain.has_unknown,
+            was_finished,
+        )
 
     async def _experience_of(self, site: str) -> Experience:
         if site not in self._experience:
-            recalled = Experience.from_json(await self._recall(site, EXPERIENCE))
+            recalled = Experience.from_json(await self._memory.recall(site, EXPERIENCE))
             if len(self._experience) >= MAX_SITES:
                 del self._experience[next(iter(self._experience))]
             self._experience.setdefault(site, recalled)
@@ -233,15 +251,12 @@ class Renderer:
 
     async def _known(self, plain: Plain) -> KnownList | None:
         url = plain.capture.url
-        value = await self._recall(site_of(url), _subject(url))
+        value = await self._memory.recall(site_of(url), _subject(url))
         return KnownList.from_json(value) if value else None
-
-    async def _recall(self, site: str, subject: str) -> Any:
-        return await self._batches.read(partial(knowledge.recall, site=site, subject=subject))
 
     def _remember(self, url: str, known: KnownList | None) -> None:
         if known:
-            self._batches.write(knowledge.Remember(site_of(url), _subject(url), known.to_json()))
+            self._memory.remember(site_of(url), _subject(url), known.to_json())
 
 
 def _subject(url: str) -> str:
@@ -283,8 +298,3 @@ def _with_links(parsed: Parsed, harvest: Harvest) -> Parsed:
         if harvest.links
         else parsed
     )
-
-
-def _reason_for(failure: Exception | int | None) -> str:
-    reason = cause_of(failure).reason if isinstance(failure, Exception) else Reason.HTTP.of(failure)
-    return Reason.SCRIPT_REQUEST.of(reason)

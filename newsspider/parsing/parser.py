@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Self
 
+from newsspider.browser.needs import Need, need_of
 from newsspider.config.periods import Period
 from newsspider.listings import read_listing
 from newsspider.listings.model import Listing
@@ -20,7 +21,6 @@ from newsspider.page.paging.issues import Issue, issue_of
 from newsspider.parsing.capture import RENDERED, Capture
 from newsspider.parsing.judging import Judge
 from newsspider.parsing.obstacles import Signs, signs_of, with_links
-from newsspider.rendering.needs import Need, need_of
 from newsspider.rules import Rules
 from newsspider.text.index_keys import IndexKeys, index_keys_of
 from newsspider.text.reasons import Reason

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from scrapy import Request
 
-from newsspider.browser.completing import Completion
+from newsspider.browser.completion import Completion
 from newsspider.config.arguments import NewsArguments, StoryArguments
 from newsspider.config.plan import Plan
 from newsspider.config.seeds import Guessed

@@ -96,7 +96,7 @@ def test_no_page_does_harm(site, collector, private):
     assert all(asked.headers["User-Agent"].startswith("newsspider/") for asked in site.log)
 
 
-def test_a_pages_requests_take_turns_and_the_proxy_on_windows_own_loop_too(make_site, collector):
+def test_a_pages_requests_take_turns_and_the_proxy(make_site, collector):
     proxy, site = make_site(), "http://news.example"
     parts = "".join(f'<script src="/{name}.js"></script>' for name in "abc")
     proxy[f"{site}/"] = listing(*((path_of(number), headline(number)) for number in range(2)))
@@ -105,7 +105,7 @@ def test_a_pages_requests_take_turns_and_the_proxy_on_windows_own_loop_too(make_
     for name in "abc":
         proxy[f"{site}/{name}.js"] = script("")
 
-    collector.run(seeds=site, env={"http_proxy": proxy.url}, DOWNLOAD_DELAY=0.4, _PLAYWRIGHT_THREADED_LOOP=1)
+    collector.run(seeds=site, env={"http_proxy": proxy.url}, DOWNLOAD_DELAY=0.4)
 
     assert collector.titles() == titles(range(2))
     assert sorted(path for path in proxy.paths if path.endswith(".js")) == [f"{site}/{n}.js" for n in "abc"]

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from newsspider.browser.program import find_program
+from newsspider.browser.pool import find_program
 from tests.support.forking import Forked
 
 ROOT = Path(__file__).parents[2]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from newsspider.rendering.recipes import Call, Recipe, recipes_for
+from newsspider.browser.recipes import Call, Recipe, recipes_for
 
 API = "http://news.example/api"
 THEN, NOW = 1_772_700_000, 1_772_900_000

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
+from newsspider.browser import rows
 from newsspider.page.links import Link
-from newsspider.rendering import rows
 from newsspider.rules.list_requests import ListRequest
 from newsspider.urls import normalise
 from tests.support.pages import headline

@@ -1,11 +1,11 @@
 import pytest
 
+from newsspider.browser.experience import DAY, Experience
+from newsspider.browser.needs import Need, need_of
 from newsspider.page.document import parse
 from newsspider.page.links import read_links
 from newsspider.page.paging import list_paging
 from newsspider.page.reader import read_page
-from newsspider.rendering.experience import DAY, Experience
-from newsspider.rendering.needs import Need, need_of
 from tests.support.pages import headline, listing, path_of, story
 
 BUNDLE = '<script src="/app.js"></script>'

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from newsspider.browser.needs import Need, headlines
 from newsspider.browser.renderer import Completed, Plain, Renderer
 from newsspider.config.plan import Plan
 from newsspider.frontier.entries import Entry, Kind, Visit
 from newsspider.frontier.outcomes import Outcome
 from newsspider.library.frontier import links as frontier_links
 from newsspider.library.runs.batches import BatchStore
-from newsspider.rendering.needs import Need, headlines
+from newsspider.library.sites import knowledge
 from newsspider.runtime.batching import BatchWriter
 from newsspider.runtime.counts import Counts
-from newsspider.runtime.failures import Cause, Refused
+from newsspider.runtime.failures import Cause, Refused, cause_of
 from newsspider.runtime.pages import Pages
 from newsspider.runtime.parts import part
 from newsspider.runtime.requests import Requests
@@ -42,8 +43,9 @@ class Completion:
         )
         self._store, self._batches = part(crawler, BatchStore), part(crawler, BatchWriter)
         self._requests = part(crawler, Requests)
-        steps = int(crawler.settings.getfloat("NEWS_BROWSER_STEPS"))
-        self._renderer = Renderer(crawler, self._batches, steps, self._plan.tracking_parameters)
+        self._renderer = Renderer(
+            crawler, self, self._plan.tracking_parameters, lambda error: cause_of(error).reason
+        )
         part(crawler, Run).closers.append(self._renderer.close)
 
     async def complete(self, visit: Visit, capture: Capture, parsed: Parsed, follower: Follower) -> Completed:
@@ -70,6 +72,12 @@ class Completion:
         if completed.lack:
             self._note_lack(visit, completed)
         return completed
+
+    async def recall(self, site: str, subject: str) -> Any:
+        return await self._batches.read(partial(knowledge.recall, site=site, subject=subject))
+
+    def remember(self, site: str, subject: str, value: Any) -> None:
+        self._batches.write(knowledge.Remember(site, subject, value))
 
     def _is_dead_end(self, entry: Entry) -> bool:
         return "leaf" in entry.trail or 0 < self._plan.depth <= entry.depth

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple, Self
 from urllib.parse import unquote
 
-from newsspider.rendering.rows import scalars
+from newsspider.browser.rows import scalars
 from newsspider.rules.list_requests import CURSOR, ListRequest, cursor_in
 
 NOW, NOW_IN_MS = "{now}", "{now_ms}"

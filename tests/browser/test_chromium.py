@@ -3,7 +3,7 @@ import os
 import pytest
 
 from newsspider.browser.chromium import launch_options
-from newsspider.browser.program import find_program
+from newsspider.browser.pool import find_program
 
 
 def install(path):
@@ -15,7 +15,7 @@ def install(path):
 def test_a_browser_is_found_on_the_path_or_where_windows_keeps_it(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setenv("PROGRAMFILES(X86)", str(tmp_path))
-    monkeypatch.setattr("newsspider.browser.program._MAC_NAMES", ())
+    monkeypatch.setattr("newsspider.browser.pool._MAC_NAMES", ())
     assert find_program(None) is None
     assert install(tmp_path / "Microsoft/Edge/Application/msedge.exe") == find_program(None)
     assert install(tmp_path / "bin/google-chrome") == find_program(None)
