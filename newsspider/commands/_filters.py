@@ -10,6 +10,7 @@ def add_filter_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--topic", help="the name of a stored topic, or else a query")
     parser.add_argument("--source", help="only stories whose source has this in its name, such as 新华")
     parser.add_argument("--site", help="only this site, such as example.com")
+    parser.add_argument("--section", help="only this section of a site, such as 财经")
     parser.add_argument("--since", metavar="DATE", help="published on or after, such as 2026-12-03 or 7d")
     parser.add_argument("--until", metavar="DATE", help="published on or before")
     parser.add_argument("--originals", action="store_true", help="leave out reprints")
@@ -17,7 +18,7 @@ def add_filter_options(parser: argparse.ArgumentParser) -> None:
 
 
 def read_filters(opts: argparse.Namespace) -> dict[str, Any]:
-    names = ("topic", "source", "site", "since", "until", "starred")
+    names = ("topic", "source", "site", "section", "since", "until", "starred")
     return {name: getattr(opts, name) for name in names} | {"originals_only": opts.originals}
 
 

@@ -73,7 +73,7 @@ def _check(args: list[str], opts: argparse.Namespace) -> None:
         raise BadInput(f"unexpected argument {args[0]}; write it like: scrapy export -O stories.csv")
     if not opts.output:
         raise BadInput("name the file to write, like: scrapy export -O stories.csv")
-    for option in ("originals", "source", "starred"):
+    for option in ("originals", "source", "section", "starred"):
         if opts.boards and getattr(opts, option):
             raise BadInput(f"--{option} chooses stories, so it cannot go with --boards")
     if opts.xslt and opts.output.lower().endswith(".xlsx"):

@@ -93,7 +93,14 @@ def _print_results(stories: Iterable[Story], terms: Sequence[Term]) -> None:
     in_body = [term for term in terms if not term.title_only]
     for story in stories:
         day = story.published[:16].replace("T", " ") if story.published else "undated"
-        facts = (day, story.site, story.source, None if story.original else "reprint", story.url)
+        facts = (
+            day,
+            story.site,
+            story.section,
+            story.source,
+            None if story.original else "reprint",
+            story.url,
+        )
         console.print(highlighted(mark(story.title, terms), "bold"))
         console.print(Text(printable("  " + " · ".join(filter(None, facts))), "dim"))
         console.print(Text("  ") + highlighted(snippet(searched_text(story), in_body)), end="\n\n")

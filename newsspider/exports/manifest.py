@@ -105,6 +105,7 @@ def _manifest(connection: Connection, selection: Selection, file: Path, tally: T
             "topic": selection.tag,
             "query": selection.query and selection.query.query,
             **{name: getattr(selection, name) for name in ("site", "source", "originals_only", "starred")},
+            "section": next(iter(selection.sections), None),
         },
         "period": {
             "since": period.exact_since or period.since,

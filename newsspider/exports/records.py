@@ -19,6 +19,8 @@ from newsspider.parsing.story import Story
 Record = dict[str, Any]
 
 _BOARD_COLUMNS = ("portal", "board", "day", "period", "rank", "title", "url", "fetched_at")
+# In tables, a new field goes after the dates, since users' programs and sheets may count columns.
+_AFTER_DATES = ("section",)
 _DATE = {"date": lambda row: _day(row["day"])}
 
 
@@ -31,7 +33,9 @@ class Records:
     dates: Mapping[str, Callable[[Record], date | None]] = field(default_factory=dict)
 
     def with_dates(self) -> "Records":
-        return self.only([*self.columns, *self.dates]) if self.dates else self
+        if not self.dates:
+            return self
+        return self.only(sorted([*self.columns, *self.dates], key=_AFTER_DATES.__contains__))
 
     def only(self, columns: Sequence[str]) -> "Records":
         known = [*self.columns, *self.dates]

@@ -28,10 +28,17 @@ class Library:
         since: str | date | None = None,
         until: str | date | None = None,
         originals_only: bool = False,
+        section: str | None = None,
     ) -> Iterator[Story]:
         """In the order they were stored. `topic` is the name of a stored topic, or else a query."""
         selection = query.choose(
-            self._database, topic=topic, site=site, since=since, until=until, originals_only=originals_only
+            self._database,
+            topic=topic,
+            site=site,
+            since=since,
+            until=until,
+            originals_only=originals_only,
+            section=section,
         )
         catch_up(self._database)
         return query.stream(self._database, selection)

@@ -89,7 +89,9 @@ stories = Table(
     Column("incomplete_reason", Text),
     Column("videos", Json, nullable=False, server_default="[]"),
     Column("outlet", Text),  # one name for the spellings of a source
+    Column("section", Text),
     Index("stories_by_outlet", "outlet"),
+    Index("stories_by_section", "section"),
     Index("stories_by_moment", "moment"),
     Index("stories_by_day", "day"),
     Index("stories_by_site", "site", "moment"),

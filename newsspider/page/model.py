@@ -42,6 +42,7 @@ class Page:
     text: str = ""
     published: datetime | date | None = None
     source: str | None = None
+    section: str | None = None
     authors: list[str] = field(default_factory=list)
     language: str | None = None
     images: list[Picture] = field(default_factory=list)

@@ -41,6 +41,7 @@ class JoinedStory:
             "text": page.text,
             "published": page.published and page.published.isoformat(),
             "source": page.source,
+            "section": page.section,
             "authors": list(page.authors),
             "language": page.language,
             "image_urls": [picture.url for picture in page.images],
@@ -117,6 +118,7 @@ def _joined(pages: list[Page], judged: Page) -> Page:
         whole.title = whole.title or page.title
         whole.published = whole.published or page.published
         whole.source = whole.source or page.source
+        whole.section = whole.section or page.section
         whole.authors = whole.authors or page.authors
         whole.attachments = list({one.url: one for one in (*whole.attachments, *page.attachments)}.values())
         whole.extra = page.extra | whole.extra

@@ -43,6 +43,8 @@ class Story:
     event: str | None = field(default=None, compare=False)
     # In words, where `complete` is false.
     incomplete_reason: str | None = None
+    # The site's own name for it (栏目).
+    section: str | None = None
 
 
 def side_texts(captions: Iterable[str], attachments: Iterable[dict[str, Any]]) -> list[str]:

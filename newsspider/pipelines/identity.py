@@ -50,7 +50,8 @@ class IdentityPipeline:
                 raise Stopped
             self._stories.count_toward_limit(pending)
         elif stored.same_page and await self._replaces(story, stored, pending):
-            pending.earlier, pending.was_stale = stored.story, stored.is_stale
+            is_same_fetch = self._plan.rereads and stored.story.fetched_at == story.fetched_at
+            pending.earlier, pending.was_stale = stored.story, stored.is_stale or is_same_fetch
         else:
             self._note_known(story, stored, pending)
             raise DropItem("already stored")

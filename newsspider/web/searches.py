@@ -10,7 +10,19 @@ from newsspider.library.stories import query
 from newsspider.library.stories.query import Selection
 from newsspider.web.context import argument, storage
 
-_FIELDS = ("q", "topic", "site", "source", "since", "until", "hours", "starred", "sort", "reprints")
+_FIELDS = (
+    "q",
+    "topic",
+    "site",
+    "section",
+    "source",
+    "since",
+    "until",
+    "hours",
+    "starred",
+    "sort",
+    "reprints",
+)
 
 
 def typed() -> dict[str, str]:
@@ -25,6 +37,7 @@ def selection(given: Mapping[str, str]) -> Selection:
         query=form["q"],
         topic=form["topic"],
         site=form["site"],
+        section=form["section"],
         source=form["source"],
         since=form["since"],
         until=form["until"],

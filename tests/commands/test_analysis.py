@@ -7,9 +7,11 @@ import openpyxl
 import pytest
 
 import newsspider
+from newsspider.library.sites import rules
 from newsspider.library.storage import Storage
 from tests.support.newsroom import BRIDGE, RECALL, reports
 from tests.support.processes import scrapy
+from tests.support.rules import written
 from tests.support.stocking import make_story, stock, stock_run
 
 STORIES = reports(RECALL + BRIDGE, source="青澜日报")
@@ -61,6 +63,11 @@ def test_an_export_with_chosen_fields_and_its_manifest(run, library, tmp_path):
         library.database, [], arguments={"seeds": "http://me:secret@a.example/", "rules": "/home/me/r.toml"}
     )
     run("topics", "set", "桥", "大桥")
+    rule = '[[site]]\nmatch = "{}"\nproxy = "me:secret@proxy.example"\nheaders = {{ Cookie = "secret" }}\n'
+    with library.database.writing() as connection:
+        rules.add(
+            connection, written(rule.format("s8.example") + rule.format("x.example"), "/home/me/r.toml")
+        )
     file = tmp_path / "out.csv"
     run(
         "export",
@@ -85,6 +92,8 @@ def test_an_export_with_chosen_fields_and_its_manifest(run, library, tmp_path):
     assert (manifest["counts"]["rows"], manifest["counts"]["stories_of_any_topic"]) == (2, 7)
     assert [(topic["name"], topic["query"]) for topic in manifest["topics"]] == [("桥", "大桥")]
     assert manifest["crawls"][0]["arguments"] == {"seeds": "http://a.example/"}
+    assert [(one["name"], one["file"]) for one in manifest["rules"]] == [("s8.example", "r.toml")]
+    assert ("secret" in text, "/home" in text) == (False, False)
     coverage = {entry["site"]: entry for entry in manifest["coverage"]}
     assert (coverage["s8.example"]["rows_by_month"], coverage["s8.example"]["stored_by_month"]) == (
         {},

@@ -41,6 +41,7 @@ def test_a_rule_mends_a_page_in_explain_reparse_and_crawl(site, collector, write
     [mended] = collector.stories()
     assert (mended.title, mended.extra) == ("真正的标题在这里", {"desk": "经济部"})
     assert list(collector.files("stories")) == [mended.text_path]
+    assert collector.files("versions") == {}  # The page did not change, only its reading.
 
     site["/"] = listing(path_of(1), *add_stories(site, [2]))
     assert "Rules that found nothing: 1 127.0.0.1: title" in collector.crawl(site).stdout

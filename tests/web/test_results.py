@@ -184,3 +184,19 @@ def test_a_long_list_is_paged_without_counting_its_groups(database, page, monkey
     assert (text(first, ".pager span"), text(first, ".remarks")[:19]) == ("Page 1", "Reprints are folded")
     last = page(address(first, "Next →"))
     assert (text(last, ".pager span"), text(last, ".remarks")[:19]) == ("Page 2 of 2", "1 reprint is folded")
+
+
+def test_a_section_is_offered_filtered_by_and_linked_from_its_story(database, page):
+    first, *_ = stock(
+        database,
+        make_story("甲", "一。", published="2026-12-03", section="财经"),
+        make_story("乙", "二。", published="2026-12-02", section="財經", site="b.example"),
+        make_story("丙", "三。", published="2026-12-01", section="<b>财经评论"),
+        make_story("丁", "四。"),
+    )
+    assert headlines(page("/", section="财经")) == ["甲", "乙"]
+    assert page("/", site="a.example").css("#sections option::attr(value)").getall() == [
+        "财经",
+        "<b>财经评论",
+    ]
+    assert headlines(page(page(f"/story/{first.id}").css("a.section::attr(href)").get())) == ["甲"]

@@ -22,6 +22,13 @@ def sites(connection: Connection) -> Sequence[str]:
     return _distinct(connection, stories.c.site)
 
 
+def sections(connection: Connection, site: str | None) -> list[str]:
+    """Those of the latest stories, of one site or of all, the commonest first."""
+    recent = select(stories.c.section).order_by(stories.c.moment.desc()).limit(_RECENT_STORIES)
+    found = connection.scalars(recent.where(stories.c.site == site) if site else recent)
+    return [section for section, _ in Counter(found).most_common() if section]
+
+
 def topic_names(connection: Connection) -> list[str]:
     """Stored topics, also those with no story yet, and whatever else stories are tagged with."""
     return sorted({*connection.scalars(select(topics.c.name)), *_distinct(connection, story_topics.c.topic)})

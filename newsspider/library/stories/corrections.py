@@ -84,6 +84,7 @@ def _corrected(stored: Story, page: Page) -> Story:
         text=page.text,
         published=page.published.isoformat() if page.published else stored.published,
         source=page.source,
+        section=page.section or stored.section,
         authors=page.authors,
         image_urls=list(kept),
         images=[each | {"line": kept[each["url"]].line} for each in stored.images if each["url"] in kept],

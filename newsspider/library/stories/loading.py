@@ -61,6 +61,7 @@ def _story(row: Row, picture_rows: list[Any], topic_rows: list[Any]) -> Story:
         text=row.text,
         published=row.published,
         source=row.source,
+        section=row.section,
         authors=row.authors,
         language=row.language,
         image_urls=[picture.url for picture in picture_rows],

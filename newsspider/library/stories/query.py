@@ -45,6 +45,7 @@ class Selection:
     starred: bool = False
     # A period's hours also apply to times without an offset, by the zone that their language suggests.
     to_the_hour: bool = False
+    sections: tuple[str, ...] = ()  # the ways in which one section's name is written
 
 
 def choose(
@@ -58,6 +59,7 @@ def choose(
     until: str | date | None = None,
     originals_only: bool = False,
     starred: bool = False,
+    section: str | None = None,
 ) -> Selection:
     """A selection from what a user typed. `topic` is the name of a stored topic, or else a query."""
     query, topic, site, source = (storable(text or "").strip() for text in (query, topic, site, source))
@@ -67,12 +69,20 @@ def choose(
         is_name = bool(topic) and any(_is_stored(connection, column, topic) for column in names)
         if site and not _is_stored(connection, stories.c.site, site):
             site = _site_meant_by(site)
+        sections = _sections_meant_by(connection, storable(section or "").strip())
     parsed = [parse_query(text) for text in (query, "" if is_name else topic) if text]
     if len(parsed) > 1:
         parsed = [replace(parsed[0], alternatives=(tuple(Group(one.alternatives) for one in parsed),))]
     tag = topic if is_name else None
     return Selection(
-        next(iter(parsed), None), tag, site or None, source or None, period, originals_only, starred
+        next(iter(parsed), None),
+        tag,
+        site or None,
+        source or None,
+        period,
+        originals_only,
+        starred,
+        sections=sections,
     )
 
 
@@ -236,6 +246,8 @@ def _conditions(selection: Selection, among_few: bool = False) -> Iterator[Colum
         yield stories.c.site == selection.site
     if selection.source:
         yield _from_source(selection.source)
+    if selection.sections:
+        yield stories.c.section.in_(selection.sections)
     if selection.starred:
         yield stories.c.id.in_(select(stars.c.story_id))
     if selection.originals_only:
@@ -265,6 +277,14 @@ def _from_source(typed: str) -> ColumnElement[bool]:
 
 def _is_stored(connection: Connection, column: ColumnElement[str], value: str) -> bool:
     return connection.scalar(select(column).where(column == value).limit(1)) is not None
+
+
+def _sections_meant_by(connection: Connection, typed: str) -> tuple[str, ...]:
+    """Its whole name, in any case and script: as typed, and then as sites write it."""
+    if not typed:
+        return ()
+    stored, name = connection.scalars(distinct_values(stories.c.section)), fold(typed)
+    return typed, *(other for other in stored if other != typed and fold(other) == name)
 
 
 def _site_meant_by(address: str) -> str:

@@ -240,7 +240,7 @@ def _row(story: Story) -> dict[str, Any]:
     fetched_at = datetime.fromisoformat(story.fetched_at).timestamp()
     copied = (
         *("id", "url", "canonical_url", "site", "title", "published", "source", "authors", "language"),
-        *("page_urls", "complete", "score", "extra", "text_path", "videos", "incomplete_reason"),
+        *("page_urls", "complete", "score", "extra", "text_path", "videos", "incomplete_reason", "section"),
     )
     return {name: getattr(story, name) for name in copied} | {
         "day": story.published and story.published[:10],

@@ -34,7 +34,7 @@ def atom() -> Response:
         stories = load_stories(
             connection, searches.listed(connection, selection, form | {"sort": "newest"}, ENTRIES)
         )
-    subject = " · ".join(filter(None, (form[name] for name in ("topic", "q", "site", "source"))))
+    subject = " · ".join(filter(None, (form[name] for name in ("topic", "q", "site", "section", "source"))))
     feed = _atom.feed(
         _atom.id(f"urn:newsspider:feed:{id_of(link('feeds.atom', form))}"),
         _atom.title(_plain(f"{subject or t('Stories')} · newsspider")),

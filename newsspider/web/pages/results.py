@@ -40,7 +40,7 @@ def index() -> tuple[str, int]:
         with storage().database.reading() as connection:
             return render_template("results.html", form=form, error=error, **_choices(connection)), 400
     with storage().database.reading() as connection:
-        found = _overview(connection, selection) | _choices(connection)
+        found = _overview(connection, selection) | _choices(connection, selection.site)
         found |= _page(connection, selection, form, found["total"], found["groups"])
         found["outlets"] = browsing.outlets_like(connection, form["source"]) if form["source"] else []
     found |= {
@@ -74,9 +74,10 @@ def download(kind: str) -> Response:
     return send_file(file, "application/octet-stream", as_attachment=True, download_name=f"stories.{kind}")
 
 
-def _choices(connection: Connection) -> dict[str, Any]:
+def _choices(connection: Connection, site: str | None = None) -> dict[str, Any]:
     return {
         "sites": browsing.sites(connection),
+        "sections": browsing.sections(connection, site),
         "topics": browsing.topic_names(connection),
         "sources": browsing.recent_sources(connection),
     }
