@@ -17,8 +17,13 @@ class Command(LibraryCommand, BaseRunSpiderCommand):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        parser.add_argument("--rules", metavar="FILE", help="site rules, as with -a rules=FILE")
+        parser.add_argument("--rules", metavar="FILE", help="site rules to add, as with -a rules=FILE")
         parser.add_argument("--stored-only", action="store_true", help="update stored stories, but add none")
+        parser.add_argument(
+            "--add-left-out",
+            action="store_true",
+            help="also add the stories that a crawl left out for their topic or date",
+        )
         parser.add_argument("--prune", action="store_true", help="delete stored stories that are now refused")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
@@ -32,6 +37,8 @@ class Command(LibraryCommand, BaseRunSpiderCommand):
         assert self.settings is not None
         if unknown := [word for word in args if word.startswith("-")]:
             raise BadInput(f"unknown option {unknown[0]}")
+        if opts.stored_only and opts.add_left_out:
+            raise BadInput("--stored-only adds no story, so it cannot go with --add-left-out")
         # A crawl's own command line can be reused: what only steers downloads means nothing here.
         route = NewsArguments.model_fields.keys() - StoryArguments.model_fields.keys()
         given = {name: value for name, value in opts.spargs.items() if name not in route}
@@ -48,4 +55,5 @@ class Command(LibraryCommand, BaseRunSpiderCommand):
             _paths=args,
             _prunes=opts.prune,
             _stored_only=opts.stored_only,
+            _adds_left_out=opts.add_left_out,
         )

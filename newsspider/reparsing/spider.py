@@ -7,7 +7,7 @@ import logging
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from newsspider.config.arguments import StoryArguments
@@ -36,6 +36,7 @@ from newsspider.runtime.stopping import Stopper
 from newsspider.runtime.visits import Visits
 from newsspider.spiders.base import CollectingSpider
 from newsspider.text.reasons import Reason
+from newsspider.urls import site_of
 
 if TYPE_CHECKING:
     from scrapy.http import Response
@@ -54,6 +55,8 @@ class ReparseSpider(CollectingSpider):
     _paths: list[str]
     _prunes: bool
     _stored_only: bool
+    _adds_left_out: bool
+    _has_kept_out = False
 
     def has_frontier(self) -> bool:
         return False
@@ -62,7 +65,6 @@ class ReparseSpider(CollectingSpider):
         storage, counts = self.part(Storage), self.part(Counts)
         self._thread = ThreadPoolExecutor(1, "index")
         with self._thread, suppress(Stopped):
-            await self._tell_of_stories_left_out()
             found = await self._ask(sources.find_sources, storage, self._paths)
             self._index = sources.Index(storage, found, self.part(Plan).tracking_parameters)
             for number in range(len(found)):
@@ -73,6 +75,10 @@ class ReparseSpider(CollectingSpider):
             async for request in self._requests():
                 yield request
             await self._until_in_hand(0)
+            if self._has_kept_out and not self._stored_only:
+                logger.info(
+                    "Stories that a crawl left out for their topic or date stay out, unless --add-left-out"
+                )
             await self._boards()
             await self._ask(self._index.close)
             if not self._paths:
@@ -88,7 +94,9 @@ class ReparseSpider(CollectingSpider):
             parsed = await self._newest_good(visit, page_of(response), response.meta["saved"])
             for story in item_stories(parsed):
                 item = pages.item(visit, Parsed(ruled="story"), story)
-                if not await self._reason_not_to_add(visit, item):
+                if reason := await self._reason_not_to_add(visit, item):
+                    visits.end(visit, Outcome.REJECTED, reason)
+                else:
                     yield item
             if parsed.page is None or parsed.items:
                 return
@@ -158,29 +166,28 @@ class ReparseSpider(CollectingSpider):
         return None
 
     async def _reason_not_to_add(self, visit: Visit, story: Story) -> str | None:
-        if not (self._stored_only or self._keeps_out) or await self._stored(story.id):
+        reasons, key = self._keeps_out, visit.entry.key
+        if not (self._stored_only or reasons) or await self._stored(story.id):
             return None
-        if self._stored_only:
-            return Reason.NOT_STORED_BEFORE
-        return await self.part(BatchWriter).read(
-            partial(history.why_left_out, key=visit.entry.key, reasons=self._keeps_out)
-        )
+        if visit.has_items:
+            ask = partial(history.why_items_left_out, key=key, site=site_of(visit.entry.url), reasons=reasons)
+        else:
+            keys = {key, *map(self.part(Requests).key_for, story.page_urls)}
+            ask = partial(history.why_left_out, keys=keys, reasons=reasons)
+        # The crawl's own reason goes first, since the one given here is what the next reparse finds.
+        if reasons and (reason := await self.part(BatchWriter).read(ask)):
+            self._has_kept_out = True
+            return reason
+        return Reason.NOT_STORED_BEFORE if self._stored_only else None
 
-    async def _tell_of_stories_left_out(self) -> None:
-        """Those that a crawl refused for a topic or a date which this command was not given."""
-        plan, self._keeps_out = self.part(Plan), []
-        reasons = [Reason.OFF_TOPIC] * (not plan.topics)
-        reasons += [Reason.TOO_OLD, Reason.TOO_NEW, Reason.UNDATED] * (not plan.period)
-        if self._prunes:
-            self._keeps_out = reasons
-        if self._prunes or self._stored_only or self._paths:
-            return
-        if count := await self.part(BatchWriter).read(partial(history.count_left_out, reasons=reasons)):
-            logger.warning(
-                "%d stories that a crawl left out for their topic or date will be added."
-                " To keep them out, stop now and give `topic` and `since` again, or --stored-only",
-                count,
-            )
+    @cached_property
+    def _keeps_out(self) -> list[Reason]:
+        """What a crawl may have refused a story for, and this command was not asked to weigh again."""
+        plan = self.part(Plan)
+        if self._adds_left_out or (self._paths and not self._prunes):
+            return []
+        of_dates = [Reason.TOO_OLD, Reason.TOO_NEW, Reason.UNDATED]
+        return [Reason.OFF_TOPIC] * (not plan.topics) + of_dates * (not plan.period)
 
     async def _delete(self, story: Story) -> None:
         await self.part(Stopper).off_reactor(self.part(Storage).files.delete, story.text_path)

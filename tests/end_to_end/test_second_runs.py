@@ -100,6 +100,21 @@ def test_reparse_rebuilds_text_files_and_even_the_database(site, collector):
     assert len(site.log) == asked
 
 
+def test_reparse_adds_what_a_crawl_left_out_only_when_asked(site, collector, tmp_path):
+    flashes = "".join(f'<li data-id="{n}">{headline(n)}。{paragraphs(n)[0]}</li>' for n in (2, 4))
+    site["/flash/"] = f'<html><title>快讯</title><ul id="flash">{flashes}</ul></html>'
+    site["/"] = listing(add_paged_story(site)[1], *add_stories(site, [2, 3]), "/flash/")
+    (tmp_path / "rules.toml").write_text('[[site]]\nmatch = "127.0.0.1/flash/"\nitems = "css:#flash li"')
+    collector.crawl(site, topic="第2号", rules=tmp_path / "rules.toml")
+    kept = collector.stories()
+    assert len(kept) == 2
+    for options in ([], ["--stored-only"], []):
+        collector.run("reparse", *options)
+        assert collector.stories() == kept
+    assert "1 new" in collector.run("reparse", topic="第3号").stdout
+    assert "2 new" in collector.run("reparse", "--add-left-out").stdout
+
+
 def test_reparse_deletes_only_when_asked(site, any_collector):
     site["/"] = listing(*add_stories(site, [1, 2, 3]))
     any_collector.crawl(site, topic="第1号,第2号")

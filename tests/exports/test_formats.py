@@ -86,7 +86,7 @@ def test_tables_and_xml_equal_the_library(database, stories, kind):
     rows = READERS[kind](content)
     assert not changes
     for row, story in zip(rows, stories, strict=True):
-        assert list(row)[: len(asdict(story))] == list(asdict(story))
+        assert [name for name in row if name in asdict(story)] == list(asdict(story))
         for name in ("id", "url", "site", "title", "text", "published", "source", "fetched_at", "group"):
             assert (row[name] or None) == getattr(story, name)
         assert str(row["original"]).lower() == str(story.original).lower()

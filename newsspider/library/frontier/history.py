@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 
-from sqlalchemy import Connection, Row, and_, func, select
+from sqlalchemy import Connection, Row, and_, select
 
 from newsspider.frontier.entries import Trail
 from newsspider.frontier.keys import url_key
 from newsspider.library.frontier.schema import crawls, frontier, pages
-from newsspider.library.schema import runs
+from newsspider.library.schema import run_counts, runs
 from newsspider.library.stories.loading import load_story
 from newsspider.page.model import Referral
 from newsspider.parsing.story import Story
@@ -54,13 +54,19 @@ def story_id_at(connection: Connection, url: str) -> str | None:
     return None
 
 
-def why_left_out(connection: Connection, key: int, reasons: Collection[str]) -> str | None:
-    return connection.scalar(select(pages.c.reason).where(pages.c.key == key, pages.c.reason.in_(reasons)))
+def why_left_out(connection: Connection, keys: Collection[int], reasons: Collection[str]) -> str | None:
+    """Any of a story's pages may be the one that was refused."""
+    refused = select(pages.c.reason).where(pages.c.key.in_(keys), pages.c.reason.in_(reasons))
+    return connection.scalar(refused.limit(1))
 
 
-def count_left_out(connection: Connection, reasons: Collection[str]) -> int:
-    archived = pages.c.reason.in_(reasons), pages.c.archive_path.is_not(None), pages.c.story_id.is_(None)
-    return connection.scalar(select(func.count()).select_from(pages).where(*archived)) or 0
+def why_items_left_out(connection: Connection, key: int, site: str, reasons: Collection[str]) -> str | None:
+    """A page's items have no rows, so its site's counts speak for them, unless it was never read as items."""
+    last = connection.scalar(select(pages.c.reason).where(pages.c.key == key))
+    if last in (None, Reason.NOT_A_STORY, Reason.LIST_BY_RULE, Reason.TITLE_SUFFIX, Reason.TITLE_WORDS):
+        return None
+    counted = select(run_counts.c.reason).where(run_counts.c.site == site, run_counts.c.reason.in_(reasons))
+    return connection.scalar(counted.limit(1))
 
 
 def listed_as(connection: Connection, key: int) -> Trail:
