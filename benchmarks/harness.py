@@ -71,7 +71,7 @@ def crawl(**named: Any) -> Measured:
 
 
 def start_scrapy(
-    words: Sequence[str], folder: Path, named: dict[str, Any], output: Any = DEVNULL
+    words: Sequence[str], folder: Path, named: dict[str, Any], output: Any = DEVNULL, proxy: str = ""
 ) -> psutil.Popen:
     flags = [
         word
@@ -79,6 +79,8 @@ def start_scrapy(
         for word in ("-s" if name.isupper() else "-a", f"{name}={value}")
     ]
     environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    if proxy:
+        environment |= {"http_proxy": proxy, "https_proxy": proxy}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # Installed libraries have theirs too.
     environment["PYTHONPATH"] = str(ROOT / "tests/support/guard")  # Nothing but loopback can be reached.
     command = [sys.executable, "-m", "scrapy", *words, *flags]

@@ -1,7 +1,6 @@
-"""The baseline of `crawl.py`: a stock CrawlSpider that writes what trafilatura finds to .txt files."""
+"""The baseline of `sites.py`: a stock CrawlSpider that yields what trafilatura finds."""
 
-from hashlib import sha1
-from pathlib import Path
+from collections.abc import Iterator
 
 from scrapy.http import TextResponse
 from scrapy.linkextractors import LinkExtractor
@@ -11,14 +10,13 @@ from trafilatura import bare_extraction
 
 class StockSpider(CrawlSpider):
     name = "stock"
-    allowed_domains = ["127.0.0.1"]
-    rules = [Rule(LinkExtractor(), callback="save", follow=True)]
+    rules = [Rule(LinkExtractor(), callback="read", follow=True)]
 
-    def __init__(self, seed: str, folder: str) -> None:
+    def __init__(self, seed: str, domain: str) -> None:
         super().__init__()
-        self.start_urls, self.folder = [seed], Path(folder)
+        self.start_urls, self.allowed_domains = [seed], [domain]
 
-    def save(self, response: TextResponse) -> None:
+    def read(self, response: TextResponse) -> Iterator[dict[str, str | None]]:
         if found := bare_extraction(response.text, url=response.url, with_metadata=True):
-            file = self.folder / f"{sha1(response.url.encode()).hexdigest()}.txt"
-            file.write_text(f"{found.title}\n{found.date}\n\n{found.text}", "utf-8")
+            fields = {"title": found.title, "published": found.date, "text": found.text}
+            yield {"url": response.url, "source": None} | fields  # It has no field for the credited outlet.
