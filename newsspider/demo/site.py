@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 
 from newsspider.demo.content import Article, Content, load_content
 from newsspider.demo.pages import BOARD_PATH, NAME, Resource, site_pages, site_pictures
-from newsspider.demo.scenes import draw
+from newsspider.demo.pictures import draw
 
 # At the same address, a second demo finds its stories already stored.
 _USUAL_PORT = 18747
