@@ -5,7 +5,6 @@ import ssl
 from base64 import b64encode
 from collections.abc import Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from functools import cache
 from http import HTTPStatus
 from http.client import HTTPException
@@ -22,6 +21,7 @@ from newsspider import __version__
 from newsspider.alerts.refusals import Failure, Refused, Throttled, TooLong, without_secrets
 from newsspider.errors import BadInput
 from newsspider.library.alerts.channels import Channel
+from newsspider.text.durations import retry_after
 from newsspider.text.translation import Phrase
 
 _TIMEOUT_SECONDS = 15
@@ -53,7 +53,8 @@ def post(channel: Channel, url: str, body: bytes, headers: Mapping[str, str] | N
             return answer.read(_MOST_ANSWER_BYTES)
     except HTTPError as error:
         error.close()
-        raise _failure_of(error.code).after(_seconds_in(error.headers.get("Retry-After"))) from None
+        asked = retry_after(error.headers.get("Retry-After", ""), time())
+        raise _failure_of(error.code).after(asked or 0) from None
     except (OSError, HTTPException, ValueError) as error:
         cause = getattr(error, "reason", error)
         for kind, template in _COMMON_FAILURES.items():
@@ -84,14 +85,6 @@ def _failure_of(status: int) -> Failure:
     if status < HTTPStatus.INTERNAL_SERVER_ERROR:
         return Refused("the service answered HTTP {code}", code=status)
     return Failure("the service answered HTTP {code}", code=status)
-
-
-def _seconds_in(retry_after: str | None) -> float:
-    value = (retry_after or "").strip()
-    try:
-        return float(value) if value.isdecimal() else parsedate_to_datetime(value).timestamp() - time()
-    except (ValueError, OverflowError):
-        return 0
 
 
 class _NoRedirects(HTTPRedirectHandler):

@@ -53,10 +53,9 @@ class Handler(BoundedHandler):
 def _ends_early(response: Response) -> bool:
     if response.status != HTTPStatus.OK or "download_stopped" in response.flags:
         return False
-    named = b",".join(response.headers.getlist("Content-Encoding")).decode("latin-1")
-    encodings = named.lower().replace(",", " ").split()
+    codings = b",".join(response.headers.getlist("Content-Encoding")).decode("latin-1")
     # Scrapy calls every body without a length "partial".
-    return "dataloss" in response.flags or is_cut(response.body, encodings, "partial" not in response.flags)
+    return "dataloss" in response.flags or is_cut(response.body, codings, "partial" not in response.flags)
 
 
 def abandon_other_files(headers: Headers, request: Request) -> None:

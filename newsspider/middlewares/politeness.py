@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from time import time
 from typing import TYPE_CHECKING, Self
 
 from scrapy import signals
 
 from newsspider.runtime.host_slots import HostSlots
 from newsspider.runtime.parts import part
+from newsspider.text.durations import retry_after
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -57,13 +57,5 @@ class Politeness:
 def _rest_asked_for(response: Response) -> float:
     if response.status < 400:
         return 0.0
-    value = (response.headers.get("Retry-After") or b"").decode("ascii", "replace").strip()
-    if value.isdecimal():
-        return min(float(value), LONGEST_REST)
-    try:
-        moment = parsedate_to_datetime(value)
-    except (ValueError, OverflowError):
-        return REST_AFTER_429 if response.status == 429 else 0.0
-    return min(
-        (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds(), LONGEST_REST
-    )
+    asked = retry_after((response.headers.get("Retry-After") or b"").decode("ascii", "replace"), time())
+    return REST_AFTER_429 * (response.status == 429) if asked is None else min(asked, LONGEST_REST)

@@ -5,25 +5,13 @@ may lack its end within a stated length. Careless servers do both with whole pag
 """
 
 import re
-import sys
-import zlib
-from collections.abc import Iterator, Sequence
-from io import BytesIO
 
 from newsspider.listings.jsonp import load_json, starts_like_json
 from newsspider.listings.markup import root_of
-
-try:
-    import brotli
-except ImportError:
-    import brotlicffi as brotli
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from newsspider.text.compression import CODINGS, codings_in, decompress
+from newsspider.text.reasons import Reason
 
 MAX_UNPACKED = 64 * 2**20
-_CHUNK = 2**18
 _TAIL = 1000
 # Text longer than this is prose, which does not stop without a full stop.
 _LONGEST_LABEL = 120
@@ -40,65 +28,18 @@ _SENTENCE_END = tuple(
 )
 
 
-class _EndsEarly(Exception):
-    pass
-
-
-def is_cut(body: bytes, encodings: Sequence[str] = (), has_length: bool = True) -> bool:
-    """`encodings` are those of Content-Encoding. A chunked body has a length."""
+def is_cut(body: bytes, content_encoding: str = "", has_length: bool = True) -> bool:
+    """A chunked body has a length."""
     ends_early = False
-    for encoding in reversed(encodings):
-        if encoding not in _UNPACKERS:
-            continue
-        unpacked = BytesIO()
-        try:
-            for chunk in _UNPACKERS[encoding](body):
-                unpacked.write(chunk)
-                if unpacked.tell() > MAX_UNPACKED:
-                    return False  # Too large, which is told elsewhere.
-        except _EndsEarly:
-            ends_early = True
-        except (zlib.error, brotli.error, zstd.ZstdError):
-            if not unpacked.tell():
-                return False  # Not packed as it says.
-            ends_early = True
-        body, has_length = unpacked.getvalue(), True
+    for coding in filter(CODINGS.__contains__, codings_in(content_encoding)):
+        body, fault = decompress(body, coding, MAX_UNPACKED)
+        if fault in (Reason.TOO_LARGE, Reason.UNREADABLE):  # Which is told elsewhere.
+            return False
+        ends_early, has_length = ends_early or bool(fault), True
     if has_length and not ends_early:
         return False
     is_whole = _is_whole(body)
     return not is_whole if ends_early else is_whole is False
-
-
-def _inflated(body: bytes) -> Iterator[bytes]:
-    has_header = body.startswith(b"\x1f\x8b") or (len(body) > 1 and int.from_bytes(body[:2]) % 31 == 0)
-    unpacker = zlib.decompressobj(32 + zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
-    while not unpacker.eof:
-        chunk = unpacker.decompress(body, _CHUNK)
-        body = unpacker.unconsumed_tail
-        yield chunk
-        if not (chunk or unpacker.eof):
-            raise _EndsEarly
-
-
-def _unbrotlied(body: bytes) -> Iterator[bytes]:
-    unpacker = brotli.Decompressor()
-    yield unpacker.process(body, output_buffer_limit=_CHUNK)
-    while not unpacker.is_finished():
-        chunk = unpacker.process(b"", output_buffer_limit=_CHUNK)
-        yield chunk
-        if not (chunk or unpacker.is_finished()):
-            raise _EndsEarly
-
-
-def _unzstded(body: bytes) -> Iterator[bytes]:
-    with zstd.ZstdFile(BytesIO(body)) as stream:
-        try:
-            yield from iter(lambda: stream.read1(_CHUNK), b"")
-        except EOFError:
-            raise _EndsEarly from None
-
-
-_UNPACKERS = dict.fromkeys(("gzip", "x-gzip", "deflate"), _inflated) | {"br": _unbrotlied, "zstd": _unzstded}
 
 
 def _is_whole(body: bytes) -> bool | None:

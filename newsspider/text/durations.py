@@ -1,7 +1,7 @@
 """Durations as people write them."""
 
 import re
-from datetime import timedelta
+from datetime import UTC, timedelta
 
 from newsspider.errors import BadInput
 from newsspider.text.folding import fold
@@ -25,6 +25,19 @@ def parse_duration(text: str) -> timedelta:
     if duration is None:
         raise BadInput("{text!r} is not a duration; write it like 90m, 24h, 2d or 1w", text=text)
     return duration[0]
+
+
+def retry_after(header: str, now: float) -> float | None:
+    """The seconds that a Retry-After header asks for, as a number or as a date."""
+    from email.utils import parsedate_to_datetime
+
+    if header.strip().isdecimal():
+        return float(header)
+    try:
+        moment = parsedate_to_datetime(header)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - now
 
 
 def tidy(text: str) -> str:

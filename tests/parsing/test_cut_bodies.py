@@ -6,7 +6,8 @@ import zlib
 import pytest
 
 from newsspider.parsing import cut_bodies
-from newsspider.parsing.cut_bodies import brotli, is_cut, zstd
+from newsspider.parsing.cut_bodies import is_cut
+from newsspider.text.compression import brotli, zstd
 from tests.support.pages import paragraphs, story
 
 PAGE = story(1, text=paragraphs(1, 30), head="<script>document.write('</body></html>')</script>").encode()
@@ -23,20 +24,20 @@ PACKERS = [
 @pytest.mark.parametrize("has_length", [True, False])
 def test_a_packed_body_is_cut_if_its_stream_is(encoding, pack, has_length):
     packed = pack(PAGE)
-    assert not is_cut(packed, [encoding], has_length)
-    assert not is_cut(pack(PAGE[:900]), [encoding], has_length)  # That is how the site made it.
-    assert all(is_cut(packed[:end], [encoding], has_length) for end in range(2, len(packed) - 40, 37))
+    assert not is_cut(packed, encoding, has_length)
+    assert not is_cut(pack(PAGE[:900]), encoding, has_length)  # That is how the site made it.
+    assert all(is_cut(packed[:end], encoding, has_length) for end in range(2, len(packed) - 40, 37))
 
 
 def test_a_whole_page_in_a_stream_that_is_never_ended_is_whole():
     packer = zlib.compressobj(wbits=31)
-    assert not is_cut(packer.compress(PAGE) + packer.flush(zlib.Z_SYNC_FLUSH), ["gzip"])
-    assert not is_cut(gzip.compress(PAGE)[:-8], ["gzip"])
+    assert not is_cut(packer.compress(PAGE) + packer.flush(zlib.Z_SYNC_FLUSH), "gzip")
+    assert not is_cut(gzip.compress(PAGE)[:-8], "gzip")
 
 
 def test_a_bomb_is_not_unpacked_to_its_end(monkeypatch):
     monkeypatch.setattr(cut_bodies, "MAX_UNPACKED", 2**20)
-    assert not is_cut(gzip.compress(bytes(2**22))[:-20], ["gzip"])
+    assert not is_cut(gzip.compress(bytes(2**22))[:-20], "gzip")
 
 
 @pytest.mark.parametrize(
@@ -85,7 +86,7 @@ def test_no_bytes_make_it_fail():
         encoding, pack = chance.choice(PACKERS)
         body = bytearray(pack(PAGE[:800]))
         body[chance.randrange(len(body))] ^= 1 << chance.randrange(8)
-        assert is_cut(bytes(body), chance.choice([[encoding], ["br", encoding], ["x"]]), False) in (
+        assert is_cut(bytes(body), chance.choice([encoding, f"br, {encoding}", "x"]), False) in (
             True,
             False,
         )

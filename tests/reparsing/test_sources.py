@@ -10,8 +10,9 @@ from datetime import UTC, datetime
 import brotli
 import pytest
 
-from newsspider.library.files import content_codings, record_splitting
+from newsspider.library.files import record_splitting
 from newsspider.reparsing.sources import Index, sources_in
+from newsspider.text.compression import decompress
 from newsspider.text.reasons import Reason
 
 try:
@@ -70,6 +71,7 @@ def test_every_coding_is_read(read):
         "br": (brotli.compress(PAGE), "br"),
         "zstd": (zstd.compress(PAGE[:50]) + zstd.compress(PAGE[50:]), "zstd"),
         "gzip": (gzip.compress(PAGE), "X-Gzip"),
+        "members": (gzip.compress(PAGE[:50]) + gzip.compress(PAGE[50:]) + b"\n", "gzip"),
         "deflate": (zlib.compress(PAGE), "deflate"),
         "bare": (zlib.compress(PAGE, wbits=-15), "deflate"),
         "twice": (brotli.compress(gzip.compress(PAGE)), "gzip, br"),
@@ -105,9 +107,7 @@ def test_an_oversized_record_is_passed_over(read, monkeypatch, pack):
 
 @pytest.mark.parametrize(("coding", "pack"), [("gzip", gzip), ("br", brotli), ("zstd", zstd)])
 def test_a_bomb_is_not_unpacked(coding, pack):
-    with pytest.raises(content_codings.BadBody) as refusal:
-        content_codings.decoded(pack.compress(bytes(3_000_000)), coding, limit=100_000)
-    assert refusal.value.reason == Reason.TOO_LARGE
+    assert decompress(pack.compress(bytes(3_000_000)), coding, limit=100_000) == (b"", Reason.TOO_LARGE)
 
 
 def test_short_dates(read):

@@ -10,9 +10,9 @@ from io import BytesIO
 from typing import Any
 
 from newsspider import __version__
-from newsspider.library.files.content_codings import BadBody, decoded
 from newsspider.library.files.record_splitting import GZIP, MAX_RECORD_BYTES, Record, zlib
 from newsspider.parsing.capture import Capture
+from newsspider.text.compression import CODINGS, codings_in, decompress
 from newsspider.text.reasons import Reason
 
 # Files come out a sixth larger than with gzip's default, in a tenth of the time.
@@ -98,14 +98,11 @@ def _response(record: Any, fault: Reason | None) -> Archived | None:
     elif header("WARC-Truncated") or header("WARC-Segment-Number"):
         found.fault = Reason.CUT_OFF
     elif not fault:
-        try:
-            capture.body = _body(record, capture)
-        except BadBody as error:
-            found.fault = error.reason
+        capture.body, found.fault = _body(record, capture)
     return found
 
 
-def _body(record: Any, capture: Capture) -> bytes:
+def _body(record: Any, capture: Capture) -> tuple[bytes, Reason | None]:
     from warcio.bufferedreaders import ChunkedDataReader
 
     body = record.raw_stream.read()
@@ -116,8 +113,16 @@ def _body(record: Any, capture: Capture) -> bytes:
     else:
         is_cut = not codings and length.isdecimal() and len(body) < int(length)
     if is_cut or getattr(record.raw_stream, "limit", 0) > 0:
-        raise BadBody(Reason.CUT_OFF)
-    return decoded(body, codings, MAX_RECORD_BYTES) if codings else body
+        return b"", Reason.CUT_OFF
+    for coding in codings_in(codings or ""):
+        fault = None if coding.startswith(("identity", "none", "utf")) else Reason.UNREADABLE
+        if coding in CODINGS:
+            plain, fault = decompress(body, coding, MAX_RECORD_BYTES) if body else (body, None)
+            body = body if fault else plain
+        # Some tools store the decoded body, and leave the header.
+        if fault and not body[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<", b"{", b"[{")):
+            return b"", fault
+    return body, None
 
 
 def _instant(date: str) -> float:
