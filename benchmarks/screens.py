@@ -26,7 +26,7 @@ from newsspider.library.sources import sources
 from newsspider.library.stars import starring
 from newsspider.library.storage import Storage
 from newsspider.web.app import create_app
-from newsspider.web.server import Reader
+from newsspider.web.options import Reader
 
 MOST_SLOW_DOWN = 3
 REPEATS = 5

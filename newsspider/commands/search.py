@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from newsspider.parsing.story import Story
-    from newsspider.text.topics import Term
+    from newsspider.text.terms import Term
 
 
 class Command(LibraryCommand):

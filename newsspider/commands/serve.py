@@ -4,7 +4,7 @@ import argparse
 
 from newsspider.cli import LibraryCommand
 from newsspider.errors import BadInput
-from newsspider.web import server
+from newsspider.web import options
 
 
 class Command(LibraryCommand):
@@ -16,14 +16,16 @@ class Command(LibraryCommand):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        server.add_options(parser)
+        options.add_options(parser)
         parser.add_argument(
             "--edit", action="store_true", help="allow changes to sources, topics, marks, stars and alerts"
         )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.web import server
+
         assert self.settings is not None
         if args:
             raise BadInput(f"unexpected argument {args[0]}; write it like: scrapy serve --library DIR")
-        reader = server.from_options(self.library_folder(opts), self.settings, opts, edit=opts.edit)
+        reader = options.from_options(self.library_folder(opts), self.settings, opts, edit=opts.edit)
         server.serve(reader, lambda address: print(f"Reading at {address} (Ctrl-C stops)", flush=True))

@@ -6,7 +6,7 @@ from newsspider.cli import LibraryCommand
 from newsspider.commands import crawl
 from newsspider.errors import BadInput
 from newsspider.text.terminal import typed_program
-from newsspider.web import server
+from newsspider.web import options
 
 
 class Command(LibraryCommand, crawl.Command):
@@ -22,9 +22,11 @@ class Command(LibraryCommand, crawl.Command):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--rules", metavar="FILE", help="site rules and boards, as with -a rules=FILE")
-        server.add_options(parser)
+        options.add_options(parser)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.web import server
+
         assert self.settings is not None
         if args:
             raise BadInput(f"unexpected {args[0]!r}; to follow a site: {typed_program()} sources add URL")
@@ -32,6 +34,6 @@ class Command(LibraryCommand, crawl.Command):
             opts.library or opts.spargs.get("library") or self.library_folder(opts)
         )
         opts.spargs["rules"] = opts.rules or opts.spargs.get("rules")
-        with server.beside(server.from_options(folder, self.settings, opts, edit=True)) as address:
+        with server.beside(options.from_options(folder, self.settings, opts, edit=True)) as address:
             print(f"Reading at {address} (Ctrl-C stops)", flush=True)
             crawl.Command.execute(self, ["watch"], opts)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from scrapy import Request
     from scrapy.crawler import Crawler
 
-    from newsspider.rules import SiteRule
+    from newsspider.rules.sites import SiteRule
 
 
 class SiteRules:

@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from newsspider.rules.written import Written
 from newsspider.urls import host_of
 
 if TYPE_CHECKING:
-    from newsspider.rules.boards import BoardRow, BoardRule
+    from newsspider.rules.boards import BoardRule
     from newsspider.rules.patterns import SitePattern
     from newsspider.rules.sites import SiteRule
-
-__all__ = ["BoardRow", "BoardRule", "Rules", "SiteRule", "load_rules", "read_rules"]
 
 
 class Rules:
@@ -76,11 +74,3 @@ def _host_and_parents(url: str) -> Iterator[str]:
         yield host
         host = host.partition(".")[2]
     yield ""
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(name)
-    from newsspider.rules import boards, sites
-
-    return getattr(sites if name == "SiteRule" else boards, name)

@@ -24,7 +24,7 @@ from newsspider.runtime.fetching import Fetcher
 from newsspider.text.reasons import Reason
 
 if TYPE_CHECKING:
-    from newsspider.rules import BoardRow, BoardRule
+    from newsspider.rules.boards import BoardRow, BoardRule
 
 
 class Note(NamedTuple):

@@ -28,7 +28,7 @@ from newsspider.spiders import news
 from newsspider.urls import host_of
 
 if TYPE_CHECKING:
-    from newsspider.rules import BoardRule
+    from newsspider.rules.boards import BoardRule
 
 LOOK_AT_SOURCES_SECONDS = 0.5
 LONGEST_BOARD_RETRY_IN_LEAST = 15

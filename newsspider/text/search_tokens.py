@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from itertools import chain, product
 
 from newsspider.text.folding import LETTER, fold
-from newsspider.text.topics import Term
+from newsspider.text.terms import Term
 
 # Folded text has no full-width signs, so these marks cannot come from a page.
 EVERY_STORY = "＊"  # what a query of nothing but exclusions subtracts from

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from newsspider.text.folding import fold
-from newsspider.text.topics import Term
+from newsspider.text.terms import Term
 
 # Stretches of a text, in order, each with whether it is a match.
 Marked = list[tuple[str, bool]]

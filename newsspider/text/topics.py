@@ -11,8 +11,6 @@ from newsspider.text.hashing import id_of
 from newsspider.text.terms import Alternatives, Group, Part, Term, holds, outer_parts
 from newsspider.text.topic_syntax import parse, tidy
 
-__all__ = ["Group", "Term", "Topic", "match_folded", "match_topics", "mentions", "parse_topic", "topic_name"]
-
 _TITLE_WEIGHT = 0.5
 # The body earns half of its share of the relevance with this many mentions in 1,000 characters.
 _TYPICAL_MENTIONS = 3

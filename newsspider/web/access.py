@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, request, session
 
 from newsspider.web.language import t
-from newsspider.web.server import is_loopback
+from newsspider.web.options import is_loopback
 
 _HEADERS = {
     "Content-Security-Policy": (

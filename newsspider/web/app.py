@@ -13,6 +13,7 @@ from newsspider.errors import BadInput, NewsError
 from newsspider.library.storage import Storage
 from newsspider.text.translation import Phrase
 from newsspider.web import access, context, editing, formatting, language
+from newsspider.web.options import Reader
 from newsspider.web.pages import (
     alerts,
     boards,
@@ -29,7 +30,6 @@ from newsspider.web.pages import (
     topics,
     trends,
 )
-from newsspider.web.server import Reader
 
 _PAGES = (
     alerts,

@@ -7,7 +7,7 @@ from flask import Flask, current_app, request, url_for
 
 from newsspider.library.storage import Storage
 from newsspider.library.stories.query import storable
-from newsspider.web.server import Reader
+from newsspider.web.options import Reader
 
 _LAST_PAGE = 1_000_000
 

@@ -11,7 +11,7 @@ from werkzeug import Response
 from newsspider.library.stories.query import storable
 from newsspider.text.hashing import id_of
 from newsspider.web.context import reader
-from newsspider.web.server import Reader
+from newsspider.web.options import Reader
 
 _OWN_PATH = re.compile(r"/(?![/\\])[^\x00-\x20\x7f]*")
 _LONGEST_NOTE = 400  # It travels in a cookie.

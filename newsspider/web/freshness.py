@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Sequence
 from datetime import timedelta
 
 from flask import current_app
@@ -11,6 +12,7 @@ from newsspider.errors import LibraryError
 from newsspider.library.analysis import catching_up, trends
 from newsspider.library.database import Database
 from newsspider.library.runs import run_reports
+from newsspider.library.sources.sources import Source
 from newsspider.library.stories import query
 from newsspider.web import searches
 from newsspider.web.context import argument, storage
@@ -48,6 +50,11 @@ def recent_dates(default: str = "24h") -> dict[str, str]:
         if last:
             since, until = str(last - timedelta(days=SPANS[since])), str(last)
     return {"since": since, "until": until, "hours": "exact"}
+
+
+def is_idle(followed: Sequence[Source]) -> bool:
+    """There are sources to follow, and nothing follows them."""
+    return any(not source.paused for source in followed) and not run_reports.is_watching(storage())
 
 
 def _backlog(database: Database) -> int:

@@ -9,7 +9,7 @@ from newsspider.library.stars import starring
 from newsspider.library.stories import browsing
 from newsspider.parsing.story import Story, searched_text
 from newsspider.text.snippets import Marked, mark, snippet
-from newsspider.text.topics import Term
+from newsspider.text.terms import Term
 
 PAGE_SIZE = 20
 

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from newsspider.rules import BoardRow
+from newsspider.rules.boards import BoardRow
 from newsspider.rules.counts import parse_count
 
 URL = "http://www.a.example/rank/"

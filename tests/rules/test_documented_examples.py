@@ -9,9 +9,10 @@ import pytest
 
 from newsspider import extract
 from newsspider.page.model import Page
-from newsspider.rules import BoardRule, SiteRule
+from newsspider.rules.boards import BoardRule
 from newsspider.rules.items import Items
 from newsspider.rules.paging import Paging
+from newsspider.rules.sites import SiteRule
 from newsspider.rules.story_apis import StoryApi
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")

@@ -7,7 +7,9 @@ import pytest
 
 from newsspider.errors import BadInput
 from newsspider.page.model import Page
-from newsspider.rules import BoardRule, SiteRule, load_rules
+from newsspider.rules import load_rules
+from newsspider.rules.boards import BoardRule
+from newsspider.rules.sites import SiteRule
 from newsspider.rules.written import digest_of
 
 SITE = '[[site]]\nmatch = "a.example"\n'

@@ -3,7 +3,7 @@ from jinja2 import FileSystemBytecodeCache
 from parsel import Selector
 
 from newsspider.web.app import create_app
-from newsspider.web.server import Reader
+from newsspider.web.options import Reader
 from tests.support.screens import text
 
 

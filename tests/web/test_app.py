@@ -9,7 +9,7 @@ from parsel import Selector
 
 from newsspider.web import access
 from newsspider.web.app import create_app
-from newsspider.web.server import Reader
+from newsspider.web.options import Reader
 from tests.support.processes import ROOT, environment
 from tests.support.screens import address, text
 from tests.support.stocking import make_story, stock

@@ -8,12 +8,14 @@ import psutil
 import pytest
 
 from newsspider.errors import NewsError
-from newsspider.web.server import Reader, beside
+from newsspider.web.options import Reader
+from newsspider.web.server import beside
 from tests.support.processes import ROOT, environment, is_listening, wait_until
 
 PARENT = """
 import sys, time
-from newsspider.web.server import Reader, beside
+from newsspider.web.options import Reader
+from newsspider.web.server import beside
 with beside(Reader(sys.argv[1], {}, port=0, edit=True)) as address:
     print(address, flush=True)
     time.sleep(600)

@@ -13,7 +13,7 @@ from newsspider.library.database import lock
 from newsspider.library.schema import board_rows, board_snapshots
 
 if TYPE_CHECKING:
-    from newsspider.rules import BoardRow, BoardRule
+    from newsspider.rules.boards import BoardRow, BoardRule
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,8 +19,6 @@ from sqlalchemy import (
 
 from newsspider.library.schema import Json, Key, metadata
 
-__all__ = ["crawls", "frontier", "hosts", "metadata", "of_site", "pages", "patterns"]
-
 # One row for each set of arguments. Each has a frontier of its own, so none can starve another.
 crawls = Table(
     "crawls",

@@ -20,7 +20,8 @@ from newsspider.library.stories.loading import load_stories
 from newsspider.parsing.story import Story
 from newsspider.text.folding import fold
 from newsspider.text.outlets import outlet_of
-from newsspider.text.topics import Group, Topic, parse_topic
+from newsspider.text.terms import Group
+from newsspider.text.topics import Topic, parse_topic
 
 LONGEST_QUERY = 1000
 _NUMBERS_AT_ONCE = 5000

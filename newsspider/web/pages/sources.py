@@ -1,6 +1,5 @@
 """Sources: adding, pausing and removing them, and each site's health and coverage."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -11,15 +10,14 @@ from werkzeug import Response
 from newsspider.config.seeds import seeds_in_text
 from newsspider.config.uploads import seeds_in_upload
 from newsspider.errors import BadInput
-from newsspider.library.runs import run_reports
 from newsspider.library.sites import coverage, health
 from newsspider.library.sources import sources
-from newsspider.library.sources.sources import Source
 from newsspider.library.stories.query import storable
 from newsspider.text.translation import Phrase
 from newsspider.web.charts import month_charts
 from newsspider.web.context import argument, count_pages, link, page_number, storage
 from newsspider.web.editing import done, field
+from newsspider.web.freshness import is_idle
 from newsspider.web.language import t, tn
 
 pages = Blueprint("sources", __name__)
@@ -89,11 +87,6 @@ def site() -> str:
             list_ends=coverage.list_ends(connection, name),
             examples=coverage.examples(connection, name),
         )
-
-
-def is_idle(followed: Sequence[Source]) -> bool:
-    """There are sources to follow, and nothing follows them."""
-    return any(not source.paused for source in followed) and not run_reports.is_watching(storage())
 
 
 def _given_seeds() -> list[str]:

@@ -10,7 +10,7 @@ from newsspider.library.sources import sources
 from newsspider.library.stories import browsing
 from newsspider.library.stories.loading import load_stories
 from newsspider.web.context import link, reader, storage
-from newsspider.web.pages.sources import is_idle
+from newsspider.web.freshness import is_idle
 
 pages = Blueprint("start", __name__)
 

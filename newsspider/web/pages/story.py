@@ -22,7 +22,8 @@ from newsspider.library.stories.query import LONGEST_QUERY, storable
 from newsspider.parsing.story import Story
 from newsspider.text.snippets import mark
 from newsspider.text.terminal import printable
-from newsspider.text.topics import Term, parse_topic
+from newsspider.text.terms import Term
+from newsspider.text.topics import parse_topic
 from newsspider.web.charts import rank_chart
 from newsspider.web.context import argument, link, storage
 from newsspider.web.editing import done, field

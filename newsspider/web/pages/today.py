@@ -15,8 +15,8 @@ from newsspider.library.stories.query import Selection
 from newsspider.text.hashing import id_of
 from newsspider.web import freshness, searches
 from newsspider.web.context import EmptyLibrary, argument, count_pages, page_number, reader, storage
+from newsspider.web.freshness import is_idle
 from newsspider.web.hits import PAGE_SIZE, hits_of
-from newsspider.web.pages.sources import is_idle
 
 pages = Blueprint("today", __name__)
 
