@@ -11,10 +11,10 @@ from newsspider.page.document import Document, label_of
 from newsspider.page.fields.byline import find_authors
 from newsspider.page.fields.headline import Headline, find_headline
 from newsspider.page.fields.language import find_language
-from newsspider.page.fields.listed import as_listed
 from newsspider.page.fields.published import Published, find_published
+from newsspider.page.fields.section import find_section
 from newsspider.page.fields.source import find_source
-from newsspider.page.fields.surroundings import Surroundings
+from newsspider.page.fields.surroundings import Field, Surroundings
 from newsspider.page.hiding import unseen_nodes
 from newsspider.page.lines import Lines, read_lines, read_lines_without_menus, tidy
 from newsspider.page.metadata import Metadata, read_metadata
@@ -35,7 +35,8 @@ class Findings:
     around: Surroundings
     language: str | None
     published: Published
-    source: str | None
+    source: Field
+    section: Field
     authors: list[str]
     origins: dict[str, str]
 
@@ -60,19 +61,32 @@ def find_fields(document: Document, fetched_at: datetime | None, hints: Hints = 
     )
     around = Surroundings(lines, headline, body, state)
     published = find_published(document, metadata, around, language, fetched_at)
-    source, source_origin = find_source(metadata, around, language)
-    authors, authors_origin = find_authors(metadata, around, language, source)
+    source = find_source(metadata, around, language)
+    section = find_section(document, metadata, lines, headline)
+    authors, authors_origin = find_authors(metadata, around, language, source.value)
     origins = {
         "title": headline.origin,
         "text": body.origin if body.paragraphs else "",
         "published": published.origin,
-        "source": source_origin,
+        "source": source.origin,
+        "section": section.origin,
         "authors": authors_origin,
         "images": body.origin if body.pictures else "",
     }
     origins = {field: origin for field, origin in origins.items() if origin}
     return Findings(
-        document, lines, metadata, headline, body, around, language, published, source, authors, origins
+        document,
+        lines,
+        metadata,
+        headline,
+        body,
+        around,
+        language,
+        published,
+        source,
+        section,
+        authors,
+        origins,
     )
 
 
@@ -108,8 +122,7 @@ class _StoryFinder:
         return self._among(read_lines(document, unseen))
 
     def _among(self, lines: Lines) -> tuple[Lines, Headline, Body]:
-        headline = find_headline(self.state, lines, self.metadata)
-        headline = as_listed(headline, lines, self.hints.listed, "")
+        headline = find_headline(self.state, lines, self.metadata, self.hints.listed)
         return lines, headline, find_body(self.document, lines, self.metadata, headline, self.state)
 
 

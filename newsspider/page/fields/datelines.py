@@ -1,7 +1,7 @@
 """The dates printed around a story, and how far each can be trusted to be its publication time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from itertools import takewhile
@@ -29,6 +29,9 @@ _OTHER_DAY = lazy_regex(
 _UNTIL = lazy_regex(r" ?(?:至|[-~—–～]) ?(?:\d{4}[-/.年]\d|\d\d?月\d)")
 _SINCE = lazy_regex(r"[\d日] ?至 ?$|(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d日) ?[-~—–～] ?$")
 _CREDIT = lazy_regex(r"来源|來源|作者|时间|時間|日期|编辑|編輯|点击|浏览|阅读|\b(?:by|date|source)\b", re.I)
+_TIME_LABEL = lazy_regex(r"(?:[时時][间間]|日期|[发發][布佈表稿][于於]?)\W{0,3}$")
+_CITED = lazy_regex(r"(?:[来來]源|出[处處]|原[载載刊]|[转轉摘][载載]?自)[:：]?[^:：]{0,30}$|》\W{0,2}$")
+_PRINTED_PAGE = lazy_regex(r"\W{0,2}第? ?\w{1,3} ?版")
 _MAY_HOLD_DATE = lazy_regex(r"[\d昨今前刚剛年]|day\b| ago|ust now")
 _DATE_PIECE = lazy_regex(r"[\d/.:年月日 -]{1,19}(?:Uhr|[AP]M)?|[A-Z][a-zA-Z]{2,8}")
 _ADDRESS = lazy_regex(r"(?:https?://|www\.)[a-z.-]+")
@@ -39,7 +42,12 @@ class Dateline:
     value: datetime | date | None
     origin: str
     trust: int
-    is_relative: bool = False
+    line: Line
+    is_relative: bool
+    # It follows the name of the outlet that first ran the story, and may be that outlet's day.
+    is_cited: bool
+    # It has a label of its own or a time of day, as a citation's day does not.
+    is_stamp: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +65,10 @@ class DateReader:
         )
         yield from self._on(_joined_pieces(around.foot), WEAK, "line below the text")
 
+    def datelines_at(self, around: Surroundings, at: Sequence[Line]) -> Iterator[Dateline]:
+        found = self._on(_joined_pieces(around.starting_at(at)), SURE, "the layout's dateline")
+        return (dateline for dateline in found if around.own(dateline.line) in at)
+
     def _on(self, lines: Iterator[tuple[Line, str]], trust: int, origin: str) -> Iterator[Dateline]:
         for line, text in lines:
             if not _MAY_HOLD_DATE.search(text):
@@ -66,7 +78,17 @@ class DateReader:
                 found = mentions(text, self.fetched_at, self.day_first)
             for mention in found:
                 if earned := _trust(line, text, mention, trust):
-                    yield Dateline(_refined(line, mention), origin, earned, mention.relative)
+                    is_labelled = bool(_TIME_LABEL.search(text, 0, mention.start))
+                    is_cited = _CITED.search(text, 0, mention.start) or _PRINTED_PAGE.match(text, mention.end)
+                    yield Dateline(
+                        _refined(line, mention),
+                        origin,
+                        earned,
+                        line,
+                        mention.relative,
+                        is_cited=bool(is_cited) and not is_labelled,
+                        is_stamp=is_labelled or isinstance(mention.value, datetime),
+                    )
 
 
 def complete_date(text: object) -> datetime | date | None:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from newsspider.page.fields.titles import DeclaredTitle, declared_titles, is_site_name
 from newsspider.page.lazy_regex import lazy_regex
-from newsspider.page.likeness import letters, width
+from newsspider.page.likeness import agree, letters, width
 
 if TYPE_CHECKING:
     from newsspider.page.lines import Line
@@ -23,6 +24,11 @@ MAX_BADGE = 10
 ENOUGH = 3.0
 ENOUGH_ALONE = 1.2
 MAX_LAYOUT_POINTS = 4.7
+# No wider than this, a headline may be a column's name. No narrower, a link's text may be a headline.
+LABEL_WIDTH, MIN_LISTED_WIDTH = 20, 12
+# How many lines from a column's name its story's headline may stand.
+MAX_DISTANCE = 12
+_CUT = ("...", "…")
 
 _TAG_POINTS = {"h1": 3.0, "h2": 1.5, "h3": 1.0, "h4": 0.7, "h5": 0.3}
 _TITLE_NAME = lazy_regex(r"tit|headline|biaoti|heading|\bbt\b|\bh1\b", re.I)
@@ -52,9 +58,20 @@ class Headline:
     origin: str = ""
 
 
-def find_headline(state: State, lines: list[Line], metadata: Metadata, label: str = "") -> Headline:
-    """`label` is known to head many stories."""
-    titles = [title for title in declared_titles(state, metadata) if title.core_key not in letters(label)]
+def find_headline(
+    state: State, lines: list[Line], metadata: Metadata, listed: str = "", at: Sequence[Line] = ()
+) -> Headline:
+    """`listed` is the text of the link to the page, and `at` the lines where its layout has the headline."""
+    titles = declared_titles(state, metadata)
+    if at:
+        first = lines.index(at[0])
+        last = _last_line(lines, first)
+        if letters(text := _shown_text(lines[first : last + 1], titles)):
+            return _without_badges(Headline(text, last, "the layout's headline"), lines)
+    return _as_listed(_likeliest(lines, titles, metadata), lines, listed)
+
+
+def _likeliest(lines: list[Line], titles: list[DeclaredTitle], metadata: Metadata) -> Headline:
     site_names = {letters(name) for name in metadata.site_names()}
     # Where no more than a name or a label is declared, a weak candidate is still the best there is.
     title = next((title for title in titles if not is_site_name(title.core, site_names)), None)
@@ -63,8 +80,6 @@ def find_headline(state: State, lines: list[Line], metadata: Metadata, label: st
     for index in _declared_h1s(lines, titles, site_names) or _candidates(lines, titles):
         last = _last_line(lines, index)
         text = _shown_text(lines[index : last + 1], titles)
-        if label and label in text:
-            continue
         points = _agreement(text, titles)
         if is_site_name(text, site_names):
             points = 0.3 * points - 2
@@ -77,6 +92,32 @@ def find_headline(state: State, lines: list[Line], metadata: Metadata, label: st
         return _without_badges(_with_kicker(best, lines, titles), lines)
     title = title or next(iter(titles), None)
     return Headline(title.core, None, title.origin) if title else Headline()
+
+
+def _as_listed(found: Headline, lines: list[Line], listed: str) -> Headline:
+    """Lists shorten and reword headlines, so the link's text only replaces what is a mere label."""
+    link = letters(listed)
+    if width(link) < MIN_LISTED_WIDTH or agree(letters(found.text), link):
+        return found
+    first, last = 0, len(lines)
+    if found.line is not None:
+        if width(found.text) > min(LABEL_WIDTH, width(link)):
+            return found
+        first, last = max(found.line - MAX_DISTANCE, 0), found.line + MAX_DISTANCE
+    for index, line in enumerate(lines[first:last], first):
+        if len(link) // 2 <= len(line.text) <= MAX_LENGTH and _shows(line, link, listed.endswith(_CUT)):
+            return Headline(line.text, index, "the line that its link repeats")
+    is_whole = not listed.endswith((*_CUT, "。")) and len(listed) <= MAX_LENGTH
+    return Headline(listed, None, "the link to it") if is_whole and not found.text else found
+
+
+def _shows(line: Line, link: str, is_cut: bool) -> bool:
+    """A link may add a date or a summary, or be cut short. A trail that ends in it is no headline."""
+    if line.text.endswith("。") or (line.link_length and line.tag not in ("h1", "h2")):
+        return False
+    key = letters(line.text)
+    is_start = key.startswith(link) and (is_cut or len(key) < 2 * len(link))
+    return is_start or (width(key) >= MIN_LISTED_WIDTH and key in link)
 
 
 def _declared_h1s(lines: list[Line], titles: list[DeclaredTitle], site_names: set[str]) -> list[int]:

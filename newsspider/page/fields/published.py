@@ -1,6 +1,6 @@
 """When the story was published: what the page prints, weighed against what it declares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -17,6 +17,7 @@ from newsspider.page.fields.datelines import (
 )
 from newsspider.page.fields.surroundings import Surroundings
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.lines import Line
 from newsspider.page.metadata import Metadata
 from newsspider.page.state.credits import time_in_data
 
@@ -80,6 +81,8 @@ class Published:
     shown: bool
     # Whether the markup names a publication date.
     declared: bool
+    # The line that prints it.
+    line: Line | None
 
 
 def find_published(
@@ -88,12 +91,18 @@ def find_published(
     around: Surroundings,
     language: str | None,
     fetched_at: datetime | None,
+    at: Sequence[Line] = (),
 ) -> Published:
+    """`at` are the lines where the site's layout has its dateline."""
     chinese = language == "zh"
     declared, origin = declared_date(metadata)
     year_end = _year_end(document.url, declared or _any_declared_date(metadata), fetched_at)
     reader = DateReader(fetched_at, year_end, day_first=language != "en")
-    printed, shown = _best(reader.datelines(around), FAIR if declared and not chinese else SURE)
+    enough = FAIR if declared and not chinese else SURE
+    printed, shown = _best(reader.datelines_at(around, at), enough)
+    if not printed:
+        printed, shown = _best(reader.datelines(around), enough)
+    seen = printed
     if printed and printed.is_relative and isinstance(declared, datetime):
         printed = None
     value = declared
@@ -116,7 +125,9 @@ def find_published(
         value, origin = None, ""
     if value and not isinstance(value, datetime):
         value, origin = _with_time(value, _other_times(metadata, reader, around)) or (value, origin)
-    return Published(value, origin, shown, declared is not None)
+    is_printed = value and seen and seen.value and abs(day_of(value) - day_of(seen.value)).days <= 1
+    line = around.own(seen.line) if seen and is_printed else None
+    return Published(value, origin, shown, declared is not None, line)
 
 
 def declared_date(metadata: Metadata) -> Found:
@@ -137,11 +148,17 @@ def _best(datelines: Iterator[Dateline], enough: int) -> tuple[Dateline | None, 
     best, shown = None, False
     for dateline in datelines:
         shown |= dateline.trust >= FAIR
-        if dateline.value and (best is None or dateline.trust > best.trust):
+        if dateline.value and (best is None or _is_better(dateline, best)):
             best = dateline
-            if best.trust >= enough:
+            if best.trust >= enough and not best.is_cited:
                 break
     return best, shown
+
+
+def _is_better(later: Dateline, best: Dateline) -> bool:
+    """The page's own dateline beats the day on which another outlet ran the story."""
+    is_own = best.is_cited and not later.is_cited and later.is_stamp
+    return later.trust > best.trust or (is_own and later.trust >= max(best.trust - 1, FAIR))
 
 
 def _declared(metadata: Metadata) -> Iterator[Found]:

@@ -1,12 +1,12 @@
 """The 来源: the outlet that a story is credited to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from newsspider.page.body.wording import without_profile_links
 from newsspider.page.dates import mentions
-from newsspider.page.fields.names import NEXT_FIELD
-from newsspider.page.fields.surroundings import Surroundings, elements, pieces
+from newsspider.page.fields.names import NEXT_FIELD, is_person
+from newsspider.page.fields.surroundings import Field, Surroundings, elements, pieces
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Line
 from newsspider.page.metadata import Metadata, tidy
@@ -30,6 +30,8 @@ _END = lazy_regex(
     r"[|｜丨\[\]【】。，；;]|作\s?者|记者|記者|通讯员|撰稿|供稿|\s\S{1,6}[:：]|[^\s:：]{2}[:：]|\s[·•/-]\s"
     r"|暂无|我要|我来说|\s(?:By|Editor|Updated)\b|(?<![\x00-\x7f]) | (?![\x00-\x7f])"
 )
+_ANY_LABEL = lazy_regex(r"[\u4e00-\u9fff]{2,5} ?[:：]")
+_CITED_TITLE = lazy_regex(r"《 ?([^《》 ]+) ?》(?=$|[\s\d(（)）\]】|]|第)")
 _ADDRESS = lazy_regex(r"https?://[!-~]*")
 _CLOSING_CREDIT = lazy_regex(r"(?:[(（【。]|据)[^(（【。图]{0,4}[来來]源[:：](.{2,30})$")
 _WESTERN_CREDIT = lazy_regex(r"\(?Source: \D{2,30}$")
@@ -58,76 +60,141 @@ _BLOG = lazy_regex(r" ?[-_|] ?(.{2,24}?)(?:的(?:博客|专栏))? ?[-_|] ?[^\W_]
 # Where a story says that it was found, rather than who stands for it.
 _VAGUE = frozenset(["网络", "互联网", "网络整理", "综合", "本站", "本网", "原创", "本站原创", "其他", "转载"])
 
-Places = Iterator[tuple[Iterator[str], str]]
+# Each name with the line that prints it.
+Names = Iterable[tuple[str, Line | None]]
+Places = Iterator[tuple[Names, str]]
 
 
-def find_source(metadata: Metadata, around: Surroundings, language: str | None) -> tuple[str | None, str]:
-    """The name, and where it was found."""
-    places = _chinese_places(metadata, around) if language == "zh" else _western_places(metadata, around)
+def find_source(
+    metadata: Metadata, around: Surroundings, language: str | None, at: Sequence[Line] = ()
+) -> Field:
+    """`at` are the lines where the site's layout has its source."""
+    found = _first(_placed(around, at)) if at else Field()
+    if not found.line:
+        found = _first(iter([(_labelled(around.head), "label by the headline")]))
+    if found.line and not found.value:
+        # The header names no source, so only the story itself can.
+        credited = _first(_credited(around, language))
+        return Field(credited.value, credited.origin, around.own(found.line))
+    if not found.value:
+        found = _first(_chinese_places(metadata, around) if language == "zh" else _western(metadata, around))
+    return Field(found.value, found.origin, around.own(found.line))
+
+
+def _first(places: Places) -> Field:
+    """The first name, or else the first label that is left blank."""
+    blank = None
     for names, origin in places:
-        for name in names:
-            if len(name) <= MAX_LENGTH and not _NOT_A_NAME.fullmatch(name):
-                return _PLACE.sub("", without_profile_links(name)), origin
-    return None, ""
+        for name, line in names:
+            if not _NOT_A_NAME.fullmatch(name):
+                if len(name) <= MAX_LENGTH:
+                    return Field(_PLACE.sub("", without_profile_links(name)), origin, line)
+            elif not name:
+                blank = blank or line
+    return Field(line=blank)
+
+
+def _placed(around: Surroundings, at: Sequence[Line]) -> Places:
+    running = around.starting_at(at)
+    lines = [line for line in running if around.own(line) in at]
+    if labelled := [found for found in _labelled(running) if found[1] in lines]:
+        yield labelled, "label by the headline"
+        return
+    yield _marked_accounts(lines, _ACCOUNT_MARK), ACCOUNT
+    yield _outlets_by_the_date(lines), "outlet beside the date"
+    yield (found for found in _labelled(running, _OFFICE_LABEL) if found[1] in lines), "issuing office"
+    yield _followed_accounts(lines), ACCOUNT
+    yield _marked_accounts(lines, _AUTHOR_MARK), ACCOUNT
+    yield _any_name_by_the_date(lines), BARE_NAME
+    yield _outlets_with_reporters(lines), "byline"
+    names = (line for line in lines if _is_account(line.text) and not _FURNITURE.search(line.text))
+    yield ((line.text, line) for line in names), BARE_NAME
+
+
+def _credited(around: Surroundings, language: str | None) -> Places:
+    yield _below(around) if language == "zh" else _western_credits(around), "label below the text"
+    if around.body.start is None:
+        yield from _in_data(around)
 
 
 def _chinese_places(metadata: Metadata, around: Surroundings) -> Places:
-    body = around.body
-    yield _labelled(around.head), "label by the headline"
-    yield _marked_accounts(around, _ACCOUNT_MARK), ACCOUNT
+    near = around.head[:6] + around.above[:3]
+    yield _marked_accounts(near, _ACCOUNT_MARK), ACCOUNT
     yield _outlets_by_the_date(around.head), "outlet beside the date"
     yield _labelled(around.above), "label by the headline"
     yield _declared(metadata), "metadata"
-    closings = (_CLOSING_CREDIT.search(text[-40:]) for text in body.paragraphs[-1:])
-    below = [*_labelled(around.foot), *(_name(closing[1]) for closing in closings if closing)]
-    yield (name for name in below if name not in _VAGUE), "label below the text"
+    below = _below(around)
+    yield (found for found in below if found[0] not in _VAGUE), "label below the text"
     yield _labelled(around.head + around.above + around.foot, _OFFICE_LABEL), "issuing office"
     yield _followed_accounts(around.head + around.above[::-1]), ACCOUNT
-    if body.paragraphs or body.pictures or body.videos:
-        name, origin = account_in_data(around.state, around.headline.text, is_drawn=body.start is None)
-        yield iter([name]), origin
-    yield _marked_accounts(around, _AUTHOR_MARK), ACCOUNT
+    yield from _in_data(around)
+    yield _marked_accounts(near, _AUTHOR_MARK), ACCOUNT
     yield _any_name_by_the_date(around.head), BARE_NAME
-    yield iter(below), "label below the text"
+    yield below, "label below the text"
     yield _outlets_by_the_date(around.above[:3][::-1]), "outlet beside the date"
     yield _outlets_with_reporters(around.head), "byline"
     yield _blog_in_title(metadata.window_title, around.headline.text), ACCOUNT
 
 
-def _western_places(metadata: Metadata, around: Surroundings) -> Places:
-    yield _labelled(around.head), "label by the headline"
+def _western(metadata: Metadata, around: Surroundings) -> Places:
     yield _declared(metadata), "metadata"
-    # Below a Western text, a longer "Source:" belongs to a chart or a footnote.
-    below = [line for line in around.last_lines if _WESTERN_CREDIT.match(line.text)]
-    yield _labelled(below), "label below the text"
+    yield _western_credits(around), "label below the text"
 
 
-def _declared(metadata: Metadata) -> Iterator[str]:
-    yield from (tidy(metadata.metas[name]) for name in _METAS if name in metadata.metas)
-    yield from (metadata.paper[name] for name in ("source", "sourcename") if name in metadata.paper)
+def _western_credits(around: Surroundings) -> Names:
+    """Below a Western text, a longer "Source:" belongs to a chart or a footnote."""
+    return _labelled([line for line in around.last_lines if _WESTERN_CREDIT.match(line.text)])
 
 
-def _labelled(lines: list[Line], label: re.Pattern[str] = _LABEL) -> Iterator[str]:
+def _below(around: Surroundings) -> Names:
+    closings = (_CLOSING_CREDIT.search(text[-40:]) for text in around.body.paragraphs[-1:])
+    return [*_labelled(around.foot), *((_name(closing[1]), None) for closing in closings if closing)]
+
+
+def _in_data(around: Surroundings) -> Places:
+    body = around.body
+    if body.paragraphs or body.pictures or body.videos:
+        name, origin = account_in_data(around.state, around.headline.text, is_drawn=body.start is None)
+        yield [(name, None)], origin
+
+
+def _declared(metadata: Metadata) -> Names:
+    yield from ((tidy(metadata.metas[name]), None) for name in _METAS if name in metadata.metas)
+    yield from ((metadata.paper[name], None) for name in ("source", "sourcename") if name in metadata.paper)
+
+
+def _labelled(lines: list[Line], label: re.Pattern[str] = _LABEL) -> Names:
+    """A name comes with its label's line, which stays in place where the name is missing."""
     for index, line in enumerate(lines):
         if not _MAY_HOLD_LABEL.search(line.text) or not (match := label.search(line.text)):
             continue
         rest = line.text[match.end() :]
-        yield _within_its_element(_name(rest), line)
+        # Any label in an element of its own ends the value, even an empty one.
+        labels = (piece for piece in pieces(line) if _ANY_LABEL.match(piece) and piece in rest)
+        value = rest.partition(next(labels, "\n"))[0]
+        yield _within_its_element(_name(value), line), line
         for script in elements(line, "script"):
-            yield from _QUOTED_NAME.findall(script.text()[:1000])[:1]
+            yield from ((name, line) for name in _QUOTED_NAME.findall(script.text()[:1000])[:1])
         # A table cell or a block of its own may hold the value.
         for following in [] if rest.strip() else lines[index + 1 : index + 2]:
             if len(following.text) < 20 and not _FURNITURE.search(following.text):
-                yield _name(following.text)
+                yield _name(following.text), line
 
 
 def _name(text: str) -> str:
     """The name that the text starts with."""
-    text = NEXT_FIELD.split(_ADDRESS.sub("", text).lstrip(" :："), maxsplit=1)[0]
+    text = _ADDRESS.sub("", text).lstrip(" :：")
+    if cited := _CITED_TITLE.match(text):
+        return cited[1]
+    # A citation may start with its day.
+    if text[:1].isdigit() and (days := mentions(text, None)) and days[0].start == 0:
+        name = _name(text[days[0].end :])
+        return "" if _FURNITURE.search(name) or is_person(name) else name
+    text = NEXT_FIELD.split(text, maxsplit=1)[0]
     name = _END.split(text, maxsplit=1)[0].strip(" -/·,(（")
     if not re.search("[(（]", name):
         name = re.split("[)）]", name)[0]
-    return name[1:-1] if re.fullmatch("《[^《》]+》", name) else name
+    return name[1:-1] if _CITED_TITLE.fullmatch(name) else name
 
 
 def _within_its_element(name: str, line: Line) -> str:
@@ -157,56 +224,58 @@ def _dateline(lines: list[Line]) -> tuple[list[Line], list[str]]:
     return [], []
 
 
-def _outlets_by_the_date(lines: list[Line]) -> Iterator[str]:
+def _outlets_by_the_date(lines: list[Line]) -> Names:
     """Names that are marked as a source or read like an outlet's."""
     near, words = _dateline(lines)
     marked = [
-        name
+        (name, line)
         for line in near
         for node in elements(line, _MARKED)
-        if (name := _name(tidy(node.text()))) in line.text
+        if (name := _name(tidy(node.text()))) and name in line.text
     ]
-    words += [word for line in near[1:] if len(line.text) < 16 for word in line.text.split()[:1]]
-    yield from (name for name in [*marked, *filter(OUTLET.fullmatch, words)] if not _FURNITURE.search(name))
+    named = [(word, near[0]) for word in words]
+    named += [(line.text.split()[0], line) for line in near[1:] if len(line.text) < 16]
+    outlets = [found for found in named if OUTLET.fullmatch(found[0])]
+    return (found for found in marked + outlets if not _FURNITURE.search(found[0]))
 
 
-def _marked_accounts(around: Surroundings, mark: re.Pattern[str]) -> Iterator[str]:
+def _marked_accounts(lines: list[Line], mark: re.Pattern[str]) -> Names:
     """On a platform, the account that posted a story is its source."""
-    for line in around.head[:6] + around.above[:3]:
+    for line in lines:
         for node in elements(line, '[class*="name" i], [id*="name" i], [class*="nick" i], a'):
             if mark.search(f"{node.attributes.get('class')} {node.id} {node.attributes.get('href')}"):
                 name = NEXT_FIELD.split(tidy(node.text()))[0].strip().removesuffix("微博").strip()
                 if name in line.text and _is_account(name):
-                    yield name
+                    yield name, line
 
 
-def _followed_accounts(lines: list[Line]) -> Iterator[str]:
+def _followed_accounts(lines: list[Line]) -> Names:
     """A name beside a button to follow it."""
-    texts = [text for line in lines for text in pieces(line) or [line.text]]
-    for position, text in enumerate(texts):
+    texts = [(text, line) for line in lines for text in pieces(line) or [line.text]]
+    for position, (text, _) in enumerate(texts):
         if _FOLLOW.fullmatch(text):
-            yield from filter(_is_account, texts[max(position - 3, 0) : position][::-1])
+            yield from (each for each in texts[max(position - 3, 0) : position][::-1] if _is_account(each[0]))
 
 
 def _is_account(name: str) -> bool:
     return bool(_ACCOUNT.fullmatch(name)) and not name[0].isdigit() and not _NO_ACCOUNT.search(name)
 
 
-def _outlets_with_reporters(lines: list[Line]) -> Iterator[str]:
+def _outlets_with_reporters(lines: list[Line]) -> Names:
     """青川新闻记者 林小舟."""
-    names = (line.text.partition("记者")[0].strip() for line in lines[:4] if "记者" in line.text)
-    return (name for name in names if OUTLET.fullmatch(name) and not name.startswith("本"))
+    names = ((line.text.partition("记者")[0].strip(), line) for line in lines[:4] if "记者" in line.text)
+    return ((name, line) for name, line in names if OUTLET.fullmatch(name) and not name.startswith("本"))
 
 
-def _any_name_by_the_date(lines: list[Line]) -> Iterator[str]:
+def _any_name_by_the_date(lines: list[Line]) -> Names:
     near, words = _dateline(lines)
     for word in words:
         is_link = len(word) == near[0].link_length > 2 and _is_account(word)
         if (is_link or _ANY_NAME.fullmatch(word)) and not _FURNITURE.search(word):
-            yield word
+            yield word, near[0]
 
 
-def _blog_in_title(window_title: str, headline: str) -> Iterator[str]:
+def _blog_in_title(window_title: str, headline: str) -> Names:
     """A host of blogs names each page after the post, the blog and itself."""
     if headline and (match := _BLOG.fullmatch(window_title[:400].partition(headline)[2])):
-        yield match[1]
+        yield match[1], None

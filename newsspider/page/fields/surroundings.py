@@ -1,6 +1,7 @@
 """The short lines around a story, where its date, source and authors are printed."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from selectolax.lexbor import LexborNode
@@ -22,6 +23,15 @@ _CREDIT = lazy_regex(r"来源|來源|作者|\b[Bb]y ")
 _SENTENCE_ENDS = ("。", "！", "？", "。”", "…")
 
 
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A value in words, with where it was found. A label with nothing after it has a line and no value."""
+
+    value: str | None = None
+    origin: str = ""
+    line: Line | None = None
+
+
 class Surroundings:
     def __init__(self, lines: list[Line], headline: Headline, body: Body, state: State) -> None:
         self._lines = lines
@@ -36,8 +46,7 @@ class Surroundings:
         if headline is None:
             return [] if start is None else self._credit_lines(lines[max(start - 6, 0) : start + 2])
         reach = headline + 1 + MAX_BELOW_HEADLINE
-        rest = lines[headline].text.partition(self.headline.text)[2].strip()
-        beside = [replace(lines[headline], text=rest)] if rest else []
+        beside = self._beside_headline
         if start is None:
             return self._credit_lines(beside + lines[headline + 1 : reach])
         # The first lines of the text may be credits that the body kept.
@@ -70,6 +79,24 @@ class Surroundings:
         while block.parent and block.end <= self.headline.line + 1:
             block = block.parent
         return block.node
+
+    def starting_at(self, at: Sequence[Line]) -> list[Line]:
+        """These lines and the next few, over which a label's value or a date's pieces may run on."""
+        lines, found = self._lines, []
+        for index in sorted({start + step for start in map(lines.index, at) for step in range(4)}):
+            found += self._beside_headline if index == self.headline.line else lines[index : index + 1]
+        return found
+
+    def own(self, line: Line | None) -> Line | None:
+        """The page's line of which this is the whole or a part."""
+        is_part = self.headline.line is not None and line in self._beside_headline
+        return self._lines[self.headline.line or 0] if is_part else line
+
+    @cached_property
+    def _beside_headline(self) -> list[Line]:
+        line = self._lines[self.headline.line or 0]
+        rest = line.text.partition(self.headline.text)[2].strip()
+        return [replace(line, text=rest)] if rest else []
 
     def _credit_lines(self, lines: list[Line]) -> list[Line]:
         listed = _list_rows(lines)

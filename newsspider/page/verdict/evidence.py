@@ -115,7 +115,7 @@ def _is_titled_otherwise(findings: Findings) -> bool:
 
 def _credits_an_outlet(findings: Findings) -> bool:
     """A bare name beside the date may as well be a forum member's."""
-    return bool(findings.source) and findings.origins["source"] not in (BARE_NAME, ACCOUNT)
+    return bool(findings.source.value) and findings.source.origin not in (BARE_NAME, ACCOUNT)
 
 
 def _title(findings: Findings) -> Signs:
