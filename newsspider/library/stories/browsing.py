@@ -106,7 +106,7 @@ def marks(connection: Connection, story_ids: Collection[str]) -> dict[str, dict[
 
 def group_members(connection: Connection, group: str) -> Sequence[Row]:
     """The original, and then its reprints as they appeared."""
-    columns = stories.c["id", "title", "site", "source", "published", "moment", "original"]
+    columns = stories.c["id", "title", "site", "section", "source", "published", "moment", "original"]
     statement = select(*columns).where(stories.c.group_id == group)
     return connection.execute(statement.order_by(stories.c.original.desc(), stories.c.moment)).all()
 
