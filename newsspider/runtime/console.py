@@ -1,6 +1,8 @@
 """Readies the process for a terminal. `cli` imports this first, since loading Scrapy takes a while."""
 
+import atexit
 import codecs
+import gc
 import io
 import json
 import sys
@@ -25,6 +27,9 @@ def _report(kind: type[BaseException], error: BaseException, trace: TracebackTyp
         _report_fault(kind, error, trace)
 
 
+# Loading makes many objects and no garbage. Searching them, as they come and again at the exit, is wasted.
+gc.set_threshold(20_000)
+atexit.register(gc.freeze)
 codecs.register_error(_ESCAPING, _escape)
 if isinstance(sys.stdout, io.TextIOWrapper):
     sys.stdout.reconfigure(errors=_ESCAPING)

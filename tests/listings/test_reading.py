@@ -6,7 +6,8 @@ from datetime import date
 
 import pytest
 
-from newsspider.listings import feeds, model, read_listing, source
+from newsspider.listings import feeds, model, source
+from newsspider.listings.reading import read_listing
 from newsspider.page.links import Link
 
 SITE = "http://a.test"

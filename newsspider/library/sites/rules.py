@@ -3,15 +3,16 @@
 They are one value, since a rule may speak of several sites or of any, and a run needs them all.
 """
 
+from __future__ import annotations
+
 import logging
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection
 
-from newsspider.config.plan import Plan
 from newsspider.library.database import replace_rows
 from newsspider.library.schema import properties
 from newsspider.library.sites.knowledge import Remember, recall
@@ -19,6 +20,9 @@ from newsspider.library.storage import Storage
 from newsspider.rules import Rules
 from newsspider.rules.written import HIDDEN, Written
 from newsspider.text.terminal import printable
+
+if TYPE_CHECKING:
+    from newsspider.config.plan import Plan
 
 logger = logging.getLogger(__name__)
 
