@@ -2,6 +2,7 @@ import json
 import subprocess
 from contextlib import closing
 
+from tests.support.commands import command
 from tests.support.processes import scrapy, start_scrapy
 from tests.support.services import KEY, SECRET, Robot
 
@@ -10,7 +11,8 @@ def test_alerts_from_first_to_last(tmp_path):
     shown = []
 
     def alerts(*words, status=0):
-        done = scrapy("alerts", *words, "--library", tmp_path / "new", "-L", "DEBUG")
+        run = scrapy if words[0] == "test" else command  # Sending may log, which only a process shows.
+        done = run("alerts", *words, "--library", tmp_path / "new", "-L", "DEBUG")
         shown.append(done.stdout + done.stderr)
         assert done.returncode == status, shown[-1]
         return done.stdout

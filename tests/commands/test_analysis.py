@@ -9,8 +9,8 @@ import pytest
 import newsspider
 from newsspider.library.sites import rules
 from newsspider.library.storage import Storage
+from tests.support.commands import command
 from tests.support.newsroom import BRIDGE, RECALL, reports
-from tests.support.processes import scrapy
 from tests.support.rules import written
 from tests.support.stocking import make_story, stock, stock_run
 
@@ -26,7 +26,7 @@ def library(tmp_path):
 
 @pytest.fixture
 def run(library):
-    return lambda *arguments: scrapy(*arguments, "--library", library.folder)
+    return lambda *arguments: command(*arguments, "--library", library.folder)
 
 
 def lines(done):
@@ -48,7 +48,7 @@ def test_an_analysts_morning(run, tmp_path):
 
 
 def test_a_bad_topic_makes_no_library(tmp_path):
-    done = scrapy("topics", "set", "甲", "(乙", "--library", tmp_path / "new")
+    done = command("topics", "set", "甲", "(乙", "--library", tmp_path / "new")
     assert done.returncode == 2 and "this bracket is never closed" in done.stderr
     assert not (tmp_path / "new").exists()
 

@@ -9,6 +9,7 @@ from newsspider.exports.output import replacing
 from newsspider.exports.records import Records
 from newsspider.exports.stylesheets import stylesheet_writer
 from newsspider.library.storage import Storage
+from tests.support.commands import command
 from tests.support.processes import ROOT, scrapy
 from tests.support.stocking import REPORT, make_story, stock, stock_board
 
@@ -26,12 +27,13 @@ def export(tmp_path):
             make_story("天气", "晴", published="2026-12-02"),
         )
         stock_board(storage.database, "2026-12-01", "08:00", [("泊位", None, 3)])
-    return lambda *arguments: scrapy("export", "--library", tmp_path / "library", *arguments)
+    return lambda *arguments: command("export", "--library", tmp_path / "library", *arguments)
 
 
 def test_filters_and_the_report(export, tmp_path):
     file = tmp_path / "new" / "out.CSV"
-    done = export("-O", file, "--topic", "货轮", "--site", "a.example", "--since", "2026-12", "--originals")
+    filters = ("--topic", "货轮", "--site", "a.example", "--since", "2026-12", "--originals")
+    done = scrapy("export", "--library", tmp_path / "library", "-O", file, *filters)
     assert done.stderr.startswith(f"1 story written to {file}\n1 value: an apostrophe")
     assert "'=泊位" in file.read_text(encoding="utf-8")
 

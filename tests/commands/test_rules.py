@@ -2,7 +2,7 @@ import json
 
 from newsspider.library.sites.knowledge import Remember
 from newsspider.library.storage import Storage
-from tests.support.processes import scrapy
+from tests.support.commands import command
 from tests.support.rules import written
 
 RULES = """
@@ -22,7 +22,7 @@ LAYOUT = {"match": "a.example/news/", "text": "css:#story", "remove": ["css:.sha
 
 def test_rules_are_added_listed_shown_and_removed(tmp_path, database_url):
     def run(*words, status=0):
-        result = scrapy(
+        result = command(
             *words, "--library", tmp_path / "library", "-s", f"NEWS_DATABASE={database_url or ''}"
         )
         assert result.returncode == status, result.stderr
@@ -54,6 +54,6 @@ def test_rules_are_added_listed_shown_and_removed(tmp_path, database_url):
 
 def test_a_wrong_file_makes_no_library(tmp_path):
     (tmp_path / "r.toml").write_text("[[site]]\nmach = 1")
-    result = scrapy("rules", "add", tmp_path / "r.toml", "--library", tmp_path / "library")
+    result = command("rules", "add", tmp_path / "r.toml", "--library", tmp_path / "library")
     assert (result.returncode, "did you mean match" in result.stderr) == (2, True)
     assert not (tmp_path / "library").exists()

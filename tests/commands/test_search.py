@@ -3,6 +3,7 @@ import json
 import pytest
 
 from newsspider.library.storage import Storage
+from tests.support.commands import command
 from tests.support.processes import scrapy
 from tests.support.stocking import library_options, make_story, stock
 
@@ -19,7 +20,7 @@ STORIES = (
 def search(tmp_path):
     with Storage(tmp_path, create=True) as storage:
         stock(storage.database, *STORIES)
-    return lambda *arguments: scrapy("search", "--library", tmp_path, *arguments)
+    return lambda *arguments: command("search", "--library", tmp_path, *arguments)
 
 
 def test_json_while_a_crawl_is_writing(storage, database_url):

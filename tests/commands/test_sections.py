@@ -2,7 +2,7 @@ import csv
 import json
 
 from newsspider import open_library
-from tests.support.processes import scrapy
+from tests.support.commands import command
 from tests.support.stocking import library_options, make_story, stock
 
 
@@ -11,10 +11,10 @@ def test_stories_are_searched_exported_and_read_by_section(storage, database_url
     stock(storage.database, *(make_story(title, "港口。", section=one) for title, one in sections.items()))
     options = library_options(storage, database_url)
 
-    found = scrapy("search", "港口", "--section", "tech", "--json", *options).stdout.splitlines()
+    found = command("search", "港口", "--section", "tech", "--json", *options).stdout.splitlines()
     assert [(story["title"], story["section"]) for story in map(json.loads, found)] == [("甲", "Tech")]
 
-    scrapy("export", "-O", tmp_path / "out.csv", "--section", "Tech talk", "--manifest", *options)
+    command("export", "-O", tmp_path / "out.csv", "--section", "Tech talk", "--manifest", *options)
     header, row = csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert (header[-6:-4], header[-2:]) == (
         ["incomplete_reason", "published_date"],

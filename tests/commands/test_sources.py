@@ -1,11 +1,11 @@
 import json
 
-from tests.support.processes import scrapy
+from tests.support.commands import command
 
 
 def test_sources_from_first_to_last(tmp_path):
     def sources(*words):
-        return scrapy("sources", *words, "--library", tmp_path / "new")
+        return command("sources", *words, "--library", tmp_path / "new")
 
     wrong = sources("add", "a.example", "--since", "soon")
     assert (wrong.returncode, (tmp_path / "new").exists()) == (2, False)

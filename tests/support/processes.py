@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 from newsspider.browser.pool import find_program
-from tests.support.forking import Forked
 
 ROOT = Path(__file__).parents[2]
 GUARD = Path(__file__).parent / "guard"
@@ -27,11 +26,9 @@ def environment(**extra):
 
 
 def start_scrapy(*arguments, env=None, **options):
-    """With `env` or any of Popen's options, Python starts afresh."""
-    start = subprocess.Popen if env or options or sys.platform != "linux" else Forked
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": ROOT} | options
     command = [sys.executable, "-m", "scrapy", *map(str, arguments)]
-    return start(command, env=environment(**env or {}), encoding="utf-8", **options)
+    return subprocess.Popen(command, env=environment(**env or {}), encoding="utf-8", **options)
 
 
 def finish(process, timeout=90):
