@@ -25,7 +25,7 @@ def extract(
     from newsspider.page.reader import collector_paused, read_page
 
     with collector_paused():
-        return read_page(parse(html, url, content_type), fetched_at or datetime.now(UTC))
+        return read_page(parse(html, url), fetched_at or datetime.now(UTC))
 
 
 def open_library(path: str | Path, database: str | None = None) -> Library:

@@ -103,7 +103,7 @@ class Driver:
                 if await self._wait_for(self._further_rows, GRACE_SECONDS):
                     break
         rendered.is_cut = not self._fresh and tab.traffic.failure not in (None, 404)
-        html = decode(self._plain.body, self._plain.header("content-type"))[0]
+        html = decode(self._plain.body)[0]
         rendered.recipes = [] if rendered.is_cut else self._unlinked.recipes(html)
         rendered.other_links = harvest.beside(self._unlinked.rows) if rendered.recipes else []
 

@@ -72,7 +72,7 @@ class Answer(NamedTuple):
 
     @property
     def text(self) -> str:
-        return decode(self.body, self.headers.get("content-type"))[0]
+        return decode(self.body)[0]
 
     @property
     def is_data(self) -> bool:

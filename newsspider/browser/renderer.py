@@ -125,7 +125,7 @@ class Renderer:
 
     async def _has_lost_its_scripts(self, capture: Capture) -> bool:
         """Such a page does nothing in a browser either. A file that is there is kept for the browser."""
-        files = script_files(parse(capture.body, capture.url, capture.header("content-type")))[:LOST_SCRIPTS]
+        files = script_files(parse(capture.body, capture.url))[:LOST_SCRIPTS]
         if len(files) < LOST_SCRIPTS:
             return False
         for url in files:
@@ -157,7 +157,7 @@ class Renderer:
         harvest, url = self._harvest(plain, known), plain.capture.url
         first_rows = headlines(plain.parsed.all_links, url)
         if known.can_be_repeated(time()):
-            html = decode(plain.capture.body, plain.capture.header("content-type"))[0]
+            html = decode(plain.capture.body)[0]
             repetition = Repetition(self._relay, harvest, html, first_rows)
             try:
                 for recipe in known.recipes:

@@ -19,15 +19,14 @@ _PLAIN_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:!doctype html|html)", re.IG
 def read_listing(
     content: bytes,
     url: str,
-    content_type: str | None,
     extra_parameters: tuple[str, ...] = (),
     since: date | None = None,
     until: date | None = None,
 ) -> Listing | None:
-    """None if this is no feed, sitemap or JSON list. The content type only helps with the charset."""
+    """None if this is no feed, sitemap or JSON list."""
     if _PLAIN_HTML.match(content):
         return None
-    source = Source(content, content_type)
+    source = Source(content)
     selector = Selector(url, extra_parameters, since, until)
     head = source.head(_SNIFFED_BYTES)
     root = root_of(head)

@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Iterator
 from functools import partial
@@ -12,16 +11,15 @@ from newsspider.page.decoding import decode
 
 MAX_BYTES = 100_000_000
 _CHUNK_BYTES = 1 << 18
+_NOT_ASCII = bytes(range(0x80, 0x100))
 _GZIP_MAGIC = b"\x1f\x8b"
-_DECLARED = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding=["']([\w-]{1,30})""")
 
 
 class Source:
     """Can be read more than once. `problem` says why a reading ended early."""
 
-    def __init__(self, content: bytes, content_type: str | None) -> None:
+    def __init__(self, content: bytes) -> None:
         self._content = content
-        self._content_type = content_type
         self.problem: str | None = None
 
     def head(self, size: int) -> str:
@@ -30,15 +28,15 @@ class Source:
         return start.decode("utf-16" if _is_utf16(start) else "utf-8-sig", "replace")
 
     def text(self, limit: int) -> str:
-        content = b"".join(self._byte_chunks(_CHUNK_BYTES, limit))
-        return content.decode(self._codec(content), "replace")
+        return decode(b"".join(self._byte_chunks(_CHUNK_BYTES, limit)))[0]
 
     def chunks(self) -> Iterator[str]:
         """The charset is chosen at the first chunk that is not ASCII."""
         decoder = None
         for chunk in self._byte_chunks(_CHUNK_BYTES, MAX_BYTES):
             if decoder is None and not chunk.isascii():
-                decoder = codecs.getincrementaldecoder(self._codec(chunk))("replace")
+                codec = decode(chunk.rstrip(_NOT_ASCII))[1]  # A chunk may end within a character.
+                decoder = codecs.getincrementaldecoder("utf-8-sig" if codec == "utf-8" else codec)("replace")
             yield decoder.decode(chunk) if decoder else chunk.decode("ascii")
 
     def _byte_chunks(self, size: int, limit: int = MAX_BYTES) -> Iterator[bytes]:
@@ -55,17 +53,6 @@ class Source:
                     return
         except (OSError, EOFError, zlib.error):
             self.problem = "the gzip data is broken"
-
-    def _codec(self, sample: bytes) -> str:
-        if _is_utf16(sample):
-            return "utf-16"
-        try:
-            codecs.getincrementaldecoder("utf-8")().decode(sample)
-        except UnicodeDecodeError:
-            declared = _DECLARED.match(self._content)
-            claim = f"text/xml; charset={declared[1].decode()}" if declared else self._content_type
-            return decode(sample, claim)[1]
-        return "utf-8-sig"
 
 
 def _is_utf16(content: bytes) -> bool:

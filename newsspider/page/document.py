@@ -33,16 +33,14 @@ class Document:
         return [(node, label_of(node).strip()) for node in nodes]
 
 
-def parse(
-    content: bytes | str, url: str, content_type: str | None = None, encoding: str | None = None
-) -> Document:
-    """`encoding` overrules whatever the page claims."""
+def parse(content: bytes | str, url: str, *, encoding: str | None = None) -> Document:
+    """`encoding` overrules the bytes."""
     content = content[:MAX_SIZE]
     if isinstance(content, str):
         markup = content.encode(errors="ignore").replace(b"\0", b"").removeprefix(BOM_UTF8)
         html, used = markup.decode(), "utf-8"
     else:
-        html, used = decode(content, content_type, encoding)
+        html, used = decode(content, encoding=encoding)
         if used == "utf-8" and content[-1:].isascii() and b"\0" not in content and "\ufffd" not in html:
             # Whole, clean UTF-8 needs no second copy. The parser would take a byte-order mark for text.
             markup = bytes(content).removeprefix(BOM_UTF8)

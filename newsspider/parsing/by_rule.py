@@ -31,7 +31,7 @@ class RuledAnswer:
     request: ListRequest | None = field(init=False)
 
     def __post_init__(self) -> None:
-        self.text = decode(self.capture.body, self.capture.header("content-type"), self.rule.encoding)[0]
+        self.text = decode(self.capture.body, encoding=self.rule.encoding)[0]
         self.fetched_at = datetime.fromtimestamp(self.capture.fetched_at, UTC)
         try:
             self.request = ListRequest.from_json(json.loads(self.capture.note or ""))

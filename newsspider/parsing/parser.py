@@ -115,7 +115,7 @@ class Parser:
     def _read_listing(self, capture: Capture) -> Parsed | None:
         days = self.period.since, self.period.until
         content_type = capture.header("content-type")
-        listing = read_listing(capture.body, capture.url, content_type, self.tracking_parameters, *days)
+        listing = read_listing(capture.body, capture.url, self.tracking_parameters, *days)
         if listing:
             paging = ListPaging(listing.next, [], listing.is_next_a_guess) if listing.next else None
             return Parsed(listing=listing, list_paging=paging)
@@ -128,7 +128,7 @@ class Parser:
         fetched_at = datetime.fromtimestamp(capture.fetched_at, zone)
         is_rendered = capture.body.startswith(RENDERED)
         encoding = rule.encoding if rule and not is_rendered else None
-        document = parse(capture.body, capture.url, capture.header("content-type"), encoding)
+        document = parse(capture.body, capture.url, encoding=encoding)
         if rule is None:
             reading = self._read_story(document, fetched_at, context)
         else:

@@ -99,6 +99,6 @@ def _is_as_read(stale: StaleStory, page: Page) -> bool:
     lines = map(letters, [stale.story.title, *stale.story.text.splitlines()])
     if not (others := [line for line in lines if line not in text]):
         return True
-    trees = (parse(one.body, one.url, one.header("content-type")).tree for one in stale.captures.values())
+    trees = (parse(one.body, one.url).tree for one in stale.captures.values())
     shown = letters("".join(tree.root.text() for tree in trees if tree.root))
     return all(line in shown for line in others)

@@ -99,7 +99,7 @@ class Snapshots:
             self._counts.note("pages")
             rule = self._plan.rules.site_for(url)
             encoding = board.encoding or (rule.encoding if rule else None)
-            text = decode(capture.body, capture.header("content-type"), encoding)[0]
+            text = decode(capture.body, encoding=encoding)[0]
             try:
                 own, following = board.read(text, capture.url), board.next_page(text, capture.url, number)
             except Exception as error:  # One bad page never stops the other boards.

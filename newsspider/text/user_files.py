@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from newsspider.errors import BadInput
-from newsspider.text.detecting import detect
 
 MAX_FILE_BYTES = 50_000_000
 
-# Windows' "ANSI" in mainland China, which is the likeliest, in Taiwan and Hong Kong, or in the West.
-_ANSI = ("gb18030", "big5hkscs", "cp1252")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Windows' "ANSI" in mainland China, and in Taiwan and Hong Kong. With the West's too, short files in these
+# would often be taken for that.
+_GBK, _BIG5 = "gb18030", "big5hkscs"
 
 
 def read_text_file(path: Path) -> str:
@@ -28,9 +29,15 @@ def decode_text(content: bytes, name: str) -> str:
     """With `\\n` for line ends."""
     if len(content) > MAX_FILE_BYTES:
         raise BadInput("{name} is larger than {size} MB", name=name, size=MAX_FILE_BYTES // 1_000_000)
-    text = detect(content, lambda: list(_ANSI[:1]), _ANSI)[0]
-    if "\0" in text:
-        raise BadInput("{name} is not text: save it as plain text, in UTF-8", name=name)
+    from chardet import detect  # Slow to load.
+
+    # DOS ends a file with Ctrl-Z, which would make a short one look binary.
+    sample, encodings = content.rstrip(b"\x1a"), (*_UNICODE, _GBK, _BIG5)
+    found = detect(sample, max_bytes=MAX_FILE_BYTES, include_encodings=encodings, no_match_encoding=_GBK)
+    try:
+        text = content.decode(found["encoding"] or "")
+    except (LookupError, UnicodeDecodeError):
+        raise BadInput("{name} is not text: save it as plain text, in UTF-8", name=name) from None
     # Files that were joined together have a mark at the start of each part.
     return re.sub(r"\r+\n?", "\n", text).replace("\ufeff", "").rstrip("\x1a")
 

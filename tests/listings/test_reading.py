@@ -50,9 +50,7 @@ every_listing = pytest.mark.parametrize("text", KINDS, ids=["rss", "atom", "json
 
 
 def read(content, **period):
-    return read_listing(
-        content.encode() if isinstance(content, str) else content, f"{SITE}/list", "text/html", **period
-    )
+    return read_listing(content.encode() if isinstance(content, str) else content, f"{SITE}/list", **period)
 
 
 def sitemap(*entries, root="urlset", tag="url"):
@@ -268,5 +266,5 @@ def test_an_entry_is_read_whatever_its_namespaces_and_media(entry):
     ],
 )
 def test_a_json_list_goes_on_by_its_number_or_cursor(query, said, following):
-    listing = read_listing(json.dumps({"rows": ITEMS} | said).encode(), f"{SITE}/list?{query}", None)
+    listing = read_listing(json.dumps({"rows": ITEMS} | said).encode(), f"{SITE}/list?{query}")
     assert listing.next == (following and f"{SITE}/list?{following}")
