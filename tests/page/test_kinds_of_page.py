@@ -72,9 +72,8 @@ COPY = f"<div><p><a href=/>首页</a> &gt; 要闻<h2>{TITLE}</h2><p>{DATELINE}<d
         story(below=NEXT_STORY * 2),
         story(below=COPY),
         story(paragraphs() * 2),
-        story(with_line("<p>更多海岛故事，欢迎关注我的微博 @听潮</p>") + "<p>听潮个人微信：</p>"),
-        story("<div><p>船票难买？海岛助手全天为您守候！<a href=/t>[点击购票]</a></div>" + paragraphs()),
-        story(paragraphs([TEXT[0] + "<a href=/game>[出海啦！点击开始航行]</a>", *TEXT[1:]])),
+        story(with_line("<div class=x1>更多海岛故事，欢迎关注我的微博 @听潮</div>")),
+        story(paragraphs([TEXT[0] + "<a href=/game>[点击进入航海游戏]</a>", *TEXT[1:]])),
         story(paragraphs([*TEXT, "更多海岛故事，欢迎关注我的微博 @听潮"])),
         story(
             paragraphs(
@@ -82,7 +81,7 @@ COPY = f"<div><p><a href=/>首页</a> &gt; 要闻<h2>{TITLE}</h2><p>{DATELINE}<d
             )
         ),
         story(with_words('<a href="/u/7">[微博]</a>')),
-        story(paragraphs() + "<p>${item.title} {{ item.count }}</p><p>声 明</p>"),
+        story(paragraphs() + "<p>${item.title} {{ item.count }}</p>"),
         story("", below=f'<script>var zw = "{paragraphs(TEXT[:2])}" +\n "{paragraphs(TEXT[2:])}";</script>'),
         story("", below=f"<script>window.d = {{k: decode({json.dumps(chr(10).join(TEXT))})}}</script>"),
         shell(f"self.q.push([1, {json.dumps('2a:' + json.dumps({'t': TITLE, 'x': paragraphs()}))}])"),

@@ -44,7 +44,18 @@ def find_container(weights: Weights) -> Block | None:
     while best.parent and _is_part_of_a_text(weights, best, best.parent):
         best = best.parent
     weights.disregard_records_beside(best)
-    return _widen(weights, _named_body_around(weights, best) or best)
+    return _with_posts(weights, _widen(weights, _named_body_around(weights, best) or best))
+
+
+def _with_posts(weights: Weights, block: Block) -> Block:
+    """A live report is its summary and all of its posts."""
+    if weights.headline is not None and weights.posts:
+        end = max(post.end for post in weights.posts)
+        below = range(weights.headline + 1, end)
+        first = next((index for index in below if weights.of[index] > SOLID), block.start)
+        while block.parent and (block.start > first or block.end < end):
+            block = block.parent
+    return block
 
 
 def usual_shape(weights: Weights, block: Block) -> tuple[str, ...]:

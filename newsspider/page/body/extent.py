@@ -1,11 +1,13 @@
 """Where the story's part of the page ends, on a page that holds it twice or holds further stories."""
 
-from newsspider.page.body.wording import ends_sentence, has_date, is_detail
+from newsspider.page.body.wording import ends_sentence, is_dateline
 from newsspider.page.lines import Line, Lines
 
 # How many lines below a headline its date may stand, and its first sentence.
 DATE_DISTANCE = 3
 TEXT_DISTANCE = 12
+# The fuller of two copies has so many times the text, in so many lines.
+FULLER, MAX_COMPARED = 1.5, 200
 _TOP_HEADINGS = frozenset({"h1", "h2", "h3"})
 
 
@@ -22,12 +24,27 @@ def story_extent(lines: Lines, headline: int | None) -> range:
         if line.text == title and not headline <= index <= first:
             other = _first_sentence(lines, index)
             if other is not None and other != first and lines[other].text == opening:
+                if _is_fuller(lines, index, headline):
+                    return range(index, len(lines)) if index > headline else range(index, headline)
                 if index > headline:
                     return range(start, index)
                 start = headline
         elif index > first and line.tag in _TOP_HEADINGS and _heads_a_story(lines, index, headline, first):
             return range(start, index)
     return range(start, len(lines))
+
+
+def _is_fuller(lines: Lines, copy: int, headline: int) -> bool:
+    """Whether the copy of the headline has most of the same sentences below it, and far more besides."""
+    own, other = _sentences(lines, headline, copy), _sentences(lines, copy, headline)
+    size = sum(map(len, own))
+    return sum(map(len, other)) > FULLER * size and 2 * sum(map(len, own & other)) >= size
+
+
+def _sentences(lines: Lines, heading: int, other: int) -> set[str]:
+    """Those below one of two headings, and above the other."""
+    below = lines[heading + 1 : min(other if other > heading else len(lines), heading + MAX_COMPARED)]
+    return {line.text for line in below if not line.link_length and ends_sentence(line.text)}
 
 
 def _first_sentence(lines: Lines, headline: int) -> int | None:
@@ -53,9 +70,7 @@ def _heads_a_story(lines: Lines, index: int, headline: int, first: int) -> bool:
 
 def _dateline(lines: Lines, headline: int) -> Line | None:
     below = lines[headline + 1 : headline + 1 + DATE_DISTANCE]
-    return next(
-        (line for line in below if len(line.text) < 80 and has_date(line.text) and is_detail(line.text)), None
-    )
+    return next((line for line in below if len(line.text) < 80 and is_dateline(line.text)), None)
 
 
 def _style(line: Line) -> tuple[str, str | None]:

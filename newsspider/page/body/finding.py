@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborNode
 
-from newsspider.page.body import pleas, videos, wording
+from newsspider.page.body import videos, wording
 from newsspider.page.body.container import find_container
 from newsspider.page.body.embedded import ENOUGH_ECHO, Embedded, as_html, declared_body, embedded_bodies
+from newsspider.page.body.footers import is_footer
 from newsspider.page.body.gallery import listed_pictures
 from newsspider.page.body.guide import (
-    MARKUP,
     NO_GUIDE,
+    PLACE,
     REPETITION,
     Guide,
     block_of,
@@ -30,7 +31,7 @@ from newsspider.page.body.pictures import (
     pictures_among,
     story_pictures,
 )
-from newsspider.page.body.pruning import Pruner
+from newsspider.page.body.pruning import prune
 from newsspider.page.body.weights import Weights
 from newsspider.page.document import Document
 from newsspider.page.fields.titles import is_site_name
@@ -111,53 +112,42 @@ def read_fragment(html: str, base_url: str) -> Body:
 def _shown_body(
     document: Document, lines: Lines, metadata: Metadata, headline: Headline, guide: Guide
 ) -> Body:
-    whole = lines
     known = None if guide.container is None else block_of(lines, guide.container)
+    removed: list[Removal] = []
     if guide.furniture:
-        lines = without_furniture(lines, known or lines.blocks[-1], guide.furniture)
+        lines, removed = without_furniture(lines, known or lines.blocks[-1], guide.furniture)
     weights = Weights(lines, headline.line, known)
     container = known or find_container(weights)
-    pruner = container and Pruner(weights, container, guide.repeated)
-    kept = pruner.story_lines() if pruner else []
+    if container is None:
+        return _wordless_body(weights, None, document.base_url)
+    boxes, kept, pruned = prune(weights, container, guide.repeated)
+    lines, removed = boxes.lines, removed + pruned
     # A flash has no text but its headline. With pictures, they are the story.
-    is_repeated = kept and lines[kept[0]].text == headline.text
-    if is_repeated and (len(kept) > 1 or bare_pictures(weights, document.base_url)):
-        del kept[0]
-    below = len(lines) + 1 if headline.line is None else headline.line
-    removed = _removals(whole, pruner, kept) if pruner else []
-    if known and not kept:
-        return replace(_wordless_body(weights, known, document.base_url), removed=removed)
-    if not pruner or not kept:
-        played = videos.shown_videos(weights, below - 1, below + MAX_DISTANCE, document.base_url)
-        return Body(pictures=bare_pictures(weights, document.base_url), videos=played)
+    is_flash = len(kept) == 1 and lines[kept[0]].text == headline.text
+    if is_flash and bare_pictures(weights, document.base_url):
+        removed.append(Removal(lines[kept.pop()].text, (PLACE, REPETITION)))
+    if not kept or (not known and is_footer(weights, kept, document.base_url)):
+        return replace(_wordless_body(weights, known, document.base_url), removed=removed if known else [])
     lead = lead_lines(weights, kept, metadata.descriptions())
-    pictures = story_pictures(pruner, kept, document.base_url)
-    if lead:
-        pictures = [replace(picture, line=picture.line + len(lead)) for picture in pictures]
+    pictures = [
+        replace(each, line=each.line + len(lead)) for each in story_pictures(boxes, kept, document.base_url)
+    ]
     body = assemble(lines, lead + kept, pictures)
-    body.paragraphs[-1] = pleas.before_the_plea(body.paragraphs[-1]) or body.paragraphs[-1]
     body.start, body.end = (lead or kept)[0], kept[-1] + 1
     body.kept, body.removed = lead + kept, removed
-    body.node = pruner.container.node
-    body.origin = describe(body.node)
+    body.node, body.origin = container.node, describe(container.node)
     body.weight = sum(weights.of[index] for index in kept)
-    body.videos = videos.shown_videos(weights, min(below, body.start), body.end, document.base_url)
+    top = body.start if headline.line is None else min(headline.line, body.start)
+    body.videos = videos.shown_videos(weights, top, body.end, document.base_url)
     return body
 
 
-def _removals(whole: Lines, pruner: Pruner, kept: list[int]) -> list[Removal]:
-    removed, staying = [], set(kept)
-    for index in range(pruner.container.start, pruner.container.end):
-        text, rest = whole[index].text, pruner.lines[index].text
-        if text != rest:
-            same = next((at for at, letter in enumerate(rest) if letter != text[at : at + 1]), len(rest))
-            removed.append(Removal(text[same:].removesuffix(rest[same:]).strip(), (MARKUP, REPETITION)))
-        if rest and index not in staying:
-            removed.append(Removal(rest, pruner.signs(index, kept)))
-    return removed
-
-
-def _wordless_body(weights: Weights, container: Block, base_url: str) -> Body:
+def _wordless_body(weights: Weights, container: Block | None, base_url: str) -> Body:
+    """Its pictures and videos: those in the container if that is known, or else those below the headline."""
+    if container is None:
+        below = len(weights.lines) + 1 if weights.headline is None else weights.headline
+        played = videos.shown_videos(weights, below - 1, below + MAX_DISTANCE, base_url)
+        return Body(pictures=bare_pictures(weights, base_url), videos=played)
     lines, inside = weights.lines, ids_within(container.node)
     return Body(
         pictures=contained_pictures(lines, inside, base_url) or bare_pictures(weights, base_url),
@@ -184,19 +174,20 @@ def _best_of(
 
 def _embedded_body(embedded: Embedded, base_url: str, headline: Headline) -> Body:
     lines = read_fragment_lines(embedded.html)
-    kept = [
-        index
-        for index, line in enumerate(lines)
-        if line.text != headline.text
-        and not wording.is_editor_line(line.text)
-        and not wording.is_disclaimer(line.text)
-    ]
+    if not lines:
+        return Body()
+    whole = lines.blocks[-1]
+    weights = Weights(lines, 0 if lines[0].text == headline.text else None, whole)
+    boxes, kept, removed = prune(weights, whole, NO_GUIDE.repeated)
     if not kept:
         return Body()
-    body = assemble(lines, kept, pictures_among(lines, lines.images, kept, base_url))
-    body.origin, body.videos = embedded.origin, videos.videos_of(lines.players, base_url)
-    weights = Weights(lines, None)
-    body.weight = weights.weight(0, len(lines)) * (1 - weights.link_share(lines.blocks[-1]))
+    body = assemble(boxes.lines, kept, pictures_among(lines, lines.images, kept, base_url))
+    body.origin, body.videos, body.removed = (
+        embedded.origin,
+        videos.videos_of(lines.players, base_url),
+        removed,
+    )
+    body.weight = boxes.weight * (1 - weights.link_share(whole))
     return body
 
 

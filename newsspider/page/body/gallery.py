@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from newsspider.page.body import pleas, wording
+from newsspider.page.body import wording
 from newsspider.page.body.img_tags import absolute
 from newsspider.page.body.pictures import MAX_CAPTION, MAX_PICTURES
 from newsspider.page.lazy_regex import lazy_regex
@@ -113,8 +113,7 @@ def _caption(item: Any, headline: str) -> str:
     values = item.values() if isinstance(item, dict) else [item]
     texts = [_plain(value) for value in values if isinstance(value, str) and not _NO_WORDS.fullmatch(value)]
     own = [text for text in texts if width(text) >= MIN_CAPTION_WIDTH and not _is_headline(text, headline)]
-    caption = max(own, key=len, default="")
-    return pleas.before_the_plea(caption) or caption
+    return max(own, key=len, default="")
 
 
 def _is_headline(text: str, headline: str) -> bool:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.lines import Block, Lines, read_again
+from newsspider.page.model import Removal
 
 # The four signs against a line.
-PLACE, MARKUP, REPETITION, WORDING = "place", "markup", "repetition", "wording"
+SIGNS = PLACE, MARKUP, REPETITION, WORDING = "place", "markup", "repetition", "wording"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +47,9 @@ def ids_within(node: LexborNode) -> set[int]:
     return {inner.mem_id for inner in node.traverse(include_text=True)}
 
 
-def without_furniture(lines: Lines, container: Block, furniture: frozenset[int]) -> Lines:
+def without_furniture(
+    lines: Lines, container: Block, furniture: frozenset[int]
+) -> tuple[Lines, list[Removal]]:
     """A copy with the same numbering, in which a line that is all furniture has no text."""
     # Each text node's line, and the nodes that are furniture or inside it.
     line_of: dict[int, int] = {}
@@ -72,4 +75,12 @@ def without_furniture(lines: Lines, container: Block, furniture: frozenset[int])
             cleaned[index] = replace(line, text=rest.text, link_length=rest.link_length, opening=rest.opening)
     cleaned.images = [image for image in lines.images if image.node.mem_id not in gone]
     cleaned.players = [player for player in lines.players if player.node.mem_id not in gone]
-    return cleaned
+    changed = [
+        (lines[index].text, cleaned[index].text) for index in numbers if cleaned[index] is not lines[index]
+    ]
+    return cleaned, [Removal(_difference(text, rest), (MARKUP, REPETITION)) for text, rest in changed]
+
+
+def _difference(text: str, rest: str) -> str:
+    same = next((at for at, letter in enumerate(rest) if letter != text[at : at + 1]), len(rest))
+    return text[same:].removesuffix(rest[same:]).strip()

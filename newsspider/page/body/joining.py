@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.body import wording
-from newsspider.page.body.linked import own_text
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Block, Line, Lines
 
@@ -26,7 +25,7 @@ def joined(lines: Lines, kept: list[int]) -> tuple[list[str], list[int]]:
     previous = None
     for index in kept:
         line, cell = lines[index], cells.get(index)
-        text = own_text(line) if line.tag == "pre" else wording.without_debris(own_text(line))
+        text = line.text if line.tag == "pre" else wording.without_debris(line.text)
         start = latest.get(line.block, -MAX_CAPTION_LINES - 1)
         if cell and previous and cell.parent is previous.parent:
             texts[-1] += f" {text}" if cell is previous else f" | {_gaps_before(cell)}{text}"

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.body import wording
+from newsspider.page.body.boxes import Boxes
 from newsspider.page.body.img_tags import absolute, address_of, is_decoration
 from newsspider.page.body.lead import MAX_DISTANCE, roles_below_headline
-from newsspider.page.body.pruning import Pruner
 from newsspider.page.body.weights import HEADINGS, Weights
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Block, Image, Line, Lines, tidy
@@ -32,24 +32,24 @@ _GENERIC_ALT = lazy_regex(
 )
 
 
-def story_pictures(pruner: Pruner, kept: list[int], base_url: str) -> list[Picture]:
+def story_pictures(boxes: Boxes, kept: list[int], base_url: str) -> list[Picture]:
     """Those among the text, and those between it and the headline."""
-    lines, container, headline = pruner.lines, pruner.container, pruner.weights.headline
+    lines, container, headline = boxes.lines, boxes.container, boxes.weights.headline
     top = container.start
     if headline is not None and 0 < kept[0] - headline <= MAX_DISTANCE:
         top = headline + 1
     bottom = kept[-1] + 1
-    while bottom < container.end and pruner.line_part(lines[bottom]) is CAPTION:
+    while bottom < container.end and boxes.line_part(lines[bottom]) is CAPTION:
         bottom += 1
     kept_set = set(kept)
 
     def belongs(image: Image) -> bool:
         if image.line < len(lines) and _is_labelled_qr_code(image, lines):
             return False
-        part = pruner.part(image.block)
+        part = boxes.part(image.block)
         if part is None:
-            return _stands_by(pruner, image, kept)
-        if part not in (PLAIN, CAPTION) and not _is_framed(pruner.weights, image.block, part):
+            return _stands_by(boxes, image, kept)
+        if part not in (PLAIN, CAPTION) and not _is_framed(boxes.weights, image.block, part):
             return False
         block = image.block
         if part is PLAIN and block.end - block.start == 1 and block.start not in kept_set:
@@ -57,28 +57,35 @@ def story_pictures(pruner: Pruner, kept: list[int], base_url: str) -> list[Pictu
         return not _leads_away(image.node, base_url, within_text=kept[0] < image.line <= kept[-1])
 
     def is_caption(line: Line) -> bool:
-        return pruner.line_part(line) is CAPTION or _is_marked_caption(line)
+        return boxes.line_part(line) is CAPTION or _is_marked_caption(line)
 
     images = [image for image in lines.images if top <= image.line <= bottom and belongs(image)]
     return _pictures(lines, images, kept, base_url, is_caption)
 
 
 def bare_pictures(weights: Weights, base_url: str) -> list[Picture]:
-    """The pictures of a story that has no text: those that follow the headline and its details."""
+    """The pictures of a story that has no text."""
+    return pictures_among(weights.lines, images_below_headline(weights, base_url), [], base_url)
+
+
+def images_below_headline(weights: Weights, base_url: str) -> list[Image]:
+    """Those that follow the headline and its details, with no other text between."""
     lines, headline = weights.lines, weights.headline
     if headline is None:
         return []
-    bottom = headline + 1
+    # An author's name may stand between the headline and the date.
+    near = range(headline + 1, min(headline + 4, len(lines)))
+    bottom = next((index for index in near if wording.is_dateline(lines[index].text)), headline + 1)
     while bottom < len(lines) and _is_of_the_head(lines[bottom].text, lines[headline].text):
         bottom += 1
-    images = [
+    return [
         image
         for image in lines.images
         if headline < image.line <= bottom
         and max(roles_below_headline(weights, image.block), default=PLAIN) < FOREIGN
         and not _leads_away(image.node, base_url, within_text=False)
+        and pictures_among(lines, [image], [], base_url)
     ]
-    return _pictures(lines, images, [], base_url, _is_marked_caption)
 
 
 def contained_pictures(lines: Lines, inside: set[int], base_url: str) -> list[Picture]:
@@ -169,9 +176,9 @@ def _is_labelled_qr_code(image: Image, lines: Lines) -> bool:
     return lines.images[bisect_right(lines.images, image.line, key=lambda each: each.line) - 1] is image
 
 
-def _stands_by(pruner: Pruner, image: Image, kept: list[int]) -> bool:
+def _stands_by(boxes: Boxes, image: Image, kept: list[int]) -> bool:
     """Outside the container: a lead picture, or one next to a text of a single line."""
-    weights, container, block = pruner.weights, pruner.container, image.block
+    weights, container, block = boxes.weights, boxes.container, image.block
     if weights.headline is not None and weights.headline < image.line <= kept[0]:
         roles = roles_below_headline(weights, block)
         is_lead = roles.isdisjoint((FOREIGN, DETAIL)) and _link_around(image.node) is None

@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import TypeVar
 
 from newsspider.page.body.extent import story_extent
+from newsspider.page.body.live_reports import live_posts
 from newsspider.page.body.wording import (
     MAX_HEADING,
     ends_sentence,
@@ -71,7 +72,8 @@ class Weights:
         self._discount_disclaimers()
         self._length_above = [0, *accumulate([len(line.text) for line in lines])]
         self._links_above = [0, *accumulate([line.link_length for line in lines])]
-        self.records = self._find_records()
+        self.posts = live_posts(lines, headline)
+        self.records = self._find_records() - self.posts
         # Scraps matter only on a page that has little else, and reading their ancestors' names takes time.
         least = min(SOLID / 2, sum(self.prose) / 200)
         self.of = [self._weigh(index) if prose > least else 0.0 for index, prose in enumerate(self.prose)]

@@ -13,89 +13,65 @@ _SENTENCE_MARK = lazy_regex(r"[。，！？；、।॥۔،؟።]|[.,!?;](?:[\s\
 _SENTENCE_ENDS = tuple("。！？；.!?…।۔؟።")
 _CLOSERS = " \"'”’“»«」』)）"
 
-# Every Chinese disclaimer has one of these; looking for them first is much quicker.
-_DISCLAIMER_HINT = lazy_regex("[声聲责責权權载載製制备備证證表味议議险險凡码办持供担擔递遞]")
 _DISCLAIMER = lazy_regex(
-    r"^\W{0,2}(?:(?:特[别別]|[郑鄭]重|重要|本[网網站]|法律|[转轉][载載])?[声聲]明\s?[:：】\]]"
-    r"|免[责責](?:[声聲]明|[条條]款)|版[权權](?:[声聲]明|所有|与免责)|[风風][险險]提示及免|凡本[网網站]"
-    r"|(?:主办|承办|技术支持)(?:单位)?[:：].{2,40}\s(?:承办|协办|地址|技术支持|版权))"
-    r"|ICP[备備证證]\s?\d|版[权權]所有\s?(?:[©(（\dA-Z]|$)|网站标识码|公网安备"
+    r"^\W{0,2}(?:免[责責][声聲条條]|版[权權](?:[声聲]明|所有))"
+    r"|ICP[备備证證]\s?\d|版[权權]所有\s?(?:[©(（\dA-Z]|，[未翻违]|$)|网站标识码|公网安备"
 )
 # Stories about copyright and politics say these things too, but not about themselves.
 _RESERVATION = lazy_regex(
-    r"(?:不代表|并不意味着|並不意味著)[^，。]{0,16}(?:[观觀][点點]|立[场場])|[仅僅]代表(?:该|原)?作者"
-    r"|[未非][经經][^。]{0,24}(?:授[权權]|[许許]可|允[许許]|同意)[^。]{0,24}(?:[转轉][载載]|[复複][制製])"
-    r"|[转轉][载載][时時]?[务務]?[请請必]?(?:[注註]明|[联聯][系繫])|如(?:有|涉及?)侵[权權]"
-    r"|不[构構]成[^，。]{0,8}投[资資]建[议議]|[请請]勿[转轉][载載]|[仅僅]供.{0,4}[参參]考|版[权權][归歸]"
-    r"|不得以任何(?:方式|形式)|(?:自行|不)承[担擔].{0,8}[责責风風后。]|[传傳][递遞]更多(?:的)?[信资資]"
+    r"(?:不代表|[仅僅]代表|[并並]不意味)[^，。]{0,16}(?:作者|[观觀][点點]|立[场場])|如(?:有|涉及?)侵[权權]"
+    r"|(?:不得|[请請]勿|禁止|[严嚴]禁)[^，。]{0,8}[转轉][载載]|[转轉][载載].{0,3}(?:[注註]明|[联聯][系繫])"
+    r"|不[构構]成[^，。]{0,8}建[议議]|版[权權][归歸]|不(?:保[证證]|承[担擔])"
 )
 _SELF_REFERENCE = lazy_regex(
-    r"此文|本(?:文|[网網]|站|作品|稿|平台|[报報]|[号號])|作者|稿件|[内內]容|原[创創]|[删刪]除|出[处處]|版[权權]所有"
+    r"此文|^\W?\w{0,2}[声聲]明[:：】]|(?<![日基文版成根])本(?:文(?!件)|[网網]|站|稿|作品)|^\W?(?:[未非][经經]|[转轉][载載]).{0,14}$"
 )
 _DISCLAIMER_HEADING = lazy_regex(r"【?(?:(?:免[责責]|版[权權]|特别)\w{0,3}[声聲]明|Disclaimer)[:：】]?")
-_DISCLAIMER_OPENINGS = ("©", "copyright ©", "copyright (c)", "copyright 19", "copyright 20", "disclaimer:")
-_DISCLAIMER_PHRASES = (
-    "rights reserved",
-    "rechte vorbehalten",
-    "droits réservés",
-    "derechos reservados",
-    "site uses cookies",
-    "we use cookies",
-    "protected by recaptcha",
-    "may not be published",
-    "may not be reproduced",
-    "affiliate commission",
-    "may earn a",
-    "informational purposes only",
-    "not necessarily reflect",
+_WESTERN_DISCLAIMER = lazy_regex(
+    r"^(?:©|copyright (?:©|\(c\)|\d)|disclaimer:)|rights reserved|rechte vorbehalten|droits réservés"
+    r"|^(?:we|this (?:site|website|material|article))\b[^.]{0,60}"
+    r"(?:uses? cookies|(?:earn|receive)s? (?:\w+ ){0,2}commission"
+    r"|may not be (?:published|reproduced)|purposes only)"
 )
 _EDITOR = lazy_regex(
     r"\W{0,3}(?:(?:[责責]任|本文|值班|[执執]行|[网網][站络]|[实實][习習]|本期|流程)?[编編]\s?[辑輯]|[责責]\s?[编編]"
-    r"|校\s?[对對]|[审審]\s?[核校]|[监監][制製]|[终初复一二三]审|主[编編]|[编編][审審]|[签簽][发發]|排版)\s?[:：|｜丨/\s]"
+    r"|校\s?[对對]|[审審]\s?[核校]|[监監][制製]|主[编編]|[编編][审審]|[签簽][发發]|排版"
+    # A court has a first and a second instance too, but no name follows.
+    r"|[终初复一二三]审(?=\W+\w ?\w\w?\b))\s?[:：|｜丨/\s]"
 )
 _CREDIT = lazy_regex(
     r"\W{0,2}(?:(?:本文|文章|信息|稿件|[资資]料)?(?:[来來]源(?:于?(?:微信)?公众号)?|作者)"
     r"|(?:[发發][布佈]|更新)(?:[时時][间間]|日期))\s?[:：|｜︱]"
 )
 _MORE = lazy_regex(
-    r"\W{0,4}(?:(?:相[关關]|延伸|推[荐薦]|[热熱][门門点點]|更多|精彩|往期|[扩擴]展|最新)"
-    r"(?:[阅閱][读讀]|新[闻聞]|[报報][道導]|文章|[链鏈連][接結]|推[荐薦]|[资資][讯訊]|[内內]容|[专專][题題]"
-    r"|[视視]频|回顾|稿件|[评評][论論]|搜索)|猜你喜[欢歡]|[网網]友[评評][论論]"
-    r"|[你您](?:可能|也许|还)[^，。]{0,4}(?:喜[欢歡]|[兴興]趣|想看)[^，。]{0,4}"
-    r"|related(?: \w+)?|(?:read|see) (?:more|also|next)|also read|more (?:on this.{0,10}|stories|news)"
-    r"|more from .{1,30}|recommended(?: \w+){0,2}|you (?:may|might) (?:also )?like|most (?:read|popular)"
-    r"|trending(?: \w+)?|don.t miss|(?:\d+ )?comments?|leave a (?:reply|comment)|about the author"
-    r"|share this(?: \w+)?|like this|lesen sie auch|mehr zum thema|auch interessant|(?:[àa] )?lire aussi"
-    r"|lee también|leggi anche|leia (?:também|mais)|lees ook|читайте также|関連記事|관련\s?기사)\W{0,4}$"
+    r"\W{0,4}(?:(?:相[关關]|延伸|推[荐薦]|[热熱][门門点點]|更多|精彩|往期)"
+    r"(?:[阅閱][读讀]|新[闻聞]|[报報][道導]|文章|[链鏈連][接結]|推[荐薦]|[资資][讯訊]|[内內]容|[专專][题題]|回顾)"
+    r"|猜你喜[欢歡]|[网網]友[评評][论論]|(?:the )?end"
+    r"|related(?: \w+)?|(?:read|see) (?:more|also|next)|also read|more (?:on|from) .{1,30}"
+    r"|recommended(?: \w+){0,2}|you (?:may|might) (?:also )?like|(?:\d+ )?comments?|about the author"
+    r"|share this(?: \w+)?|lesen sie auch|mehr zum thema|(?:[àa] )?lire aussi|関連記事)\W{0,4}$"
 )
-_TAGS = (
-    r"(?:(?:本文|文章)?(?:[关關][键鍵][词詞字]|[标標][签簽籤])"
-    r"|tags?|topics|filed under|categories|posted in)\s?[:：]"
-)
-_TAG_LIST = lazy_regex(_TAGS)
 _TOOL = lazy_regex(
-    r"\W{0,3}(?:[上下前后]一(?:篇|[条條则則页頁张](?:新闻)?(?:\W|$))|分享(?:到|至|工具|本文|\W*$)"
-    r"|(?:微信)?[扫掃](?:一[扫掃]|描?.{0,4}二[维維][码碼]|[码碼])\W?(?:[关關]注|下载|查看|阅读|分享|[在用]?手机|加|$)"
-    f"|{_TAGS}"
+    r"\W{0,3}(?:[上下前后]一(?:篇|[条條则則页頁张](?:新闻)?(?:\W|$))|分享(?:到|至|\W*$)"
+    r"|(?:微信)?[扫掃](?:一[扫掃]|描?.{0,4}二[维維][码碼]|[码碼])\W?(?:[关關]注|下载|查看|阅读|分享|[在用]?手机|$)"
+    r"|(?:相[关關]|延伸|推[荐薦])(?:[阅閱][读讀]|新[闻聞]|[报報][道導])\s?[:：】]"
+    r"|(?:(?:本文|文章)?(?:[关關][键鍵][词詞字]|[标標][签簽籤])|tags?|topics|filed under)\s?[:：]"
     r"|[请請]?[点點][击擊](?:[进進]入|查看|[这這]里|此[处處]|[图圖]片|下[载載]|[关關]注|[阅閱][读讀]|上方)"
-    r"|(?:[欢歡]迎|敬请|请|[長长]按)(?:[关關]注|下[载載]|识别)[^，。]{0,16}(?:微信|公[众眾][号號]|客[户戶]端|码|app)"
-    r"|[关關]注.{0,4}公[众眾][号號].{2,16}更多|(?:[当當]前|您的|您?所在的?|您?[现現]在的)位置|字[号號体體]\s?[:：]"
-    r"|返回[^，。]{0,6}，?(?:查看更多|首[页頁]|[顶頂]部|列表)"
+    r"|(?:[当當]前|您的|您?所在的?|您?[现現]在的)位置|字[号號体體]\s?[:：]"
+    r"|返回[^，。]{0,8}，?(?:查看更多|首[页頁]|[顶頂]部|列表)"
     r"|(?:打印|列印|[关關][闭閉]|收藏)(?:本[页頁文]|此[页頁]|窗口|[\s|】\]])|[第共]\s?\d+\s?[页頁]"
-    r"|(?:[广廣]告|advert(?:isement|ising)?|ad|anzeige|werbung|publicit[éà]|publicidade?|реклама|sponsored"
-    r"|share|print|tweet|loading|正文|打印|[纠糾][错錯]|我要[评評][论論]|[图圖]集|.{0,4}加载中.{0,6}"
-    r"|(?:story|article) continues.{0,40}|continue reading.{0,20}|advertisement.{0,40}continue.{0,20})\W*$"
-    r"|(?:sign up|subscribe) (?:for|to|now|here|today)\b|click here\b"
-    r"|follow (?:us|@?\w+(?: \w+){0,3}) on (?:twitter|x\b|facebook|instagram)"
+    r"|(?:[广廣]告|advert(?:isement|ising)?|ad|anzeige|publicit[éà]|publicidade?|sponsored|share|print"
+    r"|正文|.{0,4}加[载載]中|(?:story|article) continues.{0,40}|(?:back|return) to .{1,30})\W*$"
+    r"|(?:sign up|subscribe) (?:for|to|now|here|today)\b|click here\b|follow (?:us|.{1,30}) on\b"
     r"|(?:read more|read also|also read|read|related|see also|watch|more|lesen sie auch)\s?[:|])"
 )
 _BUTTON = lazy_regex("字[体號号體]|收藏|微[博信]|分享|打印|[评評][论論]|举报|[关關][闭閉]")
-_INVITATION = lazy_regex(
-    r"newsletter|subscri|sign up|\bfollow\b|e-?mail us|contact (?:us|the)|reached at|\w@\w|click here|our app"
-    r"|whatsapp|telegram|abonn|folgen sie|suscr[ií]b|[扫掃][码碼描]|二[维維][码碼]|公[众眾][号號]"
-    r"|下[载載].{0,12}(?:app|客[户戶]端)|更多.{0,20}(?:[请請]|[点點][击擊]|[关關]注|[尽盡]在)"
-    r"|(?:追蹤|了解|获取)更多|[订訂][阅閱]"
+# A publisher asks in its first words. A notice or a report tells who may follow a channel, and why.
+_PLEA = lazy_regex(
+    r"\W{0,3}(?:更多[^。]{0,12}[请請迎]|[欢歡]迎|[长長]按|[扫掃][码碼描])[^。，]{0,8}(?:[关關]注|[订訂][阅閱]|识别)"
+    r"[^。，]{0,20}(?:微[信博]|公[众眾][号號]|客[户戶]端|二[维維][码碼]|@)[^。，]{0,20}\W*$"
 )
+_INVITATION = lazy_regex(r"newsletter|\bfollow (?:us|him|her|@)")
 _SCAN = lazy_regex(
     r"[扫掃]一[扫掃]|(?:[扫掃][码碼描]|[长長]按|识别).{0,10}(?:[关關]注|下[载載]|二[维維][码碼])"
 )
@@ -108,13 +84,13 @@ _DATE = lazy_regex(
     r"(?:19|20)\d\d\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d|\d[./]\s?\d\d?[./]\s?(?:19|20)\d\d|\d:\d\d"
     r"|\d(?:st|nd|rd|th)?,? (?:\w{3,10}\.?,? )?(?:19|20)\d\d|\d ?(?:小时前|分钟前|天前|\w{3,7} ago)"
 )
+_DATED_HEADING = lazy_regex(r"\d日[^\s:：]*[\u4e00-\u9fff]{4}[^:：]*$")
 _BLANK = lazy_regex(r"\$\{[\w.+$ \[\]]{1,80}\}|\{\{[#/=]? ?[a-zA-Z$][ -z|]{0,80}\}\}|</?#[a-z]{2,8}\b|<%[= ]")
-_DANGLING = lazy_regex(r"\W*(?:(?:版权)?[声聲]明|(?:编辑)?推[荐薦]|简介|[标標][签籤]|[评評][论論])\W*")
 _PROFILE_LINK = lazy_regex(r"[\[(（](?:微博|博客|股吧)[\])）]")
 _DEBRIS = lazy_regex(r'(?<![a-z])(?:[a-z-]{2,20}="[^"]{0,300}" ?){1,8}>|^[^"\s]{0,30};"> ?')
 _DAY = lazy_regex(r"\W?(?:\d{2,4}[-/.年])?\d\d?[-/月]\d\d?|\W?\d{4}\.\d\d?\.\d|\d\d:\d\d")
 _PAGER = lazy_regex(
-    r"(?:[\d\W]|[首尾末上下一第共页頁]|next|prev(?:ious)?|pages?|of)++|(?:[\[【]\w{1,6}[\]】] ?){4,}"
+    r"(?=.*(?:[页頁]|next|prev|page))(?:[\d\W]|[首尾末上下一第共页頁]|next|prev(?:ious)?|pages?|of)++"
 )
 
 
@@ -135,18 +111,33 @@ def ends_sentence(text: str) -> bool:
     return text.rstrip(_CLOSERS).endswith(_SENTENCE_ENDS)
 
 
+def is_furniture(text: str) -> bool:
+    """Whether it reads like anything that a site puts around its stories."""
+    if is_disclaimer(text) or (is_template_code(text) and not ends_sentence(text)):
+        return True
+    if size_of(text) >= MAX_TOOL:
+        return False
+    return is_tool(text) or is_end_mark(text) or is_toolbar(text) or bool(_PLEA.match(text.lower()))
+
+
+def is_end_mark(text: str) -> bool:
+    """An editor's name, or the heading of other stories, of the comments or of a disclaimer."""
+    return len(text) < 60 and (
+        is_editor_line(text) or heads_a_disclaimer(text) or bool(_MORE.match(text.lower()))
+    )
+
+
+def is_invitation(text: str) -> bool:
+    """Asks the reader to follow or subscribe. Stories use these words too, so it counts only with a link."""
+    return size_of(text) < 260 and _INVITATION.search(text.lower()) is not None
+
+
 def is_disclaimer(text: str) -> bool:
     if len(text) > MAX_FURNITURE:
         return text.startswith(("免责声明", "免責聲明", "【免责声明", "版权声明", "Disclaimer:"))
-    if not text.isascii() and _DISCLAIMER_HINT.search(text):
-        if _DISCLAIMER.search(text):
-            return True
-        if (len(text) < 20 or _SELF_REFERENCE.search(text)) and _RESERVATION.search(text):
-            return True
-    if " " not in text and not text.startswith("©"):
-        return False
-    text = text.lower()
-    return text.startswith(_DISCLAIMER_OPENINGS) or any(map(text.__contains__, _DISCLAIMER_PHRASES))
+    if not is_east_asian(text) or text.startswith(("©", "Copyright")):
+        return _WESTERN_DISCLAIMER.search(text.lower()) is not None
+    return bool(_DISCLAIMER.search(text) or (_RESERVATION.search(text) and _SELF_REFERENCE.search(text)))
 
 
 def heads_a_disclaimer(text: str) -> bool:
@@ -162,28 +153,17 @@ def is_credit(text: str) -> bool:
     return len(text) < 60 and _CREDIT.match(text) is not None and "。" not in text
 
 
-def announces_other_stories(text: str) -> bool:
-    """A heading such as 相关阅读 or "Related", or the one above the comments."""
-    return len(text) < 45 and _MORE.match(text.lower()) is not None
-
-
 def is_tool(text: str) -> bool:
     """Sharing, tags, the way to other pages, an advert's label."""
-    return size_of(text) < MAX_TOOL and (_TOOL.match(text.lower()) is not None or is_unfolding_control(text))
-
-
-def lists_tags(text: str) -> bool:
-    return _TAG_LIST.match(text[:20].lower()) is not None
+    if size_of(text) >= MAX_TOOL or text.endswith("。"):
+        return False
+    text = text.lower()
+    return bool(_TOOL.match(text) or _PAGER.fullmatch(text)) or is_unfolding_control(text)
 
 
 def is_toolbar(text: str) -> bool:
     """The labels of several buttons, run together."""
     return len(text) < 60 and len(set(_BUTTON.findall(text))) > 2 and not has_sentence_marks(text)
-
-
-def is_invitation(text: str) -> bool:
-    """Asks the reader to follow, subscribe or write. Stories use these words too, so it is weak evidence."""
-    return size_of(text) < 260 and _INVITATION.search(text.lower()) is not None
 
 
 def asks_to_scan(text: str) -> bool:
@@ -201,13 +181,17 @@ def has_date(text: str) -> bool:
     return any(":" not in found for found in _DATE.findall(text))
 
 
+def is_dateline(text: str) -> bool:
+    return has_date(text) and is_detail(text)
+
+
+def is_dated_heading(text: str) -> bool:
+    """Such as 5月6日全市交通运行情况, whose words go on from its date."""
+    return _DATED_HEADING.search(text) is not None
+
+
 def is_day(text: str) -> bool:
     return len(text) < 22 and _DAY.match(text) is not None
-
-
-def is_dangling_label(text: str) -> bool:
-    """It heads something that is no part of the story."""
-    return len(text) < 12 and _DANGLING.fullmatch(text.replace(" ", "")) is not None
 
 
 def without_profile_links(text: str) -> str:
@@ -218,10 +202,6 @@ def without_profile_links(text: str) -> str:
 def without_debris(text: str) -> str:
     """The end of a tag whose start a site's own rewriting has broken."""
     return _DEBRIS.sub("", text) or text if '">' in text and "<" not in text else text
-
-
-def is_pager(text: str) -> bool:
-    return len(text) < 80 and _PAGER.fullmatch(text.lower()) is not None
 
 
 def is_detail(text: str) -> bool:

@@ -113,7 +113,7 @@ def test_a_story_after_a_stray_end_of_the_document_is_read():
     "furniture",
     [
         "<p>（责任编辑：王五）</p>",
-        "<p>【编辑:王五】</p><p>示例网每天为您精选本地要闻。</p>",
+        "<p>【编辑:王五】</p><div class=x1>示例网每天为您精选本地要闻。</div>",
         "<p>来源：青溪日报</p>",
         '<div>上一页 1 <a href="123_2.html">2</a> <a href="123_2.html">下一页</a></div>',
         '<p>上一篇：<a href="122.html">春茶开采</a></p><p>下一篇：没有了</p>',
@@ -224,10 +224,67 @@ def test_a_summary_below_the_headline_opens_the_text():
 
 
 def test_western_furniture_is_left_out():
-    content = f"""<p>{ENGLISH[0]}</p><p>Advertisement</p><p>Read more: <a href="/x">Bridge tolls rise</a></p>
+    content = f"""<p>{ENGLISH[0]}</p><div class=x1>Advertisement</div>
+        <p>Read more: <a href="/x">Bridge tolls rise</a></p>
         <figure><img src="/f.jpg"><figcaption>The ferry at its pier on Monday morning.</figcaption></figure>
         {paragraphs(ENGLISH[1:])}<p>Like this story? Get our <a href="/n">newsletter</a> every Friday.</p>"""
     assert body(english_page(content)) == ENGLISH
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Deckhands may earn a bonus for night shifts.",
+        "We use the ferry every day, and our commission has no links to its owner, the mayor said.",
+        "The café on board sells tea, and we are told that its cookies are baked on the island.",
+    ],
+)
+def test_an_english_closing_sentence_stays_and_a_note_on_shopping_links_goes(sentence):
+    note = "This site may receive a commission if you buy through our links."
+    assert body(english_page(paragraphs([*ENGLISH, sentence, note]))) == [*ENGLISH, sentence]
+
+
+POSTS = [
+    f"Crossing {n} left the north pier with {n + 40} passengers and two bicycles on board." for n in range(9)
+]
+
+
+@pytest.mark.parametrize(
+    ("headline", "post"),
+    [
+        (
+            "Live: the harbour ferry returns",
+            "<div class=x><span>9:1{n}</span><p>{text}</p><a href=#{n}>Share</a></div>",
+        ),
+        ("直播：渡船今天复航", "<li><div class=time>09:1{n}</div><div>{text}</div></li>"),
+        (
+            ENGLISH_HEADLINE,
+            "<div class=liveblog-entry><a href=#{n}>9.1{n} BST</a><h3>Under way</h3><p>{text}</p></div>",
+        ),
+    ],
+)
+@pytest.mark.parametrize("summary", [ENGLISH * 2, ENGLISH[:1], []])
+def test_a_live_report_has_its_summary_and_every_post(headline, post, summary):
+    feed = "".join(post.format(n=n, text=text) for n, text in enumerate(POSTS))
+    summary = [f"{n}: {text}" for n, text in enumerate(summary)]
+    found = body(page(paragraphs(summary), f"<div>{feed}</div>", headline))
+    assert [line for line in found if line in summary + POSTS] == summary + POSTS
+
+
+@pytest.mark.parametrize("name", ["comments", "sidebar"])
+def test_timed_comments_below_a_story_that_says_live_are_no_posts(name):
+    feed = "".join(f"<div><span>9:1{n}</span><p>{text}</p></div>" for n, text in enumerate(POSTS[:4]))
+    html = page(paragraphs(ENGLISH), f"<div class={name}>{feed}</div>", "Live music returns to the ferry")
+    assert body(html) == ENGLISH
+
+
+@pytest.mark.parametrize(("headline", "texts"), [(HEADLINE, STORY), (ENGLISH_HEADLINE, ENGLISH)])
+@pytest.mark.parametrize("tags", [("h1", "h2"), ("h2", "h1"), ("h2", "h2")])
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_copies_the_fuller_is_the_story(headline, texts, tags, order):
+    bar = f"<div class=bar><{tags[0]}>{headline}</{tags[0]}><p>{texts[0]}</p></div>"
+    whole = f"<div><{tags[1]}>{headline}</{tags[1]}><div>{paragraphs(texts)}</div></div>"
+    assert body(f"<title>{headline}</title>" + "".join([bar, whole][::order])) == texts
 
 
 def test_a_picture_storys_captions_are_its_text():

@@ -32,23 +32,15 @@ def body(lines, **others):
 @pytest.mark.parametrize(
     "closing",
     [
-        ["想知道桥那边还有什么？长按下图，关注“青溪那些事”，每天都有新故事！"],
-        [
-            "欢迎加入青溪车友QQ群，一起聊路况。",
-            "入群方式：",
-            "1、扫码添加小助手。",
-            "2、小助手会在当天邀请您。",
-        ],
-        ["——————", "栏目投稿邮箱：qiao@news.example 来稿请写明姓名"],
-        ["也可以在这些地方找到我：", "微信公众号：qingxi01", "青溪号：桥头老林"],
-        ["- THE END -", "老林的新书上市了！"],
-        ["本文仅代表作者个人看法，未经许可不得转载。", "示例网：青溪人自己的门户！"],
-        ["END", f"作者简介：老林，{STORY[1]}", "老林的新书上市了！"],
-        ["最后给大家留个彩蛋", "请关注桥头老林，每周一个故事！"],
-        ["版权和使用声明：", STORY[1].replace("大桥", "本栏")],
-        ["关键词：<a href=/t/1>大桥</a></p><div class=box><p>本频道致力于传播公益理念。</p></div><p>"],
-        ["◆ 追蹤更多青溪影音新聞"],
-        ["<a href=/all>往期故事</a>都在这里，戳我！"],
+        ["欢迎关注青溪日报微信公众号"],
+        ["更多精彩内容，请关注@青溪日报"],
+        ["- THE END -"],
+        ["本文仅代表作者个人看法，未经许可不得转载。"],
+        ["声明：示例网独家稿件，禁止转载。", "（责任编辑：王五）"],
+        ["未经许可，不得转载"],
+        ["初审：林晓", "复审：王 五", "终审：赵青山"],
+        [f"编辑：王五</p><div class=about><p>{STORY[1].replace('大桥', '本栏')}</p></div><p>"],
+        ["<a href=/all>往期故事都在这里</a>"],
     ],
 )
 def test_a_publishers_closing_words_are_left_out(closing):
@@ -68,24 +60,63 @@ def test_a_publishers_closing_words_are_left_out(closing):
         ["有网友在微博上爆料：桥头的路灯还没有亮。"],
         ["我们一直关注我国乡村的交通，也欢迎更多的企业加入。"],
         ["你走过这座桥吗？欢迎留言。"],
+        ["办法规定，未经许可不得转载他人作品，违者最高罚款五万元。"],
+        ["未经许可不得转载、摘编检测报告的内容，违者将被依法追究责任。"],
+        ["根据本文件，主办方不承担参赛者的食宿费用。"],
+        ["郑重声明：我所从未委托任何机构收取过桥费。"],
+        ["文章发表后被多家媒体转载。"],
+        ["请密切关注官方微信发布的路况。", "请及时关注健康码的变化"],
+        ["请点击进入报名系统，在月底前填好表格。"],
+        ["以上预报仅供参考，出行前请再次确认。"],
+        ["编辑：王五", "另据了解，渡口将改建成公园。"],
+        ["相关阅读", STORY[1].replace("大桥", "引桥"), "青溪镇交通所"],
     ],
 )
 def test_a_notices_directions_and_a_reports_quotations_stay(closing):
     assert body(STORY + closing) == STORY + closing
 
 
-def test_a_last_paragraph_keeps_what_it_tells_before_its_plea():
-    assert body([*STORY[:-1], STORY[-1] + "更多精彩内容，请关注青溪日报公众号。谢谢！"]) == STORY
+@pytest.mark.parametrize(
+    ("markup", "lines"),
+    [
+        ("<p class=MsoNormal>邮箱：<a href=mailto:a@b.example>a@b.example</a></p>", ["邮箱：a@b.example"]),
+        ("<div align=right>青溪镇交通所</div><div>2024年5月6日</div>", ["青溪镇交通所", "2024年5月6日"]),
+        (
+            "<p>附件：<a href=/f/1.xls>通行车辆名单与收费标准.xls</a></p>",
+            ["附件：通行车辆名单与收费标准.xls"],
+        ),
+        ("<p>编辑：王五</p><p class=more>渡口将改建成公园。</p>", ["编辑：王五", "渡口将改建成公园。"]),
+    ],
+)
+def test_a_storys_close_stays_in_any_markup_of_an_editors(markup, lines):
+    assert body([*STORY, f"</p>{markup}<p>"]) == STORY + lines
 
 
-@pytest.mark.parametrize("plea", ["欢迎关注青溪日报微信公众号", "微博：@桥头老林，微信号：qingxi01。"])
-def test_the_story_may_go_on_after_a_plea(plea):
-    assert body([*STORY[:-1], plea, STORY[-1]]) == STORY
+@pytest.mark.parametrize(
+    "line",
+    [
+        "欢迎关注青溪日报微信公众号",
+        "本文仅代表作者个人看法。",
+        "审核：三天办结",
+        "关键词：提速",
+        "二审：改判",
+    ],
+)
+@pytest.mark.parametrize("tag", ["p", "h3", "div"])
+def test_wording_alone_removes_nothing_from_the_middle(line, tag):
+    assert body([*STORY[:2], f"</p><{tag}>{line}</{tag}><p>", *STORY[2:]]) == [*STORY[:2], line, *STORY[2:]]
 
 
-def test_many_short_lines_after_a_plea_are_the_story():
-    verses = [f"第{n}盏桥灯亮起来了。" for n in range(12)]
-    assert body([*STORY, "欢迎关注青溪日报微信公众号", *verses]) == STORY + verses
+@pytest.mark.parametrize(
+    "opening",
+    [
+        ["一审：施工方赔偿渡口损失"],
+        ["题目：桥梁的养护", "时间：2024年5月9日 14:00", "地点：镇文化站"],
+        ["2024年5月6日全镇交通运行情况"],
+    ],
+)
+def test_an_opening_that_only_resembles_a_credit_stays(opening):
+    assert body(opening + STORY) == opening + STORY
 
 
 @pytest.mark.parametrize(
@@ -93,8 +124,7 @@ def test_many_short_lines_after_a_plea_are_the_story():
     [
         f"<p>摘要：{STORY[0][:30]}...</p>",
         f"<div class=quote><p>{STORY[-1]}</p></div>",
-        "<p>微信号：qingxi01</p>",
-        "<blockquote>想学造桥？来示例课堂，听老林讲<a href=/c>《桥》</a></blockquote>",
+        "<p>发布时间：2024-05-06 浏览：12</p>",
         f"<center>{HEADLINE}</center>",
     ],
 )
@@ -110,11 +140,6 @@ def test_a_summary_in_words_of_its_own_stays():
 def test_a_caption_stays_though_the_text_has_its_words():
     caption = "青溪镇跨河大桥正式通车，两岸居民过河"
     assert body(STORY, above=f"<img src=a.jpg><center>{caption}</center>") == [caption, *STORY]
-
-
-def test_a_row_of_named_pages_is_left_out():
-    row = "[春] " + " ".join(f"[<a href=123_{n}.html>{name}</a>]" for n, name in enumerate("夏秋冬", 2))
-    assert body([*STORY, row]) == STORY
 
 
 def test_a_story_of_pictures_alone_does_not_take_its_headline_for_its_text():
@@ -145,8 +170,8 @@ def test_whatever_stands_around_it_every_paragraph_of_the_story_stays():
         assert [line for line in found if line in STORY] == STORY
 
 
-def test_a_gallery_has_each_caption_once_and_without_its_plea():
-    captions = [STORY[1] + "更多图片请访问示例网", STORY[2], STORY[2].replace("，", "， ")]
+def test_a_gallery_has_each_caption_once():
+    captions = [STORY[1], STORY[2], STORY[2].replace("，", "， ")]
     data = {
         "title": HEADLINE,
         "images": [{"url": f"/{n}.jpg", "note": text} for n, text in enumerate(captions)],
@@ -161,7 +186,25 @@ def test_a_flash_that_only_repeats_its_headline_keeps_it():
     assert body([f"{HEADLINE}！"], headline=f"{HEADLINE}！") == [f"{HEADLINE}！"]
 
 
-def test_a_table_after_a_plea_and_a_subheading_that_names_an_app_stay():
-    table = "<table><tr><td>东桥<td>800<tr><td>西桥<td>450</table>"
-    found = body(["微博：通车视频播放过万", *STORY, "欢迎关注青溪日报微信公众号", table])
-    assert found == ["微博：通车视频播放过万", *STORY, "东桥 | 800", "西桥 | 450"]
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "<div class=bottom><p>地址：青溪镇河东路八号 邮编：246000 电话：0555-1234567</p></div>",
+        "<div><p>青溪中学创办于一九五二年，欢迎各界朋友来校参观指导。</p><p>版权所有 青溪中学</p></div>",
+        "<div id=footer><p>Qingxi School welcomes visitors on weekdays, from eight until five.</p></div>",
+    ],
+)
+@pytest.mark.parametrize("details", ["", "<div>教务处</div>"])
+def test_a_story_of_pictures_alone_does_not_take_the_footer_for_its_text(footer, details):
+    html = f"""<title>{HEADLINE}</title><div><h1>{HEADLINE}</h1>{details}<div>2024-05-06 09:30</div>
+        <div><p><img src=/1.png></p><p><img src=/2.png></p></div></div>{footer}"""
+    found = extract(html, "https://news.example.cn/2024/0506/123.html")
+    assert (found.text, len(found.images)) == ("", 2)
+
+
+@pytest.mark.parametrize("brief", ["两岸居民从此不必再等渡船。", "渡船自今天起停开"])
+@pytest.mark.parametrize("below", ["", "<div>版权所有 示例网</div>"])
+def test_a_brief_below_a_header_with_a_picture_is_no_footer(brief, below):
+    html = f"""<title>{HEADLINE}</title><article><header><h1>{HEADLINE}</h1><div>2024-05-06 09:30</div>
+        <img src=/1.png></header><div><p>{brief}</p></div></article>{below}"""
+    assert extract(html, "https://news.example.cn/2024/0506/123.html").text == brief

@@ -113,3 +113,17 @@ def test_half_a_surrogate_pair_in_data_is_dropped():
     html = r"""<script type="application/ld+json">{"@type": "NewsArticle",
         "articleBody": "The ferry adds night trips\ude00, the port said."}</script>"""
     assert extract(html, "http://news.example/1").text == "The ferry adds night trips, the port said."
+
+
+def test_a_body_from_data_loses_its_editor_and_keeps_what_only_resembles_one():
+    texts = [
+        "山区小学的天文台今天落成，孩子们第一次看清了月亮。",
+        "审核：三天办结",
+        "校长说，周末也向村民开放。",
+    ]
+    markup = "".join(f"<p>{text}</p>" for text in [*texts, "责任编辑：王五"])
+    data = json.dumps({"title": "山区小学建起天文台", "content": markup})
+    found = extract(
+        f"<h1>山区小学建起天文台</h1><script>var d = {data}</script>", "https://news.example.cn/1"
+    )
+    assert found.text.splitlines() == texts

@@ -63,3 +63,31 @@ def test_furniture_goes_with_its_pictures(pattern):
     _, body = guided(f"<div id=here>{pattern.format(*STORY, junk=junk)}</div>")
     assert (body.paragraphs, body.pictures) == (STORY, [])
     assert body.removed == [Removal(junk, ("markup", "repetition"))]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "signs"),
+    [
+        ("<p>{0}<p>{1}<p>{2}<p>{line}", ("place", "repetition")),
+        ("<p>{0}<div class=k7>{line}</div><p>{1}<p>{2}", ("markup", "repetition")),
+        ("<p>{0}<p><a href=/k>{line}</a><p>{1}<p>{2}", ("markup", "repetition")),
+    ],
+)
+def test_a_repeated_line_goes_with_a_second_sign(pattern, signs):
+    _, body = guided(f"<div id=here>{pattern.format(*STORY, line=ABOUT)}</div>", [ABOUT])
+    assert (body.paragraphs, body.removed) == (STORY, [Removal(ABOUT, signs)])
+
+
+@pytest.mark.parametrize("tag", ["p", "div"])
+def test_repetition_alone_removes_nothing(tag):
+    content = f"<p>{STORY[0]}</p><{tag}>{ABOUT}</{tag}>{paragraphs(STORY[1:])}"
+    assert guided(f"<div id=here>{content}</div>", [ABOUT])[1].paragraphs == [STORY[0], ABOUT, *STORY[1:]]
+
+
+def test_a_text_that_is_all_repeated_stays():
+    assert guided(f"<div id=here>{paragraphs()}</div>", STORY)[1].paragraphs == STORY
+
+
+def test_a_body_that_is_one_address_keeps_it():
+    address = "http://tv.example/video/1"
+    assert guided(f"<div id=here><p><a href={address}>{address}</a></div>")[1].paragraphs == [address]

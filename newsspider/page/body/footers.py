@@ -1,0 +1,45 @@
+"""On a page whose story is pictures, a video or a file, the wordiest element is often the site's footer."""
+
+from newsspider.page.body import wording
+from newsspider.page.body.embedded import ENOUGH_ECHO
+from newsspider.page.body.lead import roles_below_headline
+from newsspider.page.body.pictures import images_below_headline
+from newsspider.page.body.weights import Weights
+from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.likeness import echo
+from newsspider.page.roles import BODY, FOREIGN
+
+# A footer's weight, its lines, and how many lines may stand below it.
+MAX_WEIGHT, MAX_LINES, MAX_BELOW = 600, 8, 8
+
+_POSTAL = lazy_regex(r"[邮郵](?:政?[编編]|[递遞][区區])|[传傳]真")
+
+
+def is_footer(weights: Weights, kept: list[int], base_url: str) -> bool:
+    """A little text at the page's end, in an element of its own and about something else."""
+    lines, headline = weights.lines, weights.headline
+    if headline is None or kept[0] < headline or len(kept) > MAX_LINES or len(lines) - kept[-1] > MAX_BELOW:
+        return False
+    texts, block = [lines[index].text for index in kept], lines[kept[0]].block
+    roles = roles_below_headline(weights, block)
+    is_story = BODY in roles or echo(lines[headline].text, " ".join(texts)) >= ENOUGH_ECHO
+    if is_story or weights.weight(kept[0], kept[-1] + 1) > MAX_WEIGHT:
+        return False
+    outer = block
+    while outer.parent and not weights.holds_headline(outer.parent):
+        outer = outer.parent
+    if outer.parent is None or outer.parent.tag == "article":
+        return False
+    is_marked = FOREIGN in roles or any(
+        wording.is_disclaimer(line.text) or _POSTAL.search(line.text)
+        for line in lines[outer.start : outer.end]
+    )
+    images = images_below_headline(weights, base_url)
+    if not images:
+        is_right_below = FOREIGN not in roles and kept[0] - headline < 4
+        return is_marked and not is_right_below and not any(map(wording.ends_sentence, texts))
+    holder = images[0].block
+    is_in_named_body = BODY in roles_below_headline(weights, holder)
+    while holder.parent and holder is not outer:
+        holder = holder.parent
+    return holder is not outer and (is_marked or is_in_named_body)
