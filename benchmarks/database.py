@@ -19,8 +19,9 @@ from made_up_site import MadeUpSite
 from newsspider import extract
 from newsspider.config.arguments import NewsArguments
 from newsspider.config.plan import make_plan
-from newsspider.frontier.entries import Entry, Visit
-from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.answers import Answer, Cause, Fate, Receipt
+from newsspider.frontier.entries import Entry
+from newsspider.frontier.outcomes import decide
 from newsspider.library.runs.batches import Batch, BatchStore
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.storage import Storage
@@ -63,7 +64,8 @@ def rate(database: str | None, drafts: list[Draft]) -> float:
             some = drafts[start : start + A_BATCH]
             batch = Batch(drafts=some, claim={HOST}, wanted={HOST: A_BATCH})
             batch.entries = [Entry(one.story.url, key=key_of(one.story.url)) for one in some]
-            batch.visits = [Visit(entry, outcome=Outcome.SAVED, fruitful=True) for entry in leased]
+            saved = Answer(at=0, status=200), [Receipt(Cause(Fate.SAVED))], store.schedule, 0
+            batch.outcomes = [decide(entry, *saved) for entry in leased]
             leased = store.exchange(batch).leased.entries
         return len(drafts) / (time.perf_counter() - started)
 

@@ -10,7 +10,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from statistics import fmean
 
-from newsspider.frontier.rates import Pace, after_look, seconds_to_next_look
+from newsspider.frontier.rates import after_look, seconds_to_next_look
+from newsspider.frontier.schedule import Pace
 
 HOUR, DAY, WEEK = 3600, 86_400, 604_800
 SITES, FEWEST_A_DAY, MOST_A_DAY = 200, 1 / 7, 500

@@ -8,7 +8,7 @@ import sys
 from abc import abstractmethod
 from typing import TYPE_CHECKING
 
-import newsspider.runtime.console  # noqa: F401
+import newsspider.console  # noqa: F401
 
 # isort: split
 from scrapy.commands import ScrapyCommand

@@ -5,7 +5,9 @@ from __future__ import annotations
 import logging
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from time import time
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
@@ -14,21 +16,14 @@ from scrapy.dupefilters import BaseDupeFilter, RFPDupeFilter
 from scrapy.http import Response
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from newsspider.config.plan import Plan
-from newsspider.frontier.entries import Visit
-from newsspider.frontier.outcomes import Outcome
+from newsspider.crawl import scrapy_internals
+from newsspider.crawl.failures import Stopped, cause_of
+from newsspider.crawl.leases import Lease
+from newsspider.crawl.run import has_run, run_of
+from newsspider.crawl.stored_requests import stored_form
+from newsspider.frontier.answers import Answer, Cause, Fate, NoPage
+from newsspider.frontier.entries import Entry
 from newsspider.frontier.recent import Recent
-from newsspider.library.runs.batches import BatchStore
-from newsspider.runtime import scrapy_internals
-from newsspider.runtime.batching import BatchWriter
-from newsspider.runtime.failures import Cause, Stopped, cause_of
-from newsspider.runtime.host_queues import HostQueues
-from newsspider.runtime.parts import has_parts, part
-from newsspider.runtime.requests import Requests
-from newsspider.runtime.stopping import Stopper
-from newsspider.runtime.stored_requests import stored_form
-from newsspider.runtime.stories import StoriesInHand
-from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason
 
 if TYPE_CHECKING:
@@ -55,9 +50,9 @@ class FrontierDupeFilter(BaseDupeFilter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Any:
-        if not has_parts(crawler):
+        if not has_run(crawler):
             return RFPDupeFilter.from_crawler(crawler)
-        return cls(part(crawler, Plan).order == "best", crawler.stats)
+        return cls(run_of(crawler).plan.order == "best", crawler.stats)
 
     def is_new(self, url: str, depth: int, priority: int) -> bool:
         if self._urls.is_better(url, depth, priority // PRIORITY_STEP if self._weighs_priority else 0):
@@ -84,21 +79,19 @@ class FrontierScheduler(BaseScheduler):
     uses_frontier = True
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._requests, self._visits = part(crawler, Requests), part(crawler, Visits)
-        self._batches, self._store = part(crawler, BatchWriter), part(crawler, BatchStore)
-        self._queues, self._stories = part(crawler, HostQueues), part(crawler, StoriesInHand)
-        self._stopper = part(crawler, Stopper)
+        self._crawler, run = crawler, run_of(crawler)
+        self._requests, self._leases, self._stories = run.requests, run.leases, run.stories
+        self._store, self._stopper = run.store, run.stopper
         self.df = build_from_crawler(load_object(crawler.settings["DUPEFILTER_CLASS"]), crawler)
         # Retries, which keep their lease, and requests that cannot be stored.
         self._in_memory: deque[Request] = deque()
         # The requests that are being downloaded.
-        self._visit_of: dict[Request, Visit] = {}
+        self._lease_of: dict[Request, Lease] = {}
         self._retried: set[Request] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Any:
-        return cls(crawler) if has_parts(crawler) else Scheduler.from_crawler(crawler)
+        return cls(crawler) if has_run(crawler) else Scheduler.from_crawler(crawler)
 
     def open(self, spider: Spider) -> Any:
         self._spider = spider
@@ -113,7 +106,9 @@ class FrontierScheduler(BaseScheduler):
 
     def has_pending_requests(self) -> bool:
         has_frontier = self._store.crawl is not None
-        return bool(self._stopper.reason or self._in_memory) or (has_frontier and not self._queues.finished)
+        return bool(self._stopper.reason or self._in_memory) or (
+            has_frontier and not self._leases.is_finished
+        )
 
     def enqueue_request(self, request: Request) -> bool:
         if request in self._retried:
@@ -126,66 +121,66 @@ class FrontierScheduler(BaseScheduler):
             self.df.log(request, self._spider)
             return False
         self._crawler.stats.inc_value("scheduler/enqueued")
-        if self._store.crawl and self._is_storable(request):
-            self._batches.batch.entries.append(entry)
-            self._queues.finished = False
+        if stored := self._store.crawl and self._with_request(entry, request):
+            self._leases.add(stored)
         else:
             self._in_memory.append(request)
         return True
 
     def next_request(self) -> Request | None:
-        if self._in_memory and (self._in_memory[0].meta.get("visit") or not self._stopper.reason):
+        if self._in_memory and (self._in_memory[0].meta.get("lease") or not self._stopper.reason):
             request = self._in_memory.popleft()
-            if "visit" not in request.meta:
-                self._requests.to_download(self._visits.unleased(request.meta["entry"]), request)
+            if "lease" not in request.meta:
+                self._requests.to_download(self._leases.of(request.meta["entry"]), request)
             return self._send(request)
-        while not (self._stopper.reason or self._stories.is_full) and (visit := self._visits.next()):
+        while not (self._stopper.reason or self._stories.is_full) and (lease := self._leases.next()):
             try:
-                return self._send(self._requests.to_download(visit))
+                return self._send(self._requests.to_download(lease))
             except ValueError as error:
-                logger.warning("Cannot make the request for %s again: %s", visit.entry.url, error)
-                self._visits.fail(visit, Cause(Outcome.FAILED, Reason.SPIDER_ERROR, str(error)))
-                self._visits.finish(visit)
+                logger.warning("Cannot make the request for %s again: %s", lease.entry.url, error)
+                self._fail(lease, Cause(Fate.FAILED, Reason.SPIDER_ERROR, str(error)))
         return None
 
     def _send(self, request: Request) -> Request:
-        self._visit_of[request] = request.meta["visit"]
+        self._lease_of[request] = request.meta["lease"]
         self._crawler.stats.inc_value("scheduler/dequeued")
         return request
 
     def _answered(self, request: Request, result: Request | Response | Failure) -> Callable[[], None]:
         """Gives what to do once Scrapy has dealt with the result."""
-        visit = self._visit_of.pop(request)
+        lease = self._lease_of.pop(request)
         if isinstance(result, Request):  # A retry or a redirect goes on under the same lease.
-            result.meta["visit"] = visit
+            result.meta["lease"] = lease
             self._retried.add(result)
-            return partial(self._check_retry, visit, result)
+            return partial(self._check_retry, lease, result)
         if isinstance(result, Response):
-            self._visits.answered(visit, result.status, request.meta.get("archived"))
-        elif isinstance(result.value, Stopped):
-            self._visits.abandon(visit)
-        else:
-            self._visits.fail(visit, cause_of(result.value))  # type: ignore[arg-type]
-        return partial(self._finish, visit)
+            lease.answer = Answer(at=time(), status=result.status, archived=request.meta.get("archived"))
+        elif not isinstance(result.value, Stopped):
+            lease.answer = NoPage(at=time(), cause=cause_of(result.value))  # type: ignore[arg-type]
+        return partial(self._finish, lease)
 
-    def _check_retry(self, visit: Visit, retry: Request) -> None:
+    def _check_retry(self, lease: Lease, retry: Request) -> None:
         if retry in self._retried:  # It never came, as when the offsite middleware refuses a redirect.
             self._retried.remove(retry)
-            self._visits.fail(visit, Cause(Outcome.SKIPPED, Reason.IGNORED))
-            self._finish(visit)
+            self._fail(lease, Cause(Fate.SKIPPED, Reason.IGNORED))
 
-    def _finish(self, visit: Visit) -> None:
-        self._stories.forget(visit)
-        self._visits.finish(visit)
+    def _fail(self, lease: Lease, cause: Cause) -> None:
+        lease.answer = NoPage(at=time(), cause=cause)
+        self._finish(lease)
 
-    def _is_storable(self, request: Request) -> bool:
+    def _finish(self, lease: Lease) -> None:
+        self._stories.forget(lease)
+        self._leases.finish(lease)
+
+    def _with_request(self, entry: Entry, request: Request) -> Entry | None:
+        """None if the request cannot be stored."""
         try:
-            request.meta["entry"].request = stored_form(request, self._spider)
+            form = stored_form(request, self._spider)
         except ValueError as error:
             if not self._crawler.stats.get_value("scheduler/unserializable"):
                 logger.warning(
                     "%s cannot be stored, so a crash would lose it and its like: %s", request, error
                 )
             self._crawler.stats.inc_value("scheduler/unserializable")
-            return False
-        return True
+            return None
+        return replace(entry, request=form) if form else entry

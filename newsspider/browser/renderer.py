@@ -7,7 +7,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from time import time
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 from newsspider.browser import BrowserFailed, NoBrowser
@@ -18,11 +18,11 @@ from newsspider.browser.needs import EMPTY_TEXT, FEW_HEADLINES, Need, headlines,
 from newsspider.browser.pool import Pool
 from newsspider.browser.relay import Ask, Relay
 from newsspider.listings.model import Listing
+from newsspider.notices.signs import with_links
 from newsspider.page.decoding import decode
 from newsspider.page.document import parse
 from newsspider.page.links import Link
 from newsspider.parsing.capture import Capture
-from newsspider.parsing.obstacles import with_links
 from newsspider.parsing.parser import Parsed
 from newsspider.text.hashing import id_of
 from newsspider.text.reasons import Reason, words_of
@@ -34,9 +34,9 @@ if TYPE_CHECKING:
     from newsspider.config.periods import Period
 
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 EXPERIENCE = "rendering"
-MAX_SITES = 5000
 LOST_SCRIPTS = 2
 
 
@@ -66,9 +66,9 @@ class Completed:
 
 
 class Memory(Protocol):
-    """What is known of each site, as a plain value for each subject."""
+    """What is known of each site, as a value for each subject."""
 
-    async def recall(self, site: str, subject: str) -> Any: ...
+    async def recall(self, site: str, subject: str, load: Callable[[Any], T], afresh: bool = False) -> T: ...
 
     def remember(self, site: str, subject: str, value: Any) -> None: ...
 
@@ -87,7 +87,6 @@ class Renderer:
         self._stats = crawler.stats
         self._relay = Relay(crawler)
         self._pool = Pool(crawler.settings, self._relay)
-        self._experience: dict[str, Experience] = {}
         self._trials: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._warned: set[str] = set()
 
@@ -99,7 +98,7 @@ class Renderer:
         need, url = plain.parsed.need, plain.capture.url
         if always:
             return (await self._render(plain, await self._known(plain), is_expected=True))[0]
-        experience = await self._experience_of(site_of(url))
+        experience = await self._memory.recall(site_of(url), EXPERIENCE, Experience.from_json)
         if need is None:
             if plain.parsed.is_only_story:
                 experience.note_plain_story(url)
@@ -150,7 +149,7 @@ class Renderer:
         else:
             is_news = experience.note_miss(need, url, time(), is_doubtful=bool(completed.lack))
         if is_news:
-            self._memory.remember(site_of(url), EXPERIENCE, experience.to_json())
+            self._memory.remember(site_of(url), EXPERIENCE, experience)
         return completed if is_expected or has_gained else replace(completed, lack="")
 
     async def _without_browser(self, plain: Plain, known: KnownList) -> Completed | None:
@@ -241,22 +240,15 @@ class Renderer:
             was_finished,
         )
 
-    async def _experience_of(self, site: str) -> Experience:
-        if site not in self._experience:
-            recalled = Experience.from_json(await self._memory.recall(site, EXPERIENCE))
-            if len(self._experience) >= MAX_SITES:
-                del self._experience[next(iter(self._experience))]
-            self._experience.setdefault(site, recalled)
-        return self._experience[site]
-
     async def _known(self, plain: Plain) -> KnownList | None:
         url = plain.capture.url
-        value = await self._memory.recall(site_of(url), _subject(url))
-        return KnownList.from_json(value) if value else None
+        return await self._memory.recall(
+            site_of(url), _subject(url), lambda value: value and KnownList.from_json(value), afresh=True
+        )
 
     def _remember(self, url: str, known: KnownList | None) -> None:
         if known:
-            self._memory.remember(site_of(url), _subject(url), known.to_json())
+            self._memory.remember(site_of(url), _subject(url), known)
 
 
 def _subject(url: str) -> str:

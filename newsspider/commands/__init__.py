@@ -1,1 +1,1 @@
-import newsspider.runtime.console  # noqa: F401  Before Scrapy loads each command.
+import newsspider.console  # noqa: F401  Before Scrapy loads each command.

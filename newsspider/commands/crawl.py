@@ -9,8 +9,8 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from newsspider.cli import NewsCommand
+from newsspider.crawl.workers import start_early
 from newsspider.errors import BadInput
-from newsspider.runtime.workers import start_early
 
 
 class Command(NewsCommand, crawl.Command):
@@ -38,7 +38,7 @@ class Command(NewsCommand, crawl.Command):
 
         from scrapy.spiderloader import get_spider_loader
 
-        from newsspider.runtime.launch import launch
+        from newsspider.crawl.launch import launch
 
         spiders = get_spider_loader(self.settings)
         if args[0] not in spiders.list():

@@ -58,10 +58,10 @@ class Command(LibraryCommand):
             print(f"{printable(name) + ':' if name else '':15}{printable(value)}")
 
     def _url(self, text: str, opts: argparse.Namespace, plan: Plan) -> Iterator[tuple[str, str]]:
-        from newsspider.frontier.entries import Place
         from newsspider.frontier.keys import url_key
         from newsspider.library.files import archive
-        from newsspider.library.frontier.history import history_of, referral_of
+        from newsspider.library.frontier.history import history_of, lead_to
+        from newsspider.parsing.capture import Place
         from newsspider.parsing.parser import Context
         from newsspider.reports.explaining import tell_history
         from newsspider.urls import address_of
@@ -72,7 +72,7 @@ class Command(LibraryCommand):
         with self.open_storage(opts) as storage:
             with storage.database.reading() as connection:
                 history = history_of(connection, url_key(url))
-                context = Context(referral_of(connection, url_key(url)))
+                context = Context(lead_to(connection, url_key(url)).referral)
             yield from tell_history(url, history, storage)
             wants_fields, page = opts.rules or opts.fields, history.page
             capture = None

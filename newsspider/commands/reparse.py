@@ -28,11 +28,11 @@ class Command(LibraryCommand, BaseRunSpiderCommand):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.config.arguments import NewsArguments, StoryArguments
+        from newsspider.crawl.launch import launch
         from newsspider.errors import BadInput
         from newsspider.library.storage import Storage
         from newsspider.reparsing.sources import sources_in
         from newsspider.reparsing.spider import ReparseSpider
-        from newsspider.runtime.launch import launch
 
         assert self.settings is not None
         if unknown := [word for word in args if word.startswith("-")]:

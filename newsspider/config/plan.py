@@ -126,7 +126,7 @@ def make_plan(arguments: StoryArguments, settings: Mapping[Any, Any], now: datet
             raise BadInput(_NO_BOARDS)
         plan.archive, plan.scope = arguments.archive, "web"
     elif isinstance(arguments, WatchArguments):
-        plan.archive, plan.depth = arguments.archive, _depth_setting(settings)
+        plan.archive, plan.depth, plan.order = arguments.archive, _depth_setting(settings), "newest"
         least = number_setting(settings, "NEWS_WATCH_MIN", least=0.1)
         plan.pace = least, number_setting(settings, "NEWS_WATCH_MAX", least)
     plan.seed_hosts.update(map(host_of, plan.seeds))

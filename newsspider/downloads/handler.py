@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 from scrapy import signals
 from scrapy.exceptions import DownloadTimeoutError, StopDownload
 
+from newsspider.crawl.run import has_run, run_of
 from newsspider.downloads.connections import BoundedHandler
 from newsspider.downloads.tls import tls_error_in
 from newsspider.parsing.cut_bodies import is_cut
-from newsspider.runtime.parts import has_parts, part
-from newsspider.runtime.stopping import Stopper
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -29,9 +28,9 @@ class Handler(BoundedHandler):
         crawler.signals.connect(abandon_other_files, signals.headers_received)
 
     async def download_request(self, request: Request) -> Response:
-        if not has_parts(self._crawler):
+        if not has_run(self._crawler):
             return await self._download(request)
-        async with part(self._crawler, Stopper).interruptible():
+        async with run_of(self._crawler).stopper.interruptible():
             return await self._download(request)
 
     async def _download(self, request: Request) -> Response:

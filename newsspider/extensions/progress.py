@@ -10,11 +10,9 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy import signals
 from scrapy.utils.asyncio import create_looping_call
 
-from newsspider.frontier.outcomes import Outcome
+from newsspider.crawl.run import run_of
+from newsspider.frontier.answers import Fate
 from newsspider.items import is_story, story_of
-from newsspider.library.runs.batches import BatchStore
-from newsspider.runtime.counts import Counts
-from newsspider.runtime.parts import part
 from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
@@ -27,7 +25,7 @@ LIVE_SECONDS, LOG_SECONDS, WATCH_LOG_SECONDS = 0.2, 15, 600
 
 class Progress:
     def __init__(self, crawler: Crawler) -> None:
-        self._counts, self._store = part(crawler, Counts), part(crawler, BatchStore)
+        self._counts, self._store = run_of(crawler).counts, run_of(crawler).store
         self._started, self._latest_title = monotonic(), ""
         self._is_live = sys.stderr.isatty() and crawler.settings.getbool("LOG_ENABLED")
         self._live: Any = None
@@ -46,12 +44,12 @@ class Progress:
             self._latest_title = story_of(item).title
 
     def _start(self) -> None:
-        crawl = self._store.crawl
-        if crawl and crawl.resumed and not crawl.pace:
+        crawl, ends = self._store.crawl, self._store.schedule.ends
+        if crawl and crawl.resumed and ends:
             logger.info("Going on with the unfinished crawl")
         if self._is_live:
             self._start_live()
-        log_seconds = WATCH_LOG_SECONDS if crawl and crawl.pace else LOG_SECONDS
+        log_seconds = LOG_SECONDS if ends else WATCH_LOG_SECONDS
         self._loop.start(LIVE_SECONDS if self._is_live else log_seconds, now=self._is_live)
 
     def _stop(self) -> None:
@@ -92,8 +90,8 @@ class Progress:
         seconds = monotonic() - self._started
         out_of = f" of {counts['pages_expected']:,}" if counts["pages_expected"] else ""
         parts = [
-            f"{counts[Outcome.SAVED]:,} new stories",
-            f"{counts[Outcome.PICTURE]:,} pictures",
+            f"{counts[Fate.SAVED]:,} new stories",
+            f"{counts[Fate.PICTURE]:,} pictures",
             f"{counts['pages']:,}{out_of} pages ({counts['pages'] / seconds:.1f}/s)",
             *([f"{queued:,} queued"] if queued is not None else []),
             f"{seconds // 60:.0f}:{int(seconds % 60):02}",

@@ -1,1 +1,1 @@
-"""Which links to follow, when to look again and when to give up. Pure."""
+"""Which links to follow, what an answer means, when to look again and when to give up. Pure."""

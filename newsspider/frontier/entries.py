@@ -1,13 +1,23 @@
-"""A URL on its way through the frontier, and what came of it. Libraries store the enums' values."""
+"""A URL in the frontier: how it was found, and what its earlier answers were. Libraries store these names."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import json
+import re
+from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple
 
-from newsspider.frontier.outcomes import Outcome
 from newsspider.frontier.rates import Rate
+from newsspider.page.model import Referral
+from newsspider.page.paging.implied import has_cursor
+from newsspider.parsing.capture import Place
+
+# Fewer headlines than this are a menu's, and make no list.
+FEWEST_HEADLINES = 3
+DEEPEST_MENU = 2
+_SECTION = re.compile(r"(?:/|/(?:index|list|node|channel|default)[\w.-]*|/[a-z]{2,16})(?:\?.*)?$", re.I)
 
 
 class Kind(StrEnum):
@@ -28,144 +38,127 @@ class State(StrEnum):
     PAUSED = "paused"  # its source is
 
 
-class Trail(TypedDict, total=False):
-    """What the way to a URL says about it."""
+class Lead(NamedTuple):
+    """What the link to it said."""
 
-    dry: int  # pages without a story since the seed, or since the last story
-    doubtful: bool  # it may belong to an endless space
-    patient: bool  # ... but the list page before it had new headlines
-    promising: bool  # it looks like a story
-    probe: bool  # it was parked, and is tried all the same
-    nested: int  # sitemaps that led to this one
-    home: str  # where a seed led, outside the scope; counts as a seed
-    via: list[str]  # the redirects so far
-    previous: list[int]  # checksums of the links on the list page before it
-    behind: int  # so many more of its list's pages are read again, news or not
-    label: str  # the headline that its link or its feed gave it
-    day: str  # and the day
-    news: bool  # it turned up on a list that had been read before
-    leaf: bool  # a story that a section or a feed lists, and no way into the rest of the site
-    request: str  # the `ListRequest` that it is, as JSON
-    guessed: bool  # no link leads to it, so it may well not be there
-    dated: str  # the day whose stories it lists
-    floor: str  # the day back to which a newspaper's issues are tried
-    seen: int  # in a list with cursors: `History.seen` of its first page
-    was_bad: bool  # it had failed in another crawl already, so its failing says nothing new of its site
-    recheck: bool  # what is stored of it may be a notice
+    label: str = ""  # a headline
+    day: str = ""
+    promising: bool = False  # it looks like a story
+    news: bool = False  # it turned up on a list that had been read before
+    leaf: bool = False  # a story that a section or a feed lists, and no way into the rest of the site
+
+    @property
+    def referral(self) -> Referral:
+        """A day without a headline comes from a sitemap, where it is that of the last change."""
+        return Referral(self.label, date.fromisoformat(self.day) if self.label and self.day else None)
 
 
-class History(TypedDict, total=False):
-    """What the latest answers at a URL say about it."""
+class Doubt(NamedTuple):
+    """The signs that it belongs to an endless space."""
 
-    headlines: int  # links like those to stories (up to a few), when it was last read as no story
-    signature: int  # of what it showed then
-    read_at: float
-    news_at: float  # when it last had a link that was new
-    seen: int  # the frontier's highest row number then
-    ending: str  # why the list goes no further than this page: a `Reason`
-    rate: Rate
-    doubted: int  # the signature of a page that was not believed
+    dry: int = 0  # pages without a story since the seed, or since the last story
+    nested: int = 0  # sitemaps that led to this one
+    doubtful: bool = False
+    patient: bool = False  # ... but the list page before it had new headlines
+    probe: bool = False  # it was parked, and is tried all the same
 
 
-class Place(NamedTuple):
-    """Where a record starts in the archive."""
+class Paging(NamedTuple):
+    """Its place in a list of several pages."""
 
-    path: str
-    offset: int
+    previous: tuple[int, ...] = ()  # checksums of the links on the page before it
+    behind: int = 0  # so many more pages are read again, news or not
+    seen: int | None = None  # `History.seen` of the first page
+    request: str = ""  # the `ListRequest` that it is, as JSON
 
 
-@dataclass(slots=True)
+class Guess(NamedTuple):
+    guessed: bool = False  # no link leads to it, so it may well not be there
+    dated: str = ""  # the day whose stories it lists
+    floor: str = ""  # the day back to which a newspaper's issues are tried
+
+
+class History(NamedTuple):
+    """What its latest answers said."""
+
+    # Links like those to stories (up to a few), when it was last read as no story, and what it showed then.
+    headlines: int | None = None
+    signature: int = 0
+    read_at: float | None = None
+    news_at: float | None = None  # when it last had a link that was new
+    seen: int | None = None  # the frontier's highest row number at the last look
+    ending: str | None = None  # why the list goes no further than this page: a `Reason`
+    rate: Rate | None = None
+    doubted: int | None = None  # the signature of a page that was not believed
+    recheck: bool = False  # what is stored of it may be a notice
+    was_bad: bool = False  # it had failed in another crawl, so its failing says nothing new of its site
+
+
+@dataclass(frozen=True, slots=True)
 class Entry:
     url: str
     kind: Kind = Kind.PAGE
+    key: int = 0
     depth: int = 0
     hop: int = 1  # what it adds to its parent's depth
     priority: int = 0
     parent: int | None = None
-    trail: Trail = field(default_factory=Trail)
-    key: int = 0
-    # Whatever sets its request apart from a plain GET, as JSON.
-    request: dict[str, Any] | None = None
-    # Under `watch`, the source that led to it.
-    source: int | None = None
-    # The frontier fills these in when it leases the URL.
+    source: int | None = None  # under `watch`
+    home: str = ""  # where its seed led, outside the scope; counts as a seed
+    via: tuple[str, ...] = ()  # the redirects so far
+    lead: Lead = Lead()
+    doubt: Doubt = Doubt()
+    paging: Paging = Paging()
+    guess: Guess = Guess()
+    request: dict[str, Any] | None = None  # whatever sets its request apart from a plain GET
+    # The rest is known of an entry that comes out of the frontier.
     referer: str | None = None
     from_pager: bool = False  # found on a list's further page
     first_visit: bool = True
     failures: int = 0  # bad answers in a row
-    history: History = field(default_factory=History)
+    history: History = History()
     etag: str | None = None
     modified: str | None = None
     story_id: str | None = None
     archived: Place | None = None  # a story that need not be fetched again
     last_place: Place | None = None  # of its last capture, whatever it was
 
+    def leading_to(self, url: str, kind: Kind = Kind.PAGE, hop: int = 0, **fields: Any) -> Entry:
+        inherited: dict[str, Any] = {"parent": self.key, "source": self.source, "home": self.home}
+        return Entry(url, kind, depth=self.depth + hop, hop=hop, **inherited | fields)
+
     @property
     def was_list(self) -> bool:
         """Anything that was once read and is no story may list some."""
-        return "headlines" in self.history
+        return self.history.headlines is not None
+
+    @property
+    def is_list(self) -> bool:
+        return self.kind != Kind.PAGE or bool(self.history.headlines)
+
+    @property
+    def should_be_a_list(self) -> bool:
+        return self.kind == Kind.MORE or (self.history.headlines or 0) >= FEWEST_HEADLINES
+
+    @property
+    def should_be_a_story(self) -> bool:
+        return self.kind == Kind.PAGE and bool(self.story_id) and not self.was_list
+
+    @property
+    def may_hold_stories(self) -> bool:
+        if self.is_list or self.was_list or self.story_id or self.lead.promising or self.request:
+            return True
+        return self.depth <= DEEPEST_MENU and bool(_SECTION.search(self.url.partition("://")[2]))
 
     @property
     def is_guess(self) -> bool:
         """Until it has listed stories."""
-        return self.trail.get("guessed", False) and not self.history.get("headlines")
+        return self.guess.guessed and not self.history.headlines
 
     @property
-    def may_be_a_notice(self) -> bool:
-        """What is stored of it, if anything."""
-        return "recheck" in self.trail
+    def has_cursor(self) -> bool:
+        return has_cursor(self.url) or bool(json.loads(self.paging.request or "{}").get("next_cursor"))
 
     @property
     def is_unfiltered(self) -> bool:
         return bool(self.request and self.request.get("dont_filter"))
-
-
-@dataclass(slots=True)
-class ListView:
-    """What a page that is no story showed."""
-
-    headlines: int = 0
-    signature: int = 0
-    # The keys of its links that the list page before it did not have.
-    own_links: list[int] = field(default_factory=list)
-    # A later look follows the next page only if one of those links is new.
-    next_page: Entry | None = None
-    ending: str = ""
-    # It lists stories that the crawl passes over for their dates.
-    shows_stories: bool = False
-
-
-@dataclass(slots=True, eq=False, weakref_slot=True)
-class Visit:
-    """One attempt at an entry. In a run, only `Visits` changes it."""
-
-    entry: Entry
-    fetched_at: float = 0.0
-    status: int | None = None
-    # None leaves the entry in the frontier.
-    outcome: Outcome | None = None
-    reason: str = ""  # a `Reason`
-    detail: str | None = None
-    was_asked: bool = True  # False where the host was being left alone
-    verdict: dict[str, Any] | None = None
-    is_story: bool = False  # wanted or not
-    has_items: bool = False  # a list whose rows are stories themselves
-    story_id: str | None = None
-    fruitful: bool = False  # it gave a story, or showed that there are some
-    # It was read, but something of it was not had: whether that failed or is dead, and why.
-    lacks: tuple[Outcome, str] | None = None
-    # Why its site is unhealthy, though the page gave what it could: a `Reason`.
-    ailment: str = ""
-    revisit: bool = False  # it may say something else next time
-    view: ListView | None = None
-    redirect: Entry | None = None
-    doubted: int | None = None
-    etag: str | None = None
-    modified: str | None = None
-    archived: Place | None = None
-    # A story's other pages, fetched along with this one.
-    parts: list[Visit] = field(default_factory=list)
-
-    @property
-    def wanted(self) -> bool:
-        return self.outcome in (Outcome.SAVED, Outcome.KNOWN, Outcome.UPDATED)

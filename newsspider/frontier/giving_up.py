@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from newsspider.frontier.entries import Entry, Kind, Visit
+from newsspider.frontier.answers import UNREACHED, Fate
+from newsspider.frontier.entries import Entry, Kind
 from newsspider.frontier.outcomes import Outcome
 from newsspider.text.hashing import key_of
 from newsspider.text.reasons import Reason
@@ -66,58 +67,54 @@ def shape_key(url: str) -> int:
 
 
 def may_be_given_up(entry: Entry) -> bool:
-    trail = entry.trail
-    return (
-        entry.first_visit
-        and entry.kind != Kind.SEED
-        and not (trail.get("probe") or (trail.get("news") and trail.get("promising")))
-    )
+    is_new_story = entry.lead.news and entry.lead.promising
+    return entry.first_visit and entry.kind != Kind.SEED and not (entry.doubt.probe or is_new_story)
 
 
 def spent(entry: Entry, patterns: Patterns, seed_hosts: Collection[str]) -> list[tuple[Pattern, Reason]]:
     """The entry's patterns that have used up their patience."""
     *levels, site, host = (patterns[key] for key in keys_of(entry.url))
-    is_promising = entry.trail.get("promising") or entry.kind == Kind.FEED
+    is_promising = entry.lead.promising or entry.kind == Kind.FEED
     sample = SAMPLE * (2 if is_promising else 1) * PAGE_COST
     found = []
     if not site.stories and site.barren >= sample:
         found.append((site, Reason.NO_NEWS))
     if host.barren >= sample * (2 if host.stories else 1) and host_of(entry.url) not in seed_hosts:
         found.append((host, Reason.ENDLESS))
-    if entry.trail.get("doubtful"):
+    if entry.doubt.doubtful:
         patience = zip(levels, PATIENCE_FOR_PROMISING if is_promising else PATIENCE, strict=True)
         found += [(level, Reason.ENDLESS) for level, pages in patience if level.barren >= pages * PAGE_COST]
     return found
 
 
-def teaches(visit: Visit) -> bool:
-    is_new = visit.entry.first_visit or visit.wanted or (visit.fruitful and visit.entry.failures > 0)
-    return is_new and (was_read(visit) or _is_broken_promise(visit))
+def teaches(outcome: Outcome) -> bool:
+    is_new = outcome.entry.first_visit or outcome.wanted or (outcome.fruitful and outcome.entry.failures > 0)
+    return is_new and (was_read(outcome) or _is_broken_promise(outcome))
 
 
-def was_read(visit: Visit) -> bool:
-    return visit.outcome not in (Outcome.DEAD, Outcome.FAILED, Outcome.SKIPPED)
+def was_read(outcome: Outcome) -> bool:
+    return outcome.fate not in UNREACHED
 
 
-def learn(visits: Sequence[Visit], patterns: Patterns) -> bool:
+def learn(outcomes: Sequence[Outcome], patterns: Patterns) -> bool:
     """Changes the patterns. True if one that was given up has led to a story."""
-    for visit in visits:
-        if _is_broken_promise(visit) and visit.entry.referer:
-            patterns[keys_of(visit.entry.referer).shape].barren += BROKEN_PROMISE_COST
+    for outcome in outcomes:
+        if _is_broken_promise(outcome) and outcome.entry.referer:
+            patterns[keys_of(outcome.entry.referer).shape].barren += BROKEN_PROMISE_COST
     revived = False
-    for visit in filter(was_read, visits):
-        own = [patterns[key] for key in keys_of(visit.entry.url)]
+    for outcome in filter(was_read, outcomes):
+        own = [patterns[key] for key in keys_of(outcome.entry.url)]
         for pattern in own:
             pattern.pages += 1
-            pattern.stories += visit.fruitful
-            pattern.wanted += visit.wanted
-        if visit.fruitful:
-            leading = [patterns[key] for key in keys_of(visit.entry.referer or visit.entry.url)]
+            pattern.stories += outcome.fruitful
+            pattern.wanted += outcome.wanted
+        if outcome.fruitful:
+            leading = [patterns[key] for key in keys_of(outcome.entry.referer or outcome.entry.url)]
             for pattern in own + leading:
                 revived |= pattern.given_up
                 pattern.barren, pattern.probes, pattern.given_up = 0, 0, False
         else:
-            _count_barren(visit.entry, own)
+            _count_barren(outcome.entry, own)
     return revived
 
 
@@ -134,17 +131,17 @@ def _key(level: str, pattern: str) -> int:
     return key_of(f"{level} {pattern}")
 
 
-def _is_broken_promise(visit: Visit) -> bool:
-    is_lost = visit.outcome not in (Outcome.FAILED, Outcome.SKIPPED) and visit.reason != Reason.REDIRECT
-    is_promise = visit.entry.from_pager and visit.entry.trail.get("promising", False)
-    return is_promise and is_lost and not visit.fruitful
+def _is_broken_promise(outcome: Outcome) -> bool:
+    is_lost = outcome.fate not in (Fate.FAILED, Fate.SKIPPED) and outcome.reason != Reason.REDIRECT
+    is_promise = outcome.entry.from_pager and outcome.entry.lead.promising
+    return is_promise and is_lost and not outcome.fruitful
 
 
 def _count_barren(entry: Entry, own: list[Pattern]) -> None:
     *levels, site, host = own
-    cost = PATIENT_COST if entry.trail.get("patient") else PAGE_COST
+    cost = PATIENT_COST if entry.doubt.patient else PAGE_COST
     site.barren += PAGE_COST
     host.barren += cost
-    if entry.trail.get("doubtful"):
+    if entry.doubt.doubtful:
         for level in levels:
             level.barren += cost

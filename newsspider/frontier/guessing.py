@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
 from newsspider.config.periods import Period
-from newsspider.frontier.entries import Entry, Trail
+from newsspider.frontier.entries import Entry, Guess, Paging
 from newsspider.page.paging.issues import Issue
 from newsspider.urls import address_of
 from newsspider.urls.day_templates import days_of, has_date, on_day
@@ -20,38 +20,30 @@ DAYS_BACK_WITHOUT_SINCE = 366
 # A front page is the seed, or where the seed or one of its stories leads.
 DEEPEST_FRONT = 2
 
-Guess = tuple[str, Trail]
 
-
-def seed_on_each_day(template: str, period: Period, today: date) -> Iterator[Guess]:
+def seed_on_each_day(template: str, period: Period, today: date) -> Iterator[tuple[str, Guess]]:
     if not has_date(template):
-        yield template, Trail()
+        yield template, Guess()
         return
     newest: dict[str | None, date] = {}
     for day in days_of(period.since, period.until, today):
         newest.setdefault(address_of("", on_day(template, day)), day)
-    yield from ((url, _of_day(day)) for url, day in newest.items() if url)
+    yield from ((url, Guess(True, str(day))) for url, day in newest.items() if url)
 
 
-def earlier_issues(here: Entry, issue: Issue, period: Period) -> Iterator[Guess]:
+def earlier_issues(here: Entry, issue: Issue, period: Period) -> Iterator[tuple[str, Guess]]:
     """Each issue that is found names the days before it, so a missing day needs to name nothing."""
     is_front = issue.on(issue.day) == here.url  # Only a seed stands in for one.
     if here.depth > (DEEPEST_FRONT if is_front else 0):
         return
-    floor = here.trail.get("floor") or str(period.since or issue.day - timedelta(DAYS_BACK_WITHOUT_SINCE))
+    floor = here.guess.floor or str(period.since or issue.day - timedelta(DAYS_BACK_WITHOUT_SINCE))
     newest = min(issue.day - timedelta(1), period.until or date.max)
     oldest = max(date.fromisoformat(floor), period.since or date.min)
     for back in range(min(LONGEST_PAUSE, (newest - oldest).days + 1)):
         day = newest - timedelta(back)
-        yield issue.on(day), _of_day(day) | Trail(floor=floor)
+        yield issue.on(day), Guess(True, str(day), floor)
 
 
-def requested(request: "ListRequest", is_first: bool) -> Guess:
-    trail = Trail(request=json.dumps(request.to_json()))
-    if request.day and is_first:
-        trail |= _of_day(date.fromisoformat(request.day))
-    return request.url, trail if is_first else trail | Trail(guessed=True)
-
-
-def _of_day(day: date) -> Trail:
-    return Trail(guessed=True, dated=day.isoformat())
+def requested(request: "ListRequest", is_first: bool) -> tuple[Paging, Guess]:
+    day = request.day if is_first and request.day else ""
+    return Paging(request=json.dumps(request.to_json())), Guess(bool(day) or not is_first, day)

@@ -7,12 +7,13 @@ from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import NamedTuple, TypedDict
 
-from newsspider.frontier.entries import Kind, Visit
+from newsspider.frontier.answers import UNREACHED
+from newsspider.frontier.entries import Kind
 from newsspider.frontier.outcomes import Outcome
-from newsspider.frontier.revisits import DAY
+from newsspider.frontier.schedule import DAY
 from newsspider.text.reasons import SHELL_REASONS, Reason, code_of, parameters_of
 from newsspider.text.translation import Phrase
-from newsspider.urls import looks_like_story, site_of
+from newsspider.urls import looks_like_story
 
 
 class State(StrEnum):
@@ -81,7 +82,6 @@ _STATES: dict[str, State] = {
         State.BROKEN,
     ),
 }
-_BAD = (Outcome.FAILED, Outcome.DEAD, Outcome.SKIPPED)
 # These say nothing about the site.
 _NEUTRAL = (Reason.BY_RULE, Reason.PRIVATE, Reason.PAST_SINCE, Reason.IGNORED)
 
@@ -129,64 +129,64 @@ class Period(NamedTuple):
     name: str
     start: float
     seeds: Collection[str] = ()
-    watching: bool = False
+    forgiven: int = 0  # a page's first bad answers
 
 
-def weigh(evidence: Evidence, visits: Iterable[Visit], period: Period, now: float) -> Evidence:
+def weigh(evidence: Evidence, outcomes: Iterable[Outcome], period: Period, now: float) -> Evidence:
     evidence = evidence.copy()
     seeds = evidence["seeds"] = {
         url: last for url, last in evidence.get("seeds", {}).items() if now - last[1] < FORGET_SEED_AFTER
     }
-    for visit in visits:
-        entry = visit.entry
-        if visit.is_story or visit.fruitful or _leads_to_stories_elsewhere(visit):
+    for outcome in outcomes:
+        entry = outcome.entry
+        if outcome.is_story or outcome.fruitful or outcome.shows_stories:
             evidence["has_stories"] = True
-        if entry.archived or visit.reason == Reason.NO_SUCH_PAGE:
+        if entry.archived or outcome.reason == Reason.NO_SUCH_PAGE:
             continue
-        if entry.kind == Kind.SEED or visit.ailment:
-            _weigh_seed(seeds, visit, period, now)
+        if entry.kind == Kind.SEED or outcome.ailment:
+            _weigh_seed(seeds, outcome, period, now)
             continue
-        is_bad = _is_bad(visit)
-        if not (is_bad or visit.redirect):
+        is_bad = _is_bad(outcome)
+        if not (is_bad or outcome.redirect):
             seeds.pop(entry.url, None)
-        if (is_bad or visit.redirect) and not _is_news_of_trouble(visit, period.watching):
+        if (is_bad or outcome.redirect) and not _is_news_of_trouble(outcome, period.forgiven):
             continue
-        if entry.history.get("headlines") or (not is_bad and visit.view and visit.view.headlines):
-            evidence["lists"] = _add(evidence.get("lists"), visit, is_bad, period.name)
-        elif visit.is_story or (is_bad and entry.kind == Kind.PAGE and _was_promised(visit, evidence)):
-            evidence["stories"] = _add(evidence.get("stories"), visit, is_bad, period.name)
+        if entry.history.headlines or (not is_bad and outcome.headlines):
+            evidence["lists"] = _add(evidence.get("lists"), outcome, is_bad, period.name)
+        elif outcome.is_story or (is_bad and entry.kind == Kind.PAGE and _was_promised(outcome, evidence)):
+            evidence["stories"] = _add(evidence.get("stories"), outcome, is_bad, period.name)
     return evidence
 
 
-def _weigh_seed(seeds: dict[str, tuple[str, float]], visit: Visit, period: Period, now: float) -> None:
-    entry = visit.entry
-    url = entry.trail.get("via", [entry.url])[0] if entry.kind == Kind.SEED else entry.url
-    if visit.ailment:
-        seeds[url] = visit.ailment, now
-    elif visit.outcome in _BAD:
-        if entry.failures or not period.watching or not visit.was_asked:
-            seeds[url] = visit.reason, now
-    elif not visit.redirect:
+def _weigh_seed(seeds: dict[str, tuple[str, float]], outcome: Outcome, period: Period, now: float) -> None:
+    entry = outcome.entry
+    url = entry.via[0] if entry.kind == Kind.SEED and entry.via else entry.url
+    if outcome.ailment:
+        seeds[url] = outcome.ailment, now
+    elif outcome.fate in UNREACHED:
+        if entry.failures >= period.forgiven or not outcome.was_asked:
+            seeds[url] = outcome.reason, now
+    elif not outcome.redirect:
         seeds.pop(url, None)
         for other, (reason, _) in list(seeds.items()):
             if other not in period.seeds and state_for(reason) == State.BROKEN:
                 del seeds[other]  # It was mistyped or has moved, and this one has taken its place.
 
 
-def _is_bad(visit: Visit) -> bool:
+def _is_bad(outcome: Outcome) -> bool:
     """A link to a story that still redirects when it is asked again has led to none."""
-    entry = visit.entry
-    return visit.outcome in _BAD or bool(visit.redirect and entry.failures and entry.trail.get("promising"))
+    entry = outcome.entry
+    return outcome.fate in UNREACHED or bool(outcome.redirect and entry.failures and entry.lead.promising)
 
 
-def _is_news_of_trouble(visit: Visit, watching: bool) -> bool:
+def _is_news_of_trouble(outcome: Outcome, forgiven: int) -> bool:
     """A link counts once, however long it stays dead. `watch` waits for the second answer."""
-    entry = visit.entry
-    is_neutral = visit.reason in _NEUTRAL or (
-        visit.reason == Reason.OUT_OF_SCOPE and not looks_like_story(entry.url)
+    entry = outcome.entry
+    is_neutral = outcome.reason in _NEUTRAL or (
+        outcome.reason == Reason.OUT_OF_SCOPE and not looks_like_story(entry.url)
     )
-    is_first = entry.failures == (1 if watching or visit.redirect else 0) and "was_bad" not in entry.trail
-    return _is_bad(visit) and is_first and not is_neutral
+    is_first = entry.failures == (1 if outcome.redirect else forgiven) and not entry.history.was_bad
+    return _is_bad(outcome) and is_first and not is_neutral
 
 
 def trouble_in(evidence: Evidence) -> Trouble | None:
@@ -207,24 +207,16 @@ def trouble_in(evidence: Evidence) -> Trouble | None:
     return None
 
 
-def _leads_to_stories_elsewhere(visit: Visit) -> bool:
-    """Outside the crawl's dates, or on another site, as from a feed or a seed that has moved."""
-    if visit.redirect:
-        return site_of(visit.redirect.url) != site_of(visit.entry.url)
-    is_feed = visit.reason == Reason.LISTING
-    return visit.view is not None and (visit.view.shows_stories or (is_feed and visit.view.headlines > 0))
-
-
-def _was_promised(visit: Visit, evidence: Evidence) -> bool:
+def _was_promised(outcome: Outcome, evidence: Evidence) -> bool:
     """Until a site has given a story, a block or a captcha behind any link of its seed counts."""
-    entry = visit.entry
-    is_plain = state_for(visit.reason) in (State.BROKEN, State.FORBIDDEN, State.SHELL)
-    return bool(entry.trail.get("promising") or entry.story_id) or (
+    entry = outcome.entry
+    is_plain = state_for(outcome.reason) in (State.BROKEN, State.FORBIDDEN, State.SHELL)
+    return bool(entry.lead.promising or entry.story_id) or (
         not is_plain and entry.depth == 1 and not evidence.get("has_stories")
     )
 
 
-def _add(answers: Answers | None, visit: Visit, is_bad: bool, period: str) -> Answers:
+def _add(answers: Answers | None, outcome: Outcome, is_bad: bool, period: str) -> Answers:
     answers = answers or Answers(period=period, good=0, bad=0, carried=0, reason="", example=None)
     answers = answers.copy()
     if answers["period"] != period:
@@ -232,6 +224,6 @@ def _add(answers: Answers | None, visit: Visit, is_bad: bool, period: str) -> An
         carried = unanswered if unanswered > answers["good"] else 0
         answers.update({"period": period, "good": 0, "bad": 0, "carried": carried})
     answers["bad" if is_bad else "good"] += 1
-    if is_bad and (visit.was_asked or not answers["reason"]):
-        answers["reason"], answers["example"] = visit.reason, visit.entry.url
+    if is_bad and (outcome.was_asked or not answers["reason"]):
+        answers["reason"], answers["example"] = outcome.reason, outcome.entry.url
     return answers

@@ -22,16 +22,12 @@ HEADLINE_WITHOUT_TOPIC = 300
 ON_TOPIC_SHARE = 0.25
 LIST_DEPTH_COST = 10
 
-# `watch`: new stories come first, then the lists that are due, and then the back catalogue.
+# `newest`, the order of `watch`: new stories come first, then due lists, then the back catalogue.
 NEWS_UNDER_WATCH, LIST_UNDER_WATCH = 2000, 1000
 
 
-def is_news_on(here: Entry) -> bool:
-    """Whether a link that the crawl first meets on this page has just appeared there.
-
-    That also holds on a page that a known list has grown since it was last read.
-    """
-    return here.was_list or (here.kind == Kind.MORE and bool(here.trail.get("news")))
+def of_seed(plan: Plan) -> int:
+    return LIST_UNDER_WATCH if plan.order == "newest" else 0
 
 
 class Priorities:
@@ -40,7 +36,10 @@ class Priorities:
     def __init__(self, plan: Plan, here: Entry, parsed: Parsed, links: Sequence[Link]) -> None:
         self._order, self._topics, self._here = plan.order, plan.topics, here
         self._is_sitemap = parsed.listing is not None and parsed.listing.kind == "sitemap"
-        self._is_watching = plan.pace is not None
+        self._is_watching = plan.order == "newest"
+        # Whether a link that the crawl first meets here has just appeared. That also holds on a page that a
+        # known list has grown since it was last read.
+        self.finds_news = self._is_watching and (here.was_list or (here.kind == Kind.MORE and here.lead.news))
         self._on_topic: set[str] = set()
         self._context = 0
         if plan.order == "best" and plan.topics:
@@ -54,7 +53,7 @@ class Priorities:
 
     def of_link(self, link: Link, rank: int) -> int:
         behind = min(rank // ENTRIES_A_LEVEL, LOWEST_LEVEL) if self._is_sitemap else 0
-        if self._is_watching and is_news_on(self._here):
+        if self.finds_news:
             return NEWS_UNDER_WATCH - behind
         if self._is_watching and self._here.kind == Kind.SEED and not is_promising(link):
             return LIST_UNDER_WATCH - 1  # Until a section has been read once, its news cannot be told.
@@ -68,6 +67,11 @@ class Priorities:
 
     def of_next_page(self) -> int:
         return LIST + self._context if self._order == "best" else self._onward()
+
+    def of_next_look(self) -> int | None:
+        """At this page itself, if it is a list and that differs from the first."""
+        here = self._here
+        return LIST_UNDER_WATCH - here.depth if self._is_watching and here.kind != Kind.MORE else None
 
     def beside(self, rank: int) -> int:
         """For frames, feeds and sitemaps. An index's later sitemaps are older, and wait."""

@@ -4,9 +4,13 @@ For a given number of requests, the mean delay is least when each list is asked 
 root of its rate. The rate is a long-run mean, times the list's rhythm over the day, times its recent mood.
 """
 
+from __future__ import annotations
+
 import math
-from dataclasses import dataclass
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
+
+if TYPE_CHECKING:
+    from newsspider.frontier.schedule import Pace
 
 _DAY = 86_400
 _SLOTS = 12
@@ -22,14 +26,6 @@ _PRIOR_WATCHED_IN_LEAST = 5
 _STORIES_TO_CONVINCE = 3
 # More than this in one look is a redesign or an unlocked archive, and no rate.
 _MOST_STORIES_A_LOOK = 50
-
-
-@dataclass(frozen=True, slots=True)
-class Pace:
-    """The least and the most seconds between two looks."""
-
-    least: float
-    most: float
 
 
 class Rate(TypedDict):

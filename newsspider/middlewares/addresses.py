@@ -10,11 +10,10 @@ from urllib.parse import urlsplit
 from scrapy.exceptions import CannotResolveHostError, NotConfigured
 from twisted.internet.error import DNSLookupError
 
-from newsspider.config.plan import Plan
-from newsspider.frontier.outcomes import Outcome
-from newsspider.runtime.failures import Refused
-from newsspider.runtime.parts import part
-from newsspider.runtime.resolver import DualStackResolver
+from newsspider.crawl.failures import Refused
+from newsspider.crawl.resolver import DualStackResolver
+from newsspider.crawl.run import run_of
+from newsspider.frontier.answers import Fate
 from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
 from newsspider.urls.addresses import is_private
@@ -56,7 +55,7 @@ class AddressGuard:
     def from_crawler(cls, crawler: Crawler) -> Self:
         if crawler.settings.getbool("NEWS_ALLOW_PRIVATE"):
             raise NotConfigured
-        return cls(part(crawler, Plan).seed_hosts)
+        return cls(run_of(crawler).plan.seed_hosts)
 
     def process_request(self, request: Request) -> None:
         # The downloader's own parser, so that the host that is checked is the one that is asked.
@@ -65,12 +64,12 @@ class AddressGuard:
             _guarded.discard(host)  # It may have become a source since.
             return
         if _is_refused(host) or is_private(host):
-            raise Refused(Outcome.SKIPPED, Reason.PRIVATE)
+            raise Refused(Fate.SKIPPED, Reason.PRIVATE)
         _guarded.add(host)
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if isinstance(exception, CannotResolveHostError) and _is_refused(host_of(request.url)):
-            raise Refused(Outcome.SKIPPED, Reason.PRIVATE)
+            raise Refused(Fate.SKIPPED, Reason.PRIVATE)
 
 
 def _is_refused(host: str) -> bool:

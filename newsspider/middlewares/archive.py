@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Self
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
+from newsspider.crawl.run import run_of
+from newsspider.crawl.stopper import Stopper
 from newsspider.library.files import archive
 from newsspider.library.storage import Storage
-from newsspider.runtime.parts import part
-from newsspider.runtime.stopping import Stopper
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -23,7 +23,7 @@ class Archive:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(part(crawler, Storage), part(crawler, Stopper))
+        return cls(run_of(crawler).storage, run_of(crawler).stopper)
 
     async def process_request(self, request: Request) -> Response | None:
         capture, place = request.meta.pop("capture", None), request.meta.get("archived")

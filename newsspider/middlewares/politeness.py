@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Self
 
 from scrapy import signals
 
-from newsspider.runtime.host_slots import HostSlots
-from newsspider.runtime.parts import part
+from newsspider.crawl.host_slots import HostSlots
+from newsspider.crawl.run import run_of
 from newsspider.text.durations import retry_after
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Politeness:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler, part(crawler, HostSlots))
+        return cls(crawler, run_of(crawler).slots)
 
     def _opened(self) -> None:
         # The slots enforce CONCURRENT_REQUESTS. The downloader would count the waiting requests too.
@@ -40,7 +40,7 @@ class Politeness:
             request.meta.pop("download_slot", None)  # Left from before a redirect.
         request.meta.pop("download_latency", None)
         host = self._crawler.engine.downloader.get_slot_key(request)
-        await self._slots.take(host, urgent="visit" not in request.meta)
+        await self._slots.take(host, urgent="lease" not in request.meta)
         request.meta["turn"] = host
 
     def process_response(self, request: Request, response: Response) -> Response:

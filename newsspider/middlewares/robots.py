@@ -14,13 +14,13 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from newsspider.config.plan import Plan
-from newsspider.frontier.outcomes import Outcome
+from newsspider.crawl.failures import Cause, Refused, Stopped, cause_of
+from newsspider.crawl.host_slots import HostSlots
+from newsspider.crawl.run import has_run, run_of
+from newsspider.crawl.stopper import Stopper
+from newsspider.frontier.answers import Fate
+from newsspider.frontier.schedule import Schedule
 from newsspider.listings.robots import only_for, product_token, sitemaps_in
-from newsspider.runtime.failures import Cause, Refused, Stopped, cause_of
-from newsspider.runtime.host_slots import HostSlots
-from newsspider.runtime.parts import has_parts, part
-from newsspider.runtime.stopping import Stopper
 from newsspider.text.reasons import Reason
 
 if TYPE_CHECKING:
@@ -44,24 +44,23 @@ class Policy:
 
 
 class Robots:
-    def __init__(
-        self, crawler: Crawler, slots: HostSlots, stopper: Stopper, pace: tuple[float, float] | None
-    ) -> None:
+    def __init__(self, crawler: Crawler, slots: HostSlots, stopper: Stopper, schedule: Schedule) -> None:
         self._crawler, self._slots, self._stopper = crawler, slots, stopper
         settings = crawler.settings
         self._token = product_token(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "")
         self._parser_class = load_object(settings["ROBOTSTXT_PARSER"])
-        least, most = pace or (RETRY_AFTER, GOOD_FOR)
-        self._retry_after, self._good_for = min(least, RETRY_AFTER), min(GOOD_FOR_IN_MOST * most, GOOD_FOR)
+        self._retry_after = min(schedule.least, RETRY_AFTER)
+        self._good_for = min(GOOD_FOR_IN_MOST * schedule.most, GOOD_FOR)
         self._policies: dict[str, asyncio.Task[Policy]] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Any:
         if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
             raise NotConfigured
-        if not has_parts(crawler):
+        if not has_run(crawler):
             return RobotsTxtMiddleware.from_crawler(crawler)
-        return cls(crawler, part(crawler, HostSlots), part(crawler, Stopper), part(crawler, Plan).pace)
+        run = run_of(crawler)
+        return cls(crawler, run.slots, run.stopper, run.store.schedule)
 
     async def process_request(self, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt"):
@@ -74,7 +73,7 @@ class Robots:
             return
         self._slots.host(parts.hostname or "").crawl_delay = policy.rules.crawl_delay(self._token) or 0
         if not policy.rules.allowed(request.url, self._token):
-            raise Refused(Outcome.SKIPPED, Reason.FORBIDDEN)
+            raise Refused(Fate.SKIPPED, Reason.FORBIDDEN)
         if "sitemaps" in request.meta:
             request.meta["sitemaps"] = policy.sitemaps
 
@@ -96,12 +95,12 @@ class Robots:
             response = await self._crawler.engine.download_async(request)
         except Exception as error:
             cause = cause_of(error)
-            if cause.outcome != Outcome.FAILED:  # Endless redirects, say, count as no file at all.
+            if cause.fate != Fate.FAILED:  # Endless redirects, say, count as no file at all.
                 return Policy(monotonic() + self._good_for)
             detail = ": ".join(filter(None, ("while fetching robots.txt", cause.detail)))
             return Policy(monotonic() + self._retry_after, failure=cause._replace(detail=detail))
         if response.status >= 500 or response.status == 429:
-            cause = Cause(Outcome.FAILED, Reason.ROBOTS_FAILS.of(response.status))
+            cause = Cause(Fate.FAILED, Reason.ROBOTS_FAILS.of(response.status))
             return Policy(monotonic() + self._retry_after, failure=cause)
         if not 200 <= response.status < 300:
             return Policy(monotonic() + self._good_for)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Self
 from scrapy.exceptions import NotConfigured
 
 from newsspider.config.plan import Plan
-from newsspider.frontier.outcomes import Outcome
-from newsspider.runtime.failures import Refused
-from newsspider.runtime.parts import part
+from newsspider.crawl.failures import Refused
+from newsspider.crawl.run import run_of
+from newsspider.frontier.answers import Fate
 from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
 
@@ -26,10 +26,10 @@ class SiteRules:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        plan = part(crawler, Plan)
-        if not (plan.rules.sites or plan.pace):  # Under `watch`, rules come and go.
+        run = run_of(crawler)
+        if not run.plan.rules.sites and run.store.schedule.ends:  # Under `watch`, rules come and go.
             raise NotConfigured
-        return cls(crawler, plan)
+        return cls(crawler, run.plan)
 
     def process_request(self, request: Request) -> Request | None:
         self._undo(request)
@@ -40,7 +40,7 @@ class SiteRules:
                 request.meta.update(tls=tls, from_rule=([], ["tls"]))
             return None
         if rule.kind_of(request.url) == "never" and not request.meta.get("dont_obey_robotstxt"):
-            raise Refused(Outcome.SKIPPED, Reason.BY_RULE)
+            raise Refused(Fate.SKIPPED, Reason.BY_RULE)
         if instead := self._of_its_api(request, rule):
             return instead
         request.headers.update(rule.headers)

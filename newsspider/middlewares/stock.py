@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 
-from newsspider.runtime.scrapy_internals import UnwarnedRedirects, use_suffix_list
+from newsspider.crawl.scrapy_internals import UnwarnedRedirects, use_suffix_list
 from newsspider.urls.sites import suffix_list
 
 if TYPE_CHECKING:

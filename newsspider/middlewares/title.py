@@ -6,14 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from newsspider.config.plan import Plan
-from newsspider.frontier.outcomes import Outcome
+from newsspider.crawl.run import run_of
+from newsspider.frontier.answers import Fate
 from newsspider.parsing.parser import Parser
-from newsspider.runtime.failures import Cause
-from newsspider.runtime.parts import part
-from newsspider.runtime.stories import StoriesInHand
-from newsspider.runtime.visits import Visits
-from newsspider.text.reasons import Reason, words_of
+from newsspider.text.reasons import words_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -25,20 +21,17 @@ class TitleFilter(BaseSpiderMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._judge = Parser.of(part(crawler, Plan)).judge
-        self._stories, self._visits = part(crawler, StoriesInHand), part(crawler, Visits)
+        self._judge, self._stories = Parser.of(run_of(crawler).plan).judge, run_of(crawler).stories
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        pending = self._stories.offered(item, response.meta["visit"] if response else None)
-        if pending is None or pending.joined is None:
+        offer = self._stories.offered(item, response.meta["lease"] if response else None)
+        if offer is None or offer.joined is None:
             return item
-        objection = self._judge.objection(pending.joined.page, pending.ruled)
+        objection = self._judge.objection(offer.joined.page, offer.ruled)
         self.crawler.stats.inc_value(
             f"title_filter/{f'rejected/{words_of(objection)}' if objection else 'accepted'}"
         )
         if objection is None:
             return item
-        if objection == Reason.EMPTY and pending.visit.is_story:
-            self._visits.lacks(pending.visit, Cause(Outcome.DEAD, objection))
-        self._visits.end(pending.visit, Outcome.REJECTED, objection)
+        self._stories.conclude(offer, Fate.REJECTED, objection)
         return None

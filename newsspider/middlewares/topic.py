@@ -9,13 +9,9 @@ from itemadapter import ItemAdapter
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from newsspider.config.periods import Period
-from newsspider.config.plan import Plan
-from newsspider.frontier.outcomes import Outcome
+from newsspider.crawl.run import run_of
+from newsspider.frontier.answers import Cause, Fate, Receipt
 from newsspider.items import is_story, story_of
-from newsspider.runtime.parts import part
-from newsspider.runtime.stories import StoriesInHand
-from newsspider.runtime.tagging import Tagger
-from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason
 from newsspider.urls import site_of
 
@@ -27,26 +23,25 @@ if TYPE_CHECKING:
 class TopicFilter(BaseSpiderMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._plan, self._visits = part(crawler, Plan), part(crawler, Visits)
-        self._tagger, self._stories = part(crawler, Tagger), part(crawler, StoriesInHand)
+        run = run_of(crawler)
+        self._plan, self._tagger, self._stories = run.plan, run.tagger, run.stories
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
         if response is None or not is_story(item):
             return item
-        plan, story, visit = self._plan, story_of(item), response.meta["visit"]
-        objection = self._objection_to_date(plan.period_for(visit.entry.source), story.published)
+        plan, story, lease = self._plan, story_of(item), response.meta["lease"]
+        objection = self._objection_to_date(plan.period_for(lease.entry.source), story.published)
         if objection == Reason.TOO_OLD and self._fits_another_source(story.site, story.published):
             objection = None
         if plan.topics and objection is None:
-            pending = self._stories.offered(item, visit)
-            text = pending.with_captions(story.text) if pending else story.text
+            offer = self._stories.offered(item, lease)
+            text = offer.with_captions(story.text) if offer else story.text
             topics = ItemAdapter(item)["topics"] = self._tagger.tags(story.title, text)
             objection = None if topics else Reason.OFF_TOPIC
         if objection is None:
             return item
-        self._visits.end(visit, Outcome.REJECTED, objection)
-        if objection == Reason.TOO_NEW and plan.until_moves:
-            self._visits.revisit(visit)
+        is_early = objection == Reason.TOO_NEW and plan.until_moves
+        self._stories.report(lease, Receipt(Cause(Fate.REJECTED, objection), may_be_wanted_later=is_early))
         return None
 
     def _fits_another_source(self, site: str, published: str | None) -> bool:

@@ -1,9 +1,17 @@
 """A response as a plain value: what the archive holds, and what is read."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 # How a page begins that a browser has built. It is in UTF-8, whatever it or a rule says.
 RENDERED = b"<!doctype html><!--rendered-->"
+
+
+class Place(NamedTuple):
+    """Where a record starts in the archive."""
+
+    path: str
+    offset: int
 
 
 @dataclass(slots=True)
@@ -17,6 +25,8 @@ class Capture:
     note: str | None = None
     # The body ended early.
     is_cut: bool = False
+    # If it was taken from the library's archive.
+    place: Place | None = None
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key.lower() == name), None)

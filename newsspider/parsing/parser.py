@@ -11,6 +11,7 @@ from newsspider.browser.needs import Need, need_of
 from newsspider.config.periods import Period
 from newsspider.listings.model import Listing
 from newsspider.listings.reading import read_listing
+from newsspider.notices.signs import Signs, signs_of, with_links
 from newsspider.page.dates import day_of
 from newsspider.page.document import Document, parse
 from newsspider.page.links import Link, Links, read_links
@@ -20,7 +21,6 @@ from newsspider.page.paging import ListPaging, StoryPaging, list_paging, may_be_
 from newsspider.page.paging.issues import Issue, issue_of
 from newsspider.parsing.capture import RENDERED, Capture
 from newsspider.parsing.judging import Judge
-from newsspider.parsing.obstacles import Signs, signs_of, with_links
 from newsspider.rules import Rules
 from newsspider.text.index_keys import IndexKeys, index_keys_of
 from newsspider.text.reasons import Reason

@@ -12,21 +12,13 @@ from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
 from scrapy.pipelines.files import FilesPipeline
 
-from newsspider.config.plan import Plan
-from newsspider.frontier.outcomes import Outcome
+from newsspider.crawl.failures import Cause, Refused, Stopped, cause_of
+from newsspider.frontier.answers import Fate
 from newsspider.items import is_story, story_of
 from newsspider.library.files import attachment_files
-from newsspider.library.storage import Storage
 from newsspider.parsing.attachment_text import READERS, TextReading
 from newsspider.parsing.story import Story
 from newsspider.pipelines.media import StoryMedia, require_whole
-from newsspider.runtime.counts import Counts
-from newsspider.runtime.failures import Cause, Refused, Stopped, cause_of
-from newsspider.runtime.parts import part
-from newsspider.runtime.requests import Requests
-from newsspider.runtime.stopping import Stopper
-from newsspider.runtime.stories import StoriesInHand
-from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason, words_of
 
 if TYPE_CHECKING:
@@ -43,13 +35,9 @@ _FINAL = (Reason.TOO_LARGE, Reason.PRIVATE, Reason.BY_RULE)
 
 class AttachmentsPipeline(StoryMedia, FilesPipeline):
     def __init__(self, crawler: Crawler) -> None:
-        storage, plan = part(crawler, Storage), part(crawler, Plan)
-        # The library's own store does the writing, since the stock ones can leave a torn file.
-        super().__init__(storage.folder, crawler=crawler)
-        self._store, self._stopper = storage.files, part(crawler, Stopper)
-        self._stories, self._visits = part(crawler, StoriesInHand), part(crawler, Visits)
-        self._requests, self._counts = part(crawler, Requests), part(crawler, Counts)
-        self._is_wanted, self._is_offline = plan.arguments.attachments, plan.rereads
+        super().__init__(crawler)
+        self._store = self._storage.files
+        self._is_wanted, self._is_offline = self._plan.arguments.attachments, self._plan.rereads
         self._fetching, self._reading = (
             asyncio.Semaphore(STORIES_AT_ONCE),
             asyncio.Semaphore(READINGS_AT_ONCE),
@@ -92,7 +80,7 @@ class AttachmentsPipeline(StoryMedia, FilesPipeline):
     ) -> Any:
         require_whole(response)
         if not attachment_files.extension_of(response.body):
-            raise Refused(Outcome.SKIPPED, Reason.NOT_A_DOCUMENT)
+            raise Refused(Fate.SKIPPED, Reason.NOT_A_DOCUMENT)
         path = self.file_path(request, response, info, item=item)
         return await self._stopper.off_reactor(attachment_files.save, self._store, path, response.body)
 
@@ -128,8 +116,7 @@ class AttachmentsPipeline(StoryMedia, FilesPipeline):
     def _note_failure(self, story: Story, cause: Cause) -> None:
         self._counts.note(f"attachments_failed/{words_of(cause.reason)}")
         if cause.reason not in _FINAL:
-            lack = Cause(cause.outcome, Reason.ATTACHMENT_MISSING.of(cause.reason))
-            self._visits.lacks(self._stories.get(story).visit, lack)
+            self._lacks(story, Reason.ATTACHMENT_MISSING, cause)
 
     async def _text_of(self, path: str) -> str:
         async with self._stopper.interruptible(), self._reading:

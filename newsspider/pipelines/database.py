@@ -9,18 +9,14 @@ from typing import TYPE_CHECKING, Any, Self
 from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
 
-from newsspider.config.plan import Plan
+from newsspider.crawl.run import run_of
+from newsspider.crawl.stories import Offer
+from newsspider.frontier.answers import Fate
 from newsspider.frontier.entries import Entry
-from newsspider.frontier.outcomes import Outcome
 from newsspider.items import is_story, story_of
 from newsspider.library.stories.corrections import Settle
 from newsspider.library.stories.story_writer import Draft, moment_of
 from newsspider.parsing.story import Story
-from newsspider.runtime.batching import BatchWriter
-from newsspider.runtime.counts import Counts
-from newsspider.runtime.parts import part
-from newsspider.runtime.stories import Pending, StoriesInHand
-from newsspider.runtime.visits import Visits
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -35,12 +31,14 @@ LATE_POSTING = 3 * 86_400
 
 class DatabasePipeline:
     def __init__(self, crawler: Crawler) -> None:
-        self._plan, self._batches, self._counts = (
-            part(crawler, Plan),
-            part(crawler, BatchWriter),
-            part(crawler, Counts),
+        run = run_of(crawler)
+        self._plan, self._batches, self._counts, self._stories = (
+            run.plan,
+            run.batches,
+            run.counts,
+            run.stories,
         )
-        self._stories, self._visits = part(crawler, StoriesInHand), part(crawler, Visits)
+        self._files, self._stopper = run.storage.files, run.stopper
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -50,37 +48,37 @@ class DatabasePipeline:
         if not is_story(item):
             return item
         story = story_of(item)
-        pending = self._stories.get(story)
-        earlier, joined = pending.earlier, pending.joined
-        for change in pending.still_there(earlier, story.topics) if earlier else ():
-            self._batches.write(change)
+        offer = self._stories.get(story)
+        earlier, joined = offer.earlier, offer.joined
+        if earlier:
+            self._stories.met_again(offer, earlier, story.topics)
         if earlier and _is_same(earlier, story):
-            self._settle(story, pending)
-            self._visits.conclude(pending, Outcome.KNOWN)
+            self._settle(story, offer)
+            self._stories.conclude(offer, Fate.KNOWN)
             raise DropItem("unchanged")
         draft = Draft(story, joined.page.images, joined.digest) if joined else Draft(story)
-        draft.announce = self._is_news(story, pending.visit.entry)
-        draft.corrects = earlier is not None and pending.corrects(earlier)
+        draft.announce = self._is_news(story, offer.lease.entry)
+        draft.corrects = offer.corrects
         is_new = await self._batches.save(draft)
-        self._settle(story, pending)
+        self._settle(story, offer)
+        if earlier and earlier.text_path.casefold() != story.text_path.casefold():
+            await self._stopper.off_reactor(self._files.delete, earlier.text_path)
         ItemAdapter(item).update(group=story.group, original=story.original)
-        self._visits.conclude(
-            pending, Outcome.SAVED if is_new else Outcome.UPDATED if earlier else Outcome.KNOWN
-        )
+        self._stories.conclude(offer, Fate.SAVED if is_new else Fate.UPDATED if earlier else Fate.KNOWN)
         if gained := max(0, len(story.images) - len(earlier.images if earlier else ())):
-            self._counts.add(story.url, Outcome.PICTURE, times=gained)
+            self._counts.add(story.url, Fate.PICTURE, times=gained)
         if not story.complete:
             self._counts.note("incomplete")
         return item
 
-    def _settle(self, story: Story, pending: Pending) -> None:
-        if pending.was_stale:
+    def _settle(self, story: Story, offer: Offer) -> None:
+        if offer.replaces and offer.replaces.is_stale:
             self._batches.write(Settle(story.id))
 
     def _is_news(self, story: Story, entry: Entry) -> bool:
         """Under `watch`: it turned up on a known list, or was published since its source was added."""
         source = self._plan.sources.get(entry.source or 0)
-        is_new_on_a_list = bool(entry.trail.get("news"))
+        is_new_on_a_list = entry.lead.news
         if source is None or not story.published:
             return source is not None and is_new_on_a_list
         published = moment_of(story.published, story.language)

@@ -4,28 +4,22 @@ from __future__ import annotations
 
 from functools import partial
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from itemadapter import ItemAdapter
 from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
 from scrapy.pipelines.images import ImagesPipeline
 
-from newsspider.config.plan import Plan
-from newsspider.frontier.outcomes import Outcome
+from newsspider.crawl.failures import Refused, Stopped, cause_of
+from newsspider.crawl.run import run_of
+from newsspider.crawl.stories import Offer
+from newsspider.frontier.answers import Fate
 from newsspider.items import is_story, story_of
 from newsspider.library.files import picture_files
-from newsspider.library.storage import Storage
 from newsspider.page.model import Picture
 from newsspider.parsing.story import Story
 from newsspider.pipelines.media import StoryMedia, require_whole
-from newsspider.runtime.counts import Counts
-from newsspider.runtime.failures import Cause, Refused, Stopped, cause_of
-from newsspider.runtime.parts import part
-from newsspider.runtime.requests import Requests
-from newsspider.runtime.stopping import Stopper
-from newsspider.runtime.stories import StoriesInHand
-from newsspider.runtime.tagging import Tagger
-from newsspider.runtime.visits import Visits
 from newsspider.text.reasons import Reason, words_of
 from newsspider.urls import host_of
 
@@ -43,14 +37,18 @@ _FINAL = (Reason.SMALL_PICTURE, Reason.TOO_MANY_PIXELS, Reason.TOO_LARGE, Reason
 
 class StoryImagesPipeline(StoryMedia, ImagesPipeline):
     def __init__(self, crawler: Crawler) -> None:
-        storage = part(crawler, Storage)
-        # The library's own store does the writing, since the stock ones can leave a torn file.
-        super().__init__(storage.folder, crawler=crawler)
-        self._store, self._plan, self._stopper = storage.images, part(crawler, Plan), part(crawler, Stopper)
-        self._stories, self._visits = part(crawler, StoriesInHand), part(crawler, Visits)
-        self._requests, self._counts = part(crawler, Requests), part(crawler, Counts)
-        self._tagger = part(crawler, Tagger)
+        super().__init__(crawler)
+        self._store, self._tagger = self._storage.images, run_of(crawler).tagger
+        # Decided once for each story, since the stored topics can change meanwhile.
+        self._is_wanted: WeakKeyDictionary[Offer, bool] = WeakKeyDictionary()
         self._refuse_referer: set[str] = set()
+
+    async def process_item(self, item: Any) -> Any:  # type: ignore[override]
+        return (
+            await super().process_item(item)
+            if is_story(item) and self.get_media_requests(item, None)
+            else item
+        )
 
     def get_media_requests(self, item: Any, info: Any) -> list[Request]:
         if not is_story(item):
@@ -61,10 +59,10 @@ class StoryImagesPipeline(StoryMedia, ImagesPipeline):
 
     def wants_pictures(self, story: Story) -> bool:
         """Under `watch`, if there are stored topics, only for a story that fits one."""
-        pending = self._stories.get(story)
-        if self._plan.arguments.images and pending.is_wanted is None:
-            pending.is_wanted = self._tagger.is_wanted(story.title, pending.with_captions(story.text))
-        return bool(pending.is_wanted)
+        offer = self._stories.get(story)
+        if self._plan.arguments.images and offer not in self._is_wanted:
+            self._is_wanted[offer] = self._tagger.is_wanted(story.title, offer.with_captions(story.text))
+        return self._is_wanted.get(offer, False)
 
     def file_path(
         self, request: Request, response: Response | None = None, info: Any = None, *, item: Any = None
@@ -95,14 +93,14 @@ class StoryImagesPipeline(StoryMedia, ImagesPipeline):
                 picture_files.save, self._store, path, response.body, least
             )
         except picture_files.BadPicture as problem:
-            raise Refused(Outcome.SKIPPED, problem.reason) from None
+            raise Refused(Fate.SKIPPED, problem.reason) from None
 
     def item_completed(self, results: list[Any], item: Any, info: Any) -> Any:
         if not is_story(item):
             return item
         story, images, failures = story_of(item), [], []
-        pending = self._stories.get(story)
-        places = {picture.url: picture for picture in pending.joined.page.images} if pending.joined else {}
+        offer = self._stories.get(story)
+        places = {picture.url: picture for picture in offer.joined.page.images} if offer.joined else {}
         # A result may have been fetched for another spelling of the URL.
         for request, (succeeded, result) in zip(self.get_media_requests(item, info), results, strict=True):
             url = request.meta.get("picture", request.url)
@@ -116,11 +114,9 @@ class StoryImagesPipeline(StoryMedia, ImagesPipeline):
                 )
             elif cause := result.get("cause"):
                 failures.append({"url": url, "error": words_of(cause.reason)})
-                self._counts.add(story.url, Outcome.PICTURE_FAILED, cause.reason)
+                self._counts.add(story.url, Fate.PICTURE_FAILED, cause.reason)
                 if cause.reason not in _FINAL:
-                    self._visits.lacks(
-                        pending.visit, Cause(cause.outcome, Reason.PICTURE_MISSING.of(cause.reason))
-                    )
+                    self._lacks(story, Reason.PICTURE_MISSING, cause)
         ItemAdapter(item).update(images=images, image_failures=failures)
         return item
 

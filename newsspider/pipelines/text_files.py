@@ -6,15 +6,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from itemadapter import ItemAdapter
 
-from newsspider.config.plan import Plan
+from newsspider.crawl.run import run_of
+from newsspider.crawl.stories import Offer
 from newsspider.items import is_story, story_of
 from newsspider.library.files import story_files
-from newsspider.library.storage import Storage
 from newsspider.parsing.story import Story
-from newsspider.runtime.counts import Counts
-from newsspider.runtime.parts import part
-from newsspider.runtime.stopping import Stopper
-from newsspider.runtime.stories import Pending, StoriesInHand
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -22,9 +18,9 @@ if TYPE_CHECKING:
 
 class TextFilePipeline:
     def __init__(self, crawler: Crawler) -> None:
-        self._storage, self._stopper = part(crawler, Storage), part(crawler, Stopper)
-        self._stories, self._counts = part(crawler, StoriesInHand), part(crawler, Counts)
-        self._keeps_versions = part(crawler, Plan).refresh is not None
+        run = run_of(crawler)
+        self._storage, self._stopper, self._stories = run.storage, run.stopper, run.stories
+        self._counts, self._keeps_versions = run.counts, run.plan.refresh is not None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -38,14 +34,12 @@ class TextFilePipeline:
                 self._counts.note("text_files_rebuilt")
         return item
 
-    def _write(self, story: Story, pending: Pending) -> bool:
+    def _write(self, story: Story, offer: Offer) -> bool:
         """True if the story was stored before and its file had gone."""
-        storage, earlier = self._storage, pending.earlier
+        storage, earlier = self._storage, offer.earlier
         was_missing = earlier is not None and not storage.files.exists(earlier.text_path)
         is_changed = earlier and (earlier.title, earlier.text) != (story.title, story.text)
-        if earlier and is_changed and self._keeps_versions and not pending.corrects(earlier):
+        if earlier and is_changed and self._keeps_versions and not offer.corrects:
             story_files.write(storage, earlier, story_files.version_path_for(earlier))
         story_files.write(storage, story, story.text_path)
-        if earlier and earlier.text_path.casefold() != story.text_path.casefold():
-            storage.files.delete(earlier.text_path)
         return was_missing

@@ -16,13 +16,12 @@ from typing import IO, NamedTuple
 from urllib.parse import quote
 
 from newsspider.errors import BadInput
-from newsspider.frontier.entries import Place
 from newsspider.library.files import archive, warc
 from newsspider.library.files.record_splitting import MAX_RECORD_BYTES, is_one_gzip, split
 from newsspider.library.storage import Storage
 from newsspider.page.document import parse
 from newsspider.page.links import read_links
-from newsspider.parsing.capture import Capture
+from newsspider.parsing.capture import Capture, Place
 from newsspider.text.reasons import Reason
 from newsspider.urls import address_of, host_of
 from newsspider.urls.sites import has_public_suffix
@@ -57,7 +56,7 @@ class Source:
     relative: str | None = None
 
 
-class Entry(NamedTuple):
+class Saved(NamedTuple):
     url: str
     source: int
     offset: int
@@ -121,15 +120,15 @@ class Index:
     def __len__(self) -> int:
         return self._database.execute("SELECT count(DISTINCT url) FROM captures").fetchone()[0]
 
-    def after(self, url: str, count: int) -> list[Entry]:
+    def after(self, url: str, count: int) -> list[Saved]:
         query = "SELECT DISTINCT url FROM captures WHERE url > ? ORDER BY url LIMIT ?"
         urls = self._database.execute(query, (url, count)).fetchall()
         return [entry for (url,) in urls if (entry := self.find(url))]
 
-    def find(self, url: str) -> Entry | None:
+    def find(self, url: str) -> Saved | None:
         return self._one(f"{_CAPTURES} WHERE url = ? {_NEWEST}", url)
 
-    def before(self, entry: Entry) -> Entry | None:
+    def before(self, entry: Saved) -> Saved | None:
         """The next older capture of its URL."""
         query = f"{_CAPTURES} WHERE url = ? AND (fetched_at, source, offset) < (?, ?, ?) {_NEWEST}"
         return self._one(query, entry.url, entry.fetched_at, entry.source, entry.offset)
@@ -137,10 +136,10 @@ class Index:
     def notes(self) -> list[str]:
         return [note for (note,) in self._database.execute("SELECT note FROM notes ORDER BY rowid")]
 
-    def find_noted(self, note: str) -> Entry | None:
+    def find_noted(self, note: str) -> Saved | None:
         return self._one("SELECT url, source, offset, fetched_at FROM notes WHERE note = ?", note)
 
-    def load(self, entry: Entry) -> Capture | None:
+    def load(self, entry: Saved) -> Capture | None:
         source = self._sources[entry.source]
         try:
             if source.relative:
@@ -151,19 +150,16 @@ class Index:
             return None
         if capture:
             capture.url, capture.fetched_at = entry.url, entry.fetched_at
+            capture.place = Place(source.path, entry.offset) if source.in_library else None
         return capture
-
-    def place_of(self, entry: Entry) -> Place | None:
-        source = self._sources[entry.source]
-        return Place(source.path, entry.offset) if source.in_library else None
 
     def close(self) -> None:
         self._database.close()
         self._unpacked.cleanup()
 
-    def _one(self, query: str, *values: object) -> Entry | None:
+    def _one(self, query: str, *values: object) -> Saved | None:
         row = self._database.execute(query, values).fetchone()
-        return row and Entry(*row)
+        return row and Saved(*row)
 
     def _address(self, url: str) -> str | None:
         return address_of("", url, extra_parameters=self._tracking)
@@ -184,7 +180,7 @@ class Index:
             revisit = (url, capture.fetched_at, found.digest, self._address(found.repeats), is_page)
             run("INSERT INTO revisits VALUES (?, ?, ?, ?, ?)", revisit)
         elif url:
-            entry = Entry(url, source, offset, capture.fetched_at)
+            entry = Saved(url, source, offset, capture.fetched_at)
             if capture.note:
                 run("REPLACE INTO notes VALUES (?, ?, ?, ?, ?)", (capture.note, *entry))
             else:

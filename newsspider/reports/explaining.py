@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any
 
 from newsspider.frontier.entries import Kind, State
-from newsspider.frontier.revisits import NEVER, NEXT_RUN
-from newsspider.library.frontier.history import History
+from newsspider.frontier.schedule import NEVER, NEXT_RUN
+from newsspider.library.frontier.history import UrlHistory
 from newsspider.library.storage import Storage
 from newsspider.parsing.parser import Parsed
 from newsspider.text.reasons import words_of
@@ -23,7 +23,7 @@ STATES = {
 SHOWN_LINES = 3
 
 
-def tell_history(url: str, history: History, storage: Storage) -> Iterator[Line]:
+def tell_history(url: str, history: UrlHistory, storage: Storage) -> Iterator[Line]:
     yield "URL", url
     for run, row in history.crawls:
         arguments = " ".join(f"{name}={value}" for name, value in run.arguments.items() if name != "library")

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from scrapy import Spider, signals
 from scrapy.utils.misc import load_object
 
 from newsspider.config.arguments import StoryArguments
 from newsspider.config.plan import DEFAULT_DEPTH, Plan, make_plan
+from newsspider.crawl.run import Run
 from newsspider.errors import BadInput
-from newsspider.runtime.run import Run
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.settings import BaseSettings
-
-T = TypeVar("T")
 
 # Other spiders in the project keep these. Ours count depth themselves, since a story's or a list's further
 # pages add none; set the Referer as a request leaves the frontier; and find a meta refresh in their parse.
@@ -36,8 +34,7 @@ _OFFSITE = "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware"
 class CollectingSpider(Spider):
     collects_news = True
     arguments: ClassVar[type[StoryArguments]]
-    # What the components are given; see `runtime.parts`.
-    parts: dict[type, Any]
+    news_run: Run
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *unnamed: Any, **given: Any) -> Self:
@@ -45,8 +42,8 @@ class CollectingSpider(Spider):
         spider = super().from_crawler(crawler, *unnamed, **given)
         _check_scheduler(crawler.settings)
         spider._leave_out_what_is_replaced(crawler.settings)
-        spider.parts = Run(crawler, spider.make_plan(given)).parts
-        crawler.signals.connect(spider._open_run, signals.spider_opened)
+        spider.news_run = Run(crawler, spider.make_plan(given))
+        crawler.signals.connect(spider.open_run, signals.spider_opened)
         crawler.signals.connect(spider._close_run, signals.spider_closed)
         return spider
 
@@ -57,9 +54,6 @@ class CollectingSpider(Spider):
         is_shipped = "arguments" in vars(type(self))
         arguments = self.arguments.parse(own | given if is_shipped else own, self.settings)
         return make_plan(arguments, self.settings, datetime.now().astimezone())
-
-    def part(self, kind: type[T]) -> T:
-        return self.parts[kind]
 
     def has_frontier(self) -> bool:
         return True
@@ -72,11 +66,11 @@ class CollectingSpider(Spider):
         if not getattr(self, "allowed_domains", None):
             settings["DOWNLOADER_MIDDLEWARES_BASE"][_OFFSITE] = None
 
-    async def _open_run(self) -> None:
-        await self.part(Run).open(self.name, self.has_frontier())
+    async def open_run(self) -> None:
+        await self.news_run.open(self.name, self.has_frontier())
 
     async def _close_run(self, reason: str) -> None:
-        await self.part(Run).close(reason)
+        await self.news_run.close(reason)
 
 
 def _check_scheduler(settings: BaseSettings) -> None:

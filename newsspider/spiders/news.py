@@ -2,40 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
-from functools import cached_property, partial
+from functools import partial
+from time import time
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from scrapy import Request
 
-from newsspider.browser.completion import Completion
 from newsspider.config.arguments import NewsArguments, StoryArguments
 from newsspider.config.plan import Plan
 from newsspider.config.seeds import Guessed
-from newsspider.frontier.entries import Entry, Kind, ListView, Trail, Visit
+from newsspider.crawl.downloads import capture_of, location_of
+from newsspider.crawl.failures import Refused, Stopped
+from newsspider.crawl.leases import Lease
+from newsspider.frontier.answers import Answer, Fate, Moved, NoPage, Reading
+from newsspider.frontier.entries import Entry, Kind
 from newsspider.frontier.following import MAX_REMEMBERED_LINKS, Follower, Route
-from newsspider.frontier.notices import was_a_list
-from newsspider.frontier.outcomes import Outcome
-from newsspider.parsing.assembling import item_stories
+from newsspider.library.frontier import links, outcomes
+from newsspider.notices.judgement import is_sent_home
+from newsspider.page.links import Link
+from newsspider.parsing.assembling import story_id
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed
-from newsspider.runtime.counts import Counts
-from newsspider.runtime.cursors import end_if_caught_up
-from newsspider.runtime.failures import Refused, Stopped
-from newsspider.runtime.fetching import Fetcher, Redirect, is_home_instead
-from newsspider.runtime.pages import Pages
-from newsspider.runtime.requests import Requests
-from newsspider.runtime.screening import Screening
-from newsspider.runtime.visits import Visits
 from newsspider.spiders.base import CollectingSpider
 from newsspider.text.reasons import Reason
+from newsspider.urls import normalise
 from newsspider.urls.day_templates import on_day
 
 if TYPE_CHECKING:
     from scrapy.http import Response
     from twisted.python.failure import Failure
 
+REDIRECTS, PERMANENT_REDIRECTS, NOT_MODIFIED = (301, 302, 303, 307, 308), (301, 308), 304
 # The site does speak https, so plain http would only hide the trouble.
 _UNTRUSTED = (Reason.BAD_CERTIFICATE, Reason.INCOMPLETE_CHAIN)
 
@@ -52,122 +52,158 @@ class NewsSpider(CollectingSpider):
             self.seeds = list(self.start_urls)
         return super().make_plan(given)
 
-    @cached_property
-    def follower(self) -> Follower:
+    async def open_run(self) -> None:
         dupefilter = self.crawler.engine.scheduler.df  # type: ignore[union-attr]
-        return Follower(self.part(Plan), getattr(dupefilter, "is_new", lambda *_: True))
-
-    @cached_property
-    def completion(self) -> Completion:
-        return Completion(self.crawler)
+        self.follower = Follower(self.news_run.plan, getattr(dupefilter, "is_new", lambda *_: True))
+        await super().open_run()
 
     async def start(self) -> AsyncIterator[Any]:
-        for seed in self.part(Plan).seeds:
+        for seed in self.news_run.plan.seeds:
             for entry in self.follower.starts(seed, date.today()):
-                yield self._request(entry)
+                yield self.news_run.requests.to_enqueue(entry)
 
     async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
-        visit: Visit = response.meta["visit"]
+        run, lease = self.news_run, response.meta["lease"]
         try:
-            for entry in self.follower.announced(visit.entry, response.meta.get("sitemaps", [])):
-                yield self._request(entry)
-            found = await self.part(Fetcher).settle(visit, response)
-            if isinstance(found, Redirect):
-                yield self._redirect(visit, found)
-            elif found:
-                async for output in self._read(visit, found):
-                    yield output
+            answer = lease.answer = await self._answer(lease, response)
         except Refused as refusal:
-            self.part(Visits).fail(visit, refusal.cause)
+            answer = lease.answer = refusal.answer(response.status)
         except Stopped:
-            self.part(Visits).abandon(visit)
+            lease.answer = None
+            return
+        for entry in (
+            *self.follower.announced(lease.entry, response.meta.get("sitemaps", [])),
+            *answer.leads,
+        ):
+            yield run.requests.to_enqueue(entry)
+        for item in run.stories.offer(lease, answer) if isinstance(answer, Reading) else ():
+            yield item
 
     def failed(self, failure: Failure) -> Iterator[Request]:
-        """A seed that was given without a scheme is tried again with http. The cause is already noted."""
-        visit: Visit = failure.request.meta["visit"]  # type: ignore[attr-defined]
-        here = visit.entry
-        if here.kind != Kind.SEED or visit.outcome != Outcome.FAILED or visit.reason in _UNTRUSTED:
+        """A seed that was given without a scheme is tried again with http."""
+        run, lease = self.news_run, failure.request.meta["lease"]  # type: ignore[attr-defined]
+        here, answer = lease.entry, lease.answer
+        if here.kind != Kind.SEED or not isinstance(answer, NoPage):
             return
-        day = date.fromisoformat(here.trail["dated"]) if "dated" in here.trail else date.min
-        if any(isinstance(seed, Guessed) and on_day(seed, day) == here.url for seed in self.part(Plan).seeds):
-            plain = self.follower.seed(here.url.replace("https:", "http:", 1), here.source)
-            plain.parent, plain.trail = here.key, here.trail | plain.trail | Trail(via=[here.url])
-            self.part(Visits).redirected(visit, self._keyed(plain), False, Reason.NO_HTTPS)
-            yield self._request(plain)
+        day = date.fromisoformat(here.guess.dated) if here.guess.dated else date.min
+        is_guessed = any(
+            isinstance(seed, Guessed) and on_day(seed, day) == here.url for seed in run.plan.seeds
+        )
+        if is_guessed and answer.cause.fate == Fate.FAILED and answer.cause.reason not in _UNTRUSTED:
+            plain = self._target(here, here.url.replace("https:", "http:", 1))
+            lease.answer = Moved(at=answer.at, target=plain, is_permanent=False, reason=Reason.NO_HTTPS)
+            yield run.requests.to_enqueue(plain)
 
-    async def _read(self, visit: Visit, capture: Capture) -> AsyncIterator[Any]:
-        pages = self.part(Pages)
-        parsed = await pages.parse(visit, capture)
-        completed = await self.completion.complete(visit, capture, parsed, self.follower)
-        capture, parsed = completed.capture, completed.parsed
-        parsed.was_list = was_a_list(visit.entry)
-        headlines = 0 if parsed.is_only_story else self.follower.headlines(visit.entry, parsed)
-        await self.part(Screening).check(visit, parsed, headlines)
-        forward = self._forward(visit, parsed)
-        await pages.accept(visit, capture, parsed)
-        if forward:
-            yield forward
-        joined, others = None, list[Parsed]()
-        if parsed.page and not parsed.items:
-            joined, others = await pages.join(visit, parsed, partial(self.part(Fetcher).fetch_part, visit))
-        routes = [
-            self._route(visit, one, joined.named_urls if joined else frozenset()) for one in (parsed, *others)
-        ]
-        if (parsed.page or parsed.listing) and not parsed.is_only_story:
-            await end_if_caught_up(routes[0], visit, self.part)
+    async def _answer(self, lease: Lease, response: Response) -> Answer:
+        run, entry, status = self.news_run, lease.entry, response.status
+        if status == NOT_MODIFIED and (entry.etag or entry.modified):
+            raise Refused(Fate.PASSED, Reason.NOT_MODIFIED)
+        if status not in REDIRECTS or not self.settings.getbool("REDIRECT_ENABLED"):
+            return await self._read(lease, capture_of(response))
+        written = location_of(response)
+        url = normalise(written, run.plan.tracking_parameters)
+        if url in entry.via or run.requests.key_for(url) == entry.key:
+            # Sites send a newcomer round in a circle to hand out a cookie or a session id.
+            return await self._read(lease, await run.fetcher.fetch(written, entry.referer))
+        if len(entry.via) >= self.settings.getint("REDIRECT_MAX_TIMES"):
+            raise Refused(Fate.DEAD, Reason.TOO_MANY_REDIRECTS)
+        if is_sent_home(entry, url):
+            raise Refused(Fate.DEAD, Reason.REDIRECTS_HOME, url)
+        target = self._target(entry, url)
+        return Moved(at=time(), status=status, target=target, is_permanent=status in PERMANENT_REDIRECTS)
+
+    async def _read(self, lease: Lease, capture: Capture) -> Reading:
+        """One page's way down. Any step may raise `Refused`."""
+        run, entry = self.news_run, lease.entry
+        result = await run.pages.read(entry, capture)
+        shown = await run.scripts.show(entry, capture, result, partial(self._has_unknown, entry))
+        capture, result = shown.capture, shown.result
+        if entry.should_be_a_list and not entry.lead.promising:  # It stays one, however it reads today.
+            result = replace(result, was_list=True)
+        doubted = await run.screen.check(lease, result, is_saved_copy=bool(capture.place))
+        forward = self._forward(entry, result)
+        page = await run.pages.believe(entry, capture, result, shown.lack)
+        story, parts = await run.pages.join(entry, result, partial(self._fetch_part, entry))
+        route = self.follower.route(entry, result, forward, story, [part.result for part in parts])
+        route = await self._ended_if_caught_up(entry, result, route)
+        return Reading.of(
+            page,
+            doubted,
+            story=story,
+            parts=parts,
+            route=route,
+            news=await self._news_on(entry, result, route),
             # What scripts add may change while the page itself does not.
-            self._note_list(visit, None if completed.is_scripted else capture, parsed, routes[0], headlines)
-        for route in routes:
-            for entry in route.entries:
-                yield self._request(entry)
-        if joined:
-            yield pages.item(visit, parsed, joined)
-        for story in item_stories(parsed):
-            yield pages.item(visit, Parsed(ruled="story"), story)
+            validators=(None, None)
+            if shown.is_scripted
+            else (capture.header("etag"), capture.header("last-modified")),
+            ailment=shown.ailment,
+        )
 
-    def _route(self, visit: Visit, parsed: Parsed, parts: frozenset[str]) -> Route:
-        route = self.follower.route(visit.entry, parsed, parts)
-        for url, reason in route.skipped:
-            self.part(Counts).add(url, Outcome.SKIPPED, reason)
-            if reason == Reason.TOO_NEW:  # The wanted days lie further back in this list.
-                self.part(Visits).bore_fruit(visit, True)
-        return route
+    def _target(self, entry: Entry, url: str) -> Entry:
+        if target := self.follower.redirected(entry, url):
+            return self.news_run.requests.keyed(target)
+        raise Refused(Fate.SKIPPED, Reason.OUT_OF_SCOPE, url)
 
-    def _note_list(
-        self, visit: Visit, capture: Capture | None, parsed: Parsed, route: Route, headlines: int
-    ) -> None:
-        view = ListView(headlines, parsed.signs.signature, ending=route.ending)
-        view.shows_stories = any(reason in (Reason.TOO_OLD, Reason.TOO_NEW) for _, reason in route.skipped)
-        history = visit.entry.history
-        if visit.entry.was_list and (not view.signature or view.signature != history.get("signature")):
-            key_for = self.part(Requests).key_for
-            view.own_links = [key_for(link.url) for link in route.own_links[:MAX_REMEMBERED_LINKS]]
-        view.next_page = route.next_page and self._keyed(route.next_page)
-        self.part(Visits).listed(visit, view, capture)
-
-    def _redirect(self, visit: Visit, redirect: Redirect) -> Request:
-        entry = self.follower.redirected(visit.entry, redirect.url)
-        if entry is None:
-            raise Refused(Outcome.SKIPPED, Reason.OUT_OF_SCOPE, redirect.url)
-        self.part(Visits).redirected(visit, self._keyed(entry), redirect.is_permanent)
-        return self._request(entry)
-
-    def _forward(self, visit: Visit, parsed: Parsed) -> Request | None:
+    def _forward(self, entry: Entry, result: Parsed) -> Entry | None:
         """By a meta refresh, a Refresh header or a script."""
-        url = parsed.links and parsed.links.refresh
-        within_limit = len(visit.entry.trail.get("via", ())) < self.settings.getint("REDIRECT_MAX_TIMES")
-        if not (url and within_limit and self.settings.getbool("METAREFRESH_ENABLED")):
+        url, settings = result.links and result.links.refresh, self.settings
+        if not url or not settings.getbool("METAREFRESH_ENABLED"):
             return None
-        if is_home_instead(visit.entry, url) and not parsed.accepted:
-            raise Refused(Outcome.DEAD, Reason.REDIRECTS_HOME, url)
-        if entry := self.follower.redirected(visit.entry, url):
-            self.part(Visits).forwarded(visit, self._keyed(entry))
-        return self._request(entry) if entry else None
+        if len(entry.via) >= settings.getint("REDIRECT_MAX_TIMES"):
+            return None
+        if is_sent_home(entry, url) and not result.accepted:
+            raise Refused(Fate.DEAD, Reason.REDIRECTS_HOME, url)
+        target = self.follower.redirected(entry, url)
+        return target and self.news_run.requests.keyed(target)
 
-    def _keyed(self, entry: Entry) -> Entry:
-        target = self._request(entry) if "request" in entry.trail else entry.url
-        entry.key = entry.key or self.part(Requests).key_for(target)
-        return entry
+    async def _fetch_part(self, story: Entry, part: Entry) -> tuple[Entry, Capture]:
+        """From the archive, if the story's own page came from there."""
+        run = self.news_run
+        place = await run.batches.read(partial(outcomes.archived, key=part.key)) if story.last_place else None
+        capture = await run.fetcher.fetch(part.url, story.url, archived=place if story.archived else None)
+        return replace(part, last_place=place), capture
 
-    def _request(self, entry: Entry) -> Request:
-        return self.part(Requests).to_enqueue(entry)
+    async def _news_on(self, entry: Entry, result: Parsed, route: Route) -> tuple[int, ...]:
+        is_unchanged = 0 != result.signs.signature == entry.history.signature
+        if not (entry.was_list and route.rows) or is_unchanged or result.items:
+            return ()
+        return await self._unseen(self._keys_to_fetch(entry, route.rows), entry.history.seen)
+
+    async def _ended_if_caught_up(self, entry: Entry, result: Parsed, route: Route) -> Route:
+        """Each new story shifts every cursor, so such a list would be new to its very end at each look."""
+        run, following = self.news_run, route.next_page
+        if following is None:
+            return route
+        if entry.kind == Kind.MORE and entry.paging.seen and following.has_cursor:
+            if result.items:
+                is_old = bool(await run.stories.stored(story_id(route.rows[-1].url)))
+            else:
+                keys = self._keys_to_fetch(entry, route.rows)
+                is_old = bool(keys) and not await self._unseen(keys, entry.paging.seen, in_this_round=True)
+            if is_old:
+                return route.without_next_page(Reason.PAGE_REPEATS)
+        return replace(route, next_page=run.requests.keyed(following))
+
+    async def _has_unknown(self, entry: Entry, found: list[Link]) -> bool:
+        key_for, goes_towards = self.news_run.requests.key_for, self.follower.goes_towards
+        return bool(
+            await self._unseen([key_for(link.url) for link in found if goes_towards(entry, link)], links.ALL)
+        )
+
+    def _keys_to_fetch(self, entry: Entry, rows: Sequence[Link]) -> list[int]:
+        wanted = (
+            link for link in rows[:MAX_REMEMBERED_LINKS] if not self.follower.reason_to_skip(entry, link)
+        )
+        return [self.news_run.requests.key_for(link.url) for link in wanted]
+
+    async def _unseen(
+        self, keys: list[int], seen: int | None, in_this_round: bool = False
+    ) -> tuple[int, ...]:
+        run = self.news_run
+        if not (keys and run.store.crawl):
+            return tuple(keys)
+        look_up = partial(
+            links.unseen, crawl=run.store.crawl, keys=keys, seen=seen, in_this_round=in_this_round
+        )
+        return await run.batches.read(look_up)

@@ -5,7 +5,8 @@ from statistics import median
 
 import pytest
 
-from newsspider.frontier.rates import Pace, after_look, seconds_to_next_look
+from newsspider.frontier.rates import after_look, seconds_to_next_look
+from newsspider.frontier.schedule import Pace
 
 USUAL, QUICK = Pace(120, 21600), Pace(1, 30)
 HOUR, DAY = 3600, 86_400

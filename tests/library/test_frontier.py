@@ -1,6 +1,7 @@
 """The frontier's contract, on both databases, through the batches that a run exchanges with it."""
 
 import threading
+import time
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -8,8 +9,8 @@ import pytest
 
 from newsspider.config.arguments import NewsArguments
 from newsspider.config.plan import make_plan
-from newsspider.frontier.entries import Entry, Kind, Visit
-from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.answers import Fate
+from newsspider.frontier.entries import Entry, Kind
 from newsspider.library.frontier import leases
 from newsspider.library.runs.batches import Batch, BatchStore
 from newsspider.library.runs.lifecycle import RunRecord
@@ -18,6 +19,7 @@ from newsspider.library.storage import Storage
 from newsspider.library.stories.story_writer import Draft
 from newsspider.parsing.story import Story
 from newsspider.text.hashing import key_of
+from tests.support.answers import listed, missed, stored
 from tests.support.stocking import REPORT, make_story
 
 HOST = "news.example"
@@ -26,10 +28,6 @@ HOST = "news.example"
 def entry(name, depth=1, host=HOST, **fields):
     url = f"http://{host}/{name}"
     return Entry(url, depth=depth, priority=-depth, key=key_of(url), **fields)
-
-
-def visited(leased, outcome=Outcome.REJECTED, **fields):
-    return Visit(leased, outcome=outcome, **fields)
 
 
 def names(answer):
@@ -68,7 +66,7 @@ def test_the_crawl_is_finished_only_when_every_lease_is_acknowledged(start):
     first, second = start(), start()
     [seed] = take(first).leased.entries
     assert not second.exchange(Batch(idle=True)).finished
-    first.exchange(Batch(visits=[visited(seed)]))
+    first.exchange(Batch(outcomes=[listed(seed)]))
     assert second.exchange(Batch(idle=True)).finished
 
 
@@ -123,7 +121,7 @@ def test_a_page_that_came_nearer_while_in_hand_frees_its_links(start):
     run = start()
     hub = take(run, entries=[entry("hub", 3)]).leased.entries[1]
     run.exchange(Batch(entries=[entry("hub", 1)]))
-    assert names(take(run, entries=[entry("story", 4, parent=hub.key)], visits=[visited(hub)])) == ["story"]
+    assert names(take(run, entries=[entry("story", 4, parent=hub.key)], outcomes=[listed(hub)])) == ["story"]
 
 
 def test_a_new_round_takes_seeds_lists_and_failures_only(start):
@@ -132,15 +130,13 @@ def test_a_new_round_takes_seeds_lists_and_failures_only(start):
         run, entries=[*map(entry, ["list", "story", "failed", "dead.html"])]
     ).leased.entries
     done = [
-        visited(seed, Outcome.SAVED, is_story=True),
-        visited(a_list, revisit=True, etag="tag"),
-        visited(story, Outcome.SAVED),
+        stored(seed),
+        listed(a_list, validators=("tag", None)),
+        stored(story),
+        missed(failed, Fate.FAILED, "timed_out"),
+        missed(dead, now=time.time()),
     ]
-    run.exchange(
-        Batch(
-            visits=[*done, visited(failed, Outcome.FAILED), visited(dead, Outcome.DEAD, reason="http[404]")]
-        )
-    )
+    run.exchange(Batch(outcomes=done))
     run.finish("finished", None, ends_round=True)
     answer = take(start())
     assert names(answer) == ["", "list", "failed"]

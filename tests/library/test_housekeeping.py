@@ -6,7 +6,6 @@ from itertools import count
 import pytest
 from sqlalchemy import event, select
 
-from newsspider.frontier.entries import Place
 from newsspider.library import housekeeping
 from newsspider.library.files import archive, compaction, warc
 from newsspider.library.files.record_splitting import split
@@ -15,7 +14,7 @@ from newsspider.library.frontier.schema import pages
 from newsspider.library.housekeeping import tidy
 from newsspider.library.schema import run_counts, runs
 from newsspider.library.storage import Storage
-from newsspider.parsing.capture import Capture
+from newsspider.parsing.capture import Capture, Place
 from newsspider.text.hashing import key_of
 from tests.support.forks import countdown, fork
 from tests.support.stocking import make_story, stock, stock_run

@@ -1,5 +1,6 @@
 """What the frontier does otherwise under `watch`."""
 
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -7,14 +8,16 @@ import pytest
 from newsspider.config.arguments import WatchArguments
 from newsspider.config.periods import Period
 from newsspider.config.plan import Source, make_plan
-from newsspider.frontier.entries import Entry, Kind, ListView, State, Visit
-from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.entries import Entry, Kind, State
+from newsspider.frontier.priorities import LIST_UNDER_WATCH
+from newsspider.frontier.schedule import Pace
 from newsspider.library.frontier.schema import frontier
 from newsspider.library.runs import batches
 from newsspider.library.runs.batches import Batch, BatchStore
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.sites.health import ailing_sites, all_health
 from newsspider.text.hashing import key_of
+from tests.support.answers import listed
 
 HOST, SOURCE = "news.example", 1
 HOME = f"http://{HOST}/"
@@ -29,7 +32,7 @@ def take(run, count=9, **fields):
 
 
 def read(page):
-    return Visit(page, outcome=Outcome.REJECTED, view=ListView(0, 1))
+    return listed(page, 0, Pace(120, 21_600), time.time(), priority=LIST_UNDER_WATCH)
 
 
 @pytest.fixture
@@ -66,7 +69,7 @@ def test_suspects_wait_for_the_sources_but_not_for_an_idle_moment(start, databas
     follow()
     [first] = take(run)
     assert take(run) == []
-    assert [page.url for page in take(run, visits=[read(first)])] == [HOME + "b"]
+    assert [page.url for page in take(run, outcomes=[read(first)])] == [HOME + "b"]
 
 
 def test_a_site_is_not_without_stories_while_its_pages_are_in_hand(start, database, monkeypatch):
@@ -80,10 +83,10 @@ def test_a_site_is_not_without_stories_while_its_pages_are_in_hand(start, databa
     run, follow = start(least=60, most=10**6)
     follow()
     [seed] = take(run, entries=[entry("", Kind.SEED)])
-    [page] = take(run, entries=[entry("a")], visits=[read(seed)])
+    [page] = take(run, entries=[entry("a")], outcomes=[read(seed)])
     monkeypatch.setattr(batches.waking, "due", lambda *_: False)
     assert ailing_an_hour_later() == []
-    run.exchange(Batch(visits=[read(page)]))
+    run.exchange(Batch(outcomes=[read(page)]))
     assert ailing_an_hour_later() == [HOST]
 
 
@@ -92,7 +95,7 @@ def test_a_page_in_hand_leaves_nothing_of_a_removed_source(start, database):
     follow()
     [seed] = take(run, entries=[entry("", Kind.SEED)])
     run.follow_sources({})
-    run.exchange(Batch(entries=[entry("a")], visits=[read(seed)]))
+    run.exchange(Batch(entries=[entry("a")], outcomes=[read(seed)]))
     with database.reading() as connection:
         assert (connection.execute(frontier.select()).all(), all_health(connection)) == ([], [])
 
@@ -101,7 +104,7 @@ def test_a_quicker_pace_holds_from_its_start(start):
     slow, follow = start()
     follow()
     [seed] = take(slow, entries=[entry("", Kind.SEED)])
-    assert take(slow, visits=[read(seed)]) == []
+    assert take(slow, outcomes=[read(seed)]) == []
     slow.finish("stopped", None, ends_round=False)
     quick, follow = start(least=1, most=30)
     follow()

@@ -6,7 +6,7 @@ from functools import cache
 
 from babel.messages.extract import extract
 
-from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.answers import Fate
 from newsspider.text.reasons import Reason
 from tests.support.processes import ROOT
 
@@ -21,7 +21,7 @@ _NEVER_SHOWN = (
 
 def find_messages():
     """The texts, each with a place where it stands; and the places of errors without a literal template."""
-    found = dict.fromkeys([*(reason.words for reason in Reason), *map(str, Outcome)], "an enumeration")
+    found = dict.fromkeys([*(reason.words for reason in Reason), *map(str, Fate)], "an enumeration")
     for file in sorted(PACKAGE.glob("web/templates/*")):
         source = io.BytesIO(file.read_bytes())
         for line, text, *_ in extract(

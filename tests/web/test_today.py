@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from newsspider.alerts.setup import add_channel
-from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.answers import Fate
 from newsspider.library.analysis import topics
 from newsspider.text.reasons import Reason
 from newsspider.text.translation import Translator
@@ -112,7 +112,7 @@ def test_every_screen_answers_odd_requests(request, client, filled):
 
 
 def test_no_screen_keeps_a_word_of_the_other_language(stocked, database, page):
-    run = stock_run(database, [("a.example", outcome, Reason.TIMED_OUT, 1) for outcome in Outcome])
+    run = stock_run(database, [("a.example", outcome, Reason.TIMED_OUT, 1) for outcome in Fate])
     add_channel(database, "1", "feishu", "http://127.0.0.1:9/")
     screens = [*SCREENS, "/", "/story/1", "/topic?name=港口", "/site?name=a.example", "/runs", f"/runs/{run}"]
     words = "//main//text() | //@aria-label | //@title | //@placeholder | //@data-label"

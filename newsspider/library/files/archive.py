@@ -9,13 +9,12 @@ from typing import IO
 
 from sqlalchemy import select
 
-from newsspider.frontier.entries import Place
 from newsspider.library.files import warc
 from newsspider.library.files.record_splitting import split
 from newsspider.library.files.schema import retired_files
 from newsspider.library.files.stores import FolderStore, writing_to
 from newsspider.library.storage import Storage
-from newsspider.parsing.capture import Capture
+from newsspider.parsing.capture import Capture, Place
 
 ROTATE_BYTES = 64 * 2**20
 STAMP = "%Y%m%d-%H%M%S"

@@ -2,16 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date
 
 from sqlalchemy import Connection, Row, and_, select
 
-from newsspider.frontier.entries import Trail
+from newsspider.frontier.entries import Lead
 from newsspider.frontier.keys import url_key
 from newsspider.library.frontier.schema import crawls, frontier, pages
 from newsspider.library.schema import run_counts, runs
 from newsspider.library.stories.loading import load_story
-from newsspider.page.model import Referral
 from newsspider.parsing.story import Story
 from newsspider.text.reasons import Reason
 from newsspider.urls import normalise
@@ -20,7 +18,7 @@ MOST_REDIRECTS = 10
 
 
 @dataclass(slots=True)
-class History:
+class UrlHistory:
     # Its last fetch, if any.
     page: Row | None
     story: Story | None
@@ -28,7 +26,7 @@ class History:
     crawls: list[tuple[Row, Row | None]]
 
 
-def history_of(connection: Connection, key: int, most_crawls: int = 5) -> History:
+def history_of(connection: Connection, key: int, most_crawls: int = 5) -> UrlHistory:
     page = connection.execute(select(pages).where(pages.c.key == key)).first()
     parent = frontier.alias()
     met = select(frontier, parent.c.url.label("found_on"))
@@ -41,7 +39,7 @@ def history_of(connection: Connection, key: int, most_crawls: int = 5) -> Histor
             last_run = its_runs.where(crawls.c.id == crawl_id).order_by(runs.c.id.desc()).limit(1)
             if run := connection.execute(last_run).first():
                 found.append((run, row))
-    return History(page, load_story(connection, page.story_id) if page and page.story_id else None, found)
+    return UrlHistory(page, load_story(connection, page.story_id) if page and page.story_id else None, found)
 
 
 def story_id_at(connection: Connection, url: str) -> str | None:
@@ -69,21 +67,11 @@ def why_items_left_out(connection: Connection, key: int, site: str, reasons: Col
     return connection.scalar(counted.limit(1))
 
 
-def listed_as(connection: Connection, key: int) -> Trail:
+def lead_to(connection: Connection, key: int) -> Lead:
     """What the link to a page said of it, in any crawl."""
     in_any_crawl = frontier.c.crawl.in_(select(crawls.c.id))
     trails = connection.scalars(select(frontier.c.trail).where(in_any_crawl, frontier.c.key == key))
     for trail in trails:
         if trail and "label" in trail:
-            return Trail(label=trail["label"], day=trail.get("day", ""))
-    return Trail()
-
-
-def referral_of(connection: Connection, key: int) -> Referral:
-    return referral_in(listed_as(connection, key))
-
-
-def referral_in(trail: Trail) -> Referral:
-    """A day without a headline comes from a sitemap, where it is that of the last change."""
-    label, day = trail.get("label", ""), trail.get("day")
-    return Referral(label, date.fromisoformat(day) if label and day else None)
+            return Lead(label=trail["label"], day=trail.get("day", ""))
+    return Lead()

@@ -7,12 +7,13 @@ from typing import Any
 
 from sqlalchemy import Connection, and_, bindparam, case, exists, func, select
 
-from newsspider.frontier.entries import Entry, History, Kind, Place, State, Trail
-from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.answers import UNREACHED, Fate
+from newsspider.frontier.entries import Entry, History, Kind, State
 from newsspider.library.database import chunks
-from newsspider.library.frontier import patterns
+from newsspider.library.frontier import patterns, rows
 from newsspider.library.frontier.rounds import Crawl
 from newsspider.library.frontier.schema import frontier, pages
+from newsspider.parsing.capture import Place
 from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
 
@@ -21,7 +22,6 @@ SUSPECT_AT, ASIDE_AT = 2, 5
 MOST_COUNTED = 100_000
 
 _NOT_FOUND = Reason.HTTP.of(404)
-_BAD = (Outcome.FAILED, Outcome.DEAD, Outcome.SKIPPED)
 _row = frontier.c
 _parent = frontier.alias()
 # Not a join, for which PostgreSQL would read the whole of a crawl that it has no statistics of.
@@ -64,9 +64,9 @@ def lease(connection: Connection, crawl: Crawl, run_id: int, wanted: Mapping[str
     """Up to so many of each host's best pages."""
     result, entries = Leased(), []
     for host, asked in wanted.items():
-        rows = connection.execute(_NEXT_OF_HOST, {"crawl": crawl.id, "host": host, "count": asked}).all()
-        entries += [_entry(crawl, row) for row in rows]
-        if len(rows) < asked:
+        found = connection.execute(_NEXT_OF_HOST, {"crawl": crawl.id, "host": host, "count": asked}).all()
+        entries += [_entry(crawl, row) for row in found]
+        if len(found) < asked:
             result.exhausted.add(host)
     if paused := [entry.key for entry in entries if _is_paused(crawl, entry)]:
         _set(connection, crawl, paused, state=State.PAUSED)
@@ -84,8 +84,6 @@ def lease(connection: Connection, crawl: Crawl, run_id: int, wanted: Mapping[str
 
 
 def lease_suspect(connection: Connection, crawl: Crawl, run_id: int) -> list[Entry]:
-    if crawl.pace and not crawl.sources:  # `watch` may not have read its sources and their rules yet.
-        return []
     entries = [_entry(crawl, row) for row in connection.execute(_NEXT_SUSPECT, {"crawl": crawl.id}).all()]
     if paused := [entry.key for entry in entries if _is_paused(crawl, entry)]:
         _set(connection, crawl, paused, state=State.PAUSED)
@@ -116,7 +114,7 @@ def blame(connection: Connection, crawl_id: int, run_id: int, now: float) -> lis
     held = frontier.update().where(*_held_by(crawl_id, run_id))
     connection.execute(held.values(crashes=_row.crashes + 1))
     aside = held.where(_row.crashes >= ASIDE_AT).returning(_row.url)
-    aside = aside.values(state=State.ASIDE, outcome=Outcome.SKIPPED, reason=Reason.CRASHES, visited_at=now)
+    aside = aside.values(state=State.ASIDE, outcome=Fate.SKIPPED, reason=Reason.CRASHES, visited_at=now)
     urls = list(connection.scalars(aside))
     give_back(connection, crawl_id, run_id)
     return urls
@@ -149,8 +147,8 @@ def is_finished(connection: Connection, crawl: Crawl) -> bool:
 
 def count(connection: Connection, crawl: Crawl, state: State) -> int:
     """Up to MOST_COUNTED, so that it is always quick."""
-    rows = select(_row.state).where(_row.crawl == crawl.id, _row.state == state).limit(MOST_COUNTED)
-    return connection.scalar(select(func.count()).select_from(rows.subquery())) or 0
+    some = select(_row.state).where(_row.crawl == crawl.id, _row.state == state).limit(MOST_COUNTED)
+    return connection.scalar(select(func.count()).select_from(some.subquery())) or 0
 
 
 def parked_by(connection: Connection, crawl: Crawl, run_id: int) -> list[tuple[str, str, int]]:
@@ -174,25 +172,27 @@ def _is_paused(crawl: Crawl, entry: Entry) -> bool:
 
 
 def _entry(crawl: Crawl, row: Any) -> Entry:
-    trail = row.trail or Trail()
+    trail = row.trail or {}
+    history = rows.loaded(History, row.history)
     if row.failures or (row.visited_at is None and row.found_round < crawl.round):
         trail.pop("previous", None)  # The list has moved on, so those links may be this page's own by now.
-    if row.visited_at is None and row.last_outcome in _BAD:
-        trail["was_bad"] = True
-    is_fetched_anyway = row.kind == Kind.SEED or "recheck" in trail or (row.request or {}).get("dont_filter")
+    if row.visited_at is None and row.last_outcome in UNREACHED:
+        history = history._replace(was_bad=True)
+    is_fetched_anyway = row.kind == Kind.SEED or history.recheck or (row.request or {}).get("dont_filter")
     # The archive's copy of a story that lacks a picture or a page is good; nothing else that failed is.
-    has_failed = row.outcome in _BAD and row.failures
+    has_failed = row.outcome in UNREACHED and row.failures
     replay = crawl.replays and row.is_story and row.archive_path and not (is_fetched_anyway or has_failed)
     last_place = Place(row.archive_path, row.archive_offset) if row.archive_path else None
     return Entry(
-        *(row.url, Kind(row.kind), row.depth, row.hop, row.priority, row.parent, trail, row.key),
+        *(row.url, Kind(row.kind), row.key, row.depth, row.hop, row.priority, row.parent),
+        **rows.from_trail(trail),
         request=row.request,
         source=row.source,
         referer=row.referer,
         from_pager=row.parent_kind == Kind.MORE,
         first_visit=row.visited_at is None,
         failures=row.failures,
-        history=row.history or History(),
+        history=history,
         etag=row.etag,
         modified=row.modified,
         story_id=row.story_id,
@@ -208,9 +208,7 @@ def _park_hopeless(
     result.parked |= bool(hopeless)
     for reason in set(hopeless.values()):
         keys = [key for key in hopeless if hopeless[key] == reason]
-        _set(
-            connection, crawl, keys, state=State.PARKED, outcome=Outcome.SKIPPED, reason=reason, run_id=run_id
-        )
+        _set(connection, crawl, keys, state=State.PARKED, outcome=Fate.SKIPPED, reason=reason, run_id=run_id)
     return [entry for entry in entries if entry.key not in hopeless]
 
 
@@ -227,6 +225,6 @@ def _should_turn_page(connection: Connection, crawl: Crawl, entry: Entry, result
     stories = [row.reason for row in siblings if row.is_story or (row.failures and row.reason != _NOT_FOUND)]
     if len(stories) < 2 or any(reason != Reason.TOO_OLD for reason in stories):
         return True
-    _set(connection, crawl, [entry.key], state=State.DONE, outcome=Outcome.SKIPPED, reason=Reason.PAST_SINCE)
+    _set(connection, crawl, [entry.key], state=State.DONE, outcome=Fate.SKIPPED, reason=Reason.PAST_SINCE)
     result.too_old.append(entry.url)
     return False

@@ -1,23 +1,28 @@
 """Links, entered into a crawl's frontier. A URL is entered once, at the least depth it was found at."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, case, select
+from sqlalchemy import Connection, bindparam, case, select
 
 from newsspider.frontier.entries import Entry, Kind, State
 from newsspider.frontier.giving_up import shape_key
-from newsspider.frontier.revisits import NEVER
+from newsspider.frontier.schedule import first_due
 from newsspider.library.database import among, chunks, insert_rows
 from newsspider.library.frontier import patterns
 from newsspider.library.frontier.rounds import Crawl
+from newsspider.library.frontier.rows import trail_of
 from newsspider.library.frontier.schema import frontier
 from newsspider.urls import host_of
+
+# As `seen`: whatever the crawl knows has been seen.
+ALL = 2**63
 
 _row = frontier.c
 _OF_KEYS = _row.crawl == bindparam("crawl"), among(_row.key, "keys")
 _DEPTHS = select(_row.key, _row.depth).where(*_OF_KEYS)
-_NUMBERS = select(_row.number, _row.found_round).where(*_OF_KEYS)
+_NUMBERS = select(_row.key, _row.number, _row.found_round).where(*_OF_KEYS)
 _PLACES = select(_row.key, _row.depth, _row.priority, _row.state).where(*_OF_KEYS)
 UPDATE_ONE = frontier.update().where(_row.crawl == bindparam("of_crawl"), _row.key == bindparam("of_key"))
 
@@ -39,9 +44,19 @@ def add(connection: Connection, crawl: Crawl, entries: Iterable[Entry]) -> Added
     return Added(hosts | _improve(connection, crawl, again), len(known))
 
 
-def numbers(connection: Connection, crawl: Crawl, keys: Iterable[int]) -> list[Row[Any]]:
-    """Of those keys that the crawl knows: the row's number, and the round in which it was found."""
-    return list(_look_up(connection, crawl, _NUMBERS, keys))
+def unseen(
+    connection: Connection, crawl: Crawl, keys: Sequence[int], seen: int | None, in_this_round: bool = False
+) -> tuple[int, ...]:
+    """The keys that were first met after row number `seen`, or not at all.
+
+    Rows are numbered as they are found, so this needs no clock, and a crash in between changes nothing.
+    """
+    old = {
+        row.key
+        for row in _look_up(connection, crawl, _NUMBERS, keys)
+        if row.number <= (seen or 0) or ((in_this_round or seen is None) and row.found_round < crawl.round)
+    }
+    return tuple(key for key in dict.fromkeys(keys) if key not in old)
 
 
 def depths(connection: Connection, crawl: Crawl, keys: Iterable[int]) -> dict[int, int]:
@@ -68,10 +83,10 @@ def _new_row(crawl: Crawl, entry: Entry) -> dict[str, Any]:
         "shape": shape_key(entry.url),
         "parent": entry.parent,
         "found_round": crawl.round,
-        "trail": entry.trail or None,
+        "trail": trail_of(entry),
         "request": entry.request,
         "source": entry.source,
-        "due_at": NEVER if entry.kind in (Kind.MORE, Kind.SEED) else None,
+        "due_at": first_due(entry.kind),
     }
 
 
@@ -113,8 +128,8 @@ def _best_of_each(entries: Iterable[Entry]) -> dict[int, Entry]:
     for entry in entries:
         earlier = best.setdefault(entry.key, entry)
         if earlier is not entry:
-            best[entry.key] = min(earlier, entry, key=lambda one: one.depth)
-            best[entry.key].priority = max(earlier.priority, entry.priority)
+            nearest = min(earlier, entry, key=lambda one: one.depth)
+            best[entry.key] = replace(nearest, priority=max(earlier.priority, entry.priority))
     return best
 
 
@@ -130,12 +145,12 @@ def _improve(connection: Connection, crawl: Crawl, found_again: Sequence[Entry])
             if entry.kind == Kind.SEED:
                 changes["kind"] = Kind.SEED
             if row.state in (State.DEEP, State.PARKED) and not _too_deep(crawl, entry.depth):
-                changes |= {"state": State.QUEUED, "trail": entry.trail or None}
+                changes |= {"state": State.QUEUED, "trail": trail_of(entry)}
                 hosts.add(host_of(entry.url))
-            if row.state == State.QUEUED and entry.trail.get("news"):
-                changes["trail"] = entry.trail
+            if row.state == State.QUEUED and entry.lead.news:
+                changes["trail"] = trail_of(entry)
         if _is_start(entry):
-            changes |= {"request": entry.request, "source": entry.source, "trail": entry.trail or None}
+            changes |= {"request": entry.request, "source": entry.source, "trail": trail_of(entry)}
         is_new_seed = entry.kind == Kind.SEED and entry.depth < row.depth
         if row.state in (State.DONE, State.PAUSED) and (entry.is_unfiltered or is_new_seed):
             changes |= {"request": entry.request, "state": State.QUEUED, "etag": None, "modified": None}

@@ -7,8 +7,9 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select
 
 from newsspider.frontier import giving_up
-from newsspider.frontier.entries import Entry, State, Visit
+from newsspider.frontier.entries import Entry, State
 from newsspider.frontier.giving_up import Pattern, keys_of
+from newsspider.frontier.outcomes import Outcome
 from newsspider.library.database import among, chunks, replace_rows
 from newsspider.library.frontier.rounds import Crawl
 from newsspider.library.frontier.schema import frontier, patterns
@@ -53,14 +54,14 @@ def probe(connection: Connection, crawl: Crawl) -> None:
     _save(connection, probed.values())
 
 
-def learn(connection: Connection, crawl: Crawl, visits: Sequence[Visit]) -> bool:
+def learn(connection: Connection, crawl: Crawl, outcomes: Sequence[Outcome]) -> bool:
     """True if parked pages were queued again."""
-    visits = list(filter(giving_up.teaches, visits))
-    urls = {url for visit in visits for url in (visit.entry.url, visit.entry.referer) if url}
+    outcomes = list(filter(giving_up.teaches, outcomes))
+    urls = {url for outcome in outcomes for url in (outcome.entry.url, outcome.entry.referer) if url}
     known = _load(connection, crawl, (key for url in urls for key in keys_of(url)))
-    revived = giving_up.learn(visits, known)
+    revived = giving_up.learn(outcomes, known)
     if crawl.learns:
-        for shape in {keys_of(visit.entry.url).shape for visit in visits}:
+        for shape in {keys_of(outcome.entry.url).shape for outcome in outcomes}:
             _move_queued(connection, crawl, known[shape])
     _save(connection, known.values())
     if revived:

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, exists, select
 
-from newsspider.frontier.rates import Pace
-from newsspider.frontier.revisits import DAY, Moment
+from newsspider.frontier.schedule import DAY
 from newsspider.library.database import clock
 from newsspider.library.frontier.schema import crawls, frontier, patterns
 from newsspider.library.schema import runs
@@ -25,12 +24,8 @@ class Crawl:
     has_since: bool = False
     replays: bool = True  # stories seen before are read from the archive
     seed_hosts: frozenset[str] = frozenset()
-    # Only under `watch`: its pace, and the sources that are not paused.
-    pace: Pace | None = None
+    # Under `watch`, the sources that are not paused.
     sources: frozenset[int] = frozenset()
-
-    def at(self, now: float) -> Moment:
-        return Moment(now, self.round, self.pace)
 
 
 def begin(connection: Connection, digest: str, seeds: list[str]) -> Crawl:

@@ -51,10 +51,10 @@ frontier = Table(
     Column("shape", BigInteger, nullable=False),  # its row in `patterns`
     Column("parent", BigInteger),  # the key of the page where it was found
     Column("found_round", Integer, nullable=False),
-    Column("trail", Json),  # a `Trail`
+    Column("trail", Json),  # how it was found; see `rows`
     Column("run_id", Integer),  # who holds the lease, or held it last
     Column("crashes", Integer, nullable=False, server_default="0"),
-    Column("outcome", Text),  # an `Outcome`
+    Column("outcome", Text),  # a `Fate`
     Column("reason", Text),  # a `Reason`
     Column("etag", Text),
     Column("modified", Text),

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from sqlalchemy import Boolean, Connection, Double, bindparam, column, func, select
+from sqlalchemy import Boolean, Connection, Double, Text, bindparam, cast, column, func, or_, select
 
-from newsspider.frontier.entries import Entry, History, Kind, State, Trail
-from newsspider.frontier.outcomes import Outcome
-from newsspider.frontier.revisits import NEVER, NEXT_RUN, may_hold_stories
+from newsspider.frontier.answers import Fate
+from newsspider.frontier.entries import Entry, History, Kind, State
+from newsspider.frontier.schedule import NEVER, NEXT_RUN
+from newsspider.library.frontier import rows
 from newsspider.library.frontier.schema import frontier, hosts, pages
 from newsspider.library.schema import run_counts
 from newsspider.text.reasons import Reason, from_words
@@ -16,7 +17,7 @@ ROWS_AT_ONCE = 5000
 COPIES_OF_A_NOTICE = 2
 
 _row = frontier.c
-_DROPPED = (Outcome.DEAD, Outcome.SKIPPED)
+_DROPPED = (Fate.DEAD, Fate.SKIPPED)
 
 
 def from_format_1(connection: Connection) -> None:
@@ -34,6 +35,18 @@ def from_format_1(connection: Connection) -> None:
             index.create(connection)
 
 
+def from_format_2(connection: Connection) -> None:
+    """What an entry's answers said of it moves from its trail to its history."""
+    names, trail_text = ("recheck", "was_bad"), cast(_row.trail, Text)
+    marked = select(*_row["number", "trail", "history"]).where(
+        or_(*(trail_text.contains(f'"{n}"') for n in names))
+    )
+    for number, trail, history in connection.execute(marked).all():
+        history = (history or {}) | {name: True for name in names if trail.pop(name, None)}
+        moved = {"trail": trail or None, "history": history or None}
+        connection.execute(frontier.update().where(_row.number == number).values(moved))
+
+
 def _set_due_times(connection: Connection) -> None:
     """What format 1 would have fetched again is due, and so is what it dropped after one bad answer."""
     copies = select(pages.c.story_id).where(pages.c.reason == Reason.SAME_STORY).group_by(pages.c.story_id)
@@ -42,21 +55,22 @@ def _set_due_times(connection: Connection) -> None:
     visited = select(frontier, *old, pages.c.is_story, pages.c.story_id, pages.c.verdict)
     visited = visited.outerjoin(pages, pages.c.key == _row.key).where(_row.visited_at.is_not(None))
     update, last = frontier.update().where(_row.number == bindparam("of_number")), 0
-    while rows := connection.execute(
+    while found := connection.execute(
         visited.where(_row.number > last).order_by(_row.number).limit(ROWS_AT_ONCE)
     ).all():
-        if changes := [change for row in rows if (change := _changes(row, row.story_id in notices))]:
+        if changes := [change for row in found if (change := _changes(row, row.story_id in notices))]:
             connection.execute(update, changes)
-        last = rows[-1].number
+        last = found[-1].number
 
 
 def _changes(row: Any, is_notice: bool) -> dict[str, Any] | None:
-    trail, history = row.trail or Trail(), History()
+    history = History(recheck=is_notice)
     if row.verdict and not row.is_story:
-        history = History(headlines=1, news_at=row.fruitful_at or row.visited_at)
-    entry = Entry(row.url, Kind(row.kind), row.depth, trail=trail, history=history, story_id=row.story_id)
+        history = history._replace(headlines=1, news_at=row.fruitful_at or row.visited_at)
+    way = rows.from_trail(row.trail)
+    entry = Entry(row.url, Kind(row.kind), depth=row.depth, history=history, story_id=row.story_id, **way)
     was_dropped = row.outcome in _DROPPED or (row.reason == Reason.REDIRECT and not row.revisit)
-    was_dropped = was_dropped and row.state == State.DONE and may_hold_stories(entry)
+    was_dropped = was_dropped and row.state == State.DONE and entry.may_hold_stories
     # A list's further page may have been a notice, which hid the pages behind it.
     is_due = row.revisit or row.kind in (Kind.SEED, Kind.MORE) or was_dropped or is_notice
     if not is_due:
@@ -65,7 +79,6 @@ def _changes(row: Any, is_notice: bool) -> dict[str, Any] | None:
         "of_number": row.number,
         "state": State.QUEUED if row.state == State.DONE and (was_dropped or is_notice) else row.state,
         "due_at": NEXT_RUN,
-        "failures": int(was_dropped or row.outcome == Outcome.FAILED),
-        "history": history or None,
-        "trail": trail | {"recheck": True} if is_notice else row.trail,
+        "failures": int(was_dropped or row.outcome == Fate.FAILED),
+        "history": rows.stored(history) or None,
     }

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, or_, select
 
 from newsspider.frontier.entries import Kind, State
-from newsspider.frontier.revisits import DAY, IDLE_PAGE_GAP_IN_MOST, NEVER, NEXT_RUN
+from newsspider.frontier.schedule import DAY, NEVER, NEXT_RUN
 from newsspider.library.database import chunks
 from newsspider.library.frontier.rounds import Crawl
 from newsspider.library.frontier.schema import frontier, of_site, pages, patterns
@@ -14,7 +14,6 @@ from newsspider.library.schema import stories
 
 # Of a site in trouble, so many failed entries are tried whenever they are due or not, to see if it is back.
 PROBES_A_SITE = 3
-ASIDE_FOR, ASIDE_FOR_IN_MOST = 7 * DAY, 1
 # A visit that lies further ahead than this shows that the clock was set back.
 CLOCK_SLACK = 60
 
@@ -26,10 +25,11 @@ def due(connection: Connection, crawl: Crawl, now: float) -> bool:
     return _queue(connection, crawl, _row.due_at <= now, _row.due_round <= crawl.round)
 
 
-def after_a_rest(connection: Connection, crawl: Crawl, now: float, ailing_sites: Iterable[str]) -> None:
+def after_a_rest(
+    connection: Connection, crawl: Crawl, now: float, ailing_sites: Iterable[str], aside_for: float
+) -> None:
     """What gets another chance in each round."""
     mine = frontier.update().where(_row.crawl == crawl.id)
-    aside_for = ASIDE_FOR_IN_MOST * crawl.pace.most if crawl.pace else ASIDE_FOR
     rested = _row.state == State.ASIDE, _row.visited_at < now - aside_for
     connection.execute(mine.where(*rested).values(state=State.SUSPECT))
     barren = patterns.update().where(patterns.c.crawl == crawl.id, patterns.c.barren > 0)
@@ -41,10 +41,10 @@ def after_a_rest(connection: Connection, crawl: Crawl, now: float, ailing_sites:
         _queue(connection, crawl, _row.number.in_(connection.scalars(likeliest).all()))
 
 
-def timed_by_a_slower_pace(connection: Connection, crawl: Crawl, now: float, most: float) -> None:
+def timed_by_a_slower_pace(connection: Connection, crawl: Crawl, latest: float) -> None:
     """Lists whose next look was set under other settings."""
     is_timed_list = _row.due_at < NEVER, _row.failures == 0, _row.priority > 0
-    _queue(connection, crawl, *is_timed_list, _row.due_at > now + IDLE_PAGE_GAP_IN_MOST * most)
+    _queue(connection, crawl, *is_timed_list, _row.due_at > latest)
 
 
 def lists_read_before(connection: Connection, crawl: Crawl, moment: float) -> None:
@@ -53,10 +53,12 @@ def lists_read_before(connection: Connection, crawl: Crawl, moment: float) -> No
     _queue(connection, crawl, *is_near_list, _row.visited_at < moment)
 
 
-def after_recovery(connection: Connection, crawl: Crawl, site: str, since: float, run_id: int) -> bool:
-    """No answer that a site gave while it was in trouble counts. A run does not repeat its own requests."""
+def after_recovery(
+    connection: Connection, crawl: Crawl, site: str, since: float, but_run: int | None
+) -> bool:
+    """No answer that a site gave while it was in trouble counts."""
     failed = _IS_OPEN, _row.failures > 0, _row.kind != Kind.SEED, of_site(site), _row.visited_at > since - DAY
-    return _queue(connection, crawl, *failed, *(() if crawl.pace else (_row.run_id != run_id,)))
+    return _queue(connection, crawl, *failed, *((_row.run_id != but_run,) if but_run else ()))
 
 
 def recent_stories(connection: Connection, crawl: Crawl, since: float) -> None:

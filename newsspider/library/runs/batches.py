@@ -1,23 +1,26 @@
 """A run's whole traffic with the database: a batch of results goes in, and more work comes out.
 
-Stories are stored first. The rest of a batch is one transaction, links before the visits that found them.
+Stories are stored first. The rest of a batch is one transaction, links before the outcomes that found them.
 On PostgreSQL a batch locks only its own sites, so runs on different sites do not wait for each other.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from time import time
 from typing import Protocol
 
 from sqlalchemy import Connection, func, select
 
 from newsspider.config.plan import Plan
-from newsspider.frontier.entries import Entry, State, Visit
+from newsspider.errors import NewsError
+from newsspider.frontier.entries import Entry, State
 from newsspider.frontier.health import Period
-from newsspider.frontier.rates import Pace
+from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.schedule import Pace, schedule_of, set_aside_for
 from newsspider.library.database import clock, lock
 from newsspider.library.files import archive
-from newsspider.library.frontier import host_leases, leases, links, patterns, rounds, visits, waking
+from newsspider.library.frontier import host_leases, leases, links, outcomes, patterns, rounds, waking
 from newsspider.library.frontier.mending import queue_stories_without_files
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.schema import stories
@@ -35,8 +38,6 @@ SITE_LOCKS = 1021
 COUNT_QUEUE_SECONDS = 2
 # Runs of one crawl on one machine. More would only take turns on the same hosts.
 MOST_EARLIER_RUNS = 2
-# Under `watch`, in least intervals: how long answers are weighed together, which is also its round.
-PERIOD_IN_LEAST = 15
 QUIET_AFTER_IN_MOST = 4
 
 
@@ -51,7 +52,7 @@ class Batch:
     entries: list[Entry] = field(default_factory=list)
     drafts: list[Draft] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
-    visits: list[Visit] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)
     counts: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     give_back: list[int] = field(default_factory=list)
     # Hosts, each with the seconds that it must rest.
@@ -87,6 +88,7 @@ class BatchStore:
 
     def __init__(self, storage: Storage, run: RunRecord, plan: Plan) -> None:
         self.storage, self.run, self._plan = storage, run, plan
+        self.schedule = schedule_of(plan.pace)
         self.crawl: rounds.Crawl | None = None
         self.stored_before = 0
         self.queued: int | None = None
@@ -98,8 +100,12 @@ class BatchStore:
         self.sites: set[str] = set()
         self._held: set[str] = set()
         self._known_sources: set[int | None] = {None}
-        self._started_at = self._counted_at = 0.0
+        self._started_at = self._counted_at = self._clock_lead = 0.0
         self._period = Period("", 0)
+
+    def now(self) -> float:
+        """The database's time, without asking it. For any thread."""
+        return time() + self._clock_lead
 
     def begin(self, command: str, has_frontier: bool, seconds_since_launch: float = 0) -> None:
         with self.storage.database.writing() as connection:
@@ -126,8 +132,8 @@ class BatchStore:
         with self.storage.database.writing(alone=False) as connection:
             self._write(connection, batch, reply)
         # From here on, a repeat after a lost connection must not count twice.
-        batch.counts, batch.visits, batch.entries = Counter(), [], []
-        if self.crawl and (batch.wanted or batch.idle or (self.crawl.pace and batch.heartbeat)):
+        batch.counts, batch.outcomes, batch.entries = Counter(), [], []
+        if self.crawl and (batch.wanted or batch.idle or (batch.heartbeat and not self.schedule.ends)):
             self._lease(self.crawl, batch, reply)
         return reply
 
@@ -154,7 +160,7 @@ class BatchStore:
             parked = leases.parked_by(connection, self.crawl, self.run.id)
             return parked, leases.count(connection, self.crawl, State.DEEP)
 
-    def finish(self, outcome: str, message: str | None, ends_round: bool) -> list[health.Health]:
+    def finish(self, outcome: str, error: NewsError | None, ends_round: bool) -> list[health.Health]:
         """Gives those of the run's sites that are in trouble."""
         with self.storage.database.writing() as connection:
             now = clock(connection)
@@ -164,7 +170,7 @@ class BatchStore:
                     self._note_explored(connection, self._plan.seeds, now)
                 if ends_round:
                     rounds.close(connection, self.crawl)
-            self.run.finish(connection, outcome, message, now)
+            self.run.finish(connection, outcome, error, now)
             own = self.sites.union(map(site_of, self._plan.seeds if self._plan.follows_links else ()))
             own.update(
                 f"{board.portal} {board.name}"
@@ -181,17 +187,18 @@ class BatchStore:
             rounds.begin(connection, plan.digest, plan.seeds),
             depth_limit=plan.depth,
             learns=plan.order == "best",
-            has_since=plan.period.since is not None or plan.pace is not None,
+            has_since=plan.period.since is not None or not self.schedule.ends,
             replays=plan.refresh is None,
             seed_hosts=frozenset(plan.seed_hosts),
-            pace=plan.pace and Pace(*plan.pace),
         )
-        if crawl.pace:
-            waking.timed_by_a_slower_pace(connection, crawl, now, crawl.pace.most)
+        if isinstance(self.schedule, Pace):
+            waking.timed_by_a_slower_pace(connection, crawl, now + self.schedule.idle_gap)
             return
         if not crawl.resumed and crawl.round > 1:
             waking.due(connection, crawl, now)
-            waking.after_a_rest(connection, crawl, now, health.ailing_sites(connection))
+            waking.after_a_rest(
+                connection, crawl, now, health.ailing_sites(connection), set_aside_for(self.schedule)
+            )
             if plan.arguments.images:
                 queue_stories_without_files(connection, crawl, self.storage.images)
         elif earlier := self.run.earlier_runs(connection, crawl.id, alive, launched_at):
@@ -204,17 +211,18 @@ class BatchStore:
         # Pages that were in hand when their source was removed leave no links and no health behind.
         batch.entries = [entry for entry in batch.entries if entry.source in self._known_sources]
         by_site = defaultdict(list)
-        for visit in batch.visits:
-            if visit.entry.source in self._known_sources:
-                by_site[site_of(visit.entry.url)].append(visit)
-        entries = (*batch.entries, *(visit.entry for visit in batch.visits))
+        for outcome in batch.outcomes:
+            if outcome.entry.source in self._known_sources:
+                by_site[site_of(outcome.entry.url)].append(outcome)
+        entries = (*batch.entries, *(outcome.entry for outcome in batch.outcomes))
         _lock_sites(connection, {site_of(entry.url) for entry in entries})
         now = clock(connection)
+        self._clock_lead = now - time()
         if batch.heartbeat or batch.start_over:
             reply.lost = not self._beat(connection, now) or batch.start_over
         for write in batch.writes:
             write.apply(connection)
-        visits.record(connection, batch.visits)
+        outcomes.record(connection, batch.outcomes, now)
         self.run.count(connection, batch.counts)
         if self.crawl:
             self._advance(connection, self.crawl, batch, by_site, reply, now)
@@ -231,26 +239,24 @@ class BatchStore:
         alive = self.run.clear_up_after_others(connection, now)
         self.others = len(alive)
         self.peers = list(alive.values()).count(self.crawl.id) if self.crawl else 0
-        if self.crawl and self.crawl.pace:
-            self._keep_pace(connection, self.crawl, self.crawl.pace, now)
+        if self.crawl and isinstance(self.schedule, Pace):
+            self._keep_pace(connection, self.crawl, self.schedule, now)
         return renewed
 
     def _keep_pace(self, connection: Connection, crawl: rounds.Crawl, pace: Pace, now: float) -> None:
         """What other crawls do once, as a round begins."""
         waking.due(connection, crawl, now)
-        name = f"watch {now // (PERIOD_IN_LEAST * pace.least):.0f}"
+        name = f"watch {now // pace.period:.0f}"
         if name != self._period.name:
-            self._period = Period(name, now - QUIET_AFTER_IN_MOST * pace.most, watching=True)
-            waking.after_a_rest(connection, crawl, now, health.ailing_sites(connection))
+            self._period = Period(name, now - QUIET_AFTER_IN_MOST * pace.most, forgiven=1)
+            waking.after_a_rest(
+                connection, crawl, now, health.ailing_sites(connection), set_aside_for(self.schedule)
+            )
             patterns.probe(connection, crawl)
             hosts = leases.waiting_hosts(connection, crawl) + leases.hosts_in_hand(connection, crawl)
             busy = set(map(site_of_host, hosts))
             sources = self._plan.sources.values()
-            old = [
-                one.url
-                for one in sources
-                if now - max(one.added_at, self._started_at) > PERIOD_IN_LEAST * pace.least
-            ]
+            old = [one.url for one in sources if now - max(one.added_at, self._started_at) > pace.period]
             self._note_explored(connection, [url for url in old if site_of(url) not in busy], now)
 
     def _advance(
@@ -258,23 +264,25 @@ class BatchStore:
         connection: Connection,
         crawl: rounds.Crawl,
         batch: Batch,
-        by_site: dict[str, list[Visit]],
+        by_site: dict[str, list[Outcome]],
         reply: Reply,
         now: float,
     ) -> None:
         waiting, reply.known_entries = links.add(connection, crawl, batch.entries)
-        waiting |= visits.acknowledge(connection, crawl, batch.visits, now)
-        woken = patterns.learn(connection, crawl, batch.visits)
+        waiting |= outcomes.acknowledge(connection, crawl, batch.outcomes, now)
+        woken = patterns.learn(connection, crawl, batch.outcomes)
         if self._plan.scope == "web":  # Sites that the user did not name are not followed up.
             own = set(map(site_of, self._plan.seeds))
             by_site = {site: by_site[site] for site in by_site.keys() & own}
         self.sites.update(by_site)
-        for site, since in health.note_visits(
+        for site, since in health.note_outcomes(
             connection, by_site, self._period._replace(seeds=self._plan.seeds), now
         ).items():
-            woken |= waking.after_recovery(connection, crawl, site, since, self.run.id)
+            # A run that ends does not repeat its own requests.
+            but_run = self.run.id if self.schedule.ends else None
+            woken |= waking.after_recovery(connection, crawl, site, since, but_run)
         leases.give_back(connection, crawl.id, self.run.id, None if reply.lost else batch.give_back)
-        if batch.idle and not crawl.pace and leases.is_finished(connection, crawl):
+        if batch.idle and self.schedule.ends and leases.is_finished(connection, crawl):
             patterns.probe(connection, crawl)
         looks_around = woken or reply.lost or batch.heartbeat or batch.idle
         reply.waiting = leases.waiting_hosts(connection, crawl) if looks_around else sorted(waiting)
@@ -286,12 +294,20 @@ class BatchStore:
         wanted = {host: count for host, count in batch.wanted.items() if host in self._held}
         with self.storage.database.writing(alone=False) as connection:
             reply.leased = leases.lease(connection, crawl, self.run.id, wanted)
-            if batch.idle and not reply.waiting:
+            if self._may_try_a_suspect(connection, crawl, batch, reply):
                 reply.leased.entries += leases.lease_suspect(connection, crawl, self.run.id)
-                reply.finished = not crawl.pace and leases.is_finished(connection, crawl)
-            elif crawl.pace and batch.heartbeat and not leases.holds_suspect(connection, crawl, self.run.id):
-                # A busy `watch` is never idle, so suspects go one at a time beside the other pages.
-                reply.leased.entries += leases.lease_suspect(connection, crawl, self.run.id)
+            is_idle = batch.idle and not reply.waiting
+            reply.finished = is_idle and self.schedule.ends and leases.is_finished(connection, crawl)
+
+    def _may_try_a_suspect(
+        self, connection: Connection, crawl: rounds.Crawl, batch: Batch, reply: Reply
+    ) -> bool:
+        is_idle = batch.idle and not reply.waiting
+        if self.schedule.ends:
+            return is_idle
+        # A busy `watch` is never idle, so they go one at a time, once it has read its sources and rules.
+        has_room = is_idle or (batch.heartbeat and not leases.holds_suspect(connection, crawl, self.run.id))
+        return has_room and bool(crawl.sources)
 
 
 def _lock_sites(connection: Connection, sites: Collection[str]) -> None:

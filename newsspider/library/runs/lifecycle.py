@@ -12,6 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection, select
 
+from newsspider.errors import NewsError
 from newsspider.library.database import upsert
 from newsspider.library.files.stores import writing_to
 from newsspider.library.frontier import host_leases, leases
@@ -97,9 +98,9 @@ class RunRecord:
         ]
         connection.execute(_adding_counts(connection.dialect.name), rows)
 
-    def finish(self, connection: Connection, outcome: str, message: str | None, now: float) -> None:
+    def finish(self, connection: Connection, outcome: str, error: NewsError | None, now: float) -> None:
         host_leases.release_all(connection, self.id, now)
-        ended = {"finished_at": now, "outcome": outcome, "message": message}
+        ended = {"finished_at": now, "outcome": outcome, "message": error and str(error)}
         connection.execute(runs.update().where(runs.c.id == self.id).values(ended))
 
     def unlock(self) -> None:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, Row, func, select
 
-from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.answers import Fate
 from newsspider.library.database import clock
 from newsspider.library.runs.lifecycle import is_alive
 from newsspider.library.schema import run_counts, runs
 from newsspider.library.storage import Storage
 
-_NOT_PAGES = (Outcome.PICTURE, Outcome.PICTURE_FAILED, Outcome.BOARD, Outcome.RULE)
+_NOT_PAGES = (Fate.PICTURE, Fate.PICTURE_FAILED, Fate.BOARD, Fate.RULE)
 
 
 class Tally(Counter[str]):
@@ -69,7 +69,7 @@ def site_reports(connection: Connection, run: Row) -> list[SiteReport]:
         report.tally[outcome] += count
         if reason:
             report.reasons.append((outcome, reason, count))
-    return sorted(reports.values(), key=lambda r: (-r.tally[Outcome.SAVED], -r.tally.pages, r.site))
+    return sorted(reports.values(), key=lambda r: (-r.tally[Fate.SAVED], -r.tally.pages, r.site))
 
 
 def _reports(storage: Storage, connection: Connection, rows: Sequence[Row]) -> list[RunReport]:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
 
+from newsspider.frontier.answers import Fate
 from newsspider.frontier.entries import Kind, State
-from newsspider.frontier.outcomes import Outcome
-from newsspider.frontier.revisits import NEVER
+from newsspider.frontier.schedule import NEVER
 from newsspider.library.database import chunks
 from newsspider.library.frontier.schema import crawls, frontier, of_site, pages
 from newsspider.library.schema import stories
@@ -62,7 +62,7 @@ def missing(connection: Connection, site: str, limit: int | None = 20) -> Missin
         is_listed = (
             row.kind == Kind.PAGE and trail.get("promising") and not (row.history or {}).get("headlines")
         )
-        if is_listed and (row.failures or row.outcome in (None, Outcome.SKIPPED)):
+        if is_listed and (row.failures or row.outcome in (None, Fate.SKIPPED)):
             found.setdefault(row.key, (row.url, _reason_of(row), trail.get("label", "")))
     for key in _had(connection, list(found)):
         del found[key]
@@ -145,9 +145,7 @@ def _unsettled(connection: Connection, site: str) -> Iterator[Any]:
 def _had(connection: Connection, keys: list[int]) -> Iterator[int]:
     """Another crawl may have read them."""
     whole = select(pages.c.key).outerjoin(stories, stories.c.id == pages.c.story_id)
-    whole = whole.where(
-        pages.c.verdict.is_not(None), pages.c.is_story | (pages.c.outcome == Outcome.REJECTED)
-    )
+    whole = whole.where(pages.c.verdict.is_not(None), pages.c.is_story | (pages.c.outcome == Fate.REJECTED))
     for some in chunks(keys):
         yield from connection.scalars(
             whole.where(pages.c.key.in_(some), stories.c.complete.is_not(False))

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from newsspider.frontier import health as policy
-from newsspider.frontier.entries import Visit
+from newsspider.frontier.answers import Fate
 from newsspider.frontier.health import ADVICE, HEALTHY, Evidence, Period, State, Trouble
 from newsspider.frontier.outcomes import Outcome
 from newsspider.library.database import among, chunks, clock, replace_rows
@@ -51,15 +51,15 @@ def ailing_sites(connection: Connection) -> Sequence[str]:
     return connection.scalars(select(site_health.c.site).where(*ailing)).all()
 
 
-def note_visits(
-    connection: Connection, visits: Mapping[str, list[Visit]], period: Period, now: float
+def note_outcomes(
+    connection: Connection, outcomes: Mapping[str, list[Outcome]], period: Period, now: float
 ) -> dict[str, float]:
-    """`visits` are by site. Gives the sites that have recovered, each with the start of its trouble."""
-    rows, recovered = _rows(connection, visits, now), {}
+    """`outcomes` are by site. Gives the sites that have recovered, each with the start of its trouble."""
+    rows, recovered = _rows(connection, outcomes, now), {}
     for site, row in rows.items():
         was_healthy, since = row["state"] in HEALTHY, row["since"]
-        row["evidence"] = policy.weigh(row["evidence"], visits[site], period, now)
-        if any(visit.outcome == Outcome.SAVED for visit in visits[site]):
+        row["evidence"] = policy.weigh(row["evidence"], outcomes[site], period, now)
+        if any(outcome.fate == Fate.SAVED for outcome in outcomes[site]):
             row["last_story_at"] = now
         _conclude(row, policy.trouble_in(row["evidence"]), period.start, now)
         if row["state"] in HEALTHY and not was_healthy:

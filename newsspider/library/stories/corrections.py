@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, select
 
-from newsspider.frontier.entries import Place
 from newsspider.frontier.keys import url_key
 from newsspider.library.files import archive, story_files
 from newsspider.library.frontier.schema import pages
@@ -13,7 +12,7 @@ from newsspider.library.storage import Storage
 from newsspider.library.stories.loading import load_story
 from newsspider.library.stories.story_writer import Draft, store
 from newsspider.page.model import Page
-from newsspider.parsing.capture import Capture
+from newsspider.parsing.capture import Capture, Place
 from newsspider.parsing.story import Story
 
 _STORED = select(stale_stories.c.id).join(stories, stories.c.id == stale_stories.c.id)

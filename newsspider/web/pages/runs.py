@@ -2,7 +2,7 @@
 
 from flask import Blueprint, abort, render_template
 
-from newsspider.frontier.outcomes import Outcome
+from newsspider.frontier.answers import Fate
 from newsspider.library.runs import run_reports
 from newsspider.web.context import count_pages, page_number, storage
 
@@ -33,7 +33,7 @@ def show(id: int) -> str:
         "run.html",
         report=report,
         sites=shown,
-        outcomes=Outcome,
+        outcomes=Fate,
         page=page,
         last_page=count_pages(len(sites), _SITES_A_PAGE),
     )

@@ -1,0 +1,175 @@
+"""Collects what the crawl produces and hands it to the database in batches, from a thread of its own."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from sqlalchemy import Connection
+
+from newsspider.crawl.failures import Stopped
+from newsspider.crawl.stopper import Stopper
+from newsspider.errors import NewsError
+from newsspider.frontier.answers import Fate
+from newsspider.library.database import DatabaseError
+from newsspider.library.runs.batches import Batch, BatchStore, Reply, Write
+from newsspider.library.stories.story_writer import Draft
+from newsspider.text.reasons import words_of
+from newsspider.urls import site_of
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+RETRY_SECONDS = 0.5
+PATIENCE_WHEN_STOPPING = 1
+
+
+@dataclass(slots=True)
+class _Exchange:
+    batch: Batch = field(default_factory=Batch)
+    reply: Reply | None = None
+    is_over: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Batches:
+    def __init__(self, store: BatchStore, stopper: Stopper, patience: float) -> None:
+        """`patience` is how many seconds the database may be away."""
+        self.store, self._stopper, self._patience = store, stopper, patience
+        self._next = _Exchange()
+        self._changed = asyncio.Event()
+        self._thread = ThreadPoolExecutor(1, "database")
+        self._reconnected = False
+        # A batch was lost. Later ones could acknowledge pages whose links were in it, so none may follow.
+        self.is_broken = False
+
+    @property
+    def batch(self) -> Batch:
+        """The next batch, to add to."""
+        self._changed.set()
+        return self._next.batch
+
+    @property
+    def has_entries(self) -> bool:
+        return bool(self._next.batch.entries)
+
+    def write(self, change: Write) -> None:
+        self.batch.writes.append(change)
+
+    def hurry(self) -> None:
+        self._changed.set()
+
+    async def wait_for_changes(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._changed.wait()
+
+    async def committed(self) -> Reply:
+        """Returns once all that is in the next batch is in the database."""
+        exchange = self._next
+        self.hurry()
+        await exchange.is_over.wait()
+        if exchange.reply is None:
+            raise Stopped
+        return exchange.reply
+
+    async def save(self, draft: Draft) -> bool:
+        """True if the story was new."""
+        drafts = self.batch.drafts
+        position = len(drafts)
+        drafts.append(draft)
+        if isinstance(result := (await self.committed()).saved[position], Exception):
+            raise result
+        return result
+
+    async def read(self, query: Callable[[Connection], T]) -> T:
+        """If the database is lost, the run stops and the page is kept."""
+
+        def run() -> T:
+            with self.store.storage.database.reading() as connection:
+                return query(connection)
+
+        try:
+            return await self.call(run)
+        except NewsError as error:
+            self._stopper.stop("failed", error)
+            raise Stopped from error
+
+    async def flush(self, complete: Callable[[Batch], None]) -> tuple[Batch, Reply]:
+        """`complete` adds the run's wishes to the batch just before it leaves."""
+        self._changed.clear()
+        exchange, self._next = self._next, _Exchange()
+
+        def run() -> Reply:
+            exchange.batch.start_over, self._reconnected = self._reconnected, False
+            return self.store.exchange(exchange.batch)
+
+        try:
+            complete(exchange.batch)
+            exchange.reply = await self.call(run)
+        except BaseException:
+            self.is_broken = True
+            self._next.is_over.set()
+            raise
+        finally:
+            exchange.is_over.set()
+        return exchange.batch, exchange.reply
+
+    async def call(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Run on the database's thread, again and again while the database is briefly away."""
+        failing_since = None
+        while True:
+            try:
+                return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+            except DatabaseError as error:
+                patience = (
+                    min(self._patience, PATIENCE_WHEN_STOPPING) if self._stopper.reason else self._patience
+                )
+                waited = monotonic() - (failing_since or monotonic())
+                if self.is_broken or not error.passing or waited >= patience:
+                    raise
+                if failing_since is None:
+                    failing_since = monotonic()
+                    logger.warning("Waiting up to %.0f s for %s", patience, error)
+                self._reconnected = True
+                await asyncio.sleep(RETRY_SECONDS)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+
+
+class Counts:
+    """What a run has done so far: in Scrapy's stats, and site by site in the library."""
+
+    def __init__(self, crawler: Crawler, batches: Batches) -> None:
+        self._crawler, self._batches = crawler, batches
+
+    def add(self, url: str, fate: Fate, reason: str = "", times: int = 1) -> None:
+        self._batches.batch.counts[site_of(url), fate, reason] += times
+        self.note(f"{fate}/{words_of(reason)}" if reason else fate, times)
+
+    def note(self, name: str, times: int = 1) -> None:
+        """For a figure of the whole run, such as `pages`."""
+        self._crawler.stats.inc_value(f"news/{name}", times)
+
+    def note_filtered(self, links: int) -> None:
+        if links:
+            self._crawler.stats.inc_value("dupefilter/filtered", links)
+
+    def __getitem__(self, name: str) -> int:
+        return self._crawler.stats.get_value(f"news/{name}", 0)
+
+    def reasons(self, *fates: str) -> list[tuple[str, int]]:
+        """In words, the commonest first."""
+        starts = tuple(f"news/{fate}/" for fate in fates)
+        stats = self._crawler.stats.get_stats()
+        found = [(name.split("/", 2)[2], count) for name, count in stats.items() if name.startswith(starts)]
+        return sorted(found, key=lambda reason: -reason[1])

@@ -1,0 +1,130 @@
+"""From a capture to a whole story: the steps that crawling and re-parsing share."""
+
+import zlib
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from newsspider.crawl.batches import Counts
+from newsspider.crawl.downloads import Archiver
+from newsspider.crawl.failures import Refused
+from newsspider.crawl.readers import Readers
+from newsspider.crawl.requests import Requests
+from newsspider.crawl.story_pages import StoryPages
+from newsspider.frontier.answers import Believed, Cause, Fate, NoPage, Part, worst
+from newsspider.frontier.entries import Entry
+from newsspider.frontier.recent import Recent
+from newsspider.notices.judgement import in_a_further_page
+from newsspider.page.links import MAX_LINKS
+from newsspider.parsing.assembling import JoinedStory, assemble
+from newsspider.parsing.capture import Capture
+from newsspider.parsing.judging import SHORTEST_TEXT
+from newsspider.parsing.parser import Context, Parsed
+from newsspider.text.reasons import Reason
+
+# Gives an entry with its last place in the archive, and its page, or raises `Refused`.
+FetchPart = Callable[[Entry], Awaitable[tuple[Entry, Capture]]]
+
+# Some servers always end a page without its closing tags. So many times the same bytes are the whole page.
+CUTS_TO_BELIEVE = 6
+
+
+class Pages:
+    def __init__(
+        self,
+        readers: Readers,
+        story_pages: StoryPages,
+        archiver: Archiver,
+        requests: Requests,
+        counts: Counts,
+    ) -> None:
+        self._readers, self._story_pages, self._archiver = readers, story_pages, archiver
+        self._requests, self._counts = requests, counts
+        self._texts_seen = Recent[int]()
+
+    async def read(self, entry: Entry, capture: Capture, part_number: int | None = None) -> Parsed:
+        try:
+            return await self._readers.read(capture, part_number, Context(entry.lead.referral))
+        except Refused as refusal:  # A later release may be able to read it.
+            archived = await self._archiver.keep(capture, entry.last_place)
+            raise Refused(*refusal.cause, archived=archived) from None
+
+    async def believe(
+        self, entry: Entry, capture: Capture, result: Parsed, lack: Cause | None = None
+    ) -> Believed:
+        """It is no notice, so it is archived if it is whole and has changed."""
+        checksum = zlib.crc32(capture.body) if capture.is_cut else None
+        is_cut = capture.is_cut and (entry.failures < CUTS_TO_BELIEVE or entry.history.doubted != checksum)
+        own_lack = Cause(Fate.DEAD, Reason.TEASER) if result.signs.is_teaser else None
+        own_lack = Cause(Fate.FAILED, Reason.CUT_OFF) if is_cut else own_lack
+        is_kept = (result.page or result.listing) and not (own_lack or _is_unchanged_list(entry, result))
+        page = Believed(
+            at=capture.fetched_at,
+            status=capture.status,
+            archived=await self._archiver.keep(capture, entry.last_place) if is_kept else capture.place,
+            doubted=checksum if is_cut else None,
+            result=result,
+            lack=worst(lack, own_lack),
+            has_new_text=self._has_new_text(result),
+        )
+        self._story_pages.end(entry, page)
+        self._count_what_was_left(capture.url, result)
+        return page
+
+    async def join(
+        self, entry: Entry, result: Parsed, fetch: FetchPart
+    ) -> tuple[JoinedStory | None, tuple[Part, ...]]:
+        """The page's story, and its other pages."""
+        if result.page is None or result.items:
+            return None, ()
+        parts: list[Part] = []
+
+        async def read_part(url: str, number: int) -> Parsed | None:
+            wanted = self._requests.keyed(replace(entry.leading_to(url), referer=entry.url))
+            parts.append(
+                await self._borrow(wanted, result) or await self._fetch(wanted, result, number, fetch)
+            )
+            return parts[-1].result
+
+        return await assemble(entry.url, result, read_part), tuple(parts)
+
+    async def _borrow(self, entry: Entry, story: Parsed) -> Part | None:
+        answer = await self._story_pages.answer_for(entry.key)
+        if isinstance(answer, NoPage) and answer.cause.fate in (Fate.DEAD, Fate.FAILED):
+            return Part(entry, answer, is_borrowed=True)
+        is_good = isinstance(answer, Believed) and not in_a_further_page(story, answer.result)
+        return Part(entry, answer, is_borrowed=True) if answer and is_good else None
+
+    async def _fetch(self, wanted: Entry, story: Parsed, number: int, fetch: FetchPart) -> Part:
+        self._story_pages.begin(wanted, is_part=True)
+        answer: Believed | NoPage | None = None
+        try:
+            entry, capture = await fetch(wanted)
+            result = await self.read(entry, capture, number)
+            if reason := in_a_further_page(story, result):
+                raise Refused(Fate.FAILED, reason, status=capture.status)
+            answer = await self.believe(entry, capture, result)
+        except Refused as refusal:
+            answer = refusal.answer()
+            self._counts.add(wanted.url, answer.cause.fate, Reason.STORY_PAGE_FAILED.of(answer.cause.reason))
+        finally:
+            self._story_pages.end(wanted, answer)
+        return Part(wanted, answer)
+
+    def _has_new_text(self, result: Parsed) -> bool:
+        """One story under ever new URLs is an endless space too, as is a calendar with a fitting title."""
+        page = result.page
+        if page is None or not (result.is_story or (result.accepted and len(page.text) >= SHORTEST_TEXT)):
+            return False
+        return self._texts_seen.is_better(hash((result.is_story and page.title, page.text)), depth=0)
+
+    def _count_what_was_left(self, url: str, result: Parsed) -> None:
+        if result.listing and result.listing.problem:
+            self._counts.add(url, Fate.SKIPPED, Reason.PART_OF_LISTING)
+        if result.links and result.links.truncated:
+            self._counts.add(url, Fate.SKIPPED, Reason.TOO_MANY_LINKS.of(MAX_LINKS))
+        for miss in result.rule_misses:
+            self._counts.add(url, Fate.RULE, Reason.NAMED.of(miss))
+
+
+def _is_unchanged_list(entry: Entry, result: Parsed) -> bool:
+    return not result.accepted and 0 != result.signs.signature == entry.history.signature

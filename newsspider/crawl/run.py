@@ -1,0 +1,238 @@
+"""Puts one run together, opens it, and closes it in order."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from scrapy import signals
+from scrapy.exceptions import NotConfigured
+
+from newsspider.config.plan import Plan, number_setting
+from newsspider.crawl import scrapy_internals, workers
+from newsspider.crawl.batches import Batches, Counts
+from newsspider.crawl.boards import Boards
+from newsspider.crawl.corrections import Corrector
+from newsspider.crawl.downloads import Archiver, Fetcher
+from newsspider.crawl.failures import Stopped
+from newsspider.crawl.host_slots import LONGEST_WAIT, HostSlots
+from newsspider.crawl.leases import Leases
+from newsspider.crawl.memory import SiteMemory
+from newsspider.crawl.pages import Pages
+from newsspider.crawl.readers import Readers
+from newsspider.crawl.requests import Requests
+from newsspider.crawl.screen import Screen
+from newsspider.crawl.scripts import Scripts
+from newsspider.crawl.stopper import Stopper
+from newsspider.crawl.stories import Stories
+from newsspider.crawl.story_pages import StoryPages
+from newsspider.crawl.topics import Tagger
+from newsspider.errors import NewsError
+from newsspider.frontier.answers import Fate
+from newsspider.library.housekeeping import tidy
+from newsspider.library.runs.batches import BatchStore
+from newsspider.library.runs.lifecycle import RunRecord
+from newsspider.library.sites import rules
+from newsspider.library.sites.health import Health
+from newsspider.parsing.parser import Parser
+from newsspider.text.reasons import Reason, words_of
+from newsspider.urls import site_of
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+logger = logging.getLogger(__name__)
+
+# A host that was given up is left alone for at most this many least intervals.
+GIVE_UP_FOR_IN_LEAST = 5
+LONGEST_GAP_BETWEEN_TIDYINGS = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    outcome: str = "stopped"  # or finished, limit or failed
+    error: NewsError | None = None
+    ailing: tuple[Health, ...] = ()
+    given_up_sites: frozenset[str] = frozenset()
+    too_deep: int = 0
+
+
+def run_of(crawler: Crawler) -> Run:
+    """For a component's `from_crawler`. Any other spider in the project goes without that component."""
+    if not has_run(crawler):
+        raise NotConfigured
+    return crawler.spider.news_run  # type: ignore[union-attr]
+
+
+def has_run(crawler: Crawler) -> bool:
+    return hasattr(crawler.spider, "news_run")
+
+
+class Run:
+    def __init__(self, crawler: Crawler, plan: Plan) -> None:
+        """Checks all that can be checked before any request, and raises `NewsError`."""
+        self._crawler, self.plan, settings = crawler, plan, crawler.settings
+        lease_seconds = number_setting(settings, "NEWS_LEASE_SECONDS", least=1)
+        patience = number_setting(settings, "NEWS_DATABASE_PATIENCE", least=0)
+        number_setting(settings, "NEWS_BROWSER_STEPS", least=0)
+        has_days = settings.get("NEWS_ARCHIVE_DAYS") not in (None, "")
+        self._archive_days = number_setting(settings, "NEWS_ARCHIVE_DAYS", least=0) if has_days else None
+        reader_count = int(number_setting(settings, "NEWS_READERS", least=0))
+
+        self.storage = storage = rules.open_with_rules(plan, settings)
+        self.store = store = BatchStore(storage, RunRecord(storage, lease_seconds), plan)
+        self.stopper = stopper = Stopper()
+        self.batches = batches = Batches(store, stopper, patience)
+        self.counts = counts = Counts(crawler, batches)
+        self.requests = requests = Requests(crawler, plan.seed_hosts)
+        self.readers = readers = Readers(Parser.of(plan), reader_count)
+        give_up_for = min(GIVE_UP_FOR_IN_LEAST * store.schedule.least, LONGEST_WAIT)
+        self.slots = HostSlots(
+            self._limits, settings.getint("CONCURRENT_REQUESTS"), batches.hurry, give_up_for
+        )
+        story_pages, memory = StoryPages(stopper), SiteMemory(batches)
+        self._archiver, self.fetcher = Archiver(store, stopper, plan.archive), Fetcher(crawler, requests)
+        is_breadth_first = plan.order == "breadth"
+        self.leases = Leases(batches, self.slots, story_pages, counts, stopper, is_breadth_first, self._wake)
+        self.pages = Pages(readers, story_pages, self._archiver, requests, counts)
+        self.scripts = Scripts(crawler, plan, self.pages, memory, counts, stopper)
+        self.stories = Stories(batches, counts, stopper, plan.limit)
+        self.screen = Screen(self.leases, self.stories, memory)
+        self.boards = Boards(plan, self.fetcher, self._archiver, batches, counts)
+        self.tagger = Tagger(plan, batches, stopper)
+        self._corrector = Corrector(plan, readers, batches, counts, self.leases.look_for_work)
+
+        crawler.signals.connect(self._corrector.hold_spider, signals.spider_idle)
+        stopper.on_stop(self.slots.stop)
+        stopper.on_stop(readers.close)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._is_closing = False
+        self.ending = Ending()
+
+    async def open(self, command: str, has_frontier: bool) -> None:
+        # Scrapy sends no signal when it begins to shut down, and would wait for every download.
+        scrapy_internals.before_stopping(self._crawler.engine, lambda: self.stopper.stop("shutdown"))
+        self._crawler.signals.connect(self._close_when_stopped, signals.engine_started)
+        try:
+            await self.batches.call(self.store.begin, command, has_frontier, monotonic() - workers.LAUNCHED)
+            await self.tagger.open()
+        except NewsError as error:
+            self.stopper.stop("failed", error)
+            return
+        if self.store.is_spare:
+            self.stopper.stop("spare")
+        self.start(self.leases.keep_in_step())
+        self.start(self._corrector.run())
+        if not self.store.schedule.ends:
+            self.start(self._keep_tidy())
+
+    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Every long-lived task begins here. It ends with `Stopped`, and its failure ends the run."""
+
+        async def supervised() -> None:
+            try:
+                await work
+            except Stopped:
+                pass
+            except NewsError as error:
+                self.stopper.stop("failed", error)
+            except Exception as error:
+                logger.exception("A task of the run failed")
+                self.stopper.stop("failed", NewsError("a task of the run failed: {cause}", cause=repr(error)))
+
+        self._tasks.add(task := asyncio.create_task(supervised()))
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def close(self, reason: str) -> None:
+        """`reason` is Scrapy's."""
+        self._is_closing = True
+        unreachable = None if self.stopper.reason else self._unreachable()
+        self.stopper.stop(reason)
+        self.leases.close()
+        closers = self.tagger.close(), self._archiver.close(), self.scripts.close()
+        await asyncio.gather(*closers, *(task for task in self._tasks if not task.cancelling()))
+        error = self.stopper.error or unreachable
+        self.ending = Ending("failed" if error else _outcome_of(self.stopper.reason or reason), error)
+        try:
+            # Seeds that all failed still end the round, so the next run tries them again.
+            await self._write_ending(ends_round=not self.stopper.error and self.ending.outcome != "stopped")
+        except NewsError as later:
+            self.ending = Ending(self.ending.outcome, error or later)
+        finally:
+            self.batches.close()
+            self.store.run.unlock()
+            self.storage.close()
+
+    async def _write_ending(self, ends_round: bool) -> None:
+        outcome, error, given_up, too_deep = self.ending.outcome, self.ending.error, set(), 0
+        if not self.store.run.id:
+            return
+        if not self.batches.is_broken:
+            # Only now is it known which of the parked pages stay parked.
+            parked, too_deep = await self.batches.call(self.store.left_alone)
+            for host, reason, pages in parked:
+                url = f"http://[{host}]/" if ":" in host else f"http://{host}/"
+                self.counts.add(url, Fate.SKIPPED, reason, pages)
+                given_up |= {site_of(url)} if reason == Reason.NO_NEWS else set()
+            await self.leases.last_batch()
+            if outcome == "limit":
+                await self._corrector.finish()
+        ailing = await self.batches.call(self.store.finish, outcome, error, ends_round)
+        self.ending = Ending(outcome, error, tuple(ailing), frozenset(given_up), too_deep)
+        if ends_round:
+            await asyncio.to_thread(
+                tidy, self.storage, self._archive_days, lambda: not self._crawler.engine.running
+            )
+
+    async def _keep_tidy(self) -> None:
+        while True:
+            await asyncio.to_thread(tidy, self.storage, self._archive_days, lambda: self.stopper.reason)
+            await self.stopper.wait(min(self.store.schedule.most, LONGEST_GAP_BETWEEN_TIDYINGS))
+
+    def _close_when_stopped(self) -> None:
+        def close() -> None:
+            engine, reason = self._crawler.engine, self.stopper.reason or ""
+            if reason != "shutdown" and not self._is_closing:
+                self._closer = asyncio.create_task(engine.close_spider_async(reason=reason))
+
+        self.stopper.on_stop(close)
+
+    def _unreachable(self) -> NewsError | None:
+        failed = self.leases.failed_seeds
+        if self.counts["pages_reached"] or not failed:
+            return None
+        url, reason = next(iter(failed.items()))
+        if len(failed) == 1:
+            return NewsError("no seed could be fetched: {url}: {reason}", url=url, reason=words_of(reason))
+        return NewsError(
+            "no seed could be fetched: {url}: {reason} (and {count} more)",
+            url=url,
+            reason=words_of(reason),
+            count=len(failed) - 1,
+        )
+
+    def _wake(self) -> None:
+        scrapy_internals.wake(self._crawler.engine)
+
+    def _limits(self, host: str) -> tuple[float, int]:
+        """Scrapy's own slot has the say, so that its settings and AutoThrottle keep their meaning."""
+        downloader = self._crawler.engine.downloader
+        if slot := downloader.slots.get(host):
+            return slot.delay, slot.concurrency
+        own, delay = (
+            downloader.per_slot_settings.get(host, {}),
+            self._crawler.settings.getfloat("DOWNLOAD_DELAY"),
+        )
+        return own.get("delay", delay), own.get("concurrency", downloader.domain_concurrency)
+
+
+def _outcome_of(reason: str) -> str:
+    """Any of Scrapy's CLOSESPIDER limits counts as a limit."""
+    if reason in ("finished", "limit"):
+        return reason
+    return "limit" if reason.startswith("closespider") else "stopped"
