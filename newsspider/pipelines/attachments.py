@@ -49,6 +49,10 @@ class AttachmentsPipeline(StoryMedia, FilesPipeline):
         earlier = self._stories.get(story).earlier
         known = {one["url"]: one for one in earlier.attachments} if earlier else {}
         ItemAdapter(item)["attachments"] = [known.get(one["url"], {}) | one for one in story.attachments]
+        for one in story_of(item).attachments if self._is_offline else ():  # A reparse reads them again too.
+            if "path" in one and await self._stopper.off_reactor(self._store.exists, one["path"]):
+                one.pop("text_error", None)
+                one.update(await self._text_of(one["path"]))
         if not self._is_wanted:
             self._counts.note("attachments_left", sum(one["url"] not in known for one in story.attachments))
             return item
@@ -56,7 +60,7 @@ class AttachmentsPipeline(StoryMedia, FilesPipeline):
             item = await super().process_item(item)
         for one in story_of(item).attachments:
             if "path" in one and "text" not in one:
-                one["text"] = await self._text_of(one["path"])
+                one.update(await self._text_of(one["path"]))
                 self._counts.note("attachments_saved")
         return item
 
@@ -118,14 +122,14 @@ class AttachmentsPipeline(StoryMedia, FilesPipeline):
         if cause.reason not in _FINAL:
             self._lacks(story, Reason.ATTACHMENT_MISSING, cause)
 
-    async def _text_of(self, path: str) -> str:
+    async def _text_of(self, path: str) -> dict[str, str]:
         async with self._stopper.interruptible(), self._reading:
             content = await self._stopper.off_reactor(self._load, path)
             if (extension := attachment_files.extension_of(content) or "") not in READERS:
-                return ""
+                return {"text": ""}
             reading = TextReading(extension)
             try:
-                return await self._stopper.off_reactor(reading.text_of, content)
+                return await self._stopper.off_reactor(reading.fields_of, content)
             finally:
                 reading.stop()
 

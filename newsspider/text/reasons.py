@@ -136,6 +136,9 @@ class Reason(StrEnum):
     PICTURE_MISSING = "picture_missing", "a picture: {reason}"
     ATTACHMENT_MISSING = "attachment_missing", "an attachment: {reason}"
     NOT_A_DOCUMENT = "not_a_document", "not a PDF or Office file"
+    NO_UNICODE_MAP = "no_unicode_map", "text left out: its font has no Unicode map"
+    NO_TEXT_IN_FILE = "no_text_in_file", "no text: a scan, or damaged, locked or too large"
+    TEXT_CUT_SHORT = "text_cut_short", "text cut short by a limit or by damage"
     # Boards and rules.
     NO_ROWS = "no_rows", "board {board}: no rows"
     BOARD_FAILED = "board_failed", "board {board}: {reason}"

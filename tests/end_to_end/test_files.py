@@ -3,6 +3,7 @@
 import gzip
 import random
 import time
+from dataclasses import replace
 
 from newsspider import open_library
 from newsspider.library.storage import Storage
@@ -12,6 +13,8 @@ from tests.support.documents import pdf_file, word_file
 from tests.support.pages import add_stories, headline, listing, path_of, story, titles
 from tests.support.processes import finish, wait_until
 from tests.support.site import Reply, redirect
+from tests.support.stocking import stock
+from tests.support.watching import opened
 
 
 def notice(number, *names):
@@ -60,7 +63,11 @@ def test_attachments_are_counted_then_saved_searched_retried_and_kept(site, coll
     assert [site.paths.count(path) for path in ("/get", "/files/broken.pdf")] == [1, 1]
 
     before = collector.stories()
+    assert before[1].attachments[3]["text_error"].startswith("no text")
+    with opened(collector) as database:  # As an earlier release may have read it.
+        stock(database, replace(first, attachments=[one | {"text": "乱码"} for one in first.attachments]))
     collector.run("reparse")
+    assert found(collector, "乱码") == []
     assert [one.attachments for one in collector.stories()] == [one.attachments for one in before]
 
 
