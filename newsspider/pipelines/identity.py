@@ -46,7 +46,7 @@ class IdentityPipeline:
             self._stories.count_as_new(offer)
         elif stored.same_page and await self._replaces(story, stored, offer):
             is_same_fetch = self._plan.rereads and stored.story.fetched_at == story.fetched_at
-            offer.replaces = stored or is_same_fetch
+            offer.replaces = stored._replace(is_stale=stored.is_stale or is_same_fetch)
         else:
             self._note_known(story, stored, offer)
             raise DropItem("already stored")
