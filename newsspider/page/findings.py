@@ -1,11 +1,13 @@
 """Everything that is found on a page before it is judged."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.body import Body, find_body
+from newsspider.page.body.guide import NO_GUIDE, Guide, block_of
 from newsspider.page.body.wording import is_east_asian
 from newsspider.page.document import Document, label_of
 from newsspider.page.fields.byline import find_authors
@@ -16,13 +18,14 @@ from newsspider.page.fields.section import find_section
 from newsspider.page.fields.source import find_source
 from newsspider.page.fields.surroundings import Field, Surroundings
 from newsspider.page.hiding import unseen_nodes
-from newsspider.page.lines import Lines, read_lines, read_lines_without_menus, tidy
+from newsspider.page.lines import Line, Lines, read_lines, read_lines_without_menus, tidy
 from newsspider.page.metadata import Metadata, read_metadata
 from newsspider.page.state import State
 
 # With less text outside its menus, a page is read again, whole.
 AMPLE_TEXT = 400
 MAX_UNSEEN = 500
+MAX_FIELD_LINES = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,16 @@ class Hints:
 
     # The text of the link to it.
     listed: str = ""
+    # By its layout: the element where each field stands, what is known of the body, and boxes to pass over.
+    places: Mapping[str, LexborNode] = field(default_factory=dict)
+    guide: Guide = NO_GUIDE
+    unseen: frozenset[int] = frozenset()
+
+    def lines_of(self, name: str, lines: Lines) -> list[Line]:
+        if (node := self.places.get(name)) is None:
+            return []
+        block = block_of(lines, node)
+        return lines[block.start : min(block.end, block.start + MAX_FIELD_LINES)]
 
 
 NO_HINTS = Hints()
@@ -60,9 +73,11 @@ def find_fields(document: Document, fetched_at: datetime | None, hints: Hints = 
         document, metadata, " ".join([headline.text, *(text[:400] for text in body.paragraphs[:12])])
     )
     around = Surroundings(lines, headline, body, state)
-    published = find_published(document, metadata, around, language, fetched_at)
-    source = find_source(metadata, around, language)
-    section = find_section(document, metadata, lines, headline)
+    published = find_published(
+        document, metadata, around, language, fetched_at, hints.lines_of("published", lines)
+    )
+    source = find_source(metadata, around, language, hints.lines_of("source", lines))
+    section = find_section(document, metadata, lines, headline, hints.lines_of("section", lines))
     authors, authors_origin = find_authors(metadata, around, language, source.value)
     origins = {
         "title": headline.origin,
@@ -73,7 +88,7 @@ def find_fields(document: Document, fetched_at: datetime | None, hints: Hints = 
         "authors": authors_origin,
         "images": body.origin if body.pictures else "",
     }
-    origins = {field: origin for field, origin in origins.items() if origin}
+    origins = {name: origin for name, origin in origins.items() if origin}
     return Findings(
         document,
         lines,
@@ -98,16 +113,16 @@ class _StoryFinder:
     hints: Hints
 
     def find(self) -> tuple[Lines, Headline, Body]:
-        lines, headline, body = self._without(set())
+        lines, headline, body = self._without(self.hints.unseen)
         nodes = unseen_nodes(self.document, body.node) if body.node else []
         texts = {node.mem_id: tidy(label_of(node)) for node in nodes[:MAX_UNSEEN]}
         whole = "\n".join(body.paragraphs) if texts else ""
         # A text that is mostly hidden is one that a script will bring into view.
         is_stray = 0 < 2 * sum(len(text) for text in texts.values() if text in whole) < len(whole)
         unseen = set(texts) if is_stray else set()
-        return self._without(unseen) if unseen else (lines, headline, body)
+        return self._without(self.hints.unseen | unseen) if unseen else (lines, headline, body)
 
-    def _without(self, unseen: set[int]) -> tuple[Lines, Headline, Body]:
+    def _without(self, unseen: frozenset[int]) -> tuple[Lines, Headline, Body]:
         """A page that declares itself an article is trusted to mark its menus, if a story is then found."""
         document, metadata = self.document, self.metadata
         if metadata.article or metadata.metas.get("og:type") == "article":
@@ -122,8 +137,15 @@ class _StoryFinder:
         return self._among(read_lines(document, unseen))
 
     def _among(self, lines: Lines) -> tuple[Lines, Headline, Body]:
-        headline = find_headline(self.state, lines, self.metadata, self.hints.listed)
-        return lines, headline, find_body(self.document, lines, self.metadata, headline, self.state)
+        hints = self.hints
+        headline = find_headline(
+            self.state, lines, self.metadata, hints.listed, hints.lines_of("title", lines)
+        )
+        return (
+            lines,
+            headline,
+            find_body(self.document, lines, self.metadata, headline, self.state, hints.guide),
+        )
 
 
 def _main_part(document: Document) -> LexborNode | None:

@@ -58,3 +58,5 @@ class Page:
     # Fields that a site rule adds.
     extra: dict[str, str] = field(default_factory=dict)
     attachments: list[Attachment] = field(default_factory=list)
+    # What its body's element holds beside the story.
+    removed: list[Removal] = field(default_factory=list)

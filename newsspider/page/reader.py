@@ -7,9 +7,9 @@ from datetime import datetime
 
 from newsspider.page.attachments import add_attachments
 from newsspider.page.document import Document
-from newsspider.page.findings import NO_HINTS, Hints, find_fields
+from newsspider.page.findings import Findings, find_fields
 from newsspider.page.model import Page
-from newsspider.page.verdict import judge
+from newsspider.page.verdict.weighing import Verdict, judge
 
 
 @contextmanager
@@ -24,12 +24,17 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def read_page(document: Document, fetched_at: datetime | None, hints: Hints = NO_HINTS) -> Page:
+def read_page(document: Document, fetched_at: datetime | None) -> Page:
     """Every field is filled, whatever the verdict. Relative dates resolve against `fetched_at`."""
-    findings = find_fields(document, fetched_at, hints)
-    verdict = judge(findings)
+    return page_of(find_fields(document, fetched_at))
+
+
+def page_of(findings: Findings, fills_layout: bool = False) -> Page:
+    verdict = (
+        Verdict(True, 1.0, ["it fills the layout of the site's stories"]) if fills_layout else judge(findings)
+    )
     page = Page(
-        url=document.url,
+        url=findings.document.url,
         title=findings.headline.text,
         text="\n".join(findings.body.paragraphs),
         published=findings.published.value,
@@ -44,6 +49,7 @@ def read_page(document: Document, fetched_at: datetime | None, hints: Hints = NO
         reasons=verdict.reasons,
         window_title=findings.metadata.window_title,
         origins=findings.origins,
+        removed=findings.body.removed,
     )
     add_attachments(page, findings)
     return page

@@ -168,19 +168,17 @@ class Parser:
     def _read_story(self, document: Document, fetched_at: datetime, context: Context) -> Parsed:
         # Only the workers need these, and they are slow to load.
         from newsspider.page.entries import read_entry
-        from newsspider.page.findings import Hints
+        from newsspider.page.findings import Hints, find_fields
         from newsspider.page.metadata import read_metadata
-        from newsspider.page.reader import read_page
+        from newsspider.page.reader import page_of
 
         is_entry = self.judge.entry_words and self.judge.seeks_entry(read_metadata(document).window_title)
         entry = read_entry(document, fetched_at) if is_entry else None
         # A judge of titles takes the site's other pages too.
         if entry and (entry.is_news or self.judge.method == "auto"):
             return Parsed(entry)
-        page, listed = (
-            read_page(document, fetched_at, Hints(context.referral.text)),
-            context.referral.published,
-        )
+        page = page_of(find_fields(document, fetched_at, Hints(context.referral.text)))
+        listed = context.referral.published
         if listed and not _has_own_date(page, listed):
             page.published, page.origins["published"] = listed, "the feed that lists it"
         return Parsed(page)

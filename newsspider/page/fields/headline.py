@@ -28,6 +28,7 @@ MAX_LAYOUT_POINTS = 4.7
 LABEL_WIDTH, MIN_LISTED_WIDTH = 20, 12
 # How many lines from a column's name its story's headline may stand.
 MAX_DISTANCE = 12
+_BY_LAYOUT = "the layout's headline"
 _CUT = ("...", "…")
 
 _TAG_POINTS = {"h1": 3.0, "h2": 1.5, "h3": 1.0, "h4": 0.7, "h5": 0.3}
@@ -57,6 +58,10 @@ class Headline:
     line: int | None = None
     origin: str = ""
 
+    @property
+    def is_placed(self) -> bool:
+        return self.origin == _BY_LAYOUT
+
 
 def find_headline(
     state: State, lines: list[Line], metadata: Metadata, listed: str = "", at: Sequence[Line] = ()
@@ -67,7 +72,7 @@ def find_headline(
         first = lines.index(at[0])
         last = _last_line(lines, first)
         if letters(text := _shown_text(lines[first : last + 1], titles)):
-            return _without_badges(Headline(text, last, "the layout's headline"), lines)
+            return _without_badges(Headline(text, last, _BY_LAYOUT), lines)
     return _as_listed(_likeliest(lines, titles, metadata), lines, listed)
 
 
