@@ -53,13 +53,13 @@ class Boards:
         self._plan, self._fetcher, self._archiver = plan, fetcher, archiver
         self._batches, self._counts = batches, counts
 
-    async def take_now(self, board: BoardRule) -> list[BoardRow]:
+    async def take_now(self, board: BoardRule) -> tuple[list[BoardRow], str]:
         """The board's pages bypass the frontier, so that every run fetches them."""
         with suppress(Stopped):
             rows, reason = await self.take(board, time(), self._fetch)
             self._batches.write(NoteBoard(f"{board.portal} {board.name}", board.url, reason))
-            return rows
-        return []
+            return rows, reason
+        return [], ""
 
     async def take(self, board: BoardRule, taken_at: float, fetch: FetchNoted) -> tuple[list[BoardRow], str]:
         """Its rows, or why there are none. A ranking with a page missing would replace a good one."""

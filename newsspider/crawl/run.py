@@ -40,6 +40,7 @@ from newsspider.library.sites import rules
 from newsspider.library.sites.health import Health
 from newsspider.parsing.parser import Parser
 from newsspider.text.reasons import Reason, words_of
+from newsspider.text.translation import Phrase
 from newsspider.urls import site_of
 
 if TYPE_CHECKING:
@@ -142,7 +143,9 @@ class Run:
                 self.stopper.stop("failed", error)
             except Exception as error:
                 logger.exception("A task of the run failed")
-                self.stopper.stop("failed", NewsError("a task of the run failed: {cause}", cause=repr(error)))
+                self.stopper.stop(
+                    "failed", NewsError(Phrase("a task of the run failed: {cause}"), cause=repr(error))
+                )
 
         self._tasks.add(task := asyncio.create_task(supervised()))
         task.add_done_callback(self._tasks.discard)
@@ -208,9 +211,11 @@ class Run:
             return None
         url, reason = next(iter(failed.items()))
         if len(failed) == 1:
-            return NewsError("no seed could be fetched: {url}: {reason}", url=url, reason=words_of(reason))
+            return NewsError(
+                Phrase("no seed could be fetched: {url}: {reason}"), url=url, reason=words_of(reason)
+            )
         return NewsError(
-            "no seed could be fetched: {url}: {reason} (and {count} more)",
+            Phrase("no seed could be fetched: {url}: {reason} (and {count} more)"),
             url=url,
             reason=words_of(reason),
             count=len(failed) - 1,

@@ -11,7 +11,7 @@ from newsspider.frontier.answers import UNREACHED
 from newsspider.frontier.entries import Kind
 from newsspider.frontier.outcomes import Outcome
 from newsspider.frontier.schedule import DAY
-from newsspider.text.reasons import SHELL_REASONS, Reason, code_of, parameters_of
+from newsspider.text.reasons import Reason, code_of, parameters_of, reason_of
 from newsspider.text.translation import Phrase
 from newsspider.urls import looks_like_story
 
@@ -59,29 +59,6 @@ _STORIES_TO_CONVINCE = {State.CAPTCHA: 1, State.MAINTENANCE: 1, State.BROKEN: 3,
 _STORIES_TO_CONVINCE_OTHERWISE = 2
 DEAD_LINKS_A_STORY = 4
 
-_STATES: dict[str, State] = {
-    Reason.CAPTCHA: State.CAPTCHA,
-    **dict.fromkeys(SHELL_REASONS, State.SHELL),
-    Reason.MAINTENANCE: State.MAINTENANCE,
-    Reason.FORBIDDEN: State.FORBIDDEN,
-    Reason.NO_ROWS: State.NO_ROWS,
-    **dict.fromkeys((Reason.BLOCKED, Reason.HOST_BLOCKS, Reason.LONG_WAIT), State.BLOCKED),
-    **dict.fromkeys(
-        (
-            *(Reason.SAME_BODY, Reason.UNLIKE_LINK, Reason.NO_LINKS, Reason.SOFT_404, Reason.NOT_A_PAGE),
-            *(
-                Reason.REDIRECT,
-                Reason.OUT_OF_SCOPE,
-                Reason.REDIRECTS_HOME,
-                Reason.TOO_MANY_REDIRECTS,
-                Reason.BAD_REDIRECT,
-                Reason.TOO_LARGE,
-            ),
-            *(Reason.UNREADABLE, Reason.PARSER_CRASHED, Reason.SPIDER_ERROR, Reason.PIPELINE_ERROR),
-        ),
-        State.BROKEN,
-    ),
-}
 # These say nothing about the site.
 _NEUTRAL = (Reason.BY_RULE, Reason.PRIVATE, Reason.PAST_SINCE, Reason.IGNORED)
 
@@ -116,7 +93,7 @@ def state_for(reason: str) -> State:
     if code in (Reason.BOARD_FAILED, Reason.STORY_PAGE_FAILED, Reason.SCRIPT_REQUEST):
         return state_for(str(parameters_of(reason)[-1]))
     if code != Reason.HTTP:
-        return _STATES.get(code, State.UNREACHABLE)
+        return State(known.state if (known := reason_of(reason)) else State.UNREACHABLE)
     status = int(str(parameters_of(reason)[0]))
     return (
         State.BLOCKED if status in BLOCKING_STATUSES else State.UNREACHABLE if status >= 500 else State.BROKEN

@@ -44,7 +44,7 @@ runs = Table(
     Column("lease_until", Double, nullable=False),  # renewed while the run lives
     Column("finished_at", Double),
     Column("outcome", Text),  # finished, limit, stopped, killed or failed; null while running
-    Column("message", Text),
+    Column("error", Json),  # why it failed: a template and its values
     Column("queued", Integer),  # pages waiting, at the last renewal
     Index("runs_by_end", "finished_at"),
     sqlite_autoincrement=True,

@@ -2,13 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from newsspider.page.likeness import width
 from newsspider.page.model import Page
 from newsspider.parsing.parser import Parsed
+from newsspider.parsing.story import Story
 from newsspider.text.hashing import id_of
 from newsspider.text.index_keys import IndexKeys
 from newsspider.urls import site_of
@@ -16,6 +18,8 @@ from newsspider.urls import site_of
 MAX_PAGES = 100
 # A shorter line, such as a subheading or an answer, may well come again.
 SHORTEST_REPEAT = 24
+# A story takes each field from the page's of that name. Its pictures are only those that were saved.
+_FROM_THE_PAGE = ({one.name for one in fields(Page)} & {one.name for one in fields(Story)}) - {"images"}
 
 
 @dataclass(slots=True)
@@ -33,26 +37,18 @@ class JoinedStory:
 
     def story_fields(self, fetched_at: float) -> dict[str, Any]:
         page, url = self.page, self.urls[0]
-        return {
+        return {name: copy(getattr(page, name)) for name in _FROM_THE_PAGE} | {
             "id": story_id(self.name),
             "url": url,
             "site": site_of(url),
             "title": page.title or page.window_title,
-            "text": page.text,
             "published": page.published and page.published.isoformat(),
-            "source": page.source,
-            "section": page.section,
-            "authors": list(page.authors),
-            "language": page.language,
             "image_urls": [picture.url for picture in page.images],
-            "videos": list(page.videos),
             "attachments": [{"url": one.url, "name": one.name} for one in page.attachments],
             "fetched_at": datetime.fromtimestamp(fetched_at, UTC).isoformat(timespec="seconds"),
             "page_urls": self.urls,
             "complete": self.complete,
             "canonical_url": self.canonical_url,
-            "score": page.score,
-            "extra": dict(page.extra),
         }
 
 

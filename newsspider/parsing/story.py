@@ -1,6 +1,6 @@
 """A story, as it is yielded, stored, exported and read back."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -45,6 +45,20 @@ class Story:
     incomplete_reason: str | None = None
     # The site's own name for it (栏目).
     section: str | None = None
+
+
+def with_errors(files: Iterable[dict[str, Any]], change: Callable[[str], str]) -> list[dict[str, Any]]:
+    """Pictures or attachments, with each one's `error` in another form."""
+    return [file | {"error": change(file["error"])} if file.get("error") else file for file in files]
+
+
+def reasons_of(story: Story, change: Callable[[str], str]) -> dict[str, Any]:
+    """The fields that hold reasons, in another form: a library stores codes, and users are given words."""
+    return {
+        "incomplete_reason": story.incomplete_reason and change(story.incomplete_reason),
+        "image_failures": with_errors(story.image_failures, change),
+        "attachments": with_errors(story.attachments, change),
+    }
 
 
 def side_texts(captions: Iterable[str], attachments: Iterable[dict[str, Any]]) -> list[str]:

@@ -16,7 +16,7 @@ from newsspider.frontier.entries import Entry
 from newsspider.items import is_story, story_of
 from newsspider.library.stories.corrections import Settle
 from newsspider.library.stories.story_writer import Draft, moment_of
-from newsspider.parsing.story import Story
+from newsspider.parsing.story import Story, reasons_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -63,7 +63,7 @@ class DatabasePipeline:
         self._settle(story, offer)
         if earlier and earlier.text_path.casefold() != story.text_path.casefold():
             await self._stopper.off_reactor(self._files.delete, earlier.text_path)
-        ItemAdapter(item).update(group=story.group, original=story.original)
+        ItemAdapter(item).update(reasons_of(story, str), group=story.group, original=story.original)
         self._stories.conclude(offer, Fate.SAVED if is_new else Fate.UPDATED if earlier else Fate.KNOWN)
         if gained := max(0, len(story.images) - len(earlier.images if earlier else ())):
             self._counts.add(story.url, Fate.PICTURE, times=gained)

@@ -8,9 +8,10 @@ from typing import Any
 
 from newsspider.config.arguments import BoardsArguments
 from newsspider.errors import NewsError
-from newsspider.frontier.answers import Fate
 from newsspider.frontier.entries import Entry, Lead
 from newsspider.spiders import news
+from newsspider.text.reasons import words_of
+from newsspider.text.translation import Phrase
 from newsspider.urls import normalise
 
 
@@ -24,10 +25,14 @@ class BoardsSpider(news.NewsSpider):
     async def start(self) -> AsyncIterator[Any]:
         run = self.news_run
         plan, stopper = run.plan, run.stopper
-        results = await asyncio.gather(*map(run.boards.take_now, plan.rules.boards))
+        results, reasons = zip(
+            *await asyncio.gather(*map(run.boards.take_now, plan.rules.boards)), strict=True
+        )
         if not (any(results) or stopper.reason):
-            reasons = run.counts.reasons(Fate.FAILED, Fate.RULE)
-            stopper.stop("failed", NewsError("no snapshot could be taken: {reason}", reason=reasons[0][0]))
+            stopper.stop(
+                "failed",
+                NewsError(Phrase("no snapshot could be taken: {reason}"), reason=words_of(reasons[0])),
+            )
         for row in (row for rows in results for row in rows if row.url and self.has_frontier()):
             url = normalise(row.url or "", plan.tracking_parameters)
             yield run.requests.to_enqueue(Entry(url, depth=1, lead=Lead(promising=True, leaf=True)))

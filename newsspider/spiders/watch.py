@@ -77,7 +77,7 @@ class WatchSpider(news.NewsSpider):
             now, wait = time(), 1.0
             if (period := board.period_at(datetime.fromtimestamp(now, UTC))) != done:
                 is_taken = await run.batches.read(partial(snapshots.is_taken, board=board, now=now))
-                if is_taken or await run.boards.take_now(board):
+                if is_taken or (await run.boards.take_now(board))[0]:
                     done, failures = period, 0
                 else:
                     wait = run.store.schedule.least * min(2**failures, LONGEST_BOARD_RETRY_IN_LEAST)

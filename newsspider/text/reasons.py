@@ -4,10 +4,9 @@ A reason is stored as text: its code, then any parameters as a JSON list, as in 
 """
 
 import json
-import re
 from collections.abc import Callable
 from enum import StrEnum
-from functools import cache, lru_cache
+from functools import cache
 from string import Formatter
 from typing import Self
 
@@ -16,10 +15,12 @@ class Reason(StrEnum):
     """Libraries store the codes. The words also name Scrapy's stats, so neither changes."""
 
     words: str
+    # The health of a site that keeps answering so: a `State` of `frontier.health`.
+    state: str
 
-    def __new__(cls, code: str, words: str) -> Self:
+    def __new__(cls, code: str, words: str, state: str = "unreachable") -> Self:
         member = str.__new__(cls, code)
-        member._value_, member.words = code, words
+        member._value_, member.words, member.state = code, words, state
         return member
 
     def of(self, *parameters: object) -> str:
@@ -40,7 +41,7 @@ class Reason(StrEnum):
     DROPPED_BY_MIDDLEWARE = "dropped_by_middleware", "dropped by a middleware"
     DROPPED_BY_PIPELINE = "dropped_by_pipeline", "dropped by a pipeline"
     # Led elsewhere.
-    REDIRECT = "redirect", "redirect"
+    REDIRECT = "redirect", "redirect", "broken"
     STORY_PAGE = "story_page", "another page of a story"
     SAME_STORY = "same_story", "same story at another URL"
     NOT_MODIFIED = "not_modified", "not modified"
@@ -50,12 +51,12 @@ class Reason(StrEnum):
     # Left alone.
     PAST_SINCE = "past_since", "list is past `since`"
     BY_RULE = "by_rule", "never fetched, by a rule"
-    FORBIDDEN = "forbidden", "forbidden by robots.txt"
+    FORBIDDEN = "forbidden", "forbidden by robots.txt", "forbidden"
     PRIVATE = "private", "private address (NEWS_ALLOW_PRIVATE=True allows it)"
-    OUT_OF_SCOPE = "out_of_scope", "redirects out of scope"
-    NOT_A_PAGE = "not_a_page", "not a page"
-    TOO_LARGE = "too_large", "too large"
-    UNREADABLE = "unreadable", "unreadable"
+    OUT_OF_SCOPE = "out_of_scope", "redirects out of scope", "broken"
+    NOT_A_PAGE = "not_a_page", "not a page", "broken"
+    TOO_LARGE = "too_large", "too large", "broken"
+    UNREADABLE = "unreadable", "unreadable", "broken"
     IGNORED = "ignored", "ignored by a middleware"
     PART_OF_LISTING = "part_of_listing", "part of a feed or sitemap"
     TOO_MANY_LINKS = "too_many_links", "a page's links past the first {count}"
@@ -68,8 +69,8 @@ class Reason(StrEnum):
     # No answer, or an error.
     HTTP = "http", "HTTP {status}"
     ROBOTS_FAILS = "robots_fails", "robots.txt answers HTTP {status}, which forbids all for now"
-    TOO_MANY_REDIRECTS = "too_many_redirects", "too many redirects"
-    BAD_REDIRECT = "bad_redirect", "redirects to no web address"
+    TOO_MANY_REDIRECTS = "too_many_redirects", "too many redirects", "broken"
+    BAD_REDIRECT = "bad_redirect", "redirects to no web address", "broken"
     NO_SUCH_HOST = "no_such_host", "host name not found"
     CONNECTION_REFUSED = "connection_refused", "connection refused"
     TIMED_OUT = "timed_out", "timed out"
@@ -90,24 +91,24 @@ class Reason(StrEnum):
     )
     NO_SUCH_PAGE = "no_such_page", "a guessed day or next page that is not there"
     HOST_SILENT = "host_silent", "host stopped answering"
-    LONG_WAIT = "long_wait", "host asks for a long wait"
-    PARSER_CRASHED = "parser_crashed", "crashed the page reader"
-    SPIDER_ERROR = "spider_error", "error in the spider"
-    PIPELINE_ERROR = "pipeline_error", "error in a pipeline"
+    LONG_WAIT = "long_wait", "host asks for a long wait", "blocked"
+    PARSER_CRASHED = "parser_crashed", "crashed the page reader", "broken"
+    SPIDER_ERROR = "spider_error", "error in the spider", "broken"
+    PIPELINE_ERROR = "pipeline_error", "error in a pipeline", "broken"
     STORY_PAGE_FAILED = "story_page_failed", "a story's page: {reason}"
     # An answer that stands in a page's place.
-    CAPTCHA = "captcha", "a captcha"
-    BLOCKED = "blocked", "a firewall's notice"
-    MAINTENANCE = "maintenance", "a maintenance notice"
-    SOFT_404 = "soft_404", "says that the page is not there"
-    SHELL = "shell", "an empty page that scripts fill"
-    SAME_BODY = "same_body", "one page at many URLs"
-    NO_LINKS = "no_links", "a list without its links"
+    CAPTCHA = "captcha", "a captcha", "captcha"
+    BLOCKED = "blocked", "a firewall's notice", "blocked"
+    MAINTENANCE = "maintenance", "a maintenance notice", "maintenance"
+    SOFT_404 = "soft_404", "says that the page is not there", "broken"
+    SHELL = "shell", "an empty page that scripts fill", "shell"
+    SAME_BODY = "same_body", "one page at many URLs", "broken"
+    NO_LINKS = "no_links", "a list without its links", "broken"
     TEASER = "teaser", "only the start is shown to guests"
     UNREACHED_PAGES = "unreached_pages", "it has further pages that could not be reached"
-    UNLIKE_LINK = "unlike_link", "another page than its link promised"
-    REDIRECTS_HOME = "redirects_home", "redirects to the home page"
-    HOST_BLOCKS = "host_blocks", "host blocks us, and is left alone for now"
+    UNLIKE_LINK = "unlike_link", "another page than its link promised", "broken"
+    REDIRECTS_HOME = "redirects_home", "redirects to the home page", "broken"
+    HOST_BLOCKS = "host_blocks", "host blocks us, and is left alone for now", "blocked"
     NO_STORIES = "no_stories", "no story was found"
     # Why a list ends, or a listed story is still missing.
     LAST_PAGE = "last_page", "its last page names no further one"
@@ -115,18 +116,24 @@ class Reason(StrEnum):
     WAITING = "waiting", "not fetched yet"
     TOO_DEEP = "too_deep", "beyond `depth`"
     # Rendering.
-    NO_BROWSER = "no_browser", "needs a browser: install Chromium, Chrome or Edge"
-    NO_BROWSER_EXTRA = "no_browser_extra", 'needs a browser: install the extra with pip install ".[browser]"'
+    NO_BROWSER = "no_browser", "needs a browser: install Chromium, Chrome or Edge", "shell"
+    NO_BROWSER_EXTRA = (
+        "no_browser_extra",
+        'needs a browser: install the extra with pip install ".[browser]"',
+        "shell",
+    )
     NO_SUCH_BROWSER = (
         "no_such_browser",
         "needs a browser: install Chromium, Chrome or Edge; there is none at {path}",
+        "shell",
     )
     BROWSER_START = (
         "browser_start",
         "needs a browser: install Chromium, Chrome or Edge; {path} does not start: {complaint}",
+        "shell",
     )
-    BROWSER_FAILED = "browser_failed", "hung or crashed the browser twice"
-    SCRIPT_REQUEST = "script_request", "a request of its scripts: {reason}"
+    BROWSER_FAILED = "browser_failed", "hung or crashed the browser twice", "shell"
+    SCRIPT_REQUEST = "script_request", "a request of its scripts: {reason}", "shell"
     SCRIPTED_PART = "scripted_part", "what scripts add to a page: {reason}"
     LIST_LIMIT = "list_limit", "list goes on past NEWS_BROWSER_STEPS"
     # Pictures.
@@ -140,9 +147,9 @@ class Reason(StrEnum):
     NO_TEXT_IN_FILE = "no_text_in_file", "no text: a scan, or damaged, locked or too large"
     TEXT_CUT_SHORT = "text_cut_short", "text cut short by a limit or by damage"
     # Boards and rules.
-    NO_ROWS = "no_rows", "board {board}: no rows"
+    NO_ROWS = "no_rows", "board {board}: no rows", "no_rows"
     BOARD_FAILED = "board_failed", "board {board}: {reason}"
-    # A board's name, or a rule's and its field's.
+    # A board's name, a rule's and its field's, or a user's own words.
     NAMED = "named", "{name}"
 
 
@@ -160,41 +167,37 @@ def code_of(reason: str) -> str:
     return reason.partition("[")[0]
 
 
+def reason_of(reason: str) -> Reason | None:
+    return _by_code().get(code_of(reason))
+
+
 def parameters_of(reason: str) -> list[object]:
     return json.loads(reason[len(code_of(reason)) :] or "[]")
 
 
+class Words(str):
+    """A reason as users are given it, in English. It keeps its code, to be stored and translated by."""
+
+    code: str
+
+
+def stored_form(words: str) -> str:
+    """Words of a user's own are kept as they are, even if they look like a code."""
+    return words.code if isinstance(words, Words) else Reason.NAMED.of(words)
+
+
 def words_of(reason: str, translate: Callable[[str], str] = str) -> str:
     """`translate` takes a reason's words before their fields are filled in."""
-    known = _by_code().get(code_of(reason))
+    known = reason_of(reason)
     if known is None:
         return reason
     values = {
         name: words_of(str(value), translate) if name == "reason" else value
         for name, value in zip(_fields(known), parameters_of(reason), strict=True)
     }
-    return translate(known.words).format(**values)
-
-
-@lru_cache(maxsize=1024)
-def from_words(words: str) -> str:
-    """For what is stored in English: format 1's reasons, and a picture's `error`."""
-    for known in Reason:
-        pattern = "".join(
-            re.escape(text) + ("(.*?)" if name else "") for text, name, *_ in Formatter().parse(known.words)
-        )
-        if words and (found := re.fullmatch(pattern, words, re.DOTALL)):
-            values = [
-                from_words(value) if name == "reason" else int(value) if name in _NUMBERS else value
-                for name, value in zip(_fields(known), found.groups(), strict=True)
-                if name not in _NUMBERS or value.isdecimal()
-            ]
-            if len(values) == len(found.groups()):
-                return known.of(*values) if values else known.value
+    words = Words(translate(known.words).format(**values))
+    words.code = str(reason)
     return words
-
-
-_NUMBERS = ("status", "count")
 
 
 @cache

@@ -7,7 +7,7 @@ from gettext import GNUTranslations, NullTranslations
 from importlib.resources import files
 
 from newsspider.errors import NewsError
-from newsspider.text.reasons import words_of
+from newsspider.text.reasons import Words, words_of
 
 LANGUAGES = {"zh": "中文", "en": "English"}
 
@@ -28,8 +28,9 @@ class Translator:
     def tn(self, one: str, many: str, n: int, /, **values: object) -> str:
         return self._fill(_catalogue(self.language).ngettext(one, many, n), values | {"n": n})
 
-    def reason(self, code: str) -> str:
-        return words_of(code, self.t)
+    def reason(self, reason: str) -> str:
+        """Of a code, or of its `Words`."""
+        return words_of(reason.code if isinstance(reason, Words) else reason, self.t)
 
     def error(self, error: NewsError) -> str:
         return self.t(error.template, **error.values)
@@ -40,6 +41,8 @@ class Translator:
     def _value(self, value: object) -> object:
         if isinstance(value, NewsError):
             return self.error(value)
+        if isinstance(value, Words):
+            return self.reason(value)
         return self.t(value) if isinstance(value, Phrase) else value
 
 

@@ -1,6 +1,5 @@
 """Template filters."""
 
-import re
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -11,11 +10,9 @@ from jinja2 import pass_context
 from newsspider.errors import NewsError
 from newsspider.frontier.health import State
 from newsspider.library.sources.sources import without_login
-from newsspider.text.reasons import Reason, code_of, from_words
 from newsspider.text.translation import Phrase
 from newsspider.web.language import t, translator
 
-_REASON_CODES = frozenset(Reason)
 # A run's command, state and outcomes. The last are words already, but a board counts its rows.
 _RUN_WORDS = {
     "news": Phrase("crawl"),
@@ -29,16 +26,6 @@ _RUN_WORDS = {
     "killed": Phrase("killed"),
     "board": Phrase("board rows"),
 }
-# Why a run failed is stored in English. The first that fits is used.
-_RUN_MESSAGES = (
-    Phrase("no seed could be fetched: {url}: {reason} (and {count} more)"),
-    Phrase("no seed could be fetched: {url}: {reason}"),
-    Phrase("no snapshot could be taken: {reason}"),
-    Phrase("cannot write to the library: {cause}"),
-    Phrase("cannot write {path}: {cause}"),
-    Phrase("cannot use {place}: {cause}"),
-    Phrase("database {name}: {cause}"),
-)
 _HEALTH_WORDS = {
     State.OK: Phrase("healthy"),
     State.QUIET: Phrase("quiet"),
@@ -83,23 +70,12 @@ def from_now(instant: float) -> str:
     return t("in {time}", time=duration(seconds)) if seconds >= 1 else t("now")
 
 
-def reason(stored: str) -> str:
-    """A reason's code, or the English words that stand for one."""
-    if not stored:
-        return ""
-    return translator().reason(stored if code_of(stored) in _REASON_CODES else from_words(stored))
+def reason(stored: str | None) -> str:
+    return translator().reason(stored or "")
 
 
 def run_word(stored: str) -> str:
     return t(_RUN_WORDS.get(stored, stored))
-
-
-def run_message(stored: str) -> str:
-    for template in _RUN_MESSAGES:
-        if found := re.fullmatch(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+?)", re.escape(template)), stored):
-            values = found.groupdict()
-            return t(template, **values | {"reason": reason(values.get("reason", ""))})
-    return stored
 
 
 def health_word(state: str) -> str:
@@ -124,7 +100,7 @@ def _for_each_request(function: Callable[[Any], str]) -> Callable[..., str]:
     return pass_context(lambda _, value: function(value))
 
 
-_WORDED = (wall_clock, duration, ago, from_now, reason, run_word, run_message, health_word, explained)
+_WORDED = (wall_clock, duration, ago, from_now, reason, run_word, health_word, explained)
 FILTERS: dict[str, Callable[..., object]] = {
     **{function.__name__: _for_each_request(function) for function in _WORDED},
     **{function.__name__: function for function in (local_time, file_size, without_login, is_web_address)},

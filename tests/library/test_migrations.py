@@ -1,6 +1,7 @@
 """Every released format opens, whole. `formats/` holds a small library of each, as it was written then."""
 
 import gzip
+import json
 import signal
 from contextlib import closing
 from dataclasses import replace
@@ -13,10 +14,14 @@ from newsspider import open_library
 from newsspider.errors import LibraryError
 from newsspider.library import migrations
 from newsspider.library.database import Database
+from newsspider.library.runs import upgrade as run_upgrade
+from newsspider.library.runs.lifecycle import error_of
+from newsspider.library.schema import runs
 from newsspider.library.storage import Storage
 from newsspider.library.stories import query, search_index, story_writer, upgrade
 from newsspider.text.topics import parse_topic
-from tests.support.forks import countdown, fork
+from newsspider.text.translation import Translator
+from tests.support.forks import countdown, die, fork
 from tests.support.stocking import stock
 
 FORMATS = Path(__file__).parent / "formats"
@@ -130,3 +135,41 @@ def test_a_kill_in_the_migration_leaves_format_1_and_the_next_try_indexes_captio
             for words in ("岸桥", "记者获悉"):
                 left = search_index.matches(connection, parse_topic(words))
                 assert connection.execute(sqlalchemy.select(left.number).where(left.condition)).all() == []
+
+
+def store_codes_and_die(folder, database_url):
+    share = run_upgrade.from_format_2
+    run_upgrade.from_format_2 = lambda connection: (share(connection), die())
+    Storage(folder, {"NEWS_DATABASE": database_url})
+
+
+def test_reasons_that_format_2_stored_in_english_become_codes(tmp_path, database_url):
+    folder, failure = (
+        tmp_path / "library",
+        "no seed could be fetched: http://a.example/: HTTP 503 (and 2 more)",
+    )
+    attachments = [{"url": "http://a.example/1.pdf", "name": "表", "error": "a user's {own} words"}]
+    restore(2, folder, database_url)
+    with closing(Database(folder, database_url)) as database:
+        with database.writing() as connection:
+            for table, column, value in (
+                ("stories", "incomplete_reason", "a story's page: timed out"),
+                ("pictures", "error", "HTTP 404"),
+                ("story_texts", "attachments", json.dumps(attachments)),
+                ("runs", "message", failure),
+            ):
+                connection.execute(sqlalchemy.text(f"UPDATE {table} SET {column} = :value"), {"value": value})
+        assert fork(store_codes_and_die, folder, database_url) == -signal.SIGKILL
+        with database.reading() as connection:
+            assert connection.exec_driver_sql("SELECT DISTINCT message FROM runs").all() == [(failure,)]
+
+        with open_library(folder, database_url) as library:
+            [story] = [story for story in library if story.page_urls[1:]]
+        with database.reading() as connection:
+            assert connection.exec_driver_sql("SELECT DISTINCT error FROM pictures").all() == [("http[404]",)]
+            error = error_of(connection.execute(runs.select()).first())
+    assert (story.incomplete_reason, story.attachments) == ("a story's page: timed out", attachments)
+    assert {picture["error"] for picture in story.image_failures} == {"HTTP 404"}
+    assert str(error) == failure
+    assert Translator("zh").reason(story.incomplete_reason) == "新闻的分页：超时"
+    assert Translator("zh").error(error).startswith("没有一个起始网址可以抓取：http://a.example/：HTTP 503")

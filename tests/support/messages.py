@@ -14,7 +14,14 @@ PACKAGE = ROOT / "newsspider"
 _KEYWORDS = {"t": None, "tn": (1, 2), "Phrase": None}
 # The reader imports these, but nothing that it does can make them raise into a page.
 _NEVER_SHOWN = (
-    *("alerts/timing.py", "library/alerts/sender_lock.py", "rules/", "urls/", "web/server.py"),
+    *(
+        "alerts/timing.py",
+        "library/alerts/sender_lock.py",
+        "rules/",
+        "urls/",
+        "web/server.py",
+        "web/options.py",
+    ),
     *("config/arguments.py", "config/plan.py", "config/topic_files.py", "text/user_files.py:parse_toml"),
 )
 

@@ -3,6 +3,7 @@ import io
 from PIL import Image
 
 from newsspider.library.stories import story_writer
+from newsspider.text.reasons import Reason, words_of
 from tests.support.screens import text
 from tests.support.stocking import REPORT, make_story, stock, stock_picture
 
@@ -76,7 +77,10 @@ def test_videos_and_attachments(storage, page, client):
         "size": 4,
         "text": "张三",
     }
-    others = [{"url": "http://a.example/2.doc", "name": "表", "error": "timed out"}, saved | {"path": "../x"}]
+    others = [
+        {"url": "http://a.example/2.doc", "name": "表", "error": words_of(Reason.TIMED_OUT)},
+        saved | {"path": "../x"},
+    ]
     videos = ["http://a.example/1.mp4", "javascript:void(0)"]
     stock(storage.database, make_story("通知", id="1", attachments=[saved, *others], videos=videos))
     shown = page("/story/1", lang="zh")

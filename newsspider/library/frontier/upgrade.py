@@ -9,8 +9,9 @@ from newsspider.frontier.entries import Entry, History, Kind, State
 from newsspider.frontier.schedule import NEVER, NEXT_RUN
 from newsspider.library.frontier import rows
 from newsspider.library.frontier.schema import frontier, hosts, pages
+from newsspider.library.old_words import store_codes_in
 from newsspider.library.schema import run_counts
-from newsspider.text.reasons import Reason, from_words
+from newsspider.text.reasons import Reason
 
 ROWS_AT_ONCE = 5000
 # Format 1 took one notice at this many more URLs for copies of a story.
@@ -22,8 +23,7 @@ _DROPPED = (Fate.DEAD, Fate.SKIPPED)
 
 def from_format_1(connection: Connection) -> None:
     for table in (frontier, pages, run_counts):
-        for words in connection.scalars(select(table.c.reason).where(table.c.reason != "").distinct()).all():
-            connection.execute(table.update().where(table.c.reason == words).values(reason=from_words(words)))
+        store_codes_in(connection, table.c.reason)
     connection.execute(hosts.update().values(rest=86_400))
     connection.execute(frontier.update().where(_row.kind.in_([Kind.MORE, Kind.SEED])).values(due_at=NEVER))
     _set_due_times(connection)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from contextlib import nullcontext, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection, select
@@ -18,7 +18,7 @@ from newsspider.library.files.stores import writing_to
 from newsspider.library.frontier import host_leases, leases
 from newsspider.library.schema import run_counts, runs
 from newsspider.library.storage import Storage
-from newsspider.text.reasons import Reason
+from newsspider.text.reasons import Reason, stored_form, words_of
 
 logger = logging.getLogger(__name__)
 
@@ -100,7 +100,7 @@ class RunRecord:
 
     def finish(self, connection: Connection, outcome: str, error: NewsError | None, now: float) -> None:
         host_leases.release_all(connection, self.id, now)
-        ended = {"finished_at": now, "outcome": outcome, "message": error and str(error)}
+        ended = {"finished_at": now, "outcome": outcome, "error": error and _stored(error)}
         connection.execute(runs.update().where(runs.c.id == self.id).values(ended))
 
     def unlock(self) -> None:
@@ -146,6 +146,24 @@ def is_alive(storage: Storage, run: Any, now: float) -> bool:
             return False
     except (Timeout, OSError):
         return True
+
+
+def error_of(run: Any) -> NewsError | None:
+    if not run.error:
+        return None
+    values = {
+        name: words_of(value) if name == "reason" else value for name, value in run.error["values"].items()
+    }
+    return NewsError(run.error["template"], **values)
+
+
+def _stored(error: NewsError) -> dict[str, Any]:
+    values = {
+        name: value if isinstance(value, int | float) else str(value) for name, value in error.values.items()
+    }
+    if "reason" in values:
+        values["reason"] = stored_form(cast(str, error.values["reason"]))
+    return {"template": error.template, "values": values}
 
 
 def _place_of(storage: Storage) -> str:

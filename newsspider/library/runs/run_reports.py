@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, Row, func, select
 
+from newsspider.errors import NewsError
 from newsspider.frontier.answers import Fate
 from newsspider.library.database import clock
-from newsspider.library.runs.lifecycle import is_alive
+from newsspider.library.runs.lifecycle import error_of, is_alive
 from newsspider.library.schema import run_counts, runs
 from newsspider.library.storage import Storage
 
@@ -29,6 +30,10 @@ class RunReport:
     state: str  # running, or how it ended
     seconds: float
     tally: Tally
+
+    @property
+    def error(self) -> NewsError | None:
+        return error_of(self.run)
 
 
 @dataclass

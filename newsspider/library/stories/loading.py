@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import fields
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,8 +10,11 @@ from sqlalchemy import Connection, Row, Table, select
 
 from newsspider.library.analysis.schema import story_events
 from newsspider.library.schema import pictures, stories, story_texts, story_topics
-from newsspider.parsing.story import Story
+from newsspider.parsing.story import Story, reasons_of
+from newsspider.text.reasons import words_of
 
+# The fields that have a column of their own name.
+STORY_COLUMNS = [field.name for field in fields(Story) if field.name in stories.c]
 SAVED_PICTURE_FIELDS = ("url", "path", "checksum", "width", "height", "caption", "line")
 
 
@@ -53,33 +57,18 @@ def _rows_by_story(connection: Connection, table: Table, numbers: Sequence[int])
 
 
 def _story(row: Row, picture_rows: list[Any], topic_rows: list[Any]) -> Story:
-    return Story(
-        id=row.id,
-        url=row.url,
-        site=row.site,
-        title=row.title,
+    columns: dict[str, Any] = {name: getattr(row, name) for name in STORY_COLUMNS}
+    columns.update(fetched_at=utc_text(row.fetched_at), gone_at=row.gone_at and utc_text(row.gone_at))
+    story = Story(
+        **columns,
         text=row.text,
-        published=row.published,
-        source=row.source,
-        section=row.section,
-        authors=row.authors,
-        language=row.language,
         image_urls=[picture.url for picture in picture_rows],
         images=[{name: getattr(p, name) for name in SAVED_PICTURE_FIELDS} for p in picture_rows if p.path],
         image_failures=[{"url": p.url, "error": p.error} for p in picture_rows if p.error],
-        text_path=row.text_path,
-        fetched_at=utc_text(row.fetched_at),
         group=row.group_id,
-        original=row.original,
         topics=[{"name": t.topic, "terms": t.terms, "relevance": t.relevance} for t in topic_rows],
-        page_urls=row.page_urls,
-        complete=row.complete,
-        canonical_url=row.canonical_url,
-        score=row.score,
-        extra=row.extra,
-        incomplete_reason=row.incomplete_reason,
-        videos=row.videos,
         attachments=row.attachments,
         event=row.event,
-        gone_at=row.gone_at and utc_text(row.gone_at),
     )
+    vars(story).update(reasons_of(story, words_of))
+    return story

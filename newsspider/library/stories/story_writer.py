@@ -25,13 +25,15 @@ from newsspider.library.schema import (
     story_versions,
 )
 from newsspider.library.stories import groups, search_index
+from newsspider.library.stories.loading import STORY_COLUMNS
 from newsspider.library.values import clean
 from newsspider.page.model import Picture
-from newsspider.parsing.story import Story, side_texts
+from newsspider.parsing.story import Story, side_texts, with_errors
 from newsspider.text.folding import fold
 from newsspider.text.hashing import key_of
 from newsspider.text.index_keys import IndexKeys, index_keys_of
 from newsspider.text.outlets import outlet_of
+from newsspider.text.reasons import stored_form
 from newsspider.text.search_tokens import side_tokens
 
 CHINA = timezone(timedelta(hours=8))
@@ -172,7 +174,9 @@ def _write(connection: Connection, drafts: Sequence[Draft], run_id: int | None) 
         else:  # Another writer has just deleted it.
             continue
         own_pictures = _picture_rows(draft, number, earlier_pictures)
-        texts.append({"story": number, "text": story.text, "attachments": story.attachments})
+        texts.append(
+            {"story": number, "text": story.text, "attachments": with_errors(story.attachments, stored_form)}
+        )
         picture_rows += own_pictures
         topic_rows += _topic_rows(number, story.topics)
         changes.append({"story": number, "announce": draft.announce and story.id in new})
@@ -238,11 +242,8 @@ def _topic_rows(number: int, topics: list[dict[str, Any]]) -> list[dict[str, Any
 
 def _row(story: Story) -> dict[str, Any]:
     fetched_at = datetime.fromisoformat(story.fetched_at).timestamp()
-    copied = (
-        *("id", "url", "canonical_url", "site", "title", "published", "source", "authors", "language"),
-        *("page_urls", "complete", "score", "extra", "text_path", "videos", "incomplete_reason", "section"),
-    )
-    return {name: getattr(story, name) for name in copied} | {
+    return {name: getattr(story, name) for name in STORY_COLUMNS} | {
+        "incomplete_reason": story.incomplete_reason and stored_form(story.incomplete_reason),
         "day": story.published and story.published[:10],
         "moment": moment_of(story.published, story.language) if story.published else fetched_at,
         "twin_key": twin_key(story),
@@ -262,7 +263,9 @@ def moment_of(published: str, language: str | None) -> float:
 
 def _picture_rows(draft: Draft, number: int, earlier: Sequence[Any]) -> list[dict[str, Any]]:
     story = draft.story
-    results = {entry["url"]: entry for entry in (*story.image_failures, *story.images)}
+    results = {
+        entry["url"]: entry for entry in (*with_errors(story.image_failures, stored_form), *story.images)
+    }
     places = {p.url: {"caption": p.caption, "line": p.line} for p in draft.pictures}
     earlier_places = {p.url: {"caption": p.caption, "line": p.line} for p in earlier}
     rows = []

@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, column, false, func, inspect, select, table
+from sqlalchemy import Connection, Text, bindparam, cast, column, false, func, inspect, select, table
 
 from newsspider.library.database import chunks
+from newsspider.library.old_words import code_for, store_codes_in
 from newsspider.library.schema import pictures, stale_stories, stories, story_changes, story_texts
 from newsspider.library.sites.schema import site_knowledge
 from newsspider.library.stories import search_index
 from newsspider.library.values import clean
+from newsspider.parsing.story import with_errors
 from newsspider.text.outlets import outlet_of
 from newsspider.text.search_tokens import side_tokens, story_tokens
 
@@ -40,6 +42,22 @@ def from_format_1(connection: Connection) -> None:
 
 
 def from_format_2(connection: Connection) -> None:
+    _store_reasons_as_codes(connection)
+    _mark_cut_stories(connection)
+
+
+def _store_reasons_as_codes(connection: Connection) -> None:
+    store_codes_in(connection, stories.c.incomplete_reason)
+    store_codes_in(connection, pictures.c.error)
+    failed = cast(story_texts.c.attachments, Text).contains('"error"')
+    for number, files in connection.execute(
+        select(*story_texts.c["story", "attachments"]).where(failed)
+    ).all():
+        coded = with_errors(files, code_for)
+        connection.execute(story_texts.update().filter_by(story=number).values(attachments=coded))
+
+
+def _mark_cut_stories(connection: Connection) -> None:
     """Format 2 cut the lines that a site's stories repeat. Its `outlines` tell of the latest stories only."""
     if not inspect(connection).has_table(_outlines.name):
         return
