@@ -33,7 +33,9 @@ from newsspider.crawl.story_pages import StoryPages
 from newsspider.crawl.topics import Tagger
 from newsspider.errors import NewsError
 from newsspider.frontier.answers import Fate
+from newsspider.library.database import clock
 from newsspider.library.housekeeping import tidy
+from newsspider.library.runs import pulse
 from newsspider.library.runs.batches import BatchStore
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.sites import rules
@@ -130,6 +132,7 @@ class Run:
         self.start(self._corrector.run())
         if not self.store.schedule.ends:
             self.start(self._keep_tidy())
+            self.start(self._keep_pulse())
 
     def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Every long-lived task begins here. It ends with `Stopped`, and its failure ends the run."""
@@ -196,6 +199,15 @@ class Run:
         while True:
             await asyncio.to_thread(tidy, self.storage, self._archive_days, lambda: self.stopper.reason)
             await self.stopper.wait(min(self.store.schedule.most, LONGEST_GAP_BETWEEN_TIDYINGS))
+
+    async def _keep_pulse(self) -> None:
+        def record() -> None:
+            with self.storage.database.writing(alone=False) as connection:
+                pulse.record(connection, self.store.run.id, self.store.schedule.least, clock(connection))
+
+        while True:
+            await self.batches.call(record)
+            await self.stopper.wait(min(self.store.schedule.least, pulse.LONGEST_PULSE))
 
     def _close_when_stopped(self) -> None:
         def close() -> None:
