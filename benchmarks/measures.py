@@ -1,4 +1,4 @@
-"""How what an extractor found is marked against a label. docs/reading.md explains the measures."""
+"""How what an extractor found is marked against a label. docs/figures.md explains the measures."""
 
 import re
 import unicodedata

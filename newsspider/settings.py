@@ -10,7 +10,7 @@ BOT_NAME = "newsspider"
 SPIDER_MODULES = ["newsspider.spiders"]
 COMMANDS_MODULE = "newsspider.commands"
 
-# The project's own; see docs/crawling.md. Each spider argument can also be set as NEWS_<NAME>.
+# The project's own; see docs/settings.md. Each spider argument can also be set as NEWS_<NAME>.
 NEWS_DATABASE = os.environ.get("NEWS_DATABASE")  # From the environment, a password stays out of `ps`.
 NEWS_ALLOW_PRIVATE = False
 NEWS_LEASE_SECONDS = 60

@@ -159,7 +159,7 @@ def test_a_pages_links_are_all_queued_before_the_next_level_and_a_signal_gives_a
 
 def test_the_documented_pipeline_and_spider(site, collector, tmp_path):
     (tmp_path / "mine").mkdir()
-    page = (ROOT / "docs/extending.md").read_text("utf-8")
+    page = (ROOT / "docs/python.md").read_text("utf-8")
     for name, code in re.findall(r"```python\n# (\S+)\n(.*?)```", page, re.DOTALL):
         (tmp_path / name).write_text(code, "utf-8")
     site["/search"] = lambda asked: listing(path_of(1), path_of(2)) if asked.body == b"q=chips" else ""
