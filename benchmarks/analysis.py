@@ -27,7 +27,7 @@ import rjieba
 from sqlalchemy import Connection
 
 import newsspider
-from newsspider.library.analysis.catching_up import catch_up
+from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.analysis.topics import set_topic
 from newsspider.library.database import Database, insert_rows
 from newsspider.library.schema import stories, story_changes, story_texts

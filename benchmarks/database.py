@@ -27,7 +27,7 @@ from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.storage import Storage
 from newsspider.library.stories.story_writer import Draft
 from newsspider.parsing.story import Story
-from newsspider.text.hashing import id_of, key_of
+from newsspider.text.ids import id_of, key_of
 from newsspider.text.index_keys import index_keys_of
 
 STORIES, A_BATCH, HOST = 5000, 25, "news.example"

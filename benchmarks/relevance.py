@@ -15,7 +15,8 @@ from statistics import mean
 from typing import Any
 from unittest.mock import patch
 
-from newsspider.analysis import learning, relevance
+from newsspider.analysis import relevance
+from newsspider.analysis.sample import Sample
 from newsspider.analysis.words import Wordage
 from newsspider.text.topics import parse_topic
 
@@ -24,7 +25,7 @@ QUERY_WEIGHTS = (0.4, 0.7, 1.2)
 ROUNDS, MARKS_A_ROUND = 2, 5
 
 
-def scores(sample: learning.Sample, subject: dict[str, Any], marks: dict[int, bool]) -> list[float]:
+def scores(sample: Sample, subject: dict[str, Any], marks: dict[int, bool]) -> list[float]:
     topic = parse_topic(subject["query"])
     judge = relevance.Judge(topic, sample.learn(topic, marks))
     return [float(marks[n]) if n in marks else judge.score(story) for n, story in enumerate(sample.stories)]
@@ -35,7 +36,7 @@ def f1(scored: list[float], threshold: float, subject: dict[str, Any]) -> float:
     return 2 * len(found & set(subject["about"])) / (len(found) + len(subject["about"]))
 
 
-def f1_after_marks(sample: learning.Sample, threshold: float, subject: dict[str, Any]) -> float:
+def f1_after_marks(sample: Sample, threshold: float, subject: dict[str, Any]) -> float:
     marks: dict[int, bool] = {}
     for _ in range(ROUNDS):
         doubts = sorted((abs(s - threshold), n) for n, s in enumerate(scores(sample, subject, marks)))
@@ -46,7 +47,7 @@ def f1_after_marks(sample: learning.Sample, threshold: float, subject: dict[str,
 def main(folder: Path) -> None:
     subjects = json.loads((folder / "labels.json").read_bytes())["subjects"]
     with gzip.open(folder / "stories.jsonl.gz") as file:
-        sample = learning.Sample([Wordage(story["title"], story["text"]) for story in map(json.loads, file)])
+        sample = Sample([Wordage(story["title"], story["text"]) for story in map(json.loads, file)])
     table: dict[tuple[float, float], dict[str, float]] = {
         key: {} for key in product(QUERY_WEIGHTS, THRESHOLDS)
     }
@@ -58,7 +59,10 @@ def main(folder: Path) -> None:
     rows = []
     for name, subject in subjects.items():
         weight, threshold = max(table, key=lambda key: sum(table[key].values()) - table[key][name])
-        with patch.object(relevance, "QUERY_WEIGHT", weight), patch.object(learning, "THRESHOLD", threshold):
+        with (
+            patch.object(relevance, "QUERY_WEIGHT", weight),
+            patch("newsspider.analysis.sample.THRESHOLD", threshold),
+        ):
             rows.append((table[weight, threshold][name], f1_after_marks(sample, threshold, subject)))
         print(f"F1 {rows[-1][0]:.2f}, with marks {rows[-1][1]:.2f}  (at {weight}, {threshold})  {name}")
     print("F1 {:.2f}, with marks {:.2f}  the mean".format(*map(mean, zip(*rows, strict=True))))

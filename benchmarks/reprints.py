@@ -19,7 +19,7 @@ from sqlalchemy import Connection, create_engine, select
 
 from newsspider.library.schema import metadata, stories, story_texts
 from newsspider.library.stories import groups
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 from newsspider.text.reprints import sketch
 
 LEAST_RECALL, LEAST_PRECISION, MOST_GROWTH = 0.95, 0.99, 1.5

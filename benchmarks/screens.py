@@ -18,13 +18,13 @@ from statistics import median
 from search import END, Language, filled
 from sqlalchemy import Text, cast, literal, select
 
-from newsspider.library.analysis import catching_up, topics
+from newsspider.library.analysis import analyser, topics
 from newsspider.library.analysis.schema import story_events
 from newsspider.library.analysis.schema import topics as topic_rows
 from newsspider.library.schema import stories
 from newsspider.library.sources import sources
-from newsspider.library.stars import starring
 from newsspider.library.storage import Storage
+from newsspider.library.stories import lookups
 from newsspider.web.app import create_app
 from newsspider.web.options import Reader
 
@@ -47,8 +47,8 @@ def furnish(storage: Storage, words: list[str]) -> None:
         connection.execute(story_events.insert().from_select(list(story_events.c), placed))
         sources.add(connection, [f"http://site{number}.example/" for number in range(50)], datetime.now())
         for number in range(1, 1000, 25):
-            starring.set_star(connection, str(number), True)
-    catching_up.catch_up(database)
+            lookups.set_star(connection, str(number), True)
+    analyser.catch_up(database)
 
 
 def screens(rare: str, common: str, source: str) -> dict[str, str]:

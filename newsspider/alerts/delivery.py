@@ -5,19 +5,26 @@ from collections.abc import Mapping
 
 from sqlalchemy import Connection
 
-from newsspider.alerts.kinds import SERVICES
-from newsspider.alerts.refusals import Failure, Refused, Throttled, TooLong
-from newsspider.alerts.splitting import split
-from newsspider.alerts.timing import LONGEST_WAIT, Timing, is_ahead
+from newsspider.alerts.apprise_service import ThroughApprise
+from newsspider.alerts.robots import DingTalk, Feishu, Webhook, WeCom
+from newsspider.alerts.schedule import LONGEST_WAIT, Timing, is_ahead
+from newsspider.alerts.service import Failure, Refused, Service, Throttled, TooLong, split
 from newsspider.library.alerts import channels, messages
-from newsspider.library.alerts.channels import Channel
+from newsspider.library.alerts.channels import Channel, sender_lock
 from newsspider.library.alerts.messages import ATTEMPTS_TO_BE_FAILING, Message
-from newsspider.library.alerts.sender_lock import sender_lock
 from newsspider.library.database import Database, clock
 
 logger = logging.getLogger(__name__)
 
 _MINUTE = 62  # With time for a request to arrive.
+
+SERVICES: dict[str, type[Service]] = {
+    "webhook": Webhook,
+    "wecom": WeCom,
+    "dingtalk": DingTalk,
+    "feishu": Feishu,
+    "apprise": ThroughApprise,
+}
 
 
 def may_send(

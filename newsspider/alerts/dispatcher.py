@@ -12,14 +12,12 @@ from threading import Event, Thread
 from time import monotonic
 
 from newsspider.alerts import delivery
-from newsspider.alerts.digests import queue_digests
-from newsspider.alerts.health_changes import tell_health_changes
-from newsspider.alerts.new_stories import batch_stories
-from newsspider.alerts.timing import Timing
+from newsspider.alerts.composer import batch_stories, queue_digests, tell_health_changes
+from newsspider.alerts.schedule import Timing
 from newsspider.errors import NewsError
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.channels import Channel
-from newsspider.library.analysis.catching_up import catch_up
+from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.database import Database, clock
 
 logger = logging.getLogger(__name__)

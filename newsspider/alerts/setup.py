@@ -8,13 +8,13 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from newsspider.alerts import delivery
-from newsspider.alerts.daily import local_time
-from newsspider.alerts.defusing import defused
-from newsspider.alerts.kinds import SERVICES
-from newsspider.alerts.refusals import Failure
+from newsspider.alerts.composer import defused
+from newsspider.alerts.delivery import SERVICES
+from newsspider.alerts.schedule import local_time
+from newsspider.alerts.service import Failure
 from newsspider.errors import BadInput, NewsError
 from newsspider.library.alerts import channels, messages
-from newsspider.library.alerts.messages import Entry, Message
+from newsspider.library.alerts.messages import Message, Paragraph
 from newsspider.library.analysis.topics import find_topic
 from newsspider.library.database import Database, clock
 from newsspider.text.translation import LANGUAGES, Translator
@@ -83,7 +83,7 @@ def send_test(database: Database, name: str) -> None:
         words = Translator(channel.language)
         text = defused(words.t("The alert {name} works.", name=name))
         message = Message(
-            "test", f"newsspider · {words.t('Test message')}", [Entry(text=text, stories=[])], now
+            "test", f"newsspider · {words.t('Test message')}", [Paragraph(text=text, stories=[])], now
         )
         delivery.note_attempt(connection, channel)
         number = messages.add(connection, channel.number, message, waiting=False)

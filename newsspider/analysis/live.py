@@ -56,7 +56,7 @@ class LiveJudges:
 
     def learn(self) -> None:
         """Takes up to a second, and may run in another thread."""
-        from newsspider.analysis.learning import Sample
+        from newsspider.analysis.sample import Sample
 
         self._learned_at = self._seen
         sample = Sample([*self._marked, *self._mentioning.stories, *self._others.stories])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from newsspider.analysis.words import Wordage, rarity, words_in
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 
 _SENTENCES_READ = 10
 # In columns, of which a Chinese character takes two.

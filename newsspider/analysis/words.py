@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 
 # News puts what matters first. Each stretch of the body ends at one of these, and counts for less.
 _STRETCH_ENDS = (0, 150, 400, 1000, 2500)

@@ -24,7 +24,7 @@ from newsspider.page.document import parse
 from newsspider.page.links import Link
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed
-from newsspider.text.hashing import id_of
+from newsspider.text.ids import id_of
 from newsspider.text.reasons import Reason, words_of
 from newsspider.urls import site_of
 

@@ -17,7 +17,7 @@ _SECONDS_BETWEEN_NOTES = 5
 
 def catch_up(database: Database) -> None:
     """Says how far it is, if it takes long."""
-    from newsspider.library.analysis import catching_up
+    from newsspider.library.analysis import analyser
 
     next_note = time.monotonic() + _SECONDS_BETWEEN_NOTES
 
@@ -27,7 +27,7 @@ def catch_up(database: Database) -> None:
             next_note = time.monotonic() + _SECONDS_BETWEEN_NOTES
             note(f"Working out topics and events: about {left:,} stories to go")
 
-    if not catching_up.catch_up(database, progress=progress):
+    if not analyser.catch_up(database, progress=progress):
         note("The library is busy or read-only, so some stories' topics and events are not up to date")
 
 
@@ -36,7 +36,7 @@ def note(words: object) -> None:
 
 
 def note_hints(query: str) -> None:
-    from newsspider.text.topic_hints import hints
+    from newsspider.text.topics import hints
 
     for hint in hints(query):
         note(f"Hint: {hint}")

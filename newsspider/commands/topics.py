@@ -136,7 +136,7 @@ def _mark(database: Database, words: list[str], opts: argparse.Namespace) -> Non
 
 def _why(database: Database, words: list[str], opts: argparse.Namespace) -> None:
     from newsspider.library.analysis import advice, topics
-    from newsspider.library.stories.loading import load_story
+    from newsspider.library.stories.story_reader import load_story
 
     catch_up(database)
     with database.reading() as connection:

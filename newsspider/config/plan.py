@@ -16,7 +16,7 @@ from newsspider.errors import BadInput
 from newsspider.rules import Rules, read_rules
 from newsspider.rules.written import Written, digest_of
 from newsspider.text.durations import parse_duration
-from newsspider.text.hashing import id_of
+from newsspider.text.ids import id_of
 from newsspider.text.topics import Topic
 from newsspider.urls import host_of, site_of
 

@@ -21,7 +21,7 @@ _NAMED_LINE = re.compile(r"([^:：=＝]*)[:：=＝](.*)")
 _TITLE_PREFIXES = ("title", "标题", "標題")
 
 
-class Entry(NamedTuple):
+class NamedTopic(NamedTuple):
     name: str
     topic: str
     # For messages: the file, with a line or a key.
@@ -46,7 +46,7 @@ def names_a_file(value: str) -> bool:
     return os.path.isfile(value) or bool(_FILE_NAME.fullmatch(value))  # noqa: PTH113
 
 
-def read_entries(path: Path) -> list[Entry]:
+def read_entries(path: Path) -> list[NamedTopic]:
     text = read_text_file(path)
     try:
         table = parse_toml(_BARE_NAME.sub(r'"\1" =', text), path)
@@ -66,7 +66,7 @@ def read_entries(path: Path) -> list[Entry]:
     return entries
 
 
-def _toml_entries(table: dict[str, Any], path: Path) -> Iterator[Entry]:
+def _toml_entries(table: dict[str, Any], path: Path) -> Iterator[NamedTopic]:
     for name, value in table.items():
         if name == "topics" and isinstance(value, dict):
             yield from _toml_entries(value, path)
@@ -74,13 +74,13 @@ def _toml_entries(table: dict[str, Any], path: Path) -> Iterator[Entry]:
         alternatives = value if isinstance(value, list) else [value]
         if not all(isinstance(alternative, str) for alternative in alternatives):
             raise BadInput(f'{path}, {name!r}: a topic is text in quotes, like chips = "芯片, 半导体"')
-        yield Entry(name, ", ".join(alternatives), f"{path}, {name!r}")
+        yield NamedTopic(name, ", ".join(alternatives), f"{path}, {name!r}")
 
 
-def _line_entries(text: str, path: Path) -> Iterator[Entry]:
+def _line_entries(text: str, path: Path) -> Iterator[NamedTopic]:
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line and not line.startswith("#") and line != "[topics]":
-            yield Entry(*_name_and_topic(line), f"{path}, line {number}")
+            yield NamedTopic(*_name_and_topic(line), f"{path}, line {number}")
 
 
 def _name_and_topic(line: str) -> tuple[str, str]:

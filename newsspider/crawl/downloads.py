@@ -20,7 +20,7 @@ from newsspider.library.runs.batches import BatchStore
 from newsspider.parsing.capture import Capture, Place
 from newsspider.text.reasons import Reason
 from newsspider.urls import resolve
-from newsspider.urls.resolving import route_of
+from newsspider.urls.hrefs import route_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

@@ -15,7 +15,7 @@ from scrapy.utils.request import RequestFingerprinter
 from newsspider.crawl.stored_requests import SPENT_META, restored
 from newsspider.frontier.entries import Entry, Kind
 from newsspider.frontier.keys import url_key
-from newsspider.text.hashing import key_of
+from newsspider.text.ids import key_of
 from newsspider.urls import host_of
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from newsspider.frontier.answers import Cause, Fate, Reading, Receipt
 from newsspider.frontier.entries import Entry
 from newsspider.items import NewsItem, story_of
 from newsspider.library.stories.identity import Stored
-from newsspider.library.stories.loading import load_story
+from newsspider.library.stories.story_reader import load_story
 from newsspider.library.stories.story_writer import Delete, MarkGone, Tag, twin_key
 from newsspider.parsing.assembling import JoinedStory, item_stories
 from newsspider.parsing.story import Story

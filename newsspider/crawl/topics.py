@@ -12,12 +12,11 @@ from newsspider.config.plan import Plan
 from newsspider.crawl.batches import Batches
 from newsspider.crawl.failures import Stopped
 from newsspider.crawl.stopper import Stopper
-from newsspider.text.topic_hints import operator_hints
-from newsspider.text.topics import match_topics
+from newsspider.text.topics import match_topics, operator_hints
 
 if TYPE_CHECKING:
     from newsspider.analysis.live import LiveJudges
-    from newsspider.library.analysis.judging import Judges
+    from newsspider.library.analysis.tagger import Judges
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +38,7 @@ class Tagger:
                 logger.warning("The stored topic %s differs from this crawl's, and decides the tags", name)
         with suppress(Stopped):
             if self._plan.topics and self._plan.arguments.match == "about":
-                from newsspider.library.analysis.judging import live_judges
+                from newsspider.library.analysis.tagger import live_judges
 
                 self._live = await self._batches.read(partial(live_judges, crawled=self._plan.topics))
                 await self._stopper.off_reactor(self._live.learn)
@@ -66,6 +65,6 @@ class Tagger:
 
     async def follow_stored(self) -> None:
         """From now on, only the stories that fit the library's topics as they now are get pictures."""
-        from newsspider.library.analysis.judging import load_judges
+        from newsspider.library.analysis.tagger import load_judges
 
         self._stored = await self._batches.read(load_judges)

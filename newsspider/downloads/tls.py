@@ -21,7 +21,7 @@ from zope.interface import implementer
 
 from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
-from newsspider.urls.tls import Allowance
+from newsspider.urls.sites import Allowance
 
 if TYPE_CHECKING:
     from OpenSSL.crypto import X509

@@ -7,18 +7,18 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from newsspider.analysis.rising import Rising
+from newsspider.analysis.rising_words import Rising
 from newsspider.analysis.summaries import summary
 from newsspider.config.periods import Period, parse_period
 from newsspider.library.analysis import trends
 from newsspider.library.analysis.events import Event, count_events, main_events
 from newsspider.library.analysis.topics import all_topics
-from newsspider.library.boards import board_ranks
-from newsspider.library.boards.board_ranks import Rank, Standing
+from newsspider.library.boards import board_history
+from newsspider.library.boards.board_history import Rank, Standing
 from newsspider.library.database import Database
 from newsspider.library.schema import story_texts
 from newsspider.library.sites.health import Health, all_health
-from newsspider.library.stories import browsing, query
+from newsspider.library.stories import lookups, query
 from newsspider.library.stories.query import Selection
 from newsspider.text.translation import Translator
 
@@ -92,7 +92,7 @@ def make_digest(
         said = words.tn("{n} story in all.", "{n} stories in all.", total)
         if trends.narrowing_topics(connection, everything):
             said += words.t(" A crawl's topic kept other stories out.")
-        boards = board_ranks.standings(connection, period, _BOARD_ROWS)
+        boards = board_history.standings(connection, period, _BOARD_ROWS)
         troubles = _troubles(connection, words, now)
     title = words.t("News digest: {topic}", topic=name) if name else words.t("News digest")
     rising = trends.rising_words(database, chosen, _RISING_WORDS)
@@ -102,7 +102,7 @@ def make_digest(
 def _topic_sections(connection: Connection, everything: Selection) -> list[Section]:
     """A stored topic has one even on a day without stories."""
     stored = {topic.name for topic in all_topics(connection) if not topic.from_crawl}
-    names = sorted(stored.union(browsing.topic_names(connection)))
+    names = sorted(stored.union(lookups.topic_names(connection)))
     sections = [_section(connection, name, replace(everything, tag=name), EVENTS_A_TOPIC) for name in names]
     return sorted((s for s in sections if s.count or s.name in stored), key=lambda section: -section.count)
 
@@ -125,7 +125,7 @@ def sentences_of(connection: Connection, event: Event) -> list[str]:
 
 
 def _ranks(connection: Connection, event: Event, period: Period) -> list[Rank]:
-    return board_ranks.best_ranks(connection, [report.url for report in event.reports], period)
+    return board_history.best_ranks(connection, [report.url for report in event.reports], period)
 
 
 def _troubles(connection: Connection, words: Translator, now: datetime) -> list[Trouble]:

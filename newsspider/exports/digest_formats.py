@@ -7,7 +7,7 @@ from newsspider.exports.digest import Digest, Item, Section
 from newsspider.exports.documents import FORMATS, Block, Document, Link
 from newsspider.library.analysis.events import Report
 from newsspider.library.analysis.trends import WEEKS_BEFORE
-from newsspider.library.boards.board_ranks import Standing
+from newsspider.library.boards.board_history import Standing
 from newsspider.text.translation import Translator
 
 _MOST_OUTLETS, _MOST_LINKS = 8, 4

@@ -17,14 +17,14 @@ from newsspider.exports.output import replacing
 from newsspider.exports.records import Record, Records
 from newsspider.library import migrations
 from newsspider.library.analysis import topics, trends
-from newsspider.library.analysis.catching_up import backlog
+from newsspider.library.analysis.analyser import backlog
 from newsspider.library.database import Database
 from newsspider.library.schema import runs
 from newsspider.library.sites import coverage, health, rules
 from newsspider.library.sources.sources import all_sources, without_login
-from newsspider.library.stories import browsing, query
-from newsspider.library.stories.loading import utc_text
+from newsspider.library.stories import lookups, query
 from newsspider.library.stories.query import Selection
+from newsspider.library.stories.story_reader import utc_text
 from newsspider.text.reasons import words_of
 
 # What decides which stories a crawl keeps.
@@ -170,7 +170,7 @@ def _sites(connection: Connection, selection: Selection, tally: Tally) -> list[s
         return sorted(tally.sites)
     followed = (source.site for source in all_sources(connection) if not source.is_board)
     return (
-        [selection.site] if selection.site else sorted({*tally.sites, *browsing.sites(connection), *followed})
+        [selection.site] if selection.site else sorted({*tally.sites, *lookups.sites(connection), *followed})
     )
 
 

@@ -12,8 +12,8 @@ from newsspider.library.boards import board_history
 from newsspider.library.database import Database
 from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories import query
-from newsspider.library.stories.loading import utc_text
 from newsspider.library.stories.query import Selection
+from newsspider.library.stories.story_reader import utc_text
 from newsspider.parsing.story import Story
 
 Record = dict[str, Any]

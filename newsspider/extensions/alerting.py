@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 from scrapy import signals
 from scrapy.exceptions import NotConfigured
 
-from newsspider.alerts.timing import Timing
+from newsspider.alerts.schedule import Timing
 from newsspider.config.arguments import WatchArguments
 from newsspider.crawl.run import run_of
 from newsspider.library.database import Database

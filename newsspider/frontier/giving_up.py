@@ -12,7 +12,7 @@ from typing import NamedTuple
 from newsspider.frontier.answers import UNREACHED, Fate
 from newsspider.frontier.entries import Entry, Kind
 from newsspider.frontier.outcomes import Outcome
-from newsspider.text.hashing import key_of
+from newsspider.text.ids import key_of
 from newsspider.text.reasons import Reason
 from newsspider.urls import family_of, host_of, shape_of, site_of
 

@@ -7,8 +7,8 @@ from hashlib import sha1
 
 from w3lib.url import canonicalize_url
 
-from newsspider.text.hashing import key_of
-from newsspider.urls.resolving import route_of
+from newsspider.text.ids import key_of
+from newsspider.urls.hrefs import route_of
 
 _CANONICAL = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/[\w/.~-]*", re.ASCII)
 

@@ -32,7 +32,7 @@ from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError,
 
 from newsspider.errors import BadInput, LibraryError
 from newsspider.library.values import clean, clean_parameters, json_text
-from newsspider.text.hashing import key_of
+from newsspider.text.ids import key_of
 
 T = TypeVar("T")
 

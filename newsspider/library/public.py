@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from newsspider.library.analysis.catching_up import catch_up
+from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.storage import Storage
 from newsspider.library.stories import query
-from newsspider.library.stories.loading import load_story
+from newsspider.library.stories.story_reader import load_story
 from newsspider.parsing.story import Story
 
 

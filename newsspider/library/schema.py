@@ -209,3 +209,12 @@ board_rows = Table(
     Index("board_rows_by_url", "url"),
     sqlite_with_rowid=False,
 )
+
+# By id, so that a story that is deleted and collected again is still starred.
+stars = Table(
+    "stars",
+    metadata,
+    Column("story_id", Text, primary_key=True),
+    Column("starred_at", Double, nullable=False),
+    sqlite_with_rowid=False,
+)

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from newsspider.listings.markup import root_of
-from newsspider.listings.model import Entry, Listing, Selector
+from newsspider.listings.model import ListedLink, Listing, Selector
 from newsspider.listings.source import Source
 from newsspider.page.dates import stamped_day
 
@@ -61,11 +61,11 @@ def _parse(text: str, url: str) -> Any:
         return None
 
 
-def _entry(item: Any) -> Entry:
+def _entry(item: Any) -> ListedLink:
     fields = dict(item)  # Without the aliases that pass one date off as another.
     href = _restored(fields.get("feedburner_origlink") or fields.get("link"))
     title = html.unescape(_TAG.sub("", _restored(fields.get("title"))[:2000]))
-    return Entry(href, title, stamped_day(fields.get("published")), stamped_day(fields.get("updated")))
+    return ListedLink(href, title, stamped_day(fields.get("published")), stamped_day(fields.get("updated")))
 
 
 def _restored(text: str | None) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from newsspider.listings.jsonp import load_json
-from newsspider.listings.model import Entry, Listing, Selector
+from newsspider.listings.model import ListedLink, Listing, Selector
 from newsspider.listings.source import Source
 from newsspider.page.dates import stamped_day
 from newsspider.page.document import parse
@@ -54,14 +54,14 @@ def _read_json_feed(feed: dict[str, Any], selector: Selector) -> Listing:
     return Listing("feed", links, next=next_page, home=home, outside=outside, problem=problem)
 
 
-def _feed_entry(item: dict[str, Any]) -> Entry:
+def _feed_entry(item: dict[str, Any]) -> ListedLink:
     hrefs = filter(_is_address, map(item.get, ("url", "external_url", "id")))
     title = item["title"] if isinstance(item.get("title"), str) else ""
     published, modified = stamped_day(item.get("date_published")), stamped_day(item.get("date_modified"))
-    return Entry(next(hrefs, None) or "", title, published, modified)
+    return ListedLink(next(hrefs, None) or "", title, published, modified)
 
 
-def _entries(data: object, url: str) -> Iterator[Entry]:
+def _entries(data: object, url: str) -> Iterator[ListedLink]:
     pending = [data]
     while pending:
         value = pending.pop()
@@ -81,15 +81,15 @@ def _entries(data: object, url: str) -> Iterator[Entry]:
             yield from _string_entries(value, url)
 
 
-def _string_entries(value: str, url: str) -> Iterator[Entry]:
+def _string_entries(value: str, url: str) -> Iterator[ListedLink]:
     if _MARKUP.search(value):
         links = read_links(parse(value, url)).links
-        yield from (Entry(link.url, link.text) for link in links if looks_like_story(link.url))
+        yield from (ListedLink(link.url, link.text) for link in links if looks_like_story(link.url))
     elif _is_address(value) and looks_like_story(value):
-        yield Entry(value)
+        yield ListedLink(value)
 
 
-def _record_entry(record: dict[str, Any]) -> Entry | None:
+def _record_entry(record: dict[str, Any]) -> ListedLink | None:
     hrefs, titles, days = [], {}, []
     for key, value in record.items():
         meaning = meaning_of(key[:_MAX_KEY])
@@ -107,7 +107,7 @@ def _record_entry(record: dict[str, Any]) -> Entry | None:
     if href is None:
         return None
     title = max(titles.values(), key=len, default="")
-    return Entry(href, html.unescape(title[:2000]), next(filter(None, days), None))
+    return ListedLink(href, html.unescape(title[:2000]), next(filter(None, days), None))
 
 
 def _is_address(value: object) -> bool:

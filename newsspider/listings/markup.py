@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 _COMMENT = r"<!--(?:[^-]++|-(?!->))*+-->"
@@ -11,6 +12,9 @@ _ROOT = re.compile(
     rf"(?:[\s\ufeff]++|<\?[^>]*+>|{_COMMENT}|{_DOCTYPE})*+(<)([\w.-]++:)?([\w.-]++)", re.IGNORECASE
 )
 _REFERENCE = re.compile(r"&(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});")
+
+_OUTLINE = re.compile(r"""<!--.*?(?:-->|\Z)|<outline\b((?:[^<>"']++|"[^"]*+"|'[^']*+')*+)""", re.DOTALL)
+_ADDRESS = re.compile(r"""\s(xmlurl|htmlurl|url)\s*+=\s*+(?:"([^"]++)"|'([^']++)')""", re.IGNORECASE)
 
 
 class Root(NamedTuple):
@@ -33,3 +37,21 @@ def text_of(content: str) -> str:
     return (
         _REFERENCE.sub(lambda reference: html.unescape(reference[0]), content) if "&" in content else content
     )
+
+
+def is_opml(text: str) -> bool:
+    root = root_of(text)
+    return root is not None and root.name == "opml"
+
+
+def outlines(text: str) -> Iterator[tuple[int, str]]:
+    """Each outline's line, and its feed or else its site."""
+    line, counted = 1, 0
+    for outline in _OUTLINE.finditer(text):
+        addresses = {
+            name.lower(): double or single for name, double, single in _ADDRESS.findall(outline[1] or "")
+        }
+        if address := addresses.get("xmlurl") or addresses.get("htmlurl") or addresses.get("url"):
+            line += text.count("\n", counted, outline.start())
+            counted = outline.start()
+            yield line, text_of(address)

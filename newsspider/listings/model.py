@@ -33,7 +33,7 @@ class Listing:
     problem: str | None = None
 
 
-class Entry(NamedTuple):
+class ListedLink(NamedTuple):
     """An entry as it was written."""
 
     href: str
@@ -64,9 +64,9 @@ class Selector:
             return None
         return address_of(self.url, href, extra_parameters=self.extra_parameters)
 
-    def select(self, entries: Iterable[Entry]) -> Selection:
+    def select(self, entries: Iterable[ListedLink]) -> Selection:
         """The newest entries that may be in the period, in memory that does not grow with their number."""
-        newest: list[tuple[date, int, Entry]] = []
+        newest: list[tuple[date, int, ListedLink]] = []
         inside = outside = 0
         for entry in entries:
             earliest, latest = _bounds(entry)
@@ -88,7 +88,7 @@ class Selector:
         too_new = self.until and earliest and (earliest - self.until).days > _SLACK_DAYS
         return bool(too_old or too_new)
 
-    def _links(self, entries: Iterable[Entry]) -> list[Link]:
+    def _links(self, entries: Iterable[ListedLink]) -> list[Link]:
         links: dict[str, Link] = {}
         for entry in entries:
             url = self.address(entry.href)
@@ -96,7 +96,7 @@ class Selector:
                 links[url] = Link(url, link_text(entry.title), self._day(entry))
         return list(links.values())
 
-    def _day(self, entry: Entry) -> date | None:
+    def _day(self, entry: ListedLink) -> date | None:
         """A change after the period is not passed off as the day: the story may well be from within it."""
         earliest, latest = _bounds(entry)
         if earliest and earliest == latest:
@@ -104,7 +104,7 @@ class Selector:
         return None if self.until and entry.modified and entry.modified > self.until else entry.modified
 
 
-def _bounds(entry: Entry) -> tuple[date | None, date | None]:
+def _bounds(entry: ListedLink) -> tuple[date | None, date | None]:
     """The earliest and the latest day on which it can have been published."""
     if entry.published:
         return entry.published, entry.published
@@ -116,7 +116,7 @@ def _bounds(entry: Entry) -> tuple[date | None, date | None]:
     return None, entry.modified
 
 
-def _sitemap_bounds(entry: Entry) -> tuple[date | None, date | None]:
+def _sitemap_bounds(entry: ListedLink) -> tuple[date | None, date | None]:
     """A day in a sitemap's file name may be the first of many, or the one on which the file was made.
 
     A folder's month or day is taken at its word, unless the sitemap has changed since.

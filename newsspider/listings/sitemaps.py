@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from newsspider.listings.markup import Root, text_of
-from newsspider.listings.model import Entry, Listing, Selector
+from newsspider.listings.model import ListedLink, Listing, Selector
 from newsspider.listings.source import Source
 from newsspider.page.dates import stamped_day
 
@@ -44,11 +44,11 @@ def is_text_sitemap(head: str) -> bool:
 
 def read_text_sitemap(source: Source, selector: Selector) -> Listing:
     words = chain.from_iterable(line.split() for line in _pieces(source, "\n"))
-    links, outside, problem = selector.select(Entry(word) for word in words if _URL_LINE.fullmatch(word))
+    links, outside, problem = selector.select(ListedLink(word) for word in words if _URL_LINE.fullmatch(word))
     return Listing("sitemap", links, outside=outside, problem=source.problem or problem)
 
 
-def _entries(source: Source, root: Root, tag: str) -> Iterator[Entry]:
+def _entries(source: Source, root: Root, tag: str) -> Iterator[ListedLink]:
     record = ""
     for record in _pieces(source, f"</{root.prefix}{tag}>"):
         own = _COMMENT.sub("", record) if "<!--" in record else record
@@ -57,7 +57,7 @@ def _entries(source: Source, root: Root, tag: str) -> Iterator[Entry]:
         if found and not _ENTITY.search(found[1]):
             published, modified = _field(_PUBLISHED, own), _field(_MODIFIED, own)
             days = stamped_day(published), stamped_day(modified)
-            yield Entry(text_of(found[1]), _field(_TITLE, own), *days, is_sitemap=tag == "sitemap")
+            yield ListedLink(text_of(found[1]), _field(_TITLE, own), *days, is_sitemap=tag == "sitemap")
     if f"</{root.prefix}{root.name}" not in record.lower() and not record.rstrip().endswith("/>"):
         source.problem = source.problem or "the XML ends early"
 

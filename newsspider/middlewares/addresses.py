@@ -16,7 +16,7 @@ from newsspider.crawl.run import run_of
 from newsspider.frontier.answers import Fate
 from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
-from newsspider.urls.addresses import is_private
+from newsspider.urls.sites import is_private
 
 if TYPE_CHECKING:
     from scrapy import Request

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from newsspider.notices.signs import LONGEST_NOTICE
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 from newsspider.text.reasons import Reason
 from newsspider.urls import looks_like_story
 

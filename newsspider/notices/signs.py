@@ -13,7 +13,7 @@ from newsspider.page.document import Document
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.links import Links
 from newsspider.page.model import Page
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 from newsspider.text.reasons import Reason
 
 # A notice is short. Past the first length only its headline counts; past the second no words do.

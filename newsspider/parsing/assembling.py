@@ -11,7 +11,7 @@ from newsspider.page.likeness import width
 from newsspider.page.model import Page
 from newsspider.parsing.parser import Parsed
 from newsspider.parsing.story import Story
-from newsspider.text.hashing import id_of
+from newsspider.text.ids import id_of
 from newsspider.text.index_keys import IndexKeys
 from newsspider.urls import site_of
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from newsspider.page.model import Page
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 from newsspider.text.reasons import Reason
 
 NEWS_WORDS = ("新闻", "资讯")

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Self
 
 from newsspider.browser.needs import Need, need_of
 from newsspider.config.periods import Period
+from newsspider.listings.formats import read_listing
 from newsspider.listings.model import Listing
-from newsspider.listings.reading import read_listing
 from newsspider.notices.signs import Signs, signs_of, with_links
 from newsspider.page.dates import day_of
 from newsspider.page.document import Document, parse

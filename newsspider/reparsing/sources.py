@@ -17,7 +17,7 @@ from urllib.parse import quote
 
 from newsspider.errors import BadInput
 from newsspider.library.files import archive, warc
-from newsspider.library.files.record_splitting import MAX_RECORD_BYTES, is_one_gzip, split
+from newsspider.library.files.warc import MAX_RECORD_BYTES, is_one_gzip, split
 from newsspider.library.storage import Storage
 from newsspider.page.document import parse
 from newsspider.page.links import read_links
@@ -56,7 +56,7 @@ class Source:
     relative: str | None = None
 
 
-class Saved(NamedTuple):
+class SavedPage(NamedTuple):
     url: str
     source: int
     offset: int
@@ -120,15 +120,15 @@ class Index:
     def __len__(self) -> int:
         return self._database.execute("SELECT count(DISTINCT url) FROM captures").fetchone()[0]
 
-    def after(self, url: str, count: int) -> list[Saved]:
+    def after(self, url: str, count: int) -> list[SavedPage]:
         query = "SELECT DISTINCT url FROM captures WHERE url > ? ORDER BY url LIMIT ?"
         urls = self._database.execute(query, (url, count)).fetchall()
         return [entry for (url,) in urls if (entry := self.find(url))]
 
-    def find(self, url: str) -> Saved | None:
+    def find(self, url: str) -> SavedPage | None:
         return self._one(f"{_CAPTURES} WHERE url = ? {_NEWEST}", url)
 
-    def before(self, entry: Saved) -> Saved | None:
+    def before(self, entry: SavedPage) -> SavedPage | None:
         """The next older capture of its URL."""
         query = f"{_CAPTURES} WHERE url = ? AND (fetched_at, source, offset) < (?, ?, ?) {_NEWEST}"
         return self._one(query, entry.url, entry.fetched_at, entry.source, entry.offset)
@@ -136,10 +136,10 @@ class Index:
     def notes(self) -> list[str]:
         return [note for (note,) in self._database.execute("SELECT note FROM notes ORDER BY rowid")]
 
-    def find_noted(self, note: str) -> Saved | None:
+    def find_noted(self, note: str) -> SavedPage | None:
         return self._one("SELECT url, source, offset, fetched_at FROM notes WHERE note = ?", note)
 
-    def load(self, entry: Saved) -> Capture | None:
+    def load(self, entry: SavedPage) -> Capture | None:
         source = self._sources[entry.source]
         try:
             if source.relative:
@@ -157,9 +157,9 @@ class Index:
         self._database.close()
         self._unpacked.cleanup()
 
-    def _one(self, query: str, *values: object) -> Saved | None:
+    def _one(self, query: str, *values: object) -> SavedPage | None:
         row = self._database.execute(query, values).fetchone()
-        return row and Saved(*row)
+        return row and SavedPage(*row)
 
     def _address(self, url: str) -> str | None:
         return address_of("", url, extra_parameters=self._tracking)
@@ -180,7 +180,7 @@ class Index:
             revisit = (url, capture.fetched_at, found.digest, self._address(found.repeats), is_page)
             run("INSERT INTO revisits VALUES (?, ?, ?, ?, ?)", revisit)
         elif url:
-            entry = Saved(url, source, offset, capture.fetched_at)
+            entry = SavedPage(url, source, offset, capture.fetched_at)
             if capture.note:
                 run("REPLACE INTO notes VALUES (?, ?, ?, ?, ?)", (capture.note, *entry))
             else:

@@ -20,7 +20,7 @@ from newsspider.frontier.entries import Entry, Lead
 from newsspider.frontier.following import Route
 from newsspider.library.files import story_files
 from newsspider.library.frontier import history
-from newsspider.library.stories.loading import stories_after
+from newsspider.library.stories.story_reader import stories_after
 from newsspider.notices import judgement
 from newsspider.parsing.assembling import story_id
 from newsspider.parsing.capture import Capture
@@ -110,7 +110,7 @@ class ReparseSpider(CollectingSpider):
                 # The pages of a POST have one URL.
                 yield self.news_run.requests.to_enqueue(entry, meta=meta, dont_filter=bool(capture.note))
 
-    async def _saved_pages(self) -> AsyncIterator[list[sources.Saved]]:
+    async def _saved_pages(self) -> AsyncIterator[list[sources.SavedPage]]:
         last = ""
         while found := await self._ask(self._index.after, last, READ_AHEAD):
             yield found
@@ -120,7 +120,7 @@ class ReparseSpider(CollectingSpider):
                 if Note.parse(note) is None:  # No board's, so a page that a rule asked for.
                     yield [await self._ask(self._index.find_noted, note)]
 
-    async def _read(self, entry: Entry, capture: Capture, saved: sources.Saved) -> Reading:
+    async def _read(self, entry: Entry, capture: Capture, saved: sources.SavedPage) -> Reading:
         """The newest good capture: an archive of format 1, or of another program, may end in a notice."""
         run = self.news_run
         lead = await run.batches.read(partial(history.lead_to, key=entry.key))
@@ -171,7 +171,7 @@ class ReparseSpider(CollectingSpider):
         run, scheduler = self.news_run, self.crawler.engine.scheduler
         await run.stopper.wait(until=lambda: run.leases.in_hand + len(scheduler) <= most)  # type: ignore[arg-type]
 
-    async def _load(self, saved: sources.Saved | None) -> Capture:
+    async def _load(self, saved: sources.SavedPage | None) -> Capture:
         if capture := saved and await self._ask(self._index.load, saved):
             return capture
         raise Refused(Fate.SKIPPED, Reason.NOT_ARCHIVED)

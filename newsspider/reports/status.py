@@ -12,7 +12,7 @@ from newsspider.library.alerts.messages import failing_channels
 from newsspider.library.sites import coverage
 from newsspider.library.sites.health import all_health
 from newsspider.library.sources.sources import all_sources, without_login
-from newsspider.library.stories.loading import utc_text
+from newsspider.library.stories.story_reader import utc_text
 from newsspider.text.reasons import words_of
 from newsspider.urls import site_of
 

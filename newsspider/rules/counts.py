@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 
 _SCALES = {
     "": 1,

@@ -17,7 +17,7 @@ from newsspider.rules.content import Content, Element
 from newsspider.rules.selectors import Selector, find_fields, parse_selector
 from newsspider.rules.story_fields import STORY_FIELDS, FieldWriter
 from newsspider.rules.values import AnySelector
-from newsspider.text.hashing import id_of
+from newsspider.text.ids import id_of
 from newsspider.urls import address_of
 
 MOST_ITEMS = 1000

@@ -24,7 +24,7 @@ from newsspider.rules.values import (
 )
 from newsspider.urls import address_of, normalise, resolve
 from newsspider.urls.day_templates import DATE, check_dates, has_date, on_day
-from newsspider.urls.resolving import split
+from newsspider.urls.hrefs import split
 
 # Lets a template be written the way that the crawl writes addresses.
 _NUMBER = "9081726354"

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from newsspider.rules import expressions
 from newsspider.urls import host_of
 from newsspider.urls.day_templates import DATE
-from newsspider.urls.resolving import split
+from newsspider.urls.hrefs import split
 
 _SCHEME = re.compile(r"(?:https?:|\*:)?//", re.IGNORECASE)
 _SIGNS_OF_A_REGEX = re.compile(r"[\\^]|\.[*+]\?|\[0-9\]")

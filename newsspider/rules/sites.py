@@ -21,7 +21,7 @@ from newsspider.rules.selectors import Selector, find_fields, parse_selector, wi
 from newsspider.rules.story_apis import StoryApi
 from newsspider.rules.story_fields import STORY_FIELDS, FieldWriter
 from newsspider.rules.values import AnySelector, OneOrMore
-from newsspider.urls.tls import Allowance
+from newsspider.urls.sites import Allowance
 
 Kind = Literal["story", "list", "never"]
 

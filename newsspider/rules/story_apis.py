@@ -9,7 +9,7 @@ from pydantic import model_validator
 from newsspider.rules.list_requests import ListRequest, filled_body
 from newsspider.rules.values import ANY_ORIGIN, Table, Text, address_or_path, from_text
 from newsspider.urls import address_of
-from newsspider.urls.resolving import split
+from newsspider.urls.hrefs import split
 
 _GAP = re.compile(r"\{([a-z_]+)\}")
 # Letters that no step in making an address changes.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
 from typing import Any, Literal, Self
 
-from newsspider.text.hashing import id_of
+from newsspider.text.ids import id_of
 
 HIDDEN = "***"
 _LOGIN = re.compile(r"(?<=://)[^/?#]*@")

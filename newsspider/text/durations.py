@@ -4,7 +4,7 @@ import re
 from datetime import UTC, timedelta
 
 from newsspider.errors import BadInput
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 
 _UNIT_NAMES = {
     timedelta(seconds=1): "s sec secs second seconds 秒 秒钟",

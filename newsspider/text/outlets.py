@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 
 # A place, an address or an account's id after the name.
 _ASIDE = re.compile(r"(?<=.)\s?[(\[【][^()\[\]【】]*(?:[)\]】]|$)")

@@ -8,7 +8,7 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import NamedTuple
 
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 
 # Libraries store keys made with everything from here to `_key`. Stories keyed in different ways are
 # less likely to be compared.

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from itertools import chain, product
 
-from newsspider.text.folding import LETTER, fold
+from newsspider.text.characters import LETTER, fold
 from newsspider.text.terms import Term
 
 # Folded text has no full-width signs, so these marks cannot come from a page.

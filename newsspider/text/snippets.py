@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 from newsspider.text.terms import Term
 
 # Stretches of a text, in order, each with whether it is a match.

@@ -1,21 +1,32 @@
 """The topic language, `芯片 (出口, 进口) -股价, title:半导体`: comma is or, space is and, minus is not."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from newsspider.text.folding import fold
-from newsspider.text.hashing import id_of
-from newsspider.text.terms import Alternatives, Group, Part, Term, holds, outer_parts
+from newsspider.text.characters import fold
+from newsspider.text.ids import id_of
+from newsspider.text.terms import Alternatives, Group, Part, Term, holds, outer_parts, regional_words
 from newsspider.text.topic_syntax import parse, tidy
+from newsspider.text.translation import Phrase, Wording
 
 _TITLE_WEIGHT = 0.5
 # The body earns half of its share of the relevance with this many mentions in 1,000 characters.
 _TYPICAL_MENTIONS = 3
 # A name is a key, and a key in PostgreSQL holds 2,700 bytes.
 _LONGEST_NAME_BYTES, _SHORTENED_NAME = 2500, 60
+
+_LOOKS_LIKE_OPERATOR = re.compile(
+    r"(?:and|or|not|[和与及或且非+&|!]|不含|不包含|排除)$|[!+][^\W\d]|\(.*\)$"
+    r"|.*\w(?:\||&&)\w|.*[\u3400-\u9fff][+&!]\w|.*\w[+&][\u3400-\u9fff]|.*\w\w或\w\w|.*\)[+&-]"
+)
+_TAKEN_AS_TEXT = Phrase(
+    "“{word}” is sought just as it is written. A space is “and”, a comma is “or” and a minus is “not”."
+)
+_REGIONAL = Phrase("Other regions write “{word}” as {others}; add that after a comma to find it too.")
 
 
 @dataclass(frozen=True)
@@ -99,3 +110,26 @@ def _spelled(alternatives: Alternatives) -> str:
         return f"Term(text={part.text!r}, label={part.label!r}, {flags})"
 
     return listed([listed([spelled(part) for part in parts]) for parts in alternatives])
+
+
+def hints(query: str) -> list[Wording]:
+    topic = parse_topic(query)
+    return [*operator_hints(topic), *_regional_hints(topic)]
+
+
+def operator_hints(topic: Topic) -> Iterator[Wording]:
+    for term in _terms(topic):
+        is_quoted = re.search(f"[\"'“‘「『]{re.escape(term.label)}", topic.query)
+        if _LOOKS_LIKE_OPERATOR.match(term.text) and not is_quoted:
+            yield Wording(_TAKEN_AS_TEXT, {"word": term.label})
+
+
+def _regional_hints(topic: Topic) -> Iterator[Wording]:
+    written = {term.text for term in _terms(topic)}
+    for term in topic.wanted:
+        if others := [other for other in regional_words(term.text) if other not in written]:
+            yield Wording(_REGIONAL, {"word": term.label, "others": ", ".join(others)})
+
+
+def _terms(topic: Topic) -> list[Term]:
+    return [part for part in outer_parts(topic.alternatives) if isinstance(part, Term)]

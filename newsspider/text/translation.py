@@ -1,7 +1,7 @@
 """Words in the user's language. The source is in English, and the catalogue `zh.po` has the Chinese."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from importlib.resources import files
@@ -58,3 +58,15 @@ def _catalogue(language: str) -> NullTranslations:
         mofile.write_mo(compiled, pofile.read_po(source))
     compiled.seek(0)
     return GNUTranslations(compiled)
+
+
+@dataclass(frozen=True)
+class Wording:
+    template: Phrase
+    values: dict[str, object] = field(default_factory=dict)
+
+    def say(self, language: str) -> str:
+        return Translator(language).t(self.template, **self.values)
+
+    def __str__(self) -> str:
+        return self.say("en")

@@ -1,8 +1,8 @@
 """Web addresses: resolving and normalising them, the sites they belong to, and what their form gives away."""
 
 from newsspider.urls.hints import day_range_in, is_download, looks_like_story
-from newsspider.urls.normalising import address_of, normalise
-from newsspider.urls.resolving import MAX_URL_LENGTH, resolve
+from newsspider.urls.hrefs import MAX_URL_LENGTH, resolve
+from newsspider.urls.normal_form import address_of, normalise
 from newsspider.urls.shapes import family_of, shape_of
 from newsspider.urls.sites import Scope, host_of, site_of
 

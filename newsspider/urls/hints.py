@@ -4,7 +4,7 @@ import calendar
 import re
 from datetime import date
 
-from newsspider.urls.resolving import route_of, split
+from newsspider.urls.hrefs import route_of, split
 from newsspider.urls.shapes import is_random_id, is_slug, split_extension
 
 _DOWNLOAD_EXTENSIONS = """

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from newsspider.urls.resolving import route_of, split
+from newsspider.urls.hrefs import route_of, split
 
 _EXTENSION = re.compile(r"\.[A-Za-z]{2,5}$")
 _DIGITS = re.compile(r"\d+")

@@ -1,16 +1,23 @@
 """Hosts, sites, and the part of the web that a crawl may visit."""
 
+import ipaddress
+import socket
 from collections.abc import Iterable
+from enum import StrEnum
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from newsspider.errors import BadInput
-from newsspider.urls.resolving import split
+from newsspider.urls.hrefs import split
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 SCOPES = ("path", "host", "site", "web")
+
+# Proxy tools that are common in China answer every name with an address from this range.
+_STAND_INS = ipaddress.ip_network("198.18.0.0/15")
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 def host_of(url: str) -> str:
@@ -105,3 +112,25 @@ def suffix_list() -> "TLDExtract":
     from tldextract import TLDExtract
 
     return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
+
+
+def is_private(host: str) -> bool:
+    """For an address in any of its spellings, or localhost. Other names must be resolved first."""
+    host = host.strip("[]").rstrip(".").lower()
+    if host == "localhost" or host.endswith(".localhost"):
+        return True
+    try:
+        address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
+    except (OSError, ValueError):
+        return False
+    if isinstance(address, ipaddress.IPv6Address):
+        inside = address.ipv4_mapped or address.sixtofour
+        address = ipaddress.IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else inside or address
+    return (not address.is_global or address.is_multicast) and address not in _STAND_INS
+
+
+class Allowance(StrEnum):
+    OLD_VERSIONS = "old-versions"
+    OLD_RENEGOTIATION = "old-renegotiation"
+    INCOMPLETE_CHAIN = "incomplete-chain"
+    ANY_CERTIFICATE = "any-certificate"

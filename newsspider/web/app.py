@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 from newsspider.errors import BadInput, NewsError
 from newsspider.library.storage import Storage
 from newsspider.text.translation import Phrase
-from newsspider.web import access, context, editing, formatting, language
+from newsspider.web import access, context, filters, forms, language
 from newsspider.web.options import Reader
 from newsspider.web.pages import (
     alerts,
@@ -65,12 +65,12 @@ def create_app(open_storage: Callable[[], Storage | None], options: Reader | Non
     app = Flask(__name__, static_folder=None, template_folder=None)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
     app.jinja_env.loader = FunctionLoader(lambda name: _package_file("templates", name).decode())
-    app.jinja_env.filters.update(formatting.FILTERS)
+    app.jinja_env.filters.update(filters.FILTERS)
     app.jinja_env.globals.update(notes=_notes)
     context.provide(app, open_storage, options)
     language.provide(app)
     access.protect(app, options.password)
-    editing.protect(app, options)
+    forms.protect(app, options)
     for module in _PAGES:
         app.register_blueprint(module.pages)
     app.add_url_rule("/static/<name>", "static", _static)

@@ -9,7 +9,7 @@ from datetime import timedelta
 from flask import current_app
 
 from newsspider.errors import LibraryError
-from newsspider.library.analysis import catching_up, trends
+from newsspider.library.analysis import analyser, trends
 from newsspider.library.database import Database
 from newsspider.library.runs import run_reports
 from newsspider.library.sources.sources import Source
@@ -59,12 +59,12 @@ def is_idle(followed: Sequence[Source]) -> bool:
 
 def _backlog(database: Database) -> int:
     with database.reading() as connection:
-        return catching_up.backlog(connection)
+        return analyser.backlog(connection)
 
 
 def _work(database: Database, turn: threading.Lock) -> None:
     try:
-        catching_up.catch_up(database)
+        analyser.catch_up(database)
     except LibraryError as error:
         logger.warning("Cannot analyse the stories: %s", error)
     finally:

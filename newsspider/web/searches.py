@@ -1,13 +1,16 @@
-"""A search, as the arguments of a request give it."""
+"""A search, as the arguments of a request give it, and its hits as lists show them."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from newsspider.library.stories import query
+from newsspider.library.stories import lookups, query
 from newsspider.library.stories.query import Selection
+from newsspider.parsing.story import Story, searched_text
+from newsspider.text.snippets import Marked, mark, snippet
+from newsspider.text.terms import Term
 from newsspider.web.context import argument, storage
 
 _FIELDS = (
@@ -23,6 +26,8 @@ _FIELDS = (
     "sort",
     "reprints",
 )
+
+PAGE_SIZE = 20
 
 
 def typed() -> dict[str, str]:
@@ -50,3 +55,34 @@ def listed(connection: Connection, chosen: Selection, form: dict[str, str], limi
     """Story numbers, as the form sorts and folds them."""
     rank = query.best if form["reprints"] == "show" else query.best_of_each_group
     return rank(connection, chosen, limit, by_date=form["sort"] == "newest")
+
+
+@dataclass(frozen=True)
+class Hit:
+    story: Story
+    title: Marked
+    snippet: Marked
+    copies: int  # the others in its group
+    starred: bool
+    marks: dict[str, bool]  # by topic
+    reports: int  # the stories of its event
+
+
+def hits_of(connection: Connection, stories: Sequence[Story], terms: Sequence[Term] = ()) -> list[Hit]:
+    sizes = lookups.group_sizes(connection, {story.group for story in stories})
+    starred = lookups.starred_among(connection, [story.id for story in stories])
+    marks = lookups.marks(connection, [story.id for story in stories])
+    reports = lookups.event_sizes(connection, {story.event for story in stories if story.event})
+    in_body = [term for term in terms if not term.title_only]
+    return [
+        Hit(
+            story,
+            mark(story.title, terms),
+            snippet(searched_text(story), in_body),
+            sizes.get(story.group, 1) - 1,
+            story.id in starred,
+            marks.get(story.id, {}),
+            reports.get(story.event or "", 1),
+        )
+        for story in stories
+    ]

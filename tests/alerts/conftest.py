@@ -4,12 +4,11 @@ import time
 import pytest
 
 from newsspider.alerts import delivery
-from newsspider.alerts.digests import queue_digests
-from newsspider.alerts.new_stories import batch_stories
+from newsspider.alerts.composer import batch_stories, queue_digests
+from newsspider.alerts.schedule import Timing
 from newsspider.alerts.setup import add_channel
-from newsspider.alerts.timing import Timing
 from newsspider.library.alerts import channels, messages
-from newsspider.library.analysis.catching_up import catch_up
+from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.database import clock
 from newsspider.library.storage import Storage
 from newsspider.library.stories.story_writer import Draft, store

@@ -1,4 +1,4 @@
-from newsspider.alerts.health_changes import tell_health_changes
+from newsspider.alerts.composer import tell_health_changes
 from newsspider.alerts.setup import add_channel
 from newsspider.library.sites import health
 from newsspider.text.reasons import Reason

@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from newsspider.alerts.defusing import defused_line, defused_url
+from newsspider.alerts.composer import defused_line, defused_url
 from newsspider.alerts.robots import WeCom
+from newsspider.alerts.service import split
 from newsspider.alerts.setup import add_channel, check_channel, send_test
-from newsspider.alerts.splitting import split
 from newsspider.errors import BadInput, NewsError
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.messages import Message

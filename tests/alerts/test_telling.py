@@ -7,9 +7,9 @@ import pytest
 from sqlalchemy import func, select
 
 from newsspider.alerts import delivery
+from newsspider.alerts.composer import batch_stories
 from newsspider.alerts.dispatcher import Dispatcher
-from newsspider.alerts.new_stories import batch_stories
-from newsspider.alerts.timing import Timing
+from newsspider.alerts.schedule import Timing
 from newsspider.errors import BadInput
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.schema import alert_messages, alert_outbox

@@ -1,8 +1,8 @@
 import pytest
 
-from newsspider.analysis.learning import Sample
 from newsspider.analysis.live import LiveJudges
 from newsspider.analysis.relevance import Judge
+from newsspider.analysis.sample import Sample
 from newsspider.analysis.words import Wordage
 from newsspider.text.topics import parse_topic
 from tests.support.newsroom import mixed_library, story_on

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from xlsxwriter import Workbook
 
-from newsspider.config.uploads import seeds_in_upload
+from newsspider.config.seeds import seeds_in_upload
 from newsspider.errors import BadInput
 
 A, B = "http://a.example/", "https://b.example/news?x=1,2"

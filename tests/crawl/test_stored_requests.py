@@ -9,7 +9,7 @@ from scrapy.utils.request import fingerprint
 from newsspider.crawl.stored_requests import restored, stored_form
 from newsspider.frontier.keys import url_key
 from newsspider.items import NewsItem
-from newsspider.text.hashing import key_of
+from newsspider.text.ids import key_of
 
 SPIDER = Spider("any")
 ITEM = NewsItem(id="1", url="u", site="s", title="标题", text="正文", fetched_at="2026")

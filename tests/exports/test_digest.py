@@ -9,7 +9,7 @@ from newsspider.analysis.summaries import summary
 from newsspider.exports.digest import make_digest
 from newsspider.exports.digest_formats import render_digest
 from newsspider.exports.documents import FORMATS, Block, Document, Link
-from newsspider.library.analysis.catching_up import catch_up
+from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.analysis.topics import set_topic
 from newsspider.library.sites.schema import site_health
 from newsspider.text.reasons import Reason

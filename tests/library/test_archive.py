@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from newsspider.library.files import archive, warc
-from newsspider.library.files.record_splitting import split
+from newsspider.library.files.warc import split
 from newsspider.library.storage import Storage
 from newsspider.parsing.capture import Capture
 

@@ -18,7 +18,7 @@ from newsspider.library.schema import runs
 from newsspider.library.storage import Storage
 from newsspider.library.stories.story_writer import Draft
 from newsspider.parsing.story import Story
-from newsspider.text.hashing import key_of
+from newsspider.text.ids import key_of
 from tests.support.answers import listed, missed, stored
 from tests.support.stocking import REPORT, make_story
 

@@ -8,14 +8,14 @@ from sqlalchemy import event, select
 
 from newsspider.library import housekeeping
 from newsspider.library.files import archive, compaction, warc
-from newsspider.library.files.record_splitting import split
 from newsspider.library.files.stores import FolderStore
+from newsspider.library.files.warc import split
 from newsspider.library.frontier.schema import pages
 from newsspider.library.housekeeping import tidy
 from newsspider.library.schema import run_counts, runs
 from newsspider.library.storage import Storage
 from newsspider.parsing.capture import Capture, Place
-from newsspider.text.hashing import key_of
+from newsspider.text.ids import key_of
 from tests.support.forks import countdown, fork
 from tests.support.stocking import make_story, stock, stock_run
 

@@ -11,7 +11,7 @@ from newsspider.library.schema import stories, story_changes, story_versions
 from newsspider.library.sites.knowledge import Remember, recall
 from newsspider.library.storage import Storage
 from newsspider.library.stories import groups, query
-from newsspider.library.stories.loading import load_story
+from newsspider.library.stories.story_reader import load_story
 from newsspider.library.stories.story_writer import Delete, Draft, MarkGone, Tag, store
 from newsspider.page.model import Picture
 from newsspider.text.topics import match_topics, parse_topic

@@ -16,7 +16,7 @@ from newsspider.library.runs import batches
 from newsspider.library.runs.batches import Batch, BatchStore
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.sites.health import ailing_sites, all_health
-from newsspider.text.hashing import key_of
+from newsspider.text.ids import key_of
 from tests.support.answers import listed
 
 HOST, SOURCE = "news.example", 1

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 import brotli
 import pytest
 
-from newsspider.library.files import record_splitting
+from newsspider.library.files import warc
 from newsspider.reparsing.sources import Index, sources_in
 from newsspider.text.compression import decompress
 from newsspider.text.reasons import Reason
@@ -100,7 +100,7 @@ def test_a_cut_page_is_counted_and_never_replaces_a_whole_one(read):
 
 @pytest.mark.parametrize("pack", [members, b"".join])
 def test_an_oversized_record_is_passed_over(read, monkeypatch, pack):
-    monkeypatch.setattr(record_splitting, "MAX_RECORD_BYTES", 100_000)
+    monkeypatch.setattr(warc, "MAX_RECORD_BYTES", 100_000)
     pages, left_out = read(a_warc=pack([record("a", random.Random(1).randbytes(300_000)), record("b")]))
     assert (list(pages), left_out) == (["b"], {Reason.TOO_LARGE: 1})
 

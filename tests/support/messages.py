@@ -15,8 +15,8 @@ _KEYWORDS = {"t": None, "tn": (1, 2), "Phrase": None}
 # The reader imports these, but nothing that it does can make them raise into a page.
 _NEVER_SHOWN = (
     *(
-        "alerts/timing.py",
-        "library/alerts/sender_lock.py",
+        "alerts/schedule.py",
+        "library/alerts/channels.py:_file_lock",
         "rules/",
         "urls/",
         "web/server.py",

@@ -6,8 +6,7 @@ import pytest
 from newsspider.config.topic_files import load_topics
 from newsspider.errors import BadInput
 from newsspider.text.terms import Term
-from newsspider.text.topic_hints import hints
-from newsspider.text.topics import match_topics, mentions, parse_topic
+from newsspider.text.topics import hints, match_topics, mentions, parse_topic
 
 
 def match(topic, text, title=""):

@@ -1,6 +1,6 @@
 import pytest
 
-from newsspider.urls.addresses import is_private
+from newsspider.urls.sites import is_private
 
 PRIVATE = ["127.1", "0", "10.0.0.1", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "017700000001"]
 PRIVATE += [

@@ -6,8 +6,8 @@ import pytest
 
 from newsspider.config.periods import Period
 from newsspider.web.charts import bar_charts
-from newsspider.web.hits import PAGE_SIZE
 from newsspider.web.pages import results
+from newsspider.web.searches import PAGE_SIZE
 from tests.support.screens import address, text, texts
 from tests.support.stocking import REPORT, make_story, stock, tags
 

@@ -1,13 +1,21 @@
 """Channels: where alerts go. A function that changes them runs inside `Database.writing`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, select
+from filelock import FileLock, Timeout
+from sqlalchemy import Connection, func, select
 
-from newsspider.errors import BadInput
+from newsspider.errors import BadInput, LibraryError
 from newsspider.library.alerts.schema import alert_channels, alert_messages, alert_outbox
-from newsspider.library.database import clock
+from newsspider.library.database import Database, clock
+from newsspider.text.ids import id_of, key_of
+
+# Longer than any sending. It frees the lock of a machine that vanished or froze.
+_MOST_SECONDS = 180
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,3 +80,30 @@ def remove(connection: Connection, name: str) -> None:
     connection.execute(alert_channels.delete().filter_by(number=number))
     for table in (alert_outbox, alert_messages):
         connection.execute(table.delete().filter_by(channel=number))
+
+
+@contextmanager
+def sender_lock(database: Database, address: str) -> Iterator[bool]:
+    """Says whether it was free. It ends with its process, so a restart after a kill need not wait."""
+    if database.file:
+        with _file_lock(database.file.parent / ".work" / "senders" / id_of(address)) as was_free:
+            yield was_free
+        return
+    with database.writing(alone=False) as connection:
+        timeout = func.set_config("idle_in_transaction_session_timeout", f"{_MOST_SECONDS}s", True)
+        yield connection.execute(select(func.pg_try_advisory_xact_lock(key_of(address)), timeout)).one()[0]
+
+
+@contextmanager
+def _file_lock(path: Path) -> Iterator[bool]:
+    lock = FileLock(path, blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        pass
+    except OSError as error:
+        raise LibraryError(f"cannot lock {path}: {error.strerror}") from None
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()

@@ -19,7 +19,7 @@ _KEPT_A_CHANNEL = 100
 _m = alert_messages.c
 
 
-class Entry(TypedDict):
+class Paragraph(TypedDict):
     """A paragraph of a message, with the stories that it tells of, as a webhook gets them."""
 
     text: str
@@ -30,7 +30,7 @@ class Entry(TypedDict):
 class Message:
     kind: str
     heading: str
-    entries: list[Entry]
+    entries: list[Paragraph]
     created_at: float
     id: str = field(default_factory=lambda: secrets.token_hex(12))
     attempts: int = 0

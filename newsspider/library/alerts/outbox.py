@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 from newsspider.library.alerts.schema import alert_channels, alert_outbox
 from newsspider.library.database import clock, upsert
 from newsspider.library.schema import stories
-from newsspider.library.stories.loading import load_stories
+from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story
 
 _MOST_STORIES_A_BATCH = 200

@@ -8,17 +8,16 @@ from sqlalchemy import Connection, select
 from newsspider.analysis.relevance import THRESHOLD, Judge
 from newsspider.analysis.words import Wordage
 from newsspider.library.analysis import models
-from newsspider.library.analysis.reading import Passage, passages
+from newsspider.library.analysis.models import Passage, passages
 from newsspider.library.analysis.schema import topics
 from newsspider.library.analysis.topics import check_topic, find_topic, marked, marks_of
 from newsspider.library.database import Database, chunks
 from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories import query
-from newsspider.library.stories.loading import load_stories
+from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story, searched_text
 from newsspider.text.topics import Topic, match_folded, parse_topic
-from newsspider.text.translation import Phrase
-from newsspider.text.wording import Wording
+from newsspider.text.translation import Phrase, Wording
 
 PREVIEWED_STORIES = 2000
 # One answer teaches about both of two stories that share this much of their words.

@@ -13,8 +13,8 @@ from newsspider.library.analysis.schema import event_id, event_number, events, s
 from newsspider.library.database import chunks
 from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories import query
-from newsspider.library.stories.loading import utc_text
-from newsspider.text.folding import fold
+from newsspider.library.stories.story_reader import utc_text
+from newsspider.text.characters import fold
 
 _ID = re.compile(r"e[0-9]{1,18}")
 _OF_STORY = story_events.c.story == stories.c.number

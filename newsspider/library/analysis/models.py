@@ -1,19 +1,26 @@
-"""What is learned from a library: its vocabulary, and the subjects of its topics."""
+"""What the analysis reads of a library, and learns from it: its vocabulary, and its topics' subjects."""
 
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Row, func, select
 
 from newsspider.analysis.relevance import UNKNOWN, Subject
-from newsspider.analysis.words import Vocabulary
-from newsspider.library.analysis.reading import Passage, last_story, passages, spread
+from newsspider.analysis.words import Vocabulary, Wordage
 from newsspider.library.analysis.schema import learned
 from newsspider.library.database import chunks, replace_rows
-from newsspider.library.schema import stories
+from newsspider.library.schema import pictures, stories, story_texts
 from newsspider.library.stories import query
+from newsspider.parsing.story import side_texts
 from newsspider.text.topics import Topic
+
+_COLUMNS = stories.c["number", "id", "title", "site", "outlet", "moment", "day", "group_id"]
+_STORIES_AT_ONCE = 200
+# Samples are of the library as it is lately.
+_RECENT_STORIES = 50_000
 
 VOCABULARY = "vocabulary"
 VOCABULARY_SAMPLE = 2000
@@ -24,6 +31,42 @@ _GROWTH, _MOST_GROWTH = 0.25, 10_000
 
 # Parsing a model takes longer than analysing a story, so the last of each name is kept.
 _parsed: dict[str, tuple[str, Any]] = {}
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A story's row, with what is searched of it."""
+
+    row: Row[Any]
+    words: Wordage
+
+
+def passages(connection: Connection, numbers: Iterable[int]) -> Iterator[Passage]:
+    """By number, and without those that were deleted."""
+    for some in chunks(sorted(set(numbers)), _STORIES_AT_ONCE):
+        captions = defaultdict(list)
+        captioned = select(*pictures.c["story", "caption"]).where(pictures.c.story.in_(some))
+        for number, caption in connection.execute(captioned.order_by(*pictures.primary_key)):
+            captions[number].append(caption)
+        statement = select(*_COLUMNS, *story_texts.c["text", "attachments"]).join_from(stories, story_texts)
+        for row in connection.execute(statement.where(stories.c.number.in_(some)).order_by("number")).all():
+            text = "\n".join([row.text, *side_texts(captions[row.number], row.attachments)])
+            yield Passage(row, Wordage(row.title, text))
+
+
+def last_story(connection: Connection) -> int:
+    return connection.scalar(select(func.max(stories.c.number))) or 0
+
+
+def spread(connection: Connection, count: int) -> list[int]:
+    """The numbers of recent stories that are not reprints, evenly apart."""
+    recent = stories.c.number > last_story(connection) - _RECENT_STORIES
+    statement = select(stories.c.number).where(recent, stories.c.original).order_by(stories.c.number)
+    return evenly(list(connection.scalars(statement)), count)
+
+
+def evenly(numbers: list[int], count: int) -> list[int]:
+    return [numbers[n * len(numbers) // count] for n in range(count)] if len(numbers) > count else numbers
 
 
 def subject_name(topic: str) -> str:
@@ -69,7 +112,7 @@ def sample_for(connection: Connection, topics: Sequence[Topic], marks: Iterable[
 
 
 def learn_subject(sample: list[Passage], topic: Topic, marks: Mapping[str, bool]) -> Subject:
-    from newsspider.analysis.learning import Sample
+    from newsspider.analysis.sample import Sample
 
     by_place = {place: marks[story.row.id] for place, story in enumerate(sample) if story.row.id in marks}
     return Sample([story.words for story in sample]).learn(topic, by_place)

@@ -1,4 +1,4 @@
-"""Stored topics and their marks. An edit is quick, and leaves the stories to `catching_up`."""
+"""Stored topics and their marks. An edit is quick, and leaves the stories to `analyser`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +8,9 @@ from sqlalchemy import Connection, Row, func, select
 
 from newsspider.errors import BadInput
 from newsspider.library.analysis import models, versions
-from newsspider.library.analysis.judging import judge_of
-from newsspider.library.analysis.reading import last_story, passages
+from newsspider.library.analysis.models import last_story, passages
 from newsspider.library.analysis.schema import topic_marks, topics
-from newsspider.library.analysis.tagging import write_tags
+from newsspider.library.analysis.tagger import judge_of, write_tags
 from newsspider.library.database import Database, replace_rows
 from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories.query import parse_query, storable

@@ -6,10 +6,10 @@ from datetime import date, datetime, time, timedelta
 
 from sqlalchemy import Connection, func, select
 
-from newsspider.analysis.rising import Rising, rising
+from newsspider.analysis.rising_words import Rising, rising
 from newsspider.config.periods import Period
 from newsspider.errors import BadInput
-from newsspider.library.analysis.reading import evenly, passages
+from newsspider.library.analysis.models import evenly, passages
 from newsspider.library.database import Database
 from newsspider.library.schema import run_counts, runs, stories
 from newsspider.library.stories import query

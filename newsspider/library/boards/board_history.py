@@ -1,14 +1,21 @@
-"""Ranking boards, read back: their snapshots, and where a story stood in each."""
+"""Ranking boards, read back: their snapshots, what stood highest, and the stories that rows stand for."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, func, or_, select, tuple_
 
-from newsspider.library.database import Database
+from newsspider.config.periods import Period
+from newsspider.library.database import Database, chunks
+from newsspider.library.frontier.history import story_id_at
 from newsspider.library.schema import board_rows, board_snapshots, stories, story_topics
 from newsspider.library.stories.query import Selection
+from newsspider.library.stories.story_writer import twin_key
+from newsspider.parsing.assembling import story_id
+from newsspider.parsing.story import Story
 from newsspider.text.topics import match_topics
+from newsspider.urls import normalise, site_of
 
 _SNAPSHOTS_AT_ONCE = 20
 _snapshot = board_snapshots.c
@@ -17,6 +24,10 @@ _ROWS = select(
     *board_snapshots.c["portal", "board", "day", "period", "fetched_at"],
     *board_rows.c["rank", "title", "url", "fields", "numbers"],
 ).join_from(board_snapshots, board_rows)
+
+_NAMES = board_snapshots.c.portal, board_snapshots.c.board
+
+_MOST_PARAMETERS = 10
 
 
 def boards(connection: Connection) -> Sequence[Row]:
@@ -121,3 +132,86 @@ def snapshot_conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
         yield _snapshot.fetched_at <= period.exact_until.timestamp()
     elif period.until:
         yield _snapshot.day <= period.until.isoformat()
+
+
+@dataclass(frozen=True)
+class Rank:
+    board: str
+    rank: int
+
+
+@dataclass(frozen=True)
+class RankedHeadline:
+    rank: int
+    title: str
+    url: str | None
+    earlier_rank: int | None  # in the snapshot before
+
+
+@dataclass(frozen=True)
+class Standing:
+    board: str
+    when: str
+    entries: list[RankedHeadline]
+    is_first: bool  # no snapshot came before
+
+
+def standings(connection: Connection, period: Period, rows: int) -> list[Standing]:
+    """The top of each board's last snapshot."""
+    latest = func.max(board_snapshots.c.day + " " + board_snapshots.c.period)
+    statement = select(*_NAMES, latest).where(*snapshot_conditions(Selection(period=period)))
+    found = []
+    for portal, name, when in connection.execute(statement.group_by(*_NAMES).order_by(*_NAMES)).all():
+        board = Board(connection, portal, name)
+        snapshot = board.at(*when.split())
+        assert snapshot
+        before = board.before(snapshot)
+        earlier = {row.url or row.title: row.rank for row in (board.rows(before) if before else ())}
+        entries = [
+            RankedHeadline(row.rank, row.title or row.url or "", row.url, earlier.get(row.url or row.title))
+            for row in board.rows(snapshot)[:rows]
+        ]
+        found.append(Standing(f"{portal} {name}", when, entries, before is None))
+    return found
+
+
+def best_ranks(connection: Connection, urls: Sequence[str], period: Period) -> list[Rank]:
+    """The highest that any of these addresses reached on each board."""
+    statement = select(*_NAMES, func.min(board_rows.c.rank)).join_from(board_snapshots, board_rows)
+    statement = statement.where(*snapshot_conditions(Selection(period=period))).group_by(*_NAMES)
+    best: dict[str, int] = {}
+    for some in chunks(urls):
+        for portal, name, rank in connection.execute(statement.where(board_rows.c.url.in_(some))):
+            best[f"{portal} {name}"] = min(rank, best.get(f"{portal} {name}", rank))
+    return [Rank(board, rank) for board, rank in sorted(best.items())]
+
+
+def stored_story(connection: Connection, row: Row) -> str | None:
+    """Its id."""
+    if not row.url:
+        return None
+    ids = [story_id(url) for url in _spellings(normalise(row.url))]
+    stored = set(connection.scalars(select(stories.c.id).where(stories.c.id.in_(ids))))
+    spelled = next((found for found in ids if found in stored), None)
+    return spelled or story_id_at(connection, row.url) or _by_headline(connection, row)
+
+
+def _spellings(url: str) -> Iterator[str]:
+    """As it is, without any one of its parameters, and without them all."""
+    yield url
+    address, _, query = url.partition("?")
+    parameters = query.split("&")
+    for left_out in range(min(len(parameters), _MOST_PARAMETERS)):
+        yield f"{address}?{'&'.join(parameters[:left_out] + parameters[left_out + 1 :])}".removesuffix("?")
+    yield address
+
+
+def _by_headline(connection: Connection, row: Row) -> str | None:
+    """Only if the site has one story of that name: a daily column has many."""
+    if not row.title:
+        return None
+    sought = Story(id="", url=row.url, site=site_of(row.url) or "", title=row.title, text="", fetched_at="")
+    ids = connection.scalars(
+        select(stories.c.id).where(stories.c.twin_key == twin_key(sought)).limit(2)
+    ).all()
+    return ids[0] if len(ids) == 1 else None

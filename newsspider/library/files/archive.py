@@ -10,9 +10,9 @@ from typing import IO
 from sqlalchemy import select
 
 from newsspider.library.files import warc
-from newsspider.library.files.record_splitting import split
 from newsspider.library.files.schema import retired_files
 from newsspider.library.files.stores import FolderStore, writing_to
+from newsspider.library.files.warc import split
 from newsspider.library.storage import Storage
 from newsspider.parsing.capture import Capture, Place
 

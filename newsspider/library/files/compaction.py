@@ -19,9 +19,9 @@ from sqlalchemy import ColumnElement, bindparam, select
 
 from newsspider.library.database import chunks, clock, insert_rows
 from newsspider.library.files import archive, warc
-from newsspider.library.files.record_splitting import split
 from newsspider.library.files.schema import retired_files
 from newsspider.library.files.stores import FolderStore
+from newsspider.library.files.warc import split
 from newsspider.library.frontier.schema import pages
 from newsspider.library.schema import runs, stories
 from newsspider.library.storage import Storage

@@ -9,7 +9,7 @@ from newsspider.frontier.entries import Lead
 from newsspider.frontier.keys import url_key
 from newsspider.library.frontier.schema import crawls, frontier, pages
 from newsspider.library.schema import run_counts, runs
-from newsspider.library.stories.loading import load_story
+from newsspider.library.stories.story_reader import load_story
 from newsspider.parsing.story import Story
 from newsspider.text.reasons import Reason
 from newsspider.urls import normalise

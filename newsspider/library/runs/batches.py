@@ -29,7 +29,7 @@ from newsspider.library.storage import Storage
 from newsspider.library.stories import story_writer
 from newsspider.library.stories.corrections import stale_ids
 from newsspider.library.stories.story_writer import Draft
-from newsspider.text.hashing import key_of
+from newsspider.text.ids import key_of
 from newsspider.urls import site_of
 from newsspider.urls.sites import site_of_host
 

@@ -20,7 +20,7 @@ from newsspider.library.sites import rules as stored_rules
 from newsspider.library.sources.schema import sources
 from newsspider.rules import Rules
 from newsspider.rules.written import Written, digest_of
-from newsspider.text.hashing import key_of
+from newsspider.text.ids import key_of
 from newsspider.urls import site_of
 
 DEFAULT_SINCE = "30d"

@@ -9,7 +9,7 @@ from newsspider.library.files import archive, story_files
 from newsspider.library.frontier.schema import pages
 from newsspider.library.schema import stale_stories, stories
 from newsspider.library.storage import Storage
-from newsspider.library.stories.loading import load_story
+from newsspider.library.stories.story_reader import load_story
 from newsspider.library.stories.story_writer import Draft, store
 from newsspider.page.model import Page
 from newsspider.parsing.capture import Capture, Place

@@ -4,19 +4,18 @@ A group is a set of stories joined by chains of reprints. It is named after the 
 first, so that it keeps its name as it grows, and its earliest publication is its original.
 
 On PostgreSQL several writers work at once. Each commits its stories' keys before it looks for their
-reprints, so that of two copies at least one sees the other. Whoever changes a group holds that group's lock.
-"""
+reprints, so that of two copies at least one sees the other. Whoever changes a group holds its lock."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, or_, select, update
+from sqlalchemy import Connection, Row, bindparam, or_, select, text, update
 
 from newsspider.library.database import among, insert_rows, lock
 from newsspider.library.schema import reprint_keys, stories, story_texts, ungrouped_stories
-from newsspider.library.stories.candidates import candidates_for
 from newsspider.text.reprints import Likeness, Wording, sketch
 
 # The reprint keys of stories, by their numbers.
@@ -47,6 +46,25 @@ _CLAIM = (
     .where(ungrouped_stories.c.number.in_(_UNCLAIMED.with_only_columns(ungrouped_stories.c.number)))
     .returning(ungrouped_stories.c.story)
 )
+
+# These bound the cost of a story, however many others share its boilerplate or its template.
+_STORIES_A_KEY = 16
+_MOST_CANDIDATES = 24
+_MOST_CANDIDATES_BY_COMMON_KEYS = 3
+
+_LATEST = "SELECT story FROM reprint_keys WHERE key = {key} ORDER BY story DESC LIMIT :most"
+_HOLDERS = {
+    "sqlite": text(
+        "SELECT wanted.value, story FROM json_each(:keys) AS wanted CROSS JOIN reprint_keys AS found"
+        f" ON found.key = wanted.value AND story IN ({_LATEST.format(key='wanted.value')})"
+        " WHERE story NOT IN (SELECT value FROM json_each(:own))"
+    ),
+    "postgresql": text(
+        "SELECT wanted::bigint, story FROM json_array_elements_text(CAST(:keys AS json)) AS wanted,"
+        f" LATERAL ({_LATEST.format(key='wanted::bigint')}) AS found"
+        " WHERE story NOT IN (SELECT own::bigint FROM json_array_elements_text(CAST(:own AS json)) AS own)"
+    ),
+}
 
 
 def index(connection: Connection, sketches: Sketches) -> None:
@@ -168,3 +186,38 @@ def _publication_order(story: Row[Any]) -> tuple[bool, float, str]:
     # A bare date counts as the end of its day: nothing shows that it came before that day's timed copies.
     is_bare_date = story.published is not None and "T" not in story.published
     return story.published is None, story.moment + (_DAY - 1) * is_bare_date, story.id
+
+
+def candidates_for(connection: Connection, sketches: Mapping[int, Sequence[int]]) -> dict[int, list[int]]:
+    """For each story that has any. Among themselves, these stories are taken as arriving one by one."""
+    keys = list(set().union(*sketches.values()))
+    if not keys:
+        return {}
+    holders = defaultdict(list)
+    values = {"keys": json.dumps(keys), "own": json.dumps(list(sketches))}
+    statement = _HOLDERS[connection.dialect.name]
+    for key, story in connection.execute(statement, values | {"most": _STORIES_A_KEY + len(sketches)}):
+        holders[key].append(story)
+    for numbers in holders.values():
+        numbers.sort()
+    found = {}
+    for number, own_keys in sorted(sketches.items()):
+        if shared := [holders[key][-_STORIES_A_KEY:] for key in own_keys if key in holders]:
+            found[number] = _most_promising(shared)
+        for key in own_keys:
+            holders[key].append(number)
+    return found
+
+
+def _most_promising(holders: list[list[int]]) -> list[int]:
+    """Those that share many keys, and rare ones."""
+    scores: dict[int, float] = defaultdict(float)
+    by_rare_key = set()
+    for numbers in holders:
+        for story in numbers:
+            scores[story] += 1 / len(numbers)
+        if len(numbers) < _STORIES_A_KEY:
+            by_rare_key.update(numbers)
+    ranked = sorted(scores, key=lambda story: (scores[story], story), reverse=True)
+    by_common_keys = [story for story in ranked if story not in by_rare_key][:_MOST_CANDIDATES_BY_COMMON_KEYS]
+    return [story for story in ranked if story in by_rare_key][:_MOST_CANDIDATES] + by_common_keys

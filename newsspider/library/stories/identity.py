@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import CompoundSelect, Connection, Row, bindparam, exists, or_, select, union_all
 
 from newsspider.library.schema import stale_stories, stories, story_texts
-from newsspider.library.stories.loading import load_stories
+from newsspider.library.stories.story_reader import load_stories
 from newsspider.library.stories.story_writer import twin_key
 from newsspider.parsing.story import Story
 from newsspider.text import reprints

@@ -13,12 +13,11 @@ from newsspider.config.periods import Period, parse_period
 from newsspider.errors import BadInput
 from newsspider.library.analysis.schema import topics
 from newsspider.library.database import Database, chunks
-from newsspider.library.schema import stories, story_topics
-from newsspider.library.stars.schema import stars
+from newsspider.library.schema import stars, stories, story_topics
 from newsspider.library.stories import search_index
-from newsspider.library.stories.loading import load_stories
+from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 from newsspider.text.outlets import outlet_of
 from newsspider.text.terms import Group
 from newsspider.text.topics import Topic, parse_topic

@@ -25,12 +25,12 @@ from newsspider.library.schema import (
     story_versions,
 )
 from newsspider.library.stories import groups, search_index
-from newsspider.library.stories.loading import STORY_COLUMNS
+from newsspider.library.stories.story_reader import STORY_COLUMNS
 from newsspider.library.values import clean
 from newsspider.page.model import Picture
 from newsspider.parsing.story import Story, side_texts, with_errors
-from newsspider.text.folding import fold
-from newsspider.text.hashing import key_of
+from newsspider.text.characters import fold
+from newsspider.text.ids import key_of
 from newsspider.text.index_keys import IndexKeys, index_keys_of
 from newsspider.text.outlets import outlet_of
 from newsspider.text.reasons import stored_form

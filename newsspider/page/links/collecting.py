@@ -33,7 +33,7 @@ from newsspider.urls import (
     resolve,
     site_of,
 )
-from newsspider.urls.resolving import route_of
+from newsspider.urls.hrefs import route_of
 
 MAX_LINKS = 10_000
 # With room for padding and a fragment.

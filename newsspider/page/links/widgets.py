@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from newsspider.urls.resolving import split
+from newsspider.urls.hrefs import split
 
 # A button hands a page's address to a service. A link that only counts clicks has no such word.
 _SHARING = re.compile(r"shar(?:e|ing)|intent/|/submit|/pin/|/send|/bookmark|sign-?in|log-?in", re.IGNORECASE)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from newsspider.page.links import Link
 from newsspider.urls import shape_of, site_of
 from newsspider.urls.day_templates import on_day
-from newsspider.urls.resolving import split
+from newsspider.urls.hrefs import split
 
 FEWEST_LINKS = 2
 # Of a page's links into day folders, this share leads into its own.

@@ -12,7 +12,7 @@ from newsspider.page.paging.implied import page_after
 from newsspider.page.paging.markers import Form, marker_in_series, markers_in, series_of
 from newsspider.page.paging.scripted import script_pager
 from newsspider.urls import address_of, looks_like_story, normalise, site_of
-from newsspider.urls.resolving import split
+from newsspider.urls.hrefs import split
 
 _WINDOW = 5
 _MAX_OTHERS = 20

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from newsspider.urls.resolving import split
+from newsspider.urls.hrefs import split
 
 
 class Form(Enum):

@@ -10,7 +10,7 @@ from newsspider.page.document import Document
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.paging.markers import Form, markers_in
 from newsspider.urls import address_of
-from newsspider.urls.resolving import split
+from newsspider.urls.hrefs import split
 from newsspider.urls.shapes import split_extension
 
 _NUMBER = r"""\s*+["']?(\d{1,6})["']?\s*+"""

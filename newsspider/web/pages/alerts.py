@@ -9,7 +9,7 @@ from newsspider.library.alerts import channels, messages
 from newsspider.library.analysis import topics
 from newsspider.library.runs import run_reports
 from newsspider.web.context import link, storage
-from newsspider.web.editing import done, field
+from newsspider.web.forms import done, field
 from newsspider.web.language import chosen, t, translator
 
 pages = Blueprint("alerts", __name__)

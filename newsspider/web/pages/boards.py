@@ -6,8 +6,7 @@ from flask import Blueprint, abort, render_template
 from sqlalchemy import Connection, Row
 
 from newsspider.library.boards import board_history
-from newsspider.library.boards.board_history import Board
-from newsspider.library.boards.ranked_stories import stored_story
+from newsspider.library.boards.board_history import Board, stored_story
 from newsspider.web.charts import rank_chart
 from newsspider.web.context import argument, storage
 
@@ -17,7 +16,7 @@ _PREVIEWED_ROWS = 5
 
 
 @dataclass(frozen=True)
-class Entry:
+class BoardLine:
     row: Row
     story_id: str | None
     earlier: Row | None
@@ -37,7 +36,7 @@ def show() -> str:
         snapshot = board.at(argument("day"), argument("period")) or abort(404)
         before, rows = board.before(snapshot), board.rows(snapshot)
         earlier = {_key(row): row for row in reversed(board.rows(before))} if before else {}
-        entries = [Entry(row, stored_story(connection, row), earlier.get(_key(row))) for row in rows]
+        entries = [BoardLine(row, stored_story(connection, row), earlier.get(_key(row))) for row in rows]
         still_there = set(map(_key, rows))
         asked = f"{argument('day')} {argument('period')}".strip()
         return render_template(

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, render_template, send_file
 
 from newsspider.exports.digest import Digest, make_digest
 from newsspider.exports.digest_formats import blocks_of, render_digest
-from newsspider.library.stories import browsing
+from newsspider.library.stories import lookups
 from newsspider.web import freshness
 from newsspider.web.context import argument, storage
 from newsspider.web.language import chosen
@@ -18,7 +18,7 @@ pages = Blueprint("digest", __name__)
 def index() -> str:
     backlog, dates = freshness.catch_up(), freshness.recent_dates()
     with storage().database.reading() as connection:
-        names = browsing.topic_names(connection)
+        names = lookups.topic_names(connection)
     return render_template(
         "digest.html",
         blocks=blocks_of(_digest(dates)),

@@ -5,7 +5,7 @@ from werkzeug import Response
 
 from newsspider.exports.digest import sentences_of
 from newsspider.library.analysis import events
-from newsspider.library.stories import browsing, query
+from newsspider.library.stories import lookups, query
 from newsspider.web import freshness, searches
 from newsspider.web.context import argument, count_pages, link, page_number, storage
 
@@ -23,7 +23,7 @@ def index() -> str:
     with database.reading() as connection:
         found, names = (
             events.main_events(connection, selection, _MOST_EVENTS),
-            browsing.topic_names(connection),
+            lookups.topic_names(connection),
         )
     return render_template(
         "events.html", events=found, topic=topic, topics=names, dates=dates, backlog=backlog

@@ -7,13 +7,13 @@ from flask import Blueprint, Response, request
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from newsspider.library.stories.loading import load_stories, utc_text
+from newsspider.library.stories.story_reader import load_stories, utc_text
 from newsspider.parsing.story import Story
-from newsspider.text.hashing import id_of
+from newsspider.text.ids import id_of
 from newsspider.text.terminal import printable
 from newsspider.web import freshness, searches
 from newsspider.web.context import link, storage
-from newsspider.web.formatting import is_web_address
+from newsspider.web.filters import is_web_address
 from newsspider.web.language import t
 
 pages = Blueprint("feeds", __name__)

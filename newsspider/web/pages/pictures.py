@@ -6,7 +6,7 @@ from contextlib import closing
 from flask import Blueprint, Response, abort
 from PIL import Image, ImageFile, ImageOps
 
-from newsspider.library.stories import browsing
+from newsspider.library.stories import lookups
 from newsspider.library.stories.query import storable
 from newsspider.web.context import storage
 
@@ -41,7 +41,7 @@ def thumbnail(id: str) -> Response:
 
 def _content(story_id: str, index: int) -> bytes:
     with storage().database.reading() as connection:
-        path = browsing.picture_path(connection, storable(story_id), index) or abort(404)
+        path = lookups.picture_path(connection, storable(story_id), index) or abort(404)
     with closing(storage().images.open(path)) as file:
         return file.read()
 

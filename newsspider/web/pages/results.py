@@ -15,14 +15,14 @@ from newsspider.exports.cells import Cells
 from newsspider.exports.formats import WRITERS
 from newsspider.exports.records import story_records
 from newsspider.library.analysis import trends
-from newsspider.library.stories import browsing, query
-from newsspider.library.stories.loading import load_stories
+from newsspider.library.stories import lookups, query
 from newsspider.library.stories.query import Selection
-from newsspider.text.topic_hints import hints
+from newsspider.library.stories.story_reader import load_stories
+from newsspider.text.topics import hints
 from newsspider.web import freshness, searches
 from newsspider.web.charts import bar_charts
 from newsspider.web.context import EmptyLibrary, count_pages, page_number, storage
-from newsspider.web.hits import PAGE_SIZE, hits_of
+from newsspider.web.searches import PAGE_SIZE, hits_of
 
 pages = Blueprint("results", __name__)
 
@@ -42,7 +42,7 @@ def index() -> tuple[str, int]:
     with storage().database.reading() as connection:
         found = _overview(connection, selection) | _choices(connection, selection.site)
         found |= _page(connection, selection, form, found["total"], found["groups"])
-        found["outlets"] = browsing.outlets_like(connection, form["source"]) if form["source"] else []
+        found["outlets"] = lookups.outlets_like(connection, form["source"]) if form["source"] else []
     found |= {
         "backlog": backlog,
         "hints": hints(form["q"]) if form["q"] else [],
@@ -76,22 +76,22 @@ def download(kind: str) -> Response:
 
 def _choices(connection: Connection, site: str | None = None) -> dict[str, Any]:
     return {
-        "sites": browsing.sites(connection),
-        "sections": browsing.sections(connection, site),
-        "topics": browsing.topic_names(connection),
-        "sources": browsing.recent_sources(connection),
+        "sites": lookups.sites(connection),
+        "sections": lookups.sections(connection, site),
+        "topics": lookups.topic_names(connection),
+        "sources": lookups.recent_sources(connection),
     }
 
 
 def _overview(connection: Connection, selection: Selection) -> dict[str, Any]:
     filtered = selection != Selection()
-    few = browsing.days_and_groups(connection, selection, _MOST_STORIES_GROUPED)
+    few = lookups.days_and_groups(connection, selection, _MOST_STORIES_GROUPED)
     if filtered:
         drawn = selection.period
         counts = query.count_by_day(connection, selection) if few is None else Counter(day for day, _ in few)
         total, undated = sum(counts.values()), counts.get(None, 0)
     else:
-        total, undated = query.count(connection, selection), browsing.count_undated(connection)
+        total, undated = query.count(connection, selection), lookups.count_undated(connection)
         if not total:
             raise EmptyLibrary
         # Only the last weeks are drawn, so that the start page stays quick in a large library.

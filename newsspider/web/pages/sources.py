@@ -7,8 +7,7 @@ from flask import Blueprint, abort, render_template, request
 from flask.blueprints import BlueprintSetupState
 from werkzeug import Response
 
-from newsspider.config.seeds import seeds_in_text
-from newsspider.config.uploads import seeds_in_upload
+from newsspider.config.seeds import seeds_in_text, seeds_in_upload
 from newsspider.errors import BadInput
 from newsspider.library.sites import coverage, health
 from newsspider.library.sources import sources
@@ -16,7 +15,7 @@ from newsspider.library.stories.query import storable
 from newsspider.text.translation import Phrase
 from newsspider.web.charts import month_charts
 from newsspider.web.context import argument, count_pages, link, page_number, storage
-from newsspider.web.editing import done, field
+from newsspider.web.forms import done, field
 from newsspider.web.freshness import is_idle
 from newsspider.web.language import t, tn
 

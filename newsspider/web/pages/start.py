@@ -7,8 +7,8 @@ from newsspider.library.alerts import channels, messages
 from newsspider.library.analysis import topics
 from newsspider.library.sites import health
 from newsspider.library.sources import sources
-from newsspider.library.stories import browsing
-from newsspider.library.stories.loading import load_stories
+from newsspider.library.stories import lookups
+from newsspider.library.stories.story_reader import load_stories
 from newsspider.web.context import link, reader, storage
 from newsspider.web.freshness import is_idle
 
@@ -30,8 +30,8 @@ def show() -> str | Response:
             sources=followed,
             idle=is_idle(followed),
             troubles=[found for found in health.all_health(connection) if not found.healthy],
-            count=browsing.count_after(connection, 0),
-            stories=load_stories(connection, browsing.after(connection, 0, _STORIES_SHOWN)),
+            count=lookups.count_after(connection, 0),
+            stories=load_stories(connection, lookups.after(connection, 0, _STORIES_SHOWN)),
             topics=topics.all_topics(connection),
             channels=channels.all_channels(connection),
             standings=messages.standings(connection),

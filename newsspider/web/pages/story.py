@@ -15,10 +15,9 @@ from werkzeug import Response
 from newsspider.errors import BadInput
 from newsspider.library.analysis import advice, topics
 from newsspider.library.boards import board_history
-from newsspider.library.stars import starring
-from newsspider.library.stories import browsing
-from newsspider.library.stories.loading import load_story
+from newsspider.library.stories import lookups
 from newsspider.library.stories.query import LONGEST_QUERY, storable
+from newsspider.library.stories.story_reader import load_story
 from newsspider.parsing.story import Story
 from newsspider.text.snippets import mark
 from newsspider.text.terminal import printable
@@ -26,8 +25,8 @@ from newsspider.text.terms import Term
 from newsspider.text.topics import parse_topic
 from newsspider.web.charts import rank_chart
 from newsspider.web.context import argument, link, storage
-from newsspider.web.editing import done, field
-from newsspider.web.hits import hits_of
+from newsspider.web.forms import done, field
+from newsspider.web.searches import hits_of
 
 pages = Blueprint("story", __name__)
 
@@ -36,12 +35,12 @@ pages = Blueprint("story", __name__)
 def show(id: str) -> str:
     with storage().database.reading() as connection:
         story = load_story(connection, storable(id)) or abort(404)
-        members = browsing.group_members(connection, story.group)
+        members = lookups.group_members(connection, story.group)
         [hit] = hits_of(connection, [story])
         why = {
             topic.name: advice.why(connection, topic.name, story) for topic in topics.all_topics(connection)
         }
-        versions = browsing.earlier_versions(connection, story.id)
+        versions = lookups.earlier_versions(connection, story.id)
         rankings = [
             (found, rank_chart(history))
             for found in board_history.boards_with(connection, [story.url, story.canonical_url or story.url])
@@ -80,9 +79,9 @@ def attachment(id: str, index: int) -> Response:
 @pages.post("/story/<id>/star")
 def star(id: str) -> Response:
     with storage().database.writing() as connection:
-        if not browsing.is_stored(connection, storable(id)):
+        if not lookups.is_stored(connection, storable(id)):
             abort(404)
-        starring.set_star(connection, id, bool(field("starred")))
+        lookups.set_star(connection, id, bool(field("starred")))
     return done("", link("story.show", id=id))
 
 

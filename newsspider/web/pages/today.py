@@ -9,14 +9,14 @@ from newsspider.library.alerts import channels, messages
 from newsspider.library.analysis import events, topics, trends
 from newsspider.library.sites import health
 from newsspider.library.sources import sources
-from newsspider.library.stories import browsing, query
-from newsspider.library.stories.loading import load_stories
+from newsspider.library.stories import lookups, query
 from newsspider.library.stories.query import Selection
-from newsspider.text.hashing import id_of
+from newsspider.library.stories.story_reader import load_stories
+from newsspider.text.ids import id_of
 from newsspider.web import freshness, searches
 from newsspider.web.context import EmptyLibrary, argument, count_pages, page_number, reader, storage
 from newsspider.web.freshness import is_idle
-from newsspider.web.hits import PAGE_SIZE, hits_of
+from newsspider.web.searches import PAGE_SIZE, hits_of
 
 pages = Blueprint("today", __name__)
 
@@ -64,7 +64,7 @@ def index() -> Response:
     database, backlog, dates = storage().database, freshness.catch_up(), freshness.recent_dates()
     recent = searches.selection(dates)
     with database.reading() as connection:
-        latest = browsing.last_number(connection)
+        latest = lookups.last_number(connection)
         if not latest:
             raise EmptyLibrary
         visit = Visit.now(latest)
@@ -83,10 +83,10 @@ def index() -> Response:
                 name: its for name, its in messages.standings(connection).items() if its.failing_since
             },
             "needs_alert": bool(followed) and not channels.all_channels(connection),
-            "new_count": browsing.count_after(connection, visit.seen),
-            "new_topics": browsing.topics_after(connection, visit.seen),
+            "new_count": lookups.count_after(connection, visit.seen),
+            "new_topics": lookups.topics_after(connection, visit.seen),
             "new_stories": load_stories(
-                connection, browsing.after(connection, visit.seen, _NEW_STORIES_SHOWN)
+                connection, lookups.after(connection, visit.seen, _NEW_STORIES_SHOWN)
             ),
         }
     html = render_template(
@@ -107,8 +107,8 @@ def new() -> str:
     seen = min(max(0, request.args.get("after", 0, int)), 2**62)
     topic, page = argument("topic") or None, page_number()
     with storage().database.reading() as connection:
-        total = browsing.count_after(connection, seen, topic)
-        numbers = browsing.after(connection, seen, PAGE_SIZE, (page - 1) * PAGE_SIZE, topic)
+        total = lookups.count_after(connection, seen, topic)
+        numbers = lookups.after(connection, seen, PAGE_SIZE, (page - 1) * PAGE_SIZE, topic)
         hits = hits_of(connection, load_stories(connection, numbers))
     kept, last_page = {"after": seen, "topic": topic}, count_pages(total, PAGE_SIZE)
     return render_template("new.html", hits=hits, total=total, kept=kept, page=page, last_page=last_page)

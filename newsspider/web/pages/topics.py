@@ -7,16 +7,15 @@ from werkzeug import Response
 
 from newsspider.errors import BadInput
 from newsspider.library.analysis import advice, topics
-from newsspider.library.stories import browsing
-from newsspider.library.stories.loading import load_story
+from newsspider.library.stories import lookups
 from newsspider.library.stories.query import storable
-from newsspider.text.topic_hints import hints
-from newsspider.text.topics import parse_topic
+from newsspider.library.stories.story_reader import load_story
+from newsspider.text.topics import hints, parse_topic
 from newsspider.web import freshness
 from newsspider.web.context import argument, link, storage
-from newsspider.web.editing import done, field
-from newsspider.web.hits import hits_of
+from newsspider.web.forms import done, field
 from newsspider.web.language import t
+from newsspider.web.searches import hits_of
 
 pages = Blueprint("topics", __name__)
 
@@ -129,9 +128,9 @@ def _topic(form: dict[str, str] | None, **more: Any) -> str:
         topic = topics.find_topic(connection, name)
         marks = topics.marked(connection, name)
         found = {
-            "count": browsing.count_after(connection, 0, name),
+            "count": lookups.count_after(connection, 0, name),
             "marks": marks,
-            "marked": browsing.headlines(connection, list(marks)[-_MARKS_SHOWN:]),
+            "marked": lookups.headlines(connection, list(marks)[-_MARKS_SHOWN:]),
         }
     form = form or {"name": name, "query": topic.query, "match": topic.match}
     unless_given = {"error": None, "preview": None, "hints": hints(topic.query)}

@@ -9,8 +9,8 @@ from flask import Blueprint, render_template, request
 from newsspider.config.periods import Period
 from newsspider.errors import BadInput
 from newsspider.library.analysis import trends
-from newsspider.library.stories import browsing, query
-from newsspider.text.topic_hints import hints
+from newsspider.library.stories import lookups, query
+from newsspider.text.topics import hints
 from newsspider.web import freshness
 from newsspider.web.charts import line_chart
 from newsspider.web.context import argument, storage
@@ -26,7 +26,7 @@ _MOST_POINTS = 400
 def index() -> tuple[str, int]:
     backlog = freshness.catch_up()
     with storage().database.reading() as connection:
-        names, sites = browsing.topic_names(connection), browsing.sites(connection)
+        names, sites = lookups.topic_names(connection), lookups.sites(connection)
     form: dict[str, Any] = {name: argument(name) for name in ("site", "since", "until", "by", "measure")}
     for name in ("q", "topic"):
         form[name] = [text for typed in request.args.getlist(name) if (text := query.storable(typed).strip())]
@@ -70,7 +70,7 @@ def _span(asked: Period, by: str) -> tuple[Period, str]:
     """Whole days with both ends given, and months where days would be too many."""
     with storage().database.reading() as connection:
         last = asked.until or trends.last_day(connection) or date.today()
-        earliest = browsing.first_day(connection) or last
+        earliest = lookups.first_day(connection) or last
     usual = (
         (last - timedelta(days=365)).replace(day=1)
         if by == "month"

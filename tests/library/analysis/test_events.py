@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from newsspider.library.analysis.catching_up import catch_up
+from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.analysis.events import find_event, main_events
 from newsspider.library.analysis.topics import set_topic
 from newsspider.library.stories import query, story_writer

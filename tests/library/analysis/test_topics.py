@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 
 from newsspider.errors import BadInput
-from newsspider.library.analysis import advice, catching_up, topics
-from newsspider.library.analysis.catching_up import backlog, catch_up
-from newsspider.library.analysis.judging import load_judges
+from newsspider.library.analysis import advice, analyser, topics
+from newsspider.library.analysis.analyser import backlog, catch_up
+from newsspider.library.analysis.tagger import load_judges
 from newsspider.library.stories import query, story_writer
-from newsspider.library.stories.loading import load_story
+from newsspider.library.stories.story_reader import load_story
 from newsspider.page.model import Picture
 from newsspider.text.topics import match_topics, parse_topic
 from tests.support.newsroom import mixed_library, story_on
@@ -31,12 +31,12 @@ def why(database, name, story_id):
 @pytest.fixture
 def announced(monkeypatch):
     calls = []
-    monkeypatch.setattr(catching_up.outbox, "enqueue", lambda _, news: calls.extend(news.items()))
+    monkeypatch.setattr(analyser.outbox, "enqueue", lambda _, news: calls.extend(news.items()))
     return calls
 
 
 def test_tags_follow_the_topic_and_the_stories(database, monkeypatch):
-    monkeypatch.setattr(catching_up, "STORIES_A_STEP", 7)
+    monkeypatch.setattr(analyser, "STORIES_A_STEP", 7)
     stories = stock(database, *mixed_library())
     topics.set_topic(database, "车", "汽车")
     assert under(database, "车") == MENTIONS
@@ -137,7 +137,7 @@ def test_only_news_is_announced_and_not_under_a_later_topic(database, announced)
 def test_a_failure_to_announce_undoes_the_tagging(database, monkeypatch):
     topics.set_topic(database, "车", "汽车")
     story_writer.store(database, [story_writer.Draft(make_story("汽车"), announce=True)])
-    monkeypatch.setattr(catching_up.outbox, "enqueue", lambda *_: 1 / 0)
+    monkeypatch.setattr(analyser.outbox, "enqueue", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         catch_up(database)
     with database.reading() as connection:
@@ -145,7 +145,7 @@ def test_a_failure_to_announce_undoes_the_tagging(database, monkeypatch):
 
 
 def test_several_at_once_announce_each_story_once(database, announced, monkeypatch):
-    monkeypatch.setattr(catching_up, "STORIES_A_STEP", 5)
+    monkeypatch.setattr(analyser, "STORIES_A_STEP", 5)
     topics.set_topic(database, "车", "汽车")
     story_writer.store(database, [story_writer.Draft(story, announce=True) for story in mixed_library()])
     threads = [threading.Thread(target=catch_up, args=[database]) for _ in range(3)]
@@ -161,14 +161,14 @@ def test_an_edit_during_a_step_is_not_overwritten(database, monkeypatch):
     stock(database, *mixed_library())
     catch_up(database)
     topics.set_topic(database, "车", "汽车")
-    judge = catching_up.judge
+    judge = analyser.judge
 
     def judge_and_edit(*arguments, **named):
-        monkeypatch.setattr(catching_up, "judge", judge)
+        monkeypatch.setattr(analyser, "judge", judge)
         topics.set_topic(database, "车", "title:汽车")
         return judge(*arguments, **named)
 
-    monkeypatch.setattr(catching_up, "judge", judge_and_edit)
+    monkeypatch.setattr(analyser, "judge", judge_and_edit)
     assert under(database, "车") == {f"cars{n}" for n in range(4)}
 
 

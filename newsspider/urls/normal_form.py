@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from newsspider.urls.hints import looks_like_story
-from newsspider.urls.resolving import MAX_URL_LENGTH, resolve, route_of, split, without_dot_segments
+from newsspider.urls.hrefs import MAX_URL_LENGTH, resolve, route_of, split, without_dot_segments
 
 _TRACKING = """
     utm_* spm spm_id_from scm hmsr hmpl hmcu hmkw hmci bd_vid wfr tt_from isappinstalled share_token

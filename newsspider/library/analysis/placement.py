@@ -8,11 +8,11 @@ from sqlalchemy import Connection, Table, func, select
 
 from newsspider.analysis.events import THRESHOLD, Cluster, Edition, Grouping, cluster_of, likeness
 from newsspider.library.analysis import models
-from newsspider.library.analysis.reading import Passage
+from newsspider.library.analysis.models import Passage
 from newsspider.library.analysis.schema import event_id, event_keys, event_number, events, story_events
 from newsspider.library.database import chunks, insert_rows
 from newsspider.library.schema import stories
-from newsspider.text.hashing import key_of
+from newsspider.text.ids import key_of
 
 
 class Placement:

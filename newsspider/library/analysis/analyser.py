@@ -14,10 +14,10 @@ from sqlalchemy import Connection, Row, func, select
 from newsspider.analysis.words import vocabulary_of
 from newsspider.library.alerts import outbox
 from newsspider.library.analysis import models, versions
-from newsspider.library.analysis.placing import Placement
-from newsspider.library.analysis.reading import last_story, passages, spread
+from newsspider.library.analysis.models import last_story, passages, spread
+from newsspider.library.analysis.placement import Placement
 from newsspider.library.analysis.schema import topics
-from newsspider.library.analysis.tagging import Verdicts, judge, write_tags
+from newsspider.library.analysis.tagger import Verdicts, judge, write_tags
 from newsspider.library.analysis.topics import marked
 from newsspider.library.database import Database, DatabaseError
 from newsspider.library.schema import stories, story_changes

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from newsspider.alerts.refusals import Failure, Refused, without_secrets
-from newsspider.alerts.service import Service
+from newsspider.alerts.service import Failure, Refused, Service, without_secrets
 from newsspider.errors import BadInput
 from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.messages import Message

@@ -1,4 +1,4 @@
-"""What the reader shows around stories: the choices for its filters, reprints and earlier versions."""
+"""What the reader shows around stories: its filters' choices, stars, reprints and earlier versions."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -8,7 +8,8 @@ from difflib import get_close_matches
 from sqlalchemy import Column, Connection, Row, Select, func, select
 
 from newsspider.library.analysis.schema import story_events, topic_marks, topics
-from newsspider.library.schema import pictures, stories, story_topics, story_versions
+from newsspider.library.database import clock, replace_rows
+from newsspider.library.schema import pictures, stars, stories, story_topics, story_versions
 from newsspider.library.stories.query import Selection, distinct_values, selected
 from newsspider.text.outlets import outlet_of
 
@@ -145,3 +146,14 @@ def _later(number: int, topic: str | None) -> Select:
 
 def _distinct(connection: Connection, column: Column[str], most: int = _MOST_CHOICES) -> Sequence[str]:
     return connection.scalars(distinct_values(column).limit(most)).all()
+
+
+def set_star(connection: Connection, story_id: str, starred: bool) -> None:
+    if starred:
+        replace_rows(connection, stars, [{"story_id": story_id, "starred_at": clock(connection)}])
+    else:
+        connection.execute(stars.delete().where(stars.c.story_id == story_id))
+
+
+def starred_among(connection: Connection, story_ids: Collection[str]) -> set[str]:
+    return set(connection.scalars(select(stars.c.story_id).where(stars.c.story_id.in_(story_ids))))

@@ -65,6 +65,6 @@ def _lower(character: str) -> str:
 
 @cache
 def _replacements() -> dict[str, str]:
-    lines = files("newsspider.text").joinpath("folding.txt").read_text(encoding="utf-8").splitlines()
+    lines = files("newsspider.text").joinpath("characters.txt").read_text(encoding="utf-8").splitlines()
     pairs = (pair for line in lines if not line.startswith("#") for pair in line.split())
     return {pair[0]: pair[1] for pair in pairs} | _PUNCTUATION

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from newsspider.listings import feeds, model, source
-from newsspider.listings.reading import read_listing
+from newsspider.listings.formats import read_listing
 from newsspider.page.links import Link
 
 SITE = "http://a.test"

@@ -9,7 +9,7 @@ from flask_wtf.csrf import CSRFError
 from werkzeug import Response
 
 from newsspider.library.stories.query import storable
-from newsspider.text.hashing import id_of
+from newsspider.text.ids import id_of
 from newsspider.web.context import reader
 from newsspider.web.options import Reader
 

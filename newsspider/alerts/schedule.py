@@ -1,11 +1,14 @@
-"""How long alerts wait. All of it scales with the settings of `watch`."""
+"""When alerts are due. The waits scale with the settings of `watch`."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date, datetime, timedelta
 from typing import Any, Self
+from zoneinfo import ZoneInfo
 
 from newsspider.errors import BadInput
+from newsspider.library.alerts.channels import Channel
 
 # No wait is longer, so one that seems to be comes from a clock that was set back.
 LONGEST_WAIT = 3600
@@ -55,3 +58,16 @@ def _seconds(name: str, value: Any) -> float:
     except (TypeError, ValueError):
         pass
     raise BadInput(f"{name} must be a number of seconds, not {value!r}")
+
+
+def local_time(instant: float, timezone: str | None) -> datetime:
+    return datetime.fromtimestamp(instant).astimezone(ZoneInfo(timezone) if timezone else None)
+
+
+def day_due(channel: Channel, now: float) -> date | None:
+    """The latest day whose hour has come, if its digest was not made. Days that were missed share one."""
+    if not channel.daily:
+        return None
+    local = local_time(now, channel.timezone)
+    day = local.date() - timedelta(days=f"{local:%H:%M}" < channel.daily)
+    return day if day.isoformat() > (channel.digest_day or "") else None

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from newsspider.text.folding import fold
+from newsspider.text.characters import fold
 
 EVERY_CHARACTER = "".join(map(chr, range(sys.maxunicode + 1)))
 

@@ -6,9 +6,8 @@ from datetime import date
 from newsspider.listings.feeds import MAX_FEED_BYTES, read_feed
 from newsspider.listings.json_lists import read_json_list
 from newsspider.listings.jsonp import starts_like_json
-from newsspider.listings.markup import root_of
-from newsspider.listings.model import Entry, Listing, Selector
-from newsspider.listings.opml import outlines
+from newsspider.listings.markup import outlines, root_of
+from newsspider.listings.model import ListedLink, Listing, Selector
 from newsspider.listings.sitemaps import is_text_sitemap, read_text_sitemap, read_xml_sitemap
 from newsspider.listings.source import Source
 
@@ -42,7 +41,7 @@ def read_listing(
 
 
 def _read_opml(source: Source, selector: Selector) -> Listing:
-    feeds = (Entry(href) for _, href in outlines(source.text(MAX_FEED_BYTES)))
+    feeds = (ListedLink(href) for _, href in outlines(source.text(MAX_FEED_BYTES)))
     links, outside, problem = selector.select(feeds)
     return Listing(
         "feed", children=[link.url for link in links], outside=outside, problem=source.problem or problem

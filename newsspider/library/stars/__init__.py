@@ -1,1 +1,0 @@
-"""Stories that the user starred."""
