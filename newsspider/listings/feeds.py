@@ -34,7 +34,8 @@ def read_feed(source: Source, selector: Selector) -> Listing:
     parsed = _parse(_PARAMETER_START.sub(_STAND_IN, markup), selector.url)
     if parsed is None:
         return Listing("feed", problem="the XML is broken")
-    links, outside, problem = selector.select(map(_entry, parsed["entries"]))
+    name = parsed["feed"].get("title", "")
+    links, outside, problem = selector.select(_entry(item, name) for item in parsed["entries"])
     related = {link.get("rel"): _restored(link.get("href")) for link in parsed["feed"].get("links", ())}
     return Listing(
         "feed",
@@ -61,11 +62,12 @@ def _parse(text: str, url: str) -> Any:
         return None
 
 
-def _entry(item: Any) -> ListedLink:
+def _entry(item: Any, feed_name: str) -> ListedLink:
     fields = dict(item)  # Without the aliases that pass one date off as another.
     href = _restored(fields.get("feedburner_origlink") or fields.get("link"))
     title = html.unescape(_TAG.sub("", _restored(fields.get("title"))[:2000]))
-    return ListedLink(href, title, stamped_day(fields.get("published")), stamped_day(fields.get("updated")))
+    days = (stamped_day(fields.get(key), title + feed_name) for key in ("published", "updated"))
+    return ListedLink(href, title, next(days), next(days))
 
 
 def _restored(text: str | None) -> str:

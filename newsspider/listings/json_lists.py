@@ -57,7 +57,7 @@ def _read_json_feed(feed: dict[str, Any], selector: Selector) -> Listing:
 def _feed_entry(item: dict[str, Any]) -> ListedLink:
     hrefs = filter(_is_address, map(item.get, ("url", "external_url", "id")))
     title = item["title"] if isinstance(item.get("title"), str) else ""
-    published, modified = stamped_day(item.get("date_published")), stamped_day(item.get("date_modified"))
+    published, modified = (stamped_day(item.get(f"date_{key}"), title) for key in ("published", "modified"))
     return ListedLink(next(hrefs, None) or "", title, published, modified)
 
 
@@ -90,7 +90,7 @@ def _string_entries(value: str, url: str) -> Iterator[ListedLink]:
 
 
 def _record_entry(record: dict[str, Any]) -> ListedLink | None:
-    hrefs, titles, days = [], {}, []
+    hrefs, titles, stamps = [], {}, []
     for key, value in record.items():
         meaning = meaning_of(key[:_MAX_KEY])
         if meaning == "address" and _is_address(value):
@@ -100,13 +100,14 @@ def _record_entry(record: dict[str, Any]) -> ListedLink | None:
             if isinstance(title, str):
                 titles[key] = title
         elif meaning == "published":
-            days.append(stamped_day(value))
+            stamps.append(value)
     is_titled = bool(titles.keys() - {"name"})
     addresses = [href for _, href in sorted(hrefs, key=lambda pair: pair[0])]
     href = next(filter(looks_like_story, addresses), addresses[0] if addresses and is_titled else None)
     if href is None:
         return None
     title = max(titles.values(), key=len, default="")
+    days = (stamped_day(stamp, title) for stamp in stamps)
     return ListedLink(href, html.unescape(title[:2000]), next(filter(None, days), None))
 
 

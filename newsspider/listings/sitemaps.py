@@ -56,8 +56,9 @@ def _entries(source: Source, root: Root, tag: str) -> Iterator[ListedLink]:
         found = _LOCATION.search(own)
         if found and not _ENTITY.search(found[1]):
             published, modified = _field(_PUBLISHED, own), _field(_MODIFIED, own)
-            days = stamped_day(published), stamped_day(modified)
-            yield ListedLink(text_of(found[1]), _field(_TITLE, own), *days, is_sitemap=tag == "sitemap")
+            title = _field(_TITLE, own)
+            days = stamped_day(published, title), stamped_day(modified, title)
+            yield ListedLink(text_of(found[1]), title, *days, is_sitemap=tag == "sitemap")
     if f"</{root.prefix}{root.name}" not in record.lower() and not record.rstrip().endswith("/>"):
         source.problem = source.problem or "the XML ends early"
 

@@ -9,9 +9,12 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from newsspider.page.consent import asks_for_consent, ends_in_a_choice
 from newsspider.page.document import Document
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.likeness import echo
 from newsspider.page.links import Links
+from newsspider.page.links.model import is_headline
 from newsspider.page.model import Page
 from newsspider.text.characters import fold
 from newsspider.text.reasons import Reason
@@ -21,6 +24,8 @@ LONGEST_PLAIN_NOTICE, LONGEST_NOTICE = 300, 1000
 # A longer story is not compared with its link or with the site's other pages.
 LONGEST_COMPARED = 2500
 LONGEST_TEASER = 1500
+# With less than this share of a link's words, a page is unlike it.
+UNLIKE = 0.15
 LONGEST_SHELL_TEXT, MOST_SHELL_LINKS = 120, 0
 _LARGEST_SCANNED_HTML, _MOST_LINKS_SCANNED = 40_000, 60
 # A body's last words, the markup after them, and the text in that in which a paywall's plea is looked for.
@@ -80,7 +85,12 @@ class Signs:
     has_pager: bool = False
 
 
-def signs_of(document: Document, page: Page, is_story: bool, links: Links) -> Signs:
+def signs_of(document: Document, page: Page, is_story: bool, links: Links, listed: str = "") -> Signs:
+    """`listed` is the text of the link that led to the page."""
+    if _is_consent_wall(document, page, listed):
+        return Signs(
+            zlib.crc32(page.text.encode(errors="replace")), Reason.CONSENT, is_short=True, is_plea=True
+        )
     after = _after_the_text(document, page) if is_story else ""
     ending = f"{page.text[-_PLEA_TEXT:]}\n{after[:_PLEA_TEXT]}"
     # The plea may be the body's last line, or have been left out of it.
@@ -114,6 +124,14 @@ def signs_of(document: Document, page: Page, is_story: bool, links: Links) -> Si
 
 def with_links(signs: Signs, urls: Iterable[str]) -> Signs:
     return replace(signs, signature=zlib.crc32("\n".join(urls).encode(errors="replace"), signs.signature))
+
+
+def _is_consent_wall(document: Document, page: Page, listed: str) -> bool:
+    """In words that are unknown here, it still ends in a choice and is unlike the headline that led to it."""
+    if not page.is_news and asks_for_consent(document, page.text):
+        return True
+    is_unlike = is_headline(listed) and echo(listed, f"{page.title} {page.text}") < UNLIKE
+    return is_unlike and not page.images and ends_in_a_choice(document, page.text)
 
 
 def _is_shell(document: Document, text: str, links: Links) -> bool:

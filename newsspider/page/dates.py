@@ -64,11 +64,15 @@ _HAS_DAY = lazy_regex(r"\d ?[-/.年月] ?\d")
 _WORDS = lazy_regex(f"{_WORD}{{3,}}")
 _HAS_RELATIVE = lazy_regex("[前昨今刚剛]|ago|day|now")
 _UNUSUAL_DIGITS = lazy_regex("[０-９〇○零]|[一二三四五六七八九]年|\\d：")
+_DIGIT = lazy_regex(r"\d")
+_HAN = lazy_regex("[\u3400-\u9fff]")
+_DATE_WORDS = lazy_regex(r"[\d\W年月日号]|(?:星期|周)[一二三四五六日天]|(?:发[布表]|更新)?(?:时间|日期)")
 _ISO = lazy_regex(
     r"(?:19|20)\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-](?:0\d|1[0-4]):?\d\d)?)?", re.ASCII
 )
 _CLOCK = (
-    r"(?P<half>[上下中]午|凌晨|[早晚][上间間]?|清晨|傍晚|夜[间里]?|午[前後]|오전|오후)? ?(?P<hour>\d\d?)"
+    r"(?P<half>[上下中]午|凌晨|[早晚][上间間]?|清晨|傍晚|[深半午]?夜[间里]?|午[前後]|오전|오후)?"
+    r" ?(?P<hour>\d\d?)"
     r"(?: ?[:时時点]|h|\.(?=\d\d ?(?:[ap]m|uhr)))"
     r"(?P<minute>\d\d|\d(?=分))(?:[:分](?P<second>\d\d)(?:[.,]\d{1,9})?)?(?!\d)(?: ?(?P<noon>[ap])\.?m\b\.?)?"
     r"(?: ?(?:GMT|UTC)? ?(?P<sign>[+-])(?P<hours>[01]\d|(?<=[TC].)\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:])"
@@ -131,14 +135,31 @@ def parse_date(text: str, fetched_at: datetime | None) -> datetime | date | None
     return next((found.value for found in mentions(text, fetched_at) if found.value), None)
 
 
-def stamped_day(stamp: object) -> date | None:
+def stamped_day(stamp: object, headline: str = "") -> date | None:
     """The day on the writer's own clock, of a timestamp as feeds, sitemaps and JSON have them."""
     text = str(stamp)[:64].strip() if isinstance(stamp, str | int | float) else ""
     if epoch := _STAMPED_EPOCH.match(text):
         # Lists that count in seconds are mostly Chinese; callers allow for a day that is one off.
         return datetime.fromtimestamp(int(epoch[1]), CHINA).date()
     moment = parse_date(text, None) if _UNAMBIGUOUS.search(text) else None
+    if moment and _HAN.search(headline):
+        moment = in_china(moment)
     return day_of(moment) if moment and moment.year > EMPTY_YEAR else None
+
+
+def in_china(moment: datetime | date) -> datetime | date:
+    """Programs write UTC whatever the writer's zone, which the Chinese language tells better."""
+    is_utc = isinstance(moment, datetime) and moment.utcoffset() == timedelta() and moment.year < 9999
+    return moment.astimezone(CHINA) if isinstance(moment, datetime) and is_utc else moment
+
+
+def is_date(text: str) -> bool:
+    """Whether a line is nothing but a date, or a piece of one."""
+    if len(text) > 40 or not _DIGIT.search(text):
+        return False
+    if text.isascii():
+        return all(word in MONTHS or word.endswith("day") for word in _WORDS.findall(text.lower()))
+    return not _DATE_WORDS.sub("", text)
 
 
 def mentions(text: str, now: datetime | None, day_first: bool = False) -> list[Mention]:
@@ -225,13 +246,12 @@ def _at(day: date, clock: re.Match[str] | None) -> datetime | date:
         return day
     hour, minute, second = int(clock["hour"]), int(clock["minute"]), int(clock["second"] or 0)
     half = (clock["noon"] or clock["half"] or "").lower()
-    if (
-        (half.startswith(("p", "下", "晚", "傍", "午後", "오후")) and hour < 12)
-        or (half == "中午" and hour < 3)
-        or (half.startswith("夜") and 6 < hour < 12)
-    ):
+    if "晚" in half or "夜" in half:
+        # The night runs on past midnight.
+        hour = 0 if hour == 12 else hour + 12 if (4 if "晚" in half else 6) < hour < 12 else hour
+    elif (half in ("p", "下午", "午後", "오후") and hour < 12) or (half == "中午" and hour < 3):
         hour += 12
-    elif half in ("a", "凌晨", "오전") and hour == 12:
+    elif half in ("a", "上午", "凌晨", "午前", "오전") and hour == 12:
         hour = 0
     if hour > 23 or minute > 59:
         return day

@@ -28,7 +28,7 @@ def decode(content: bytes, *, encoding: str | None = None) -> tuple[str, str]:
         # By default it reads both ends of a long page, which may be all script.
         codec = _codec(detect_encoding(content, max_len=0, html5_compatible=False)) or "utf-8"
     # Its `bytes_to_str` would read all of a page as Latin-1 for one damaged byte.
-    return content.decode(codec, "replace").removeprefix("\ufeff"), codec
+    return content.decode(codec, "replace").removeprefix("\ufeff").removesuffix("\ufffd"), codec
 
 
 def _codec(label: str | None) -> str | None:

@@ -150,7 +150,9 @@ class Parser:
         )
         if refresh := self._refresh_header(capture):
             reading.links = replace(reading.links, refresh=refresh)
-        reading.signs = signs_of(document, reading.page, reading.is_story, reading.links)
+        reading.signs = signs_of(
+            document, reading.page, reading.is_story, reading.links, context.referral.text
+        )
         self._read_paging(document, reading, part_number)
         # A notice or a forwarding page gives nothing more in a browser, and a rule knows its list best.
         is_settled = reading.links.refresh or (rule and rule.is_list_page(capture.url))

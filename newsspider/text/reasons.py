@@ -99,6 +99,7 @@ class Reason(StrEnum):
     # An answer that stands in a page's place.
     CAPTCHA = "captcha", "a captcha", "captcha"
     BLOCKED = "blocked", "a firewall's notice", "blocked"
+    CONSENT = "consent", "a page that asks for consent", "broken"
     MAINTENANCE = "maintenance", "a maintenance notice", "maintenance"
     SOFT_404 = "soft_404", "says that the page is not there", "broken"
     SHELL = "shell", "an empty page that scripts fill", "shell"

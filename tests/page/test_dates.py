@@ -174,6 +174,26 @@ def test_no_stamped_day_is_invented(stamp):
     assert stamped_day(stamp) is None
 
 
+@pytest.mark.parametrize(
+    ("clock", "hour"),
+    {
+        **{
+            "晚上12": 0,
+            "晚上1": 1,
+            "晚间2": 2,
+            "夜里3": 3,
+            "深夜12": 0,
+            "午夜12": 0,
+            "半夜1": 1,
+            "上午12": 0,
+        },
+        **{"晚上6": 18, "晚8": 20, "晚上20": 20, "傍晚5": 17, "深夜11": 23, "下午12": 12, "中午1": 13},
+    }.items(),
+)
+def test_the_night_runs_on_past_midnight(clock, hour):
+    assert parse_date(f"2024年3月2日 {clock}:30", None) == datetime(2024, 3, 2, hour, 30)
+
+
 @pytest.mark.parametrize("stamp", ["03/04/2024", "2024030212", "Fri, 27 Feb 2826 08:30 GMT"])
 def test_a_doubtful_stamp_gives_no_day(stamp):
     assert stamped_day(stamp) is None

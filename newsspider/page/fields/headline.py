@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from newsspider.page.dates import is_date
 from newsspider.page.fields.titles import DeclaredTitle, declared_titles, is_site_name
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import agree, letters, width
@@ -41,11 +43,13 @@ _INFO_LINE = lazy_regex(
     r"|^By [A-Z]|^Source:|\d, 20\d\d|\d [A-Z][a-z]{2,8} 20\d\d"
 )
 _BREADCRUMB = lazy_regex(r"(?:当前|您的|所在|现在的)位置|^首页|©|版权所有|\s[>»›]\s|>>")
+_CRUMB_MARKS = lazy_regex(r"[\s>»›→|/：:]+")
 _BADGE = lazy_regex(
-    r"[\[【]?(?:原[创創]|[独獨]家|置[顶頂]|推[荐薦]|[热熱][门点]?|[头頭][条條]|首发|[转轉][载載]|付费|精[华选]"
-    r"|exclusive|premium|new|hot|live|vip)[\]】]?",
+    r"原[创創]|[独獨]家|置[顶頂]|推[荐薦]|[热熱][门点]?|[头頭][条條]|首发|[转轉][载載]|付费|精[华选]"
+    r"|exclusive|premium|new|hot|live|vip",
     re.I,
 )
+_TAG = lazy_regex(r"[【\[][^】\]]+[】\]] ?")
 _PAGE_COUNT = lazy_regex(r"(?: ?[(（]\d{0,3} ?/ ?\d{1,3}[)）]|(?<![\d ]\d) / ?\d{1,3})$")
 _BADGE_NAME = lazy_regex(r"badge|\btag|[-_]tag|label|icon|flag|mark\b|origin", re.I)
 _FIELD_LABEL = lazy_regex(r"^(?:标\s*题|標\s*題|名\s*称)\s*[:：]\s*")
@@ -71,7 +75,7 @@ def find_headline(
     if at:
         first = lines.index(at[0])
         last = _last_line(lines, first)
-        if letters(text := _shown_text(lines[first : last + 1], titles)):
+        if letters(text := _shown_text(lines[first : last + 1], titles)) and not is_date(text):
             return _without_badges(Headline(text, last, _BY_LAYOUT), lines)
     return _as_listed(_likeliest(lines, titles, metadata), lines, listed)
 
@@ -81,8 +85,22 @@ def _likeliest(lines: list[Line], titles: list[DeclaredTitle], metadata: Metadat
     # Where no more than a name or a label is declared, a weak candidate is still the best there is.
     title = next((title for title in titles if not is_site_name(title.core, site_names)), None)
     is_firm = title and width(title.core) >= 24 and not title.is_from_data
-    best, most = None, ENOUGH if is_firm else ENOUGH_ALONE
-    for index in _declared_h1s(lines, titles, site_names) or _candidates(lines, titles):
+    candidates = _declared_h1s(lines, titles, site_names) or _candidates(lines, titles)
+    best = _best(lines, candidates, titles, site_names, ENOUGH if is_firm else ENOUGH_ALONE)
+    if best and _names_a_column(best.text, lines):
+        rivals = [index for index in candidates if _heads_the_details(lines, index, best.text)]
+        best = _best(lines, rivals, [], site_names, 0) or best
+    if best:
+        return _without_badges(_with_kicker(best, lines, titles), lines)
+    title = title or next(iter(titles), None)
+    return Headline(title.core, None, title.origin) if title else Headline()
+
+
+def _best(
+    lines: list[Line], candidates: list[int], titles: list[DeclaredTitle], site_names: set[str], most: float
+) -> Headline | None:
+    best = None
+    for index in candidates:
         last = _last_line(lines, index)
         text = _shown_text(lines[index : last + 1], titles)
         points = _agreement(text, titles)
@@ -91,12 +109,25 @@ def _likeliest(lines: list[Line], titles: list[DeclaredTitle], metadata: Metadat
         points += _TAG_POINTS.get(lines[index].tag, 0)
         if points + MAX_LAYOUT_POINTS > most:
             points += _wording_points(text) + _layout_points(lines, index, last)
-        if points > most:
+        if points > most and not is_date(text):
             best, most = Headline(text, last, f"<{lines[index].tag}>"), points
-    if best:
-        return _without_badges(_with_kicker(best, lines, titles), lines)
-    title = title or next(iter(titles), None)
-    return Headline(title.core, None, title.origin) if title else Headline()
+    return best
+
+
+def _names_a_column(text: str, lines: list[Line]) -> bool:
+    """It is short, and a menu or the trail has it too."""
+    return width(text) <= LABEL_WIDTH and any(
+        line.link_length and text in line.text and text in _CRUMB_MARKS.split(line.text) for line in lines
+    )
+
+
+def _heads_the_details(lines: list[Line], index: int, column: str) -> bool:
+    """Whether a story's date or source follows the line, nearer than it follows the column's name."""
+    line = lines[index]
+    if line.link_length or column in line.text or _INFO_LINE.match(line.text) or _is_paragraph(line):
+        return False
+    below = takewhile(lambda other: other.text != column, lines[index + 1 : index + 3])
+    return any(len(other.text) < 80 and _INFO_LINE.search(other.text, 0, 30) for other in below)
 
 
 def _as_listed(found: Headline, lines: list[Line], listed: str) -> Headline:
@@ -183,6 +214,8 @@ def _shown_text(parts: list[Line], titles: list[DeclaredTitle]) -> str:
     for title in titles:
         if key in title.key and title.origin != "JSON-LD headline":
             break
+        if _TAG.fullmatch(text.removesuffix(title.core)):
+            break
         if (
             title.core in text
             and len(text) > len(title.core) > len(text) / 3
@@ -214,7 +247,12 @@ def _without_badges(headline: Headline, lines: list[Line]) -> Headline:
     for node in lines[headline.line].node.css("span, em, i, b, font, sup, small, label")[:8]:
         word = node.text(strip=True)
         is_marked = width(word) <= MAX_BADGE and _BADGE_NAME.search(node.attributes.get("class") or "")
-        if word and (is_marked or _BADGE.fullmatch(word)) and len(text) > 3 * len(word):
+        if (
+            word
+            and word[0] not in "【["
+            and (is_marked or _BADGE.fullmatch(word))
+            and len(text) > 3 * len(word)
+        ):
             rest = text.removeprefix(word) if text.startswith(word) else text.removesuffix(word)
             text = rest.strip(" |｜丨·") if rest != text else text
     return replace(headline, text=text)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
-from newsspider.page.dates import day_of
+from newsspider.page.dates import day_of, in_china
 from newsspider.page.document import Document
 from newsspider.page.fields.datelines import (
     FAIR,
@@ -125,6 +125,8 @@ def find_published(
         value, origin = None, ""
     if value and not isinstance(value, datetime):
         value, origin = _with_time(value, _other_times(metadata, reader, around)) or (value, origin)
+    if value and chinese and (not seen or not seen.value or seen.value == day_of(in_china(value))):
+        value = in_china(value)
     is_printed = value and seen and seen.value and abs(day_of(value) - day_of(seen.value)).days <= 1
     line = around.own(seen.line) if seen and is_printed else None
     return Published(value, origin, shown, declared is not None, line)

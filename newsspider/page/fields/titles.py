@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from newsspider.page.dates import is_date
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import letters, width
 from newsspider.page.metadata import Metadata, tidy
@@ -54,6 +55,7 @@ def declared_titles(state: State, metadata: Metadata) -> list[DeclaredTitle]:
             value
             and (text := tidy(value)[:400]) not in titles
             and (title := _declared(text, origin, site_names)).key
+            and not is_date(title.core)
         ):
             titles[text] = title
     if all(is_site_name(title.core, site_names) for title in titles.values()):

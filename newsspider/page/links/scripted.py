@@ -71,14 +71,14 @@ def record_link(url: str, address: re.Match[str]) -> Link:
     before = script[max(0, address.start() - _RECORD_REACH) : address.start()]
     after = script[address.end() : address.end() + _RECORD_REACH]
     record = before[max(map(before.rfind, "{}")) + 1 :] + '""' + re.split("[{}]", after, maxsplit=1)[0]
-    title, day = "", None
+    title, stamps = "", []
     for key, double, single, number in _FIELD.findall(record):
         meaning = meaning_of(key)
         if meaning == "title":
             title = max(title, link_text(html.unescape(unescaped(double or single))), key=len)
         elif meaning == "published":
-            day = day or stamped_day(unescaped(double or single or number))
-    return Link(url, title, day)
+            stamps.append(unescaped(double or single or number))
+    return Link(url, title, next(filter(None, (stamped_day(stamp, title) for stamp in stamps)), None))
 
 
 def unescaped(literal: str) -> str:

@@ -1,20 +1,28 @@
 """The signs that a page is, or is not, a news story. Each is measured from 0 to 1."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 
-from newsspider.page.dates import mentions
+from newsspider.page.dates import is_date
 from newsspider.page.fields.source import ACCOUNT, BARE_NAME
 from newsspider.page.fields.titles import is_site_name
 from newsspider.page.findings import Findings
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import echo, letters, width
 from newsspider.page.metadata import types_of
+from newsspider.page.state.credits import OUTLET
 from newsspider.page.verdict import telltales
-from newsspider.page.verdict.shape import LABEL_SIZE, MAX_LINES, Signs, headline_size, is_prose, layout_signs
+from newsspider.page.verdict.shape import (
+    LABEL_SIZE,
+    MAX_LINES,
+    Signs,
+    headline_size,
+    is_picture_post,
+    is_prose,
+    layout_signs,
+)
 
 SAMPLE = 1800
 FRAME_LINES = 20
@@ -132,7 +140,9 @@ def _title(findings: Findings) -> Signs:
     yield "linked_headline", is_link and not metadata.article and text[:8] not in metadata.window_title
     yield "label_headline", (24 - size) / 12
     yield "channel_headline", is_site_name(text, {letters(name) for name in metadata.site_names()})
-    yield "service_title", size < 60 and (bool(telltales.SERVICE_TITLE.fullmatch(text)) or _is_date(text))
+    # A calendar's or an archive's page is named after a day or a month.
+    is_archive = is_date(metadata.window_title.partition(" - ")[0]) and not findings.published.shown
+    yield "service_title", is_archive or (size < 60 and bool(telltales.SERVICE_TITLE.fullmatch(text)))
     yield "forum_title", bool(telltales.FORUM_TITLE.search(metadata.window_title.replace(text, "")))
     paragraphs = findings.body.paragraphs
     notices = [text] if size < 36 or (size < 70 and not findings.published.shown) else []
@@ -151,18 +161,12 @@ def _standing(findings: Findings) -> float:
         return 0
     above = findings.lines[max(line - 6, 0) : line]
     trails = [each.text for each in above if len(each.text) < 80 and _TRAIL.search(each.text)]
-    is_named = bool(telltales.STANDING_TITLE.fullmatch(text))
+    is_reprint = _credits_an_outlet(findings) and bool(OUTLET.fullmatch(findings.source.value or ""))
+    is_named = bool(telltales.STANDING_TITLE.fullmatch(text)) and not is_reprint
     places = [place.replace(text, "") for place in (findings.metadata.window_title[:80], *trails)]
     is_placed = any(map(telltales.STANDING_SECTION.search, places))
     is_in_menu = any(each.link_length and each.text == text for each in findings.lines[:line][-MAX_LINES:])
     return (is_named + is_placed) * (1 if is_in_menu else 0.6)
-
-
-def _is_date(text: str) -> bool:
-    """A calendar's or an archive's page is headed by a day or a month."""
-    if re.fullmatch(r"(?:\w+ )?20\d\d(?:\s?[-/年]\s?\d\d?月?)?", text):
-        return True
-    return "20" in text and any(len(text) - (found.end - found.start) < 3 for found in mentions(text, None))
 
 
 def _text(findings: Findings) -> Signs:
@@ -184,15 +188,14 @@ def _text(findings: Findings) -> Signs:
 
 def _is_visual_story(findings: Findings) -> bool:
     body = findings.body
-    is_shown = body.is_gallery or (bool(body.videos) and body.start is None)
-    return (
-        is_shown and findings.published.value is not None and LABEL_SIZE < headline_size(findings) < POST_SIZE
-    )
+    if body.is_gallery or (body.videos and body.start is None):
+        return findings.published.value is not None and LABEL_SIZE < headline_size(findings) < POST_SIZE
+    return is_picture_post(findings)
 
 
 def _layout(findings: Findings) -> Signs:
-    if findings.body.start is None and (findings.body.paragraphs or _is_visual_story(findings)):
-        # The text is embedded, so the markup is only the shell around it.
+    if (findings.body.start is None and findings.body.paragraphs) or _is_visual_story(findings):
+        # The text is embedded or next to nothing, so the lines are only the shell around the story.
         yield "text_follows", True
         yield "dated_story", findings.published.value is not None
     else:

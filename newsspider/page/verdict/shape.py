@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby, takewhile
 
+from newsspider.page.dates import is_date
 from newsspider.page.findings import Findings
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import width
@@ -11,6 +12,7 @@ from newsspider.page.lines import Line
 MAX_LINES = 1500
 # A headline under this size is a label such as 经济新闻.
 LABEL_SIZE = 20
+FEW_WORDS = 80
 
 _SENTENCE_END = lazy_regex(r"[。！？；।۔؟]|[.!?][\"'”’»“)]?(?: |$)")
 _DATE = lazy_regex(
@@ -58,6 +60,26 @@ def layout_signs(findings: Findings) -> Signs:
         yield "text_follows", prose > 0 and _text_follows(headline, start)
         yield "one_of_many", _peers(lines, headline) / 2
         yield "links_below_headline", _links_before_prose(lines, headline) / 3
+
+
+def is_picture_post(findings: Findings) -> bool:
+    """A headline, its one dateline and pictures, with a few words at most."""
+    body, headline, dateline = findings.body, findings.headline.line, findings.published.line
+    if (
+        not body.pictures
+        or headline is None
+        or dateline is None
+        or sum(map(width, body.paragraphs)) > FEW_WORDS
+    ):
+        return False
+    below = findings.lines[headline : headline + 8]
+    if below[0].link_length or dateline not in below[:5]:
+        return False
+    # In a list of pictures, the next one's date is set like the first.
+    return not any(
+        line is not dateline and line.tag == dateline.tag and not line.link_length and is_date(line.text)
+        for line in below[below.index(dateline) :]
+    )
 
 
 def is_prose(text: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from newsspider.page.consent import asks_for_consent
 from newsspider.page.findings import Findings
 from newsspider.page.verdict.evidence import structure_signs, word_signs
 from newsspider.page.verdict.signs import AGAINST, FOR
@@ -30,6 +31,8 @@ def judge(findings: Findings) -> Verdict:
     body = findings.body
     if not (body.paragraphs or body.pictures or body.videos):
         return Verdict(False, 0.0, ["it has no text, picture or video"])
+    if asks_for_consent(findings.document, "\n".join(body.paragraphs)):
+        return Verdict(False, 0.0, ["it asks for the visitor's consent"])
     points = _points(structure_signs(findings))
     so_far = sum(points.values())
     if so_far > -BEYOND_DOUBT / 2 and (not findings.metadata.article or so_far < BEYOND_DOUBT):

@@ -123,7 +123,15 @@ def test_the_time_a_page_was_generated_is_not_its_date():
 def test_a_declared_instant_is_given_in_the_printed_wall_clock_time():
     head = meta("article:published_time", "2021-06-14T22:18:07Z")
     assert published("<div>2021-06-15 06:18</div>", head=head) == "2021-06-15T06:18:07+08:00"
-    assert published(head=head) == "2021-06-14T22:18:07+00:00"
+    assert published(head=head, english=True) == "2021-06-14T22:18:07+00:00"
+
+
+def test_a_chinese_story_that_is_declared_in_utc_has_its_day_in_china():
+    head = meta("article:published_time", "2021-06-14T22:18:07Z")
+    assert published(head=head) == "2021-06-15T06:18:07+08:00"
+    assert published("<div>2021-06-14 22:18</div>", head=head).startswith("2021-06-14T22:18")
+    for day in ("2021-06-14", "2021-06-15"):
+        assert published(f"<div>{day}</div>", head=head).startswith(day)
 
 
 def test_a_printed_update_does_not_beat_the_declared_publication():
