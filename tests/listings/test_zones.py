@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from newsspider.listings.reading import read_listing
+from newsspider.listings.formats import read_listing
 
 URL = "http://news.example/a/123456.html"
 FORMS = {
