@@ -33,7 +33,7 @@ from newsspider.library.database import Database, insert_rows
 from newsspider.library.schema import stories, story_changes, story_texts
 from newsspider.library.storage import Storage
 from newsspider.library.stories import search_index
-from newsspider.text.search_tokens import story_tokens
+from newsspider.search.tokens import story_tokens
 
 TOPICS = {"教育": ("教育", "about"), "汽车": ("汽车, 车企", "about"), "旅游": ("旅游", "mention")}
 STORIES_A_DAY, STORIES_AN_EVENT, MOST_WORDS = 500, 3, 900

@@ -27,8 +27,8 @@ from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.storage import Storage
 from newsspider.library.stories.story_writer import Draft
 from newsspider.parsing.story import Story
+from newsspider.search.index_keys import index_keys_of
 from newsspider.text.ids import id_of, key_of
-from newsspider.text.index_keys import index_keys_of
 
 STORIES, A_BATCH, HOST = 5000, 25, "news.example"
 
@@ -79,7 +79,7 @@ def main() -> None:
     on_sqlite = rate(None, [draft(number, *one) for number, one in enumerate(texts)])
     print(f"SQLite: {on_sqlite:.0f} stories a second", flush=True)
     if options.postgres:
-        import_module("newsspider.text.signatures")  # Loading NumPy is part of a run's start.
+        import_module("newsspider.search.signatures")  # Loading NumPy is part of a run's start.
         on_postgres = rate(options.postgres, [draft(number, *one) for number, one in enumerate(texts)])
         print(f"PostgreSQL: {on_postgres:.0f} stories a second, {on_postgres / on_sqlite:.2f} of SQLite's")
 

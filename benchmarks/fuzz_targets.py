@@ -9,20 +9,20 @@ from unittest.mock import patch
 
 from scrapy import Request
 
-import newsspider.rules.loading  # noqa: F401  Imported now, so that it is instrumented.
+import newsspider.rules.files  # noqa: F401  Imported now, so that it is instrumented.
 from newsspider import urls
 from newsspider.config import seeds
 from newsspider.config.periods import parse_period
-from newsspider.config.topic_files import load_topics
 from newsspider.errors import BadInput
 from newsspider.page.dates import parse_date, stamped_day
 from newsspider.parsing.capture import Capture
-from newsspider.parsing.judging import NEWS_WORDS, Judge
+from newsspider.parsing.judge import NEWS_WORDS, Judge
 from newsspider.parsing.parser import Parsed, Parser
 from newsspider.rules import Rules, load_rules
 from newsspider.text.durations import parse_duration
-from newsspider.text.topics import match_topics, mentions, parse_topic
 from newsspider.text.user_files import read_text_file
+from newsspider.topics.files import load_topics
+from newsspider.topics.query import match_topics, mentions, parse_topic
 
 NOW = datetime(2026, 3, 1, 12, tzinfo=UTC)
 URL = "http://news.example/a/t20260227_12.html"

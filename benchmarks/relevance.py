@@ -15,10 +15,10 @@ from statistics import mean
 from typing import Any
 from unittest.mock import patch
 
-from newsspider.analysis import relevance
-from newsspider.analysis.sample import Sample
-from newsspider.analysis.words import Wordage
-from newsspider.text.topics import parse_topic
+from newsspider.text.words import Wordage
+from newsspider.topics import relevance
+from newsspider.topics.query import parse_topic
+from newsspider.topics.sample import Sample
 
 THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6)
 QUERY_WEIGHTS = (0.4, 0.7, 1.2)
@@ -61,7 +61,7 @@ def main(folder: Path) -> None:
         weight, threshold = max(table, key=lambda key: sum(table[key].values()) - table[key][name])
         with (
             patch.object(relevance, "QUERY_WEIGHT", weight),
-            patch("newsspider.analysis.sample.THRESHOLD", threshold),
+            patch("newsspider.topics.sample.THRESHOLD", threshold),
         ):
             rows.append((table[weight, threshold][name], f1_after_marks(sample, threshold, subject)))
         print(f"F1 {rows[-1][0]:.2f}, with marks {rows[-1][1]:.2f}  (at {weight}, {threshold})  {name}")

@@ -28,8 +28,8 @@ from sqlalchemy import Connection
 from newsspider.library.schema import stories, story_texts, story_topics
 from newsspider.library.storage import Storage
 from newsspider.library.stories import search_index
+from newsspider.search.tokens import story_tokens
 from newsspider.text.characters import fold
-from newsspider.text.search_tokens import story_tokens
 from newsspider.web.app import create_app
 
 LEAST_SPEED_UP = 20

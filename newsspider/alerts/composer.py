@@ -11,8 +11,6 @@ from sqlalchemy import Connection
 
 from newsspider.alerts.schedule import Timing, day_due, local_time
 from newsspider.errors import BadInput
-from newsspider.exports.digest import make_digest
-from newsspider.exports.digest_formats import render_digest
 from newsspider.library.alerts import channels, messages, outbox
 from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.messages import Message, Paragraph
@@ -22,6 +20,8 @@ from newsspider.library.sites.health import Health, all_health
 from newsspider.library.sources.sources import without_login
 from newsspider.library.stories.story_reader import load_story
 from newsspider.parsing.story import Story
+from newsspider.reports.digest import make_digest
+from newsspider.reports.digest_formats import render_digest
 from newsspider.text.terminal import printable
 from newsspider.text.translation import Translator
 

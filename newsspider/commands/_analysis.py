@@ -36,7 +36,7 @@ def note(words: object) -> None:
 
 
 def note_hints(query: str) -> None:
-    from newsspider.text.topics import hints
+    from newsspider.topics.query import hints
 
     for hint in hints(query):
         note(f"Hint: {hint}")

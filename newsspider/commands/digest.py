@@ -30,11 +30,11 @@ class Command(LibraryCommand):
         parser.add_argument("--language", choices=("zh", "en"), default="zh", help="default: zh")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from newsspider.exports.digest import make_digest
-        from newsspider.exports.digest_formats import render_digest
-        from newsspider.exports.documents import FORMATS
         from newsspider.exports.output import replacing
         from newsspider.library.analysis.trends import last_day
+        from newsspider.reports.digest import make_digest
+        from newsspider.reports.digest_formats import render_digest
+        from newsspider.reports.documents import FORMATS
 
         if args or not opts.output:
             raise BadInput("name the file to write, like: scrapy digest -O digest.docx")

@@ -63,7 +63,7 @@ class Command(LibraryCommand):
         from newsspider.library.frontier.history import history_of, lead_to
         from newsspider.parsing.capture import Place
         from newsspider.parsing.parser import Context
-        from newsspider.reports.explaining import tell_history
+        from newsspider.reports.explanation import tell_history
         from newsspider.urls import address_of
 
         url = address_of("", text, extra_parameters=plan.tracking_parameters)
@@ -85,7 +85,7 @@ class Command(LibraryCommand):
                 yield from self._fields(capture, plan, context)
 
     def _file(self, name: str, opts: argparse.Namespace, plan: Plan) -> Iterator[tuple[str, str]]:
-        from newsspider.reparsing.sources import NO_SITE, saved_page
+        from newsspider.reparse.saved_pages import NO_SITE, saved_page
 
         try:
             capture = saved_page(Path(name), opts.url)
@@ -105,7 +105,7 @@ class Command(LibraryCommand):
         self, capture: Capture, plan: Plan, context: Context | None = None
     ) -> Iterator[tuple[str, str]]:
         from newsspider.parsing.parser import NO_CONTEXT, Parser
-        from newsspider.reports.explaining import tell_reading
+        from newsspider.reports.explanation import tell_reading
 
         if plan.rules.sites:
             rule = plan.rules.site_for(capture.url)

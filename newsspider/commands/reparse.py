@@ -31,8 +31,8 @@ class Command(LibraryCommand, BaseRunSpiderCommand):
         from newsspider.crawl.launch import launch
         from newsspider.errors import BadInput
         from newsspider.library.storage import Storage
-        from newsspider.reparsing.sources import sources_in
-        from newsspider.reparsing.spider import ReparseSpider
+        from newsspider.reparse.saved_pages import sources_in
+        from newsspider.reparse.spider import ReparseSpider
 
         assert self.settings is not None
         if unknown := [word for word in args if word.startswith("-")]:

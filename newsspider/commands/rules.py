@@ -118,7 +118,7 @@ class Command(LibraryCommand):
     def _remove(self, words: list[str], opts: argparse.Namespace) -> None:
         from newsspider.library.sites import rules
         from newsspider.library.sources import sources
-        from newsspider.rules.merging import without_site
+        from newsspider.rules.precedence import without_site
 
         with self.open_storage(opts) as storage, storage.database.writing() as connection:
             before = rules.stored(connection)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from newsspider.parsing.story import Story
-    from newsspider.text.terms import Term
+    from newsspider.topics.terms import Term
 
 
 class Command(LibraryCommand):
@@ -80,7 +80,7 @@ def _print_results(stories: Iterable[Story], terms: Sequence[Term]) -> None:
     from rich.text import Text
 
     from newsspider.parsing.story import searched_text
-    from newsspider.text.snippets import Marked, mark, snippet
+    from newsspider.search.snippets import Marked, mark, snippet
 
     console = Console(soft_wrap=True)
 

@@ -1,1 +1,1 @@
-"""What the user asked for: arguments, seeds, periods and topic files. Pure."""
+"""What the user asked for: arguments, seeds and periods. Pure."""

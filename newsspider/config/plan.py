@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from newsspider.config.arguments import BoardsArguments, NewsArguments, StoryArguments, WatchArguments
 from newsspider.config.periods import Period, parse_period
 from newsspider.config.seeds import read_seeds, shipped_seeds
-from newsspider.config.topic_files import load_topics
 from newsspider.errors import BadInput
 from newsspider.rules import Rules, read_rules
 from newsspider.rules.written import Written, digest_of
 from newsspider.text.durations import parse_duration
 from newsspider.text.ids import id_of
-from newsspider.text.topics import Topic
+from newsspider.topics.files import load_topics
+from newsspider.topics.query import Topic
 from newsspider.urls import host_of, site_of
 
 DEFAULT_DEPTH = 3

@@ -18,7 +18,7 @@ from newsspider.library.stories.corrections import StaleStory
 from newsspider.page.document import parse
 from newsspider.page.likeness import letters
 from newsspider.page.model import Page
-from newsspider.parsing.assembling import assemble
+from newsspider.parsing.assembly import assemble
 from newsspider.parsing.parser import Context, Parsed, Parser
 
 Read = Callable[..., Awaitable[Parsed]]

@@ -15,9 +15,9 @@ from newsspider.frontier.entries import Entry
 from newsspider.frontier.recent import Recent
 from newsspider.notices.judgement import in_a_further_page
 from newsspider.page.links import MAX_LINKS
-from newsspider.parsing.assembling import JoinedStory, assemble
+from newsspider.parsing.assembly import JoinedStory, assemble
 from newsspider.parsing.capture import Capture
-from newsspider.parsing.judging import SHORTEST_TEXT
+from newsspider.parsing.judge import SHORTEST_TEXT
 from newsspider.parsing.parser import Context, Parsed
 from newsspider.text.reasons import Reason
 

@@ -16,25 +16,25 @@ from newsspider.config.plan import Plan, number_setting
 from newsspider.crawl import scrapy_internals, workers
 from newsspider.crawl.batches import Batches, Counts
 from newsspider.crawl.boards import Boards
+from newsspider.crawl.browser import Scripts
 from newsspider.crawl.corrections import Corrector
 from newsspider.crawl.downloads import Archiver, Fetcher
 from newsspider.crawl.failures import Stopped
 from newsspider.crawl.host_slots import LONGEST_WAIT, HostSlots
 from newsspider.crawl.leases import Leases
 from newsspider.crawl.memory import SiteMemory
+from newsspider.crawl.notices import Screen
 from newsspider.crawl.pages import Pages
 from newsspider.crawl.readers import Readers
 from newsspider.crawl.requests import Requests
-from newsspider.crawl.screen import Screen
-from newsspider.crawl.scripts import Scripts
 from newsspider.crawl.stopper import Stopper
 from newsspider.crawl.stories import Stories
 from newsspider.crawl.story_pages import StoryPages
 from newsspider.crawl.topics import Tagger
 from newsspider.errors import NewsError
 from newsspider.frontier.answers import Fate
+from newsspider.library.cleanup import tidy
 from newsspider.library.database import clock
-from newsspider.library.housekeeping import tidy
 from newsspider.library.runs import pulse
 from newsspider.library.runs.batches import BatchStore
 from newsspider.library.runs.lifecycle import RunRecord

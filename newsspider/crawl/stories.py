@@ -16,7 +16,7 @@ from newsspider.items import NewsItem, story_of
 from newsspider.library.stories.identity import Stored
 from newsspider.library.stories.story_reader import load_story
 from newsspider.library.stories.story_writer import Delete, MarkGone, Tag, twin_key
-from newsspider.parsing.assembling import JoinedStory, item_stories
+from newsspider.parsing.assembly import JoinedStory, item_stories
 from newsspider.parsing.story import Story
 from newsspider.text.reasons import Reason, words_of
 

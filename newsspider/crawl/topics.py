@@ -12,11 +12,11 @@ from newsspider.config.plan import Plan
 from newsspider.crawl.batches import Batches
 from newsspider.crawl.failures import Stopped
 from newsspider.crawl.stopper import Stopper
-from newsspider.text.topics import match_topics, operator_hints
+from newsspider.topics.query import match_topics, operator_hints
 
 if TYPE_CHECKING:
-    from newsspider.analysis.live import LiveJudges
     from newsspider.library.analysis.tagger import Judges
+    from newsspider.topics.live import LiveJudges
 
 logger = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from newsspider.text.reasons import Reason
 
 if TYPE_CHECKING:
     from newsspider.frontier.entries import Entry
-    from newsspider.frontier.following import Route
-    from newsspider.parsing.assembling import JoinedStory
+    from newsspider.frontier.routes import Route
+    from newsspider.parsing.assembly import JoinedStory
     from newsspider.parsing.capture import Place
     from newsspider.parsing.parser import Parsed
 

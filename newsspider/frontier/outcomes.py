@@ -22,7 +22,7 @@ from newsspider.frontier.answers import (
     worst,
 )
 from newsspider.frontier.entries import Entry, History, Kind
-from newsspider.frontier.following import Route
+from newsspider.frontier.routes import Route
 from newsspider.frontier.schedule import Due, Look, Schedule, next_due
 from newsspider.parsing.capture import Place
 from newsspider.parsing.parser import Parsed

@@ -6,7 +6,7 @@ from newsspider.config.plan import Plan
 from newsspider.frontier.entries import Entry, Kind
 from newsspider.page.links.model import Link, is_promising
 from newsspider.parsing.parser import Parsed
-from newsspider.text.topics import match_topics, mentions
+from newsspider.topics.query import match_topics, mentions
 
 # A sitemap's entries fall back a level for every so many, and so leave room for what links lead to.
 ENTRIES_A_LEVEL = 200

@@ -20,9 +20,9 @@ from newsspider.page.model import Page, Referral
 from newsspider.page.paging import ListPaging, StoryPaging, list_paging, may_be_further_page, story_paging
 from newsspider.page.paging.issues import Issue, issue_of
 from newsspider.parsing.capture import RENDERED, Capture
-from newsspider.parsing.judging import Judge
+from newsspider.parsing.judge import Judge
 from newsspider.rules import Rules
-from newsspider.text.index_keys import IndexKeys, index_keys_of
+from newsspider.search.index_keys import IndexKeys, index_keys_of
 from newsspider.text.reasons import Reason
 from newsspider.urls import address_of
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from newsspider.config.periods import Period
 from newsspider.parsing.capture import Capture
-from newsspider.parsing.judging import NEWS_WORDS, Judge
+from newsspider.parsing.judge import NEWS_WORDS, Judge
 from newsspider.parsing.parser import Parser
 from newsspider.rules import Rules
 

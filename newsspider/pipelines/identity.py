@@ -14,7 +14,7 @@ from newsspider.frontier.answers import Fate, Receipt
 from newsspider.items import is_story, story_of
 from newsspider.library.files import attachment_files
 from newsspider.library.stories import identity
-from newsspider.parsing.assembling import story_id
+from newsspider.parsing.assembly import story_id
 from newsspider.parsing.story import Story
 from newsspider.text.reasons import Reason
 

@@ -1,1 +1,1 @@
-"""What the commands tell of a library."""
+"""What a library has to tell people: its status, the digest, and what became of a URL."""

@@ -35,7 +35,7 @@ class Rules:
     def of(cls, written: Sequence[Written]) -> Rules:
         if not written:
             return cls()
-        from newsspider.rules.loading import models_of
+        from newsspider.rules.files import models_of
 
         return cls(*models_of(written), written)
 
@@ -59,7 +59,7 @@ def read_rules(path: str | Path | None) -> list[Written]:
     """Read and check a TOML file, or a folder of them."""
     if not path:
         return []
-    from newsspider.rules.loading import parse_rules, rule_texts
+    from newsspider.rules.files import parse_rules, rule_texts
 
     return parse_rules(rule_texts(Path(path)), str(path))
 

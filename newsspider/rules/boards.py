@@ -14,7 +14,7 @@ from newsspider.rules import values
 from newsspider.rules.content import Content, Element
 from newsspider.rules.counts import parse_count
 from newsspider.rules.list_requests import PAGE, with_page
-from newsspider.rules.paging import Paging
+from newsspider.rules.page_templates import Paging
 from newsspider.rules.selectors import RegexSelector, find_fields, parse_selector
 from newsspider.rules.values import AnySelector
 from newsspider.text.durations import parse_duration

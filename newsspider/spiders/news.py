@@ -19,11 +19,11 @@ from newsspider.crawl.failures import Refused, Stopped
 from newsspider.crawl.leases import Lease
 from newsspider.frontier.answers import Answer, Fate, Moved, NoPage, Reading
 from newsspider.frontier.entries import Entry, Kind
-from newsspider.frontier.following import MAX_REMEMBERED_LINKS, Follower, Route
+from newsspider.frontier.routes import MAX_REMEMBERED_LINKS, Follower, Route
 from newsspider.library.frontier import links, outcomes
 from newsspider.notices.judgement import is_sent_home
 from newsspider.page.links import Link
-from newsspider.parsing.assembling import story_id
+from newsspider.parsing.assembly import story_id
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed
 from newsspider.spiders.base import CollectingSpider

@@ -1,1 +1,1 @@
-"""Text, for itself: folding, the topic language, index keys, messages. Pure."""
+"""Text, for itself: characters, words, reprints, reasons and their translation. Pure."""

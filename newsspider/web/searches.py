@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from newsspider.library.stories import lookups, query
 from newsspider.library.stories.query import Selection
 from newsspider.parsing.story import Story, searched_text
-from newsspider.text.snippets import Marked, mark, snippet
-from newsspider.text.terms import Term
+from newsspider.search.snippets import Marked, mark, snippet
+from newsspider.topics.terms import Term
 from newsspider.web.context import argument, storage
 
 _FIELDS = (

@@ -8,7 +8,7 @@ from newsspider.config import seeds
 from newsspider.config.periods import Period
 from newsspider.config.seeds import read_seeds, shipped_seeds
 from newsspider.errors import BadInput
-from newsspider.frontier.guessing import seed_on_each_day
+from newsspider.frontier.guesses import seed_on_each_day
 
 BOTH = ["https://a.test/news/", "http://b.test/"]
 

@@ -8,7 +8,7 @@ from newsspider.config.periods import Period
 from newsspider.crawl.failures import Refused
 from newsspider.crawl.readers import Readers
 from newsspider.parsing.capture import Capture
-from newsspider.parsing.judging import Judge
+from newsspider.parsing.judge import Judge
 from newsspider.parsing.parser import Parser
 from newsspider.rules import Rules
 from tests.support.pages import headline, story

@@ -10,12 +10,12 @@ from parsel import Selector
 from PIL import Image
 
 from newsspider import extract
-from newsspider.config.topic_files import load_topics
 from newsspider.demo.content import load_content
 from newsspider.demo.site import serve_demo
 from newsspider.rules import load_rules
 from newsspider.text.reprints import Wording
-from newsspider.text.topics import match_topics
+from newsspider.topics.files import load_topics
+from newsspider.topics.query import match_topics
 
 NOW = datetime.now(ZoneInfo("Asia/Shanghai"))
 ARTICLES = load_content(NOW).articles

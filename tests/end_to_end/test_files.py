@@ -5,10 +5,11 @@ import random
 import time
 from dataclasses import replace
 
+from tests.reparsing.test_sources import record
+
 from newsspider import open_library
 from newsspider.library.storage import Storage
-from tests.library.test_housekeeping import archive_run
-from tests.reparsing.test_sources import record
+from tests.library.test_cleanup import archive_run
 from tests.support.documents import pdf_file, word_file
 from tests.support.pages import add_stories, headline, listing, path_of, story, titles
 from tests.support.processes import finish, wait_until

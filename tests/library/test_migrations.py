@@ -19,8 +19,8 @@ from newsspider.library.runs.lifecycle import error_of
 from newsspider.library.schema import runs
 from newsspider.library.storage import Storage
 from newsspider.library.stories import query, search_index, story_writer, upgrade
-from newsspider.text.topics import parse_topic
 from newsspider.text.translation import Translator
+from newsspider.topics.query import parse_topic
 from tests.support.forks import countdown, die, fork
 from tests.support.stocking import stock
 

@@ -4,7 +4,7 @@ import pytest
 
 from newsspider.errors import BadInput
 from newsspider.library.stories import query, story_writer
-from newsspider.text.topics import match_topics
+from newsspider.topics.query import match_topics
 from tests.support.stocking import make_story, stock
 
 PIECES = [

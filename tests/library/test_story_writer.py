@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import event, func, select
 
+from newsspider.library.cleanup import tidy
 from newsspider.library.database import DatabaseError
-from newsspider.library.housekeeping import tidy
 from newsspider.library.schema import stories, story_changes, story_versions
 from newsspider.library.sites.knowledge import Remember, recall
 from newsspider.library.storage import Storage
@@ -14,7 +14,7 @@ from newsspider.library.stories import groups, query
 from newsspider.library.stories.story_reader import load_story
 from newsspider.library.stories.story_writer import Delete, Draft, MarkGone, Tag, store
 from newsspider.page.model import Picture
-from newsspider.text.topics import match_topics, parse_topic
+from newsspider.topics.query import match_topics, parse_topic
 from tests.library.test_groups import layout, prose, story
 from tests.support.forks import die, fork
 from tests.support.processes import wait_until

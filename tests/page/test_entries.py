@@ -2,7 +2,7 @@ import pytest
 
 from newsspider.config.periods import Period
 from newsspider.parsing.capture import Capture
-from newsspider.parsing.judging import Judge
+from newsspider.parsing.judge import Judge
 from newsspider.parsing.parser import Parser
 from newsspider.rules import Rules
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from newsspider.config.periods import Period
-from newsspider.parsing.judging import Judge
+from newsspider.parsing.judge import Judge
 from newsspider.parsing.parser import Parser
 from newsspider.rules import Rules
 

@@ -11,7 +11,7 @@ from newsspider import extract
 from newsspider.page.model import Page
 from newsspider.rules.boards import BoardRule
 from newsspider.rules.items import Items
-from newsspider.rules.paging import Paging
+from newsspider.rules.page_templates import Paging
 from newsspider.rules.sites import SiteRule
 from newsspider.rules.story_apis import StoryApi
 

@@ -1,8 +1,8 @@
 """Answers and outcomes, as a run would make them."""
 
 from newsspider.frontier.answers import Believed, Cause, Fate, NoPage, Reading, Receipt
-from newsspider.frontier.following import Route
 from newsspider.frontier.outcomes import decide
+from newsspider.frontier.routes import Route
 from newsspider.frontier.schedule import Rounds
 from newsspider.page.model import Page
 from newsspider.parsing.parser import Parsed

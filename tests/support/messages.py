@@ -22,7 +22,7 @@ _NEVER_SHOWN = (
         "web/server.py",
         "web/options.py",
     ),
-    *("config/arguments.py", "config/plan.py", "config/topic_files.py", "text/user_files.py:parse_toml"),
+    *("config/arguments.py", "config/plan.py", "topics/files.py", "text/user_files.py:parse_toml"),
 )
 
 

@@ -1,4 +1,4 @@
-from newsspider.rules.loading import parse_rules
+from newsspider.rules.files import parse_rules
 
 
 def written(text, file="rules.toml"):

@@ -1,10 +1,10 @@
 import pytest
 
 from newsspider.config.seeds import read_seeds
-from newsspider.config.topic_files import load_topics
 from newsspider.errors import BadInput
 from newsspider.rules import read_rules
 from newsspider.text.user_files import read_text_file
+from newsspider.topics.files import load_topics
 
 SIMPLIFIED = "chips: 芯片，半导体\nenergy: 光伏\n"
 TRADITIONAL = "chips: 晶片，半導體\nenergy: 風電\n"

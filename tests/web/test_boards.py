@@ -2,7 +2,7 @@ import pytest
 
 from newsspider.frontier.keys import url_key
 from newsspider.library.frontier.schema import pages
-from newsspider.parsing.assembling import story_id
+from newsspider.parsing.assembly import story_id
 from newsspider.text.reasons import Reason
 from tests.support.screens import address, text, texts
 from tests.support.stocking import make_story, stock, stock_board

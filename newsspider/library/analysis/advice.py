@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
-from newsspider.analysis.relevance import THRESHOLD, Judge
-from newsspider.analysis.words import Wordage
 from newsspider.library.analysis import models
 from newsspider.library.analysis.models import Passage, passages
 from newsspider.library.analysis.schema import topics
@@ -16,8 +14,10 @@ from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories import query
 from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story, searched_text
-from newsspider.text.topics import Topic, match_folded, parse_topic
 from newsspider.text.translation import Phrase, Wording
+from newsspider.text.words import Wordage
+from newsspider.topics.query import Topic, match_folded, parse_topic
+from newsspider.topics.relevance import THRESHOLD, Judge
 
 PREVIEWED_STORIES = 2000
 # One answer teaches about both of two stories that share this much of their words.

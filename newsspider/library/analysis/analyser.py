@@ -11,7 +11,6 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from newsspider.analysis.words import vocabulary_of
 from newsspider.library.alerts import outbox
 from newsspider.library.analysis import models, versions
 from newsspider.library.analysis.models import last_story, passages, spread
@@ -21,7 +20,8 @@ from newsspider.library.analysis.tagger import Verdicts, judge, write_tags
 from newsspider.library.analysis.topics import marked
 from newsspider.library.database import Database, DatabaseError
 from newsspider.library.schema import stories, story_changes
-from newsspider.text.topics import parse_topic
+from newsspider.text.words import vocabulary_of
+from newsspider.topics.query import parse_topic
 
 STORIES_A_STEP = 200
 # Up to this size, all stories are judged again whenever a subject is learned again.

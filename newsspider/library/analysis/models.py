@@ -8,14 +8,14 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from newsspider.analysis.relevance import UNKNOWN, Subject
-from newsspider.analysis.words import Vocabulary, Wordage
 from newsspider.library.analysis.schema import learned
 from newsspider.library.database import chunks, replace_rows
 from newsspider.library.schema import pictures, stories, story_texts
 from newsspider.library.stories import query
 from newsspider.parsing.story import side_texts
-from newsspider.text.topics import Topic
+from newsspider.text.words import Vocabulary, Wordage
+from newsspider.topics.query import Topic
+from newsspider.topics.relevance import UNKNOWN, Subject
 
 _COLUMNS = stories.c["number", "id", "title", "site", "outlet", "moment", "day", "group_id"]
 _STORIES_AT_ONCE = 200
@@ -112,7 +112,7 @@ def sample_for(connection: Connection, topics: Sequence[Topic], marks: Iterable[
 
 
 def learn_subject(sample: list[Passage], topic: Topic, marks: Mapping[str, bool]) -> Subject:
-    from newsspider.analysis.sample import Sample
+    from newsspider.topics.sample import Sample
 
     by_place = {place: marks[story.row.id] for place, story in enumerate(sample) if story.row.id in marks}
     return Sample([story.words for story in sample]).learn(topic, by_place)

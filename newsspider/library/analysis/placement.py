@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, func, select
 
-from newsspider.analysis.events import THRESHOLD, Cluster, Edition, Grouping, cluster_of, likeness
+from newsspider.events.clusters import THRESHOLD, Cluster, Edition, Grouping, cluster_of, likeness
 from newsspider.library.analysis import models
 from newsspider.library.analysis.models import Passage
 from newsspider.library.analysis.schema import event_id, event_keys, event_number, events, story_events

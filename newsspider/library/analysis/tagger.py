@@ -7,15 +7,15 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from newsspider.analysis.live import LiveJudges
-from newsspider.analysis.relevance import Judge, Tag
-from newsspider.analysis.words import Wordage
 from newsspider.library.analysis import models
 from newsspider.library.analysis.models import Passage
 from newsspider.library.analysis.schema import topic_marks, topics
 from newsspider.library.database import replace_rows
 from newsspider.library.schema import stories, story_topics
-from newsspider.text.topics import Topic, parse_topic
+from newsspider.text.words import Wordage
+from newsspider.topics.live import LiveJudges
+from newsspider.topics.query import Topic, parse_topic
+from newsspider.topics.relevance import Judge, Tag
 
 _parsed_topic = lru_cache(maxsize=500)(parse_topic)
 

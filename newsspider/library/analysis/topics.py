@@ -14,7 +14,7 @@ from newsspider.library.analysis.tagger import judge_of, write_tags
 from newsspider.library.database import Database, replace_rows
 from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories.query import parse_query, storable
-from newsspider.text.topics import Topic, parse_topic, topic_name
+from newsspider.topics.query import Topic, parse_topic, topic_name
 
 LONGEST_NAME = 100
 

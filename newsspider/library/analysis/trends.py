@@ -6,9 +6,9 @@ from datetime import date, datetime, time, timedelta
 
 from sqlalchemy import Connection, func, select
 
-from newsspider.analysis.rising_words import Rising, rising
 from newsspider.config.periods import Period
 from newsspider.errors import BadInput
+from newsspider.events.rising_words import Rising, rising
 from newsspider.library.analysis.models import evenly, passages
 from newsspider.library.database import Database
 from newsspider.library.schema import run_counts, runs, stories

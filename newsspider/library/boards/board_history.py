@@ -12,9 +12,9 @@ from newsspider.library.frontier.history import story_id_at
 from newsspider.library.schema import board_rows, board_snapshots, stories, story_topics
 from newsspider.library.stories.query import Selection
 from newsspider.library.stories.story_writer import twin_key
-from newsspider.parsing.assembling import story_id
+from newsspider.parsing.assembly import story_id
 from newsspider.parsing.story import Story
-from newsspider.text.topics import match_topics
+from newsspider.topics.query import match_topics
 from newsspider.urls import normalise, site_of
 
 _SNAPSHOTS_AT_ONCE = 20

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, case, select
 
+from newsspider.frontier.dead_ends import shape_key
 from newsspider.frontier.entries import Entry, Kind, State
-from newsspider.frontier.giving_up import shape_key
 from newsspider.frontier.schedule import first_due
 from newsspider.library.database import among, chunks, insert_rows
 from newsspider.library.frontier import patterns

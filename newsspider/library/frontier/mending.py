@@ -4,7 +4,7 @@ from sqlalchemy import Connection, select
 
 from newsspider.library.database import replace_rows
 from newsspider.library.files.stores import FolderStore, Store
-from newsspider.library.frontier import waking
+from newsspider.library.frontier import wakeups
 from newsspider.library.frontier.rounds import Crawl
 from newsspider.library.schema import pictures, properties, stories
 
@@ -21,7 +21,7 @@ def queue_stories_without_files(connection: Connection, crawl: Crawl, store: Sto
     saved = select(pictures.c.story, pictures.c.path, stories.c.id).join(stories)
     saved = saved.where(pictures.c.story > after, pictures.c.path.is_not(None)).order_by(pictures.c.story)
     rows = connection.execute(saved.limit(most)).all()
-    waking.these_stories(connection, crawl, {row.id for row in rows if not store.exists(row.path)})
+    wakeups.these_stories(connection, crawl, {row.id for row in rows if not store.exists(row.path)})
     replace_rows(
         connection, properties, [{"name": name, "value": str(rows[-1].story if len(rows) == most else 0)}]
     )

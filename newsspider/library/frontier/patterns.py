@@ -1,4 +1,4 @@
-"""What kinds of URL have given a crawl, kept and applied to its frontier. The policy is in `giving_up`."""
+"""What kinds of URL have given a crawl, kept and applied to its frontier. The policy is in `dead_ends`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from newsspider.frontier import giving_up
+from newsspider.frontier import dead_ends
+from newsspider.frontier.dead_ends import Pattern, keys_of
 from newsspider.frontier.entries import Entry, State
-from newsspider.frontier.giving_up import Pattern, keys_of
 from newsspider.frontier.outcomes import Outcome
 from newsspider.library.database import among, chunks, replace_rows
 from newsspider.library.frontier.rounds import Crawl
@@ -24,9 +24,9 @@ _COLUMNS = [field.name for field in fields(Pattern)]
 
 def give_up_hopeless(connection: Connection, crawl: Crawl, entries: Sequence[Entry]) -> dict[int, str]:
     """The keys of the entries to park, each with the reason."""
-    untried = list(filter(giving_up.may_be_given_up, entries))
+    untried = list(filter(dead_ends.may_be_given_up, entries))
     known = _load(connection, crawl, (key for entry in untried for key in keys_of(entry.url)))
-    spent = {entry.key: giving_up.spent(entry, known, crawl.seed_hosts) for entry in untried}
+    spent = {entry.key: dead_ends.spent(entry, known, crawl.seed_hosts) for entry in untried}
     if blamed := {pattern.key for found in spent.values() for pattern, _ in found}:
         update = patterns.update().where(patterns.c.crawl == crawl.id, patterns.c.key.in_(blamed))
         connection.execute(update.values(given_up=True))
@@ -45,7 +45,7 @@ def probe(connection: Connection, crawl: Crawl) -> None:
     probed: dict[int, Pattern] = {}
     for row in sorted(rows, key=lambda row: (known[keys[row.url].shape].pages, -row.depth)):
         family, site = known[keys[row.url].family], known[keys[row.url].site]
-        has_probes = family.probes < giving_up.PROBES_A_FAMILY and site.probes < giving_up.PROBES_A_SITE
+        has_probes = family.probes < dead_ends.PROBES_A_FAMILY and site.probes < dead_ends.PROBES_A_SITE
         if has_probes and family.key not in probed:
             family.probes, site.probes = family.probes + 1, site.probes + 1
             probed |= {family.key: family, site.key: site}
@@ -56,10 +56,10 @@ def probe(connection: Connection, crawl: Crawl) -> None:
 
 def learn(connection: Connection, crawl: Crawl, outcomes: Sequence[Outcome]) -> bool:
     """True if parked pages were queued again."""
-    outcomes = list(filter(giving_up.teaches, outcomes))
+    outcomes = list(filter(dead_ends.teaches, outcomes))
     urls = {url for outcome in outcomes for url in (outcome.entry.url, outcome.entry.referer) if url}
     known = _load(connection, crawl, (key for url in urls for key in keys_of(url)))
-    revived = giving_up.learn(outcomes, known)
+    revived = dead_ends.learn(outcomes, known)
     if crawl.learns:
         for shape in {keys_of(outcome.entry.url).shape for outcome in outcomes}:
             _move_queued(connection, crawl, known[shape])
@@ -77,7 +77,7 @@ def add_bonuses(connection: Connection, crawl: Crawl, rows: list[dict[str, Any]]
 
 
 def _move_queued(connection: Connection, crawl: Crawl, shape: Pattern) -> None:
-    if change := giving_up.bonus(shape) - shape.bonus:
+    if change := dead_ends.bonus(shape) - shape.bonus:
         shape.bonus += change
         queued = frontier.update().where(_row.crawl == crawl.id, _row.state == State.QUEUED)
         connection.execute(queued.where(_row.shape == shape.key).values(priority=_row.priority + change))

@@ -20,7 +20,7 @@ from newsspider.frontier.outcomes import Outcome
 from newsspider.frontier.schedule import Pace, schedule_of, set_aside_for
 from newsspider.library.database import clock, lock
 from newsspider.library.files import archive
-from newsspider.library.frontier import host_leases, leases, links, outcomes, patterns, rounds, waking
+from newsspider.library.frontier import host_leases, leases, links, outcomes, patterns, rounds, wakeups
 from newsspider.library.frontier.mending import queue_stories_without_files
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.schema import stories
@@ -143,14 +143,14 @@ class BatchStore:
         hosts, self._known_sources = frozenset(self._plan.seed_hosts), {None, *known}
         self.crawl = replace(self.crawl, sources=frozenset(self._plan.sources), seed_hosts=hosts)
         with self.storage.database.writing() as connection:
-            gone = waking.follow_sources(connection, self.crawl, known)
+            gone = wakeups.follow_sources(connection, self.crawl, known)
             health.forget(connection, set(map(site_of_host, gone)) - set(known.values()))
 
     def queue_stale_stories(self) -> None:
         """Those that the archive alone cannot correct."""
         with self.storage.database.writing(alone=False) as connection:
             if self.crawl:
-                waking.these_stories(connection, self.crawl, stale_ids(connection, needs_crawl=True))
+                wakeups.these_stories(connection, self.crawl, stale_ids(connection, needs_crawl=True))
 
     def left_alone(self) -> tuple[list[tuple[str, str, int]], int]:
         """What this run gave up for good, by host and reason, and how many links lie beyond the depth."""
@@ -192,20 +192,20 @@ class BatchStore:
             seed_hosts=frozenset(plan.seed_hosts),
         )
         if isinstance(self.schedule, Pace):
-            waking.timed_by_a_slower_pace(connection, crawl, now + self.schedule.idle_gap)
+            wakeups.timed_by_a_slower_pace(connection, crawl, now + self.schedule.idle_gap)
             return
         if not crawl.resumed and crawl.round > 1:
-            waking.due(connection, crawl, now)
-            waking.after_a_rest(
+            wakeups.due(connection, crawl, now)
+            wakeups.after_a_rest(
                 connection, crawl, now, health.ailing_sites(connection), set_aside_for(self.schedule)
             )
             if plan.arguments.images:
                 queue_stories_without_files(connection, crawl, self.storage.images)
         elif earlier := self.run.earlier_runs(connection, crawl.id, alive, launched_at):
-            waking.lists_read_before(connection, crawl, launched_at)
+            wakeups.lists_read_before(connection, crawl, launched_at)
             self.is_spare = sum(earlier) >= MOST_EARLIER_RUNS and not plan.limit
         if plan.refresh:
-            waking.recent_stories(connection, crawl, now - plan.refresh.total_seconds())
+            wakeups.recent_stories(connection, crawl, now - plan.refresh.total_seconds())
 
     def _write(self, connection: Connection, batch: Batch, reply: Reply) -> None:
         # Pages that were in hand when their source was removed leave no links and no health behind.
@@ -245,11 +245,11 @@ class BatchStore:
 
     def _keep_pace(self, connection: Connection, crawl: rounds.Crawl, pace: Pace, now: float) -> None:
         """What other crawls do once, as a round begins."""
-        waking.due(connection, crawl, now)
+        wakeups.due(connection, crawl, now)
         name = f"watch {now // pace.period:.0f}"
         if name != self._period.name:
             self._period = Period(name, now - QUIET_AFTER_IN_MOST * pace.most, forgiven=1)
-            waking.after_a_rest(
+            wakeups.after_a_rest(
                 connection, crawl, now, health.ailing_sites(connection), set_aside_for(self.schedule)
             )
             patterns.probe(connection, crawl)
@@ -280,7 +280,7 @@ class BatchStore:
         ).items():
             # A run that ends does not repeat its own requests.
             but_run = self.run.id if self.schedule.ends else None
-            woken |= waking.after_recovery(connection, crawl, site, since, but_run)
+            woken |= wakeups.after_recovery(connection, crawl, site, since, but_run)
         leases.give_back(connection, crawl.id, self.run.id, None if reply.lost else batch.give_back)
         if batch.idle and self.schedule.ends and leases.is_finished(connection, crawl):
             patterns.probe(connection, crawl)

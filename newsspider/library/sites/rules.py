@@ -45,7 +45,7 @@ def together_with(connection: Connection, given: Sequence[Written]) -> list[Writ
     """What the library would hold if these were added."""
     if not given:
         return stored(connection)
-    from newsspider.rules.merging import merge  # Slow to load.
+    from newsspider.rules.precedence import merge  # Slow to load.
 
     return merge(stored(connection), given)
 

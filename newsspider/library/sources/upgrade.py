@@ -58,7 +58,7 @@ def _of_sources(connection: Connection) -> Iterator[list[Written]]:
     query = "SELECT number, url, is_board, CAST(rules AS TEXT) FROM sources ORDER BY paused DESC, rules_at"
     for number, url, is_board, texts in connection.exec_driver_sql(query).all():
         if texts := json.loads(texts):
-            from newsspider.rules.loading import parse_rules  # Slow to load.
+            from newsspider.rules.files import parse_rules  # Slow to load.
 
             given = parse_rules(texts, ", ".join(texts))
             boards = boards_of(given, url if is_board else None)

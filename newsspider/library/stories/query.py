@@ -19,8 +19,8 @@ from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story
 from newsspider.text.characters import fold
 from newsspider.text.outlets import outlet_of
-from newsspider.text.terms import Group
-from newsspider.text.topics import Topic, parse_topic
+from newsspider.topics.query import Topic, parse_topic
+from newsspider.topics.terms import Group
 
 LONGEST_QUERY = 1000
 _NUMBERS_AT_ONCE = 5000

@@ -23,9 +23,9 @@ from sqlalchemy import (
     table,
 )
 
-from newsspider.text.search_tokens import EVERY_STORY, term_phrases
-from newsspider.text.terms import Alternatives, Part, Term
-from newsspider.text.topics import Topic
+from newsspider.search.tokens import EVERY_STORY, term_phrases
+from newsspider.topics.query import Topic
+from newsspider.topics.terms import Alternatives, Part, Term
 
 story_index = table("story_index", *map(column, ("rowid", "story_index", "story", "tokens")))
 
@@ -69,7 +69,7 @@ def add(connection: Connection, tokens: Mapping[int, str]) -> None:
         statement = "INSERT INTO story_index (rowid, tokens) VALUES (?, ?)"
         connection.exec_driver_sql(statement, sorted(tokens.items()))
     elif tokens:
-        from newsspider.text.signatures import signature
+        from newsspider.search.signatures import signature
 
         texts = list(tokens.values())
         connection.exec_driver_sql(_ADD_TO_POSTGRES, (list(tokens), list(map(signature, texts)), texts))
@@ -159,7 +159,7 @@ def _has_term(term: Term, *, in_headline: bool = False) -> ColumnElement[bool]:
 
 
 def _has_phrase(phrase: str) -> ColumnElement[bool]:
-    from newsspider.text.signatures import probes
+    from newsspider.search.signatures import probes
 
     bits = (f"get_bit(signature, mod({probe}, 8 * length(signature))) = 1" for probe in probes(phrase))
     found = func.least(func.strpos(story_index.c.tokens, f" {phrase} "), 1)

@@ -29,12 +29,12 @@ from newsspider.library.stories.story_reader import STORY_COLUMNS
 from newsspider.library.values import clean
 from newsspider.page.model import Picture
 from newsspider.parsing.story import Story, side_texts, with_errors
+from newsspider.search.index_keys import IndexKeys, index_keys_of
+from newsspider.search.tokens import side_tokens
 from newsspider.text.characters import fold
 from newsspider.text.ids import key_of
-from newsspider.text.index_keys import IndexKeys, index_keys_of
 from newsspider.text.outlets import outlet_of
 from newsspider.text.reasons import stored_form
-from newsspider.text.search_tokens import side_tokens
 
 CHINA = timezone(timedelta(hours=8))
 PICTURE_RESULTS = ("path", "checksum", "width", "height", "error")

@@ -13,8 +13,8 @@ from newsspider.library.sites.schema import site_knowledge
 from newsspider.library.stories import search_index
 from newsspider.library.values import clean
 from newsspider.parsing.story import with_errors
+from newsspider.search.tokens import side_tokens, story_tokens
 from newsspider.text.outlets import outlet_of
-from newsspider.text.search_tokens import side_tokens, story_tokens
 
 _STORIES_AT_ONCE = 200
 _NEXT_STORIES = (

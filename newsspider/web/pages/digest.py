@@ -4,9 +4,9 @@ import io
 
 from flask import Blueprint, Response, render_template, send_file
 
-from newsspider.exports.digest import Digest, make_digest
-from newsspider.exports.digest_formats import blocks_of, render_digest
 from newsspider.library.stories import lookups
+from newsspider.reports.digest import Digest, make_digest
+from newsspider.reports.digest_formats import blocks_of, render_digest
 from newsspider.web import freshness
 from newsspider.web.context import argument, storage
 from newsspider.web.language import chosen

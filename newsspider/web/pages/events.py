@@ -3,9 +3,9 @@
 from flask import Blueprint, abort, redirect, render_template
 from werkzeug import Response
 
-from newsspider.exports.digest import sentences_of
 from newsspider.library.analysis import events
 from newsspider.library.stories import lookups, query
+from newsspider.reports.digest import sentences_of
 from newsspider.web import freshness, searches
 from newsspider.web.context import argument, count_pages, link, page_number, storage
 

@@ -18,7 +18,7 @@ from newsspider.library.analysis import trends
 from newsspider.library.stories import lookups, query
 from newsspider.library.stories.query import Selection
 from newsspider.library.stories.story_reader import load_stories
-from newsspider.text.topics import hints
+from newsspider.topics.query import hints
 from newsspider.web import freshness, searches
 from newsspider.web.charts import bar_charts
 from newsspider.web.context import EmptyLibrary, count_pages, page_number, storage

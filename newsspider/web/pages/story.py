@@ -19,10 +19,10 @@ from newsspider.library.stories import lookups
 from newsspider.library.stories.query import LONGEST_QUERY, storable
 from newsspider.library.stories.story_reader import load_story
 from newsspider.parsing.story import Story
-from newsspider.text.snippets import mark
+from newsspider.search.snippets import mark
 from newsspider.text.terminal import printable
-from newsspider.text.terms import Term
-from newsspider.text.topics import parse_topic
+from newsspider.topics.query import parse_topic
+from newsspider.topics.terms import Term
 from newsspider.web.charts import rank_chart
 from newsspider.web.context import argument, link, storage
 from newsspider.web.forms import done, field

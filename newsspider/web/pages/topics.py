@@ -10,7 +10,7 @@ from newsspider.library.analysis import advice, topics
 from newsspider.library.stories import lookups
 from newsspider.library.stories.query import storable
 from newsspider.library.stories.story_reader import load_story
-from newsspider.text.topics import hints, parse_topic
+from newsspider.topics.query import hints, parse_topic
 from newsspider.web import freshness
 from newsspider.web.context import argument, link, storage
 from newsspider.web.forms import done, field

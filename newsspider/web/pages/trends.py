@@ -10,7 +10,7 @@ from newsspider.config.periods import Period
 from newsspider.errors import BadInput
 from newsspider.library.analysis import trends
 from newsspider.library.stories import lookups, query
-from newsspider.text.topics import hints
+from newsspider.topics.query import hints
 from newsspider.web import freshness
 from newsspider.web.charts import line_chart
 from newsspider.web.context import argument, storage

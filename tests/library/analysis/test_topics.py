@@ -10,7 +10,7 @@ from newsspider.library.analysis.tagger import load_judges
 from newsspider.library.stories import query, story_writer
 from newsspider.library.stories.story_reader import load_story
 from newsspider.page.model import Picture
-from newsspider.text.topics import match_topics, parse_topic
+from newsspider.topics.query import match_topics, parse_topic
 from tests.support.newsroom import mixed_library, story_on
 from tests.support.stocking import make_story, stock
 

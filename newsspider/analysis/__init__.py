@@ -1,1 +1,0 @@
-"""What stories are about, which of them report one event, and what is rising. Pure."""

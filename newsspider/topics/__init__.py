@@ -1,0 +1,1 @@
+"""Topics: the query language, files of topics, and whether a story is about one. Pure."""

@@ -1,0 +1,135 @@
+"""The topic language, `芯片 (出口, 进口) -股价, title:半导体`: comma is or, space is and, minus is not."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from newsspider.text.characters import fold
+from newsspider.text.ids import id_of
+from newsspider.text.translation import Phrase, Wording
+from newsspider.topics.syntax import parse, tidy
+from newsspider.topics.terms import Alternatives, Group, Part, Term, holds, outer_parts, regional_words
+
+_TITLE_WEIGHT = 0.5
+# The body earns half of its share of the relevance with this many mentions in 1,000 characters.
+_TYPICAL_MENTIONS = 3
+# A name is a key, and a key in PostgreSQL holds 2,700 bytes.
+_LONGEST_NAME_BYTES, _SHORTENED_NAME = 2500, 60
+
+_LOOKS_LIKE_OPERATOR = re.compile(
+    r"(?:and|or|not|[和与及或且非+&|!]|不含|不包含|排除)$|[!+][^\W\d]|\(.*\)$"
+    r"|.*\w(?:\||&&)\w|.*[\u3400-\u9fff][+&!]\w|.*\w[+&][\u3400-\u9fff]|.*\w\w或\w\w|.*\)[+&-]"
+)
+_TAKEN_AS_TEXT = Phrase(
+    "“{word}” is sought just as it is written. A space is “and”, a comma is “or” and a minus is “not”."
+)
+_REGIONAL = Phrase("Other regions write “{word}” as {others}; add that after a comma to find it too.")
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    alternatives: Alternatives
+    query: str = field(compare=False)
+    # Part of a crawl's stored name, so its spelling never changes.
+    identity: str = field(compare=False)
+
+    @cached_property
+    def wanted(self) -> tuple[Term, ...]:
+        parts = outer_parts(self.alternatives)
+        return tuple(dict.fromkeys(part for part in parts if isinstance(part, Term) and not part.negated))
+
+    @cached_property
+    def unwanted(self) -> tuple[Part, ...]:
+        return tuple(part for part in outer_parts(self.alternatives) if part.negated)
+
+
+def parse_topic(text: str, name: str | None = None) -> Topic:
+    """The topic is named by its own text unless `name` is given."""
+    text = tidy(text)
+    alternatives, as_words = parse(text)
+    query = " ".join(text.split())
+    name = topic_name(name or "") or query
+    if len(name.encode(errors="replace")) > _LONGEST_NAME_BYTES:
+        name = f"{name[:_SHORTENED_NAME]}… {id_of(name)[:8]}"
+    return Topic(name, alternatives, query, _spelled(as_words or alternatives))
+
+
+def topic_name(typed: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(typed.split())))
+
+
+def match_topics(topics: Iterable[Topic], title: str, text: str) -> list[dict[str, Any]]:
+    """One entry for each topic that the story fits: name, terms and relevance."""
+    title, text = fold(title), fold(text)
+    return [entry for topic in topics if (entry := match_folded(topic, title, text))]
+
+
+def match_folded(topic: Topic, title: str, text: str) -> dict[str, Any] | None:
+    if not (satisfied := [parts for parts in topic.alternatives if holds(parts, title, text)]):
+        return None
+    terms = tuple(dict.fromkeys(term for parts in satisfied for term in _reasons(parts, title, text)))
+    labels = list(dict.fromkeys(term.label for term in terms))
+    return {"name": topic.name, "terms": labels, "relevance": _relevance(terms, title, text)}
+
+
+def mentions(topics: Iterable[Topic], text: str) -> bool:
+    """Whether a short text, such as a link's, has any term that a topic asks for."""
+    text = fold(text)
+    return any(term.pattern.search(text) for topic in topics for term in topic.wanted)
+
+
+def _reasons(satisfied: tuple[Part, ...], title: str, text: str) -> Iterator[Term]:
+    for part in (part for part in satisfied if not part.negated):
+        if isinstance(part, Term):
+            yield part
+            continue
+        for parts in part.alternatives:
+            if holds(parts, title, text):
+                yield from _reasons(parts, title, text)
+
+
+def _relevance(terms: tuple[Term, ...], title: str, text: str) -> float:
+    in_title = any(term.pattern.search(title) for term in terms)
+    count = sum(len(pattern.findall(text)) for pattern in {term.pattern for term in terms})
+    typical = _TYPICAL_MENTIONS * math.sqrt(max(len(text), 1000) / 1000)
+    return round(_TITLE_WEIGHT * in_title + (1 - _TITLE_WEIGHT) * count / (count + typical), 3)
+
+
+def _spelled(alternatives: Alternatives) -> str:
+    def listed(parts: list[str]) -> str:
+        return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
+
+    def spelled(part: Part) -> str:
+        if isinstance(part, Group):
+            return "-" * part.negated + _spelled(part.alternatives)
+        flags = f"negated={part.negated}, title_only={part.title_only}"
+        return f"Term(text={part.text!r}, label={part.label!r}, {flags})"
+
+    return listed([listed([spelled(part) for part in parts]) for parts in alternatives])
+
+
+def hints(query: str) -> list[Wording]:
+    topic = parse_topic(query)
+    return [*operator_hints(topic), *_regional_hints(topic)]
+
+
+def operator_hints(topic: Topic) -> Iterator[Wording]:
+    for term in _terms(topic):
+        is_quoted = re.search(f"[\"'“‘「『]{re.escape(term.label)}", topic.query)
+        if _LOOKS_LIKE_OPERATOR.match(term.text) and not is_quoted:
+            yield Wording(_TAKEN_AS_TEXT, {"word": term.label})
+
+
+def _regional_hints(topic: Topic) -> Iterator[Wording]:
+    written = {term.text for term in _terms(topic)}
+    for term in topic.wanted:
+        if others := [other for other in regional_words(term.text) if other not in written]:
+            yield Wording(_REGIONAL, {"word": term.label, "others": ", ".join(others)})
+
+
+def _terms(topic: Topic) -> list[Term]:
+    return [part for part in outer_parts(topic.alternatives) if isinstance(part, Term)]

@@ -1,0 +1,116 @@
+"""Whether a story fits a topic: by mentioning its terms, or by being about their subject."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from newsspider.text.words import Wordage
+from newsspider.topics.query import Topic, match_folded
+from newsspider.topics.terms import Alternatives, Part, Term
+
+# A story is about a topic from this score on.
+THRESHOLD = 0.45
+# What the query's own terms count for, beside 1 for the words that were learned.
+QUERY_WEIGHT = 0.7
+# Mentions in 1,000 characters that give half of the full emphasis.
+_TYPICAL_MENTIONS = 4
+_HEADLINE_MENTIONS = 3.5
+_LEAD_LENGTH = 150
+_SHORTEST_TEXT = 500
+# A story that dwells on the terms scores at least its emphasis less this, however unlike the others it is.
+_MOST_DOUBT = 0.3
+_WORDS_SHOWN = 4
+
+Tag = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The words of a topic's subject, as learned from a library."""
+
+    # For each word: its inverse document frequency, and what it says for or against the subject.
+    words: dict[str, tuple[float, float]]
+    offset: float = 0.0
+    # From 0, where there was nothing to learn from, to 1.
+    trust: float = 0.0
+    # Added to every score, since the user's marks were more lenient or stricter than the scores.
+    leniency: float = 0.0
+    # The stories of its sample that were about it.
+    examples: int = 0
+
+    def evidence(self, story: Wordage) -> dict[str, float]:
+        """With `offset`, it sums to about 1 for a typical story of the subject, and to 0 for others."""
+        known = [
+            (word, weight, self.words[word]) for word, weight in story.weights.items() if word in self.words
+        ]
+        length = math.hypot(*(weight * idf for _, weight, (idf, _) in known)) or 1
+        return {word: weight * idf * says / length for word, weight, (idf, says) in known}
+
+
+UNKNOWN = Subject({})
+
+
+@dataclass(frozen=True)
+class Judge:
+    topic: Topic
+    # None where a mention is enough.
+    subject: Subject | None = None
+
+    def tag(self, story: Wordage, mark: bool | None = None) -> Tag | None:
+        """The story's entry for this topic, if it fits. A user's mark always wins."""
+        if mark is False:
+            return None
+        tag = self._tag_if_about(story) if self.subject else match_folded(self.topic, story.title, story.text)
+        if mark:
+            return {"name": self.topic.name, "terms": tag["terms"] if tag else [], "relevance": 1.0}
+        return tag
+
+    def excludes(self, story: Wordage) -> bool:
+        return any(part.occurs(story.title, story.text) for part in self.topic.unwanted)
+
+    def score(self, story: Wordage) -> float:
+        subject = self.subject or UNKNOWN
+        likeness = subject.offset + sum(subject.evidence(story).values()) if subject.trust else 0.0
+        return combined(emphasis(self.topic, story), likeness, subject.trust) + subject.leniency
+
+    def _tag_if_about(self, story: Wordage) -> Tag | None:
+        assert self.subject
+        if self.excludes(story) or (score := self.score(story)) < THRESHOLD:
+            return None
+        terms = [term for term in self.topic.wanted if term.occurs(story.title, story.text)]
+        evidence = self.subject.evidence(story) if self.subject.trust else {}
+        telling = [word for word, says in evidence.items() if says > 0 and all(word != t.text for t in terms)]
+        telling.sort(key=evidence.__getitem__, reverse=True)
+        labels = list(dict.fromkeys([*(term.label for term in terms), *telling[:_WORDS_SHOWN]]))
+        return {"name": self.topic.name, "terms": labels, "relevance": round(min(score, 1.0), 3)}
+
+
+def combined(emphasis: float, likeness: float, trust: float) -> float:
+    mixed = (QUERY_WEIGHT * emphasis + trust * likeness) / (QUERY_WEIGHT + trust)
+    return max(mixed, emphasis - _MOST_DOUBT)
+
+
+def emphasis(topic: Topic, story: Wordage) -> float:
+    """From 0 to 1: how much a story dwells on the terms that a topic asks for."""
+    mentions = _mentions(topic.alternatives, story)
+    return mentions / (mentions + _TYPICAL_MENTIONS)
+
+
+def _mentions(alternatives: Alternatives, story: Wordage) -> float:
+    """Alternatives add up, and the parts of one give their geometric mean."""
+    total = 0.0
+    for parts in alternatives:
+        if counts := [_mentions_of(part, story) for part in parts if not part.negated]:
+            total += math.prod(count ** (1 / len(counts)) for count in counts)
+    return total
+
+
+def _mentions_of(part: Part, story: Wordage) -> float:
+    if not isinstance(part, Term):
+        return _mentions(part.alternatives, story)
+    in_headline = bool(part.pattern.search(story.title))
+    if part.title_only and not in_headline:
+        return 0.0
+    places = [found.start() for found in part.pattern.finditer(story.text)]
+    in_body = len(places) + (places[0] < _LEAD_LENGTH) if places else 0
+    return _HEADLINE_MENTIONS * in_headline + in_body / math.sqrt(max(len(story.text), _SHORTEST_TEXT) / 1000)
