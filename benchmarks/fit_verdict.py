@@ -22,7 +22,7 @@ from plain_pages import plain_pages
 from newsspider.page.document import parse
 from newsspider.page.findings import find_fields
 from newsspider.page.verdict import evidence
-from newsspider.page.verdict.signs import AGAINST, FOR
+from newsspider.page.verdict.score import AGAINST, FOR
 
 WEIGHTS = Path(evidence.__file__).with_name("weights.json")
 NEUTRAL_URL = "http://127.0.0.1:8000/p/abc"

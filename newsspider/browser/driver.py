@@ -13,7 +13,7 @@ from newsspider.browser import rows
 from newsspider.browser.lists import Harvest
 from newsspider.browser.needs import Need
 from newsspider.browser.recipes import Call, Recipe, endpoint_of, recipes_for
-from newsspider.page.decoding import decode
+from newsspider.page.document import decode
 from newsspider.page.links import Link, link_text
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed

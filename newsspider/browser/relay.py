@@ -15,7 +15,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from newsspider.browser.recipes import Call
 from newsspider.listings.jsonp import load_json, starts_like_json
-from newsspider.page.decoding import decode
+from newsspider.page.document import decode
 from newsspider.parsing.capture import Capture
 from newsspider.urls import host_of, site_of
 

@@ -19,8 +19,7 @@ from newsspider.browser.pool import Pool
 from newsspider.browser.relay import Ask, Relay
 from newsspider.listings.model import Listing
 from newsspider.notices.signs import with_links
-from newsspider.page.decoding import decode
-from newsspider.page.document import parse
+from newsspider.page.document import decode, parse
 from newsspider.page.links import Link
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from newsspider.page.dates import stamped_day
 from newsspider.page.links import Link
-from newsspider.page.links.json_keys import meaning_of
+from newsspider.page.links.scripted import meaning_of
 from newsspider.urls import address_of
 
 # A row's plain values, each under the JMESPath that leads to it.

@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from newsspider.errors import BadInput
-from newsspider.page.months import MONTHS
+from newsspider.page.dates import MONTHS
 from newsspider.text.durations import find_duration, tidy
 from newsspider.text.translation import Phrase
 

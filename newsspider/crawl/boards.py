@@ -16,7 +16,7 @@ from newsspider.crawl.failures import Refused, Stopped
 from newsspider.frontier.answers import Fate
 from newsspider.library.boards.snapshots import Snapshot
 from newsspider.library.sites.health import NoteBoard
-from newsspider.page.decoding import decode
+from newsspider.page.document import decode
 from newsspider.parsing.capture import Capture
 from newsspider.text.reasons import Reason
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from newsspider.frontier.rates import Rate
 from newsspider.page.model import Referral
-from newsspider.page.paging.implied import has_cursor
+from newsspider.page.paging.markers import has_cursor
 from newsspider.parsing.capture import Place
 
 # Fewer headlines than this are a menu's, and make no list.

@@ -12,8 +12,8 @@ from newsspider.listings.source import Source
 from newsspider.page.dates import stamped_day
 from newsspider.page.document import parse
 from newsspider.page.links import read_links
-from newsspider.page.links.json_keys import meaning_of
-from newsspider.page.paging.implied import json_page_after
+from newsspider.page.links.scripted import meaning_of
+from newsspider.page.paging.markers import json_page_after
 from newsspider.urls import MAX_URL_LENGTH, looks_like_story
 
 MAX_JSON_BYTES = 10_000_000

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from functools import partial
 
-from newsspider.page.decoding import decode
+from newsspider.page.document import decode
 
 MAX_BYTES = 100_000_000
 _CHUNK_BYTES = 1 << 18

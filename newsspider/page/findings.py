@@ -17,10 +17,10 @@ from newsspider.page.fields.published import Published, find_published
 from newsspider.page.fields.section import find_section
 from newsspider.page.fields.source import find_source
 from newsspider.page.fields.surroundings import Field, Surroundings
-from newsspider.page.hiding import unseen_nodes
 from newsspider.page.lines import Line, Lines, read_lines, read_lines_without_menus, tidy
 from newsspider.page.metadata import Metadata, read_metadata
 from newsspider.page.state import State
+from newsspider.page.visibility import unseen_nodes
 
 # With less text outside its menus, a page is read again, whole.
 AMPLE_TEXT = 400

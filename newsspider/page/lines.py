@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from itertools import pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsspider.page.document import Document, label_of, parse
-from newsspider.page.hiding import NOT_DISPLAYED, hidden_nodes, is_shown_later, unseen_nodes
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.visibility import NOT_DISPLAYED, hidden_nodes, is_shown_later, unseen_nodes
 
 _TEXT, _INLINE, _BLOCK, _LINK, _BREAK, _IMAGE, _PLAYER, _RAISED, _SKIP = range(9)
 _TAGS = {
@@ -52,6 +52,13 @@ class Block:
     parent: Block | None
     start: int
     end: int = 0
+
+    def lineage(self) -> Iterator[Block]:
+        """It and its ancestors."""
+        block: Block | None = self
+        while block:
+            yield block
+            block = block.parent
 
 
 @dataclass(slots=True, eq=False)

@@ -9,7 +9,7 @@ from newsspider.page.attachments import add_attachments
 from newsspider.page.document import Document
 from newsspider.page.findings import Findings, find_fields
 from newsspider.page.model import Page
-from newsspider.page.verdict.weighing import Verdict, judge
+from newsspider.page.verdict.score import Verdict, judge
 
 
 @contextmanager

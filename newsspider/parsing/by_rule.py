@@ -6,14 +6,13 @@ from datetime import UTC, datetime
 
 from newsspider.config.periods import Period
 from newsspider.listings.jsonp import load_json, starts_like_json
-from newsspider.page.decoding import decode
-from newsspider.page.document import parse
+from newsspider.page.document import decode, parse
 from newsspider.page.fields.language import find_language
 from newsspider.page.links import Link
 from newsspider.page.metadata import read_metadata
 from newsspider.page.model import Page
 from newsspider.page.paging import ListPaging, list_paging
-from newsspider.page.paging.implied import json_page_after
+from newsspider.page.paging.markers import json_page_after
 from newsspider.parsing.capture import Capture
 from newsspider.rules.list_requests import ListRequest
 from newsspider.rules.sites import SiteRule

@@ -15,7 +15,7 @@ from newsspider.notices.signs import Signs, signs_of, with_links
 from newsspider.page.dates import day_of
 from newsspider.page.document import Document, parse
 from newsspider.page.links import Link, Links, read_links
-from newsspider.page.links.forwarding import refresh_target
+from newsspider.page.links.redirects import refresh_target
 from newsspider.page.model import Page, Referral
 from newsspider.page.paging import ListPaging, StoryPaging, list_paging, may_be_further_page, story_paging
 from newsspider.page.paging.issues import Issue, issue_of

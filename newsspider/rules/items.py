@@ -10,7 +10,7 @@ from urllib.parse import quote
 from pydantic import model_validator
 
 from newsspider.page.dates import CHINA, day_of, parse_date
-from newsspider.page.links.json_keys import meaning_of
+from newsspider.page.links.scripted import meaning_of
 from newsspider.page.model import Page
 from newsspider.rules import values
 from newsspider.rules.content import Content, Element

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import psutil
 
-from newsspider.page.links.collecting import MAX_LINKS
+from newsspider.page.links.collector import MAX_LINKS
 from tests.support.pages import add_stories, links, listing, paragraphs, path_of, picture, story, titles
 from tests.support.processes import finish
 from tests.support.site import Reply, redirect

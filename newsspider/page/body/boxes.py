@@ -2,8 +2,8 @@
 
 from newsspider.page.body import wording
 from newsspider.page.body.container import usual_shape
-from newsspider.page.body.joining import is_cell
 from newsspider.page.body.links import is_mostly_link, is_own_link
+from newsspider.page.body.rows import is_cell
 from newsspider.page.body.weights import SOLID, Weights, inherit
 from newsspider.page.likeness import letters
 from newsspider.page.lines import Block, Line, Lines

@@ -10,8 +10,7 @@ from selectolax.lexbor import LexborNode
 from newsspider.page.body import wording
 from newsspider.page.body.boxes import Boxes
 from newsspider.page.body.img_tags import absolute, address_of, is_decoration
-from newsspider.page.body.lead import MAX_DISTANCE, roles_below_headline
-from newsspider.page.body.weights import HEADINGS, Weights
+from newsspider.page.body.weights import HEADINGS, MAX_DISTANCE, Weights
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Block, Image, Line, Lines, tidy
 from newsspider.page.model import Picture
@@ -82,7 +81,7 @@ def images_below_headline(weights: Weights, base_url: str) -> list[Image]:
         image
         for image in lines.images
         if headline < image.line <= bottom
-        and max(roles_below_headline(weights, image.block), default=PLAIN) < FOREIGN
+        and max(weights.roles_around(image.block), default=PLAIN) < FOREIGN
         and not _leads_away(image.node, base_url, within_text=False)
         and pictures_among(lines, [image], [], base_url)
     ]
@@ -180,7 +179,7 @@ def _stands_by(boxes: Boxes, image: Image, kept: list[int]) -> bool:
     """Outside the container: a lead picture, or one next to a text of a single line."""
     weights, container, block = boxes.weights, boxes.container, image.block
     if weights.headline is not None and weights.headline < image.line <= kept[0]:
-        roles = roles_below_headline(weights, block)
+        roles = weights.roles_around(block)
         is_lead = roles.isdisjoint((FOREIGN, DETAIL)) and _link_around(image.node) is None
         return is_lead and not _shares_a_detail_line(weights, block)
     is_sibling = container.parent in (block, block.parent)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.body.img_tags import absolute
-from newsspider.page.body.lead import roles_below_headline
 from newsspider.page.body.weights import Weights
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Image
@@ -34,9 +33,7 @@ def shown_videos(weights: Weights, start: int, end: int, base_url: str) -> list[
     """Those of the players among `lines[start:end]`."""
     found = [(each, _address(each.node)) for each in weights.lines.players if start <= each.line <= end]
     own = (
-        address
-        for player, address in found
-        if address and FOREIGN not in roles_below_headline(weights, player.block)
+        address for player, address in found if address and FOREIGN not in weights.roles_around(player.block)
     )
     return _resolved(own, base_url)
 

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import TypeVar
 
-from newsspider.page.body.extent import story_extent
-from newsspider.page.body.live_reports import live_posts
+from newsspider.page.body.extent import live_posts, story_extent
 from newsspider.page.body.wording import (
     MAX_HEADING,
     ends_sentence,
@@ -24,6 +23,8 @@ from newsspider.page.roles import BODY, CAPTION, DETAIL, FOREIGN, LEAD, MARGIN, 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # The size from which a line is prose beyond doubt.
 SOLID = 40
+# How far above the text a summary or a lead picture may stand, in lines.
+MAX_DISTANCE = 30
 
 _TRUST = {LEAD: 0.5, CAPTION: 0.4, DETAIL: 0.5, MARGIN: 0.5, FOREIGN: 0.05}
 
@@ -97,6 +98,10 @@ class Weights:
         if role is None:
             role = self._roles[block] = role_of(block.node, block.tag)
         return role
+
+    def roles_around(self, block: Block) -> set[Role]:
+        """Those of a block and its ancestors, up to the one that holds the headline too."""
+        return {self.role(each) for each in block.lineage() if not self.holds_headline(each)}
 
     def trust(self, block: Block) -> float:
         """From 0 to 1, by the names of a block and its ancestors."""

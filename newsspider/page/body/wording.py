@@ -1,7 +1,7 @@
 """What a line's own words say that it is: prose, or the furniture that surrounds a story."""
 
-from newsspider.page.hiding import is_unfolding_control
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.visibility import is_unfolding_control
 
 # Furniture is short: longer lines are not searched for it.
 MAX_FURNITURE = 400

@@ -1,5 +1,5 @@
 """An encyclopedia's entry: a term, its summary, its facts and all its sections."""
 
-from newsspider.page.entries.reading import read_entry
+from newsspider.page.entries.entry import read_entry
 
 __all__ = ["read_entry"]

@@ -7,9 +7,8 @@ from dataclasses import replace
 from itertools import accumulate, takewhile
 
 from newsspider.page.body import wording
-from newsspider.page.body.joining import is_cell
+from newsspider.page.body.rows import is_cell
 from newsspider.page.body.weights import HEADINGS, Weights
-from newsspider.page.entries.lines import is_dateline, style_of, without_marks
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import letters
 from newsspider.page.lines import Block, Image, Line
@@ -44,6 +43,15 @@ _NO_PARAGRAPHS = HEADINGS | {"dt", "dd", "li", "td", "th"}
 # One cell or item with a paragraph in it shows that the others are text too.
 _PARTS_OF_TEXT = frozenset({"table", "thead", "tbody", "tr", "ul", "ol"})
 _PLAIN_TAGS = frozenset({"table", "ul", "ol", "dl", "dt", "blockquote", "pre", "figure", "p"})
+_CITATION = lazy_regex(
+    r" ?\[(?:\d{1,3}(?:[-,–]\d{1,3})*|[注註] ?\d{1,2}|编辑|編輯|edit|来源请求|citation needed)\] ?"
+)
+_SOURCE_NOTE = lazy_regex(
+    r"(?:^|[(（])[\w ]{0,16}(?:来源|来自|资料|参考)\w{0,2}[:：]? ?"
+    r"(?:\[[\d,–-]+\] ?[、。]? ?)+(?:[)）]|$)"
+)
+_PICTURE_COUNT = lazy_regex(r"[(（]\d+张[)）]$")
+_DATELINE = lazy_regex(r"(?:[来來]源|[发發][布佈表]\w{0,2}|更新\w{0,2})\s?[:：]|\d \d\d:\d\d")
 
 
 class Entry:
@@ -239,3 +247,17 @@ def _around(block: Block | None) -> Iterator[Block]:
     while block:
         yield block
         block = block.parent
+
+
+def without_marks(text: str) -> str:
+    return _PICTURE_COUNT.sub(
+        "", _CITATION.sub("", _SOURCE_NOTE.sub("", text) if "[" in text else text)
+    ).strip()
+
+
+def is_dateline(line: Line) -> bool:
+    return _DATELINE.search(line.text) is not None and wording.is_detail(line.text)
+
+
+def style_of(block: Block) -> tuple[str, str]:
+    return block.tag, (block.node.attributes.get("class") or "").partition(" ")[0]

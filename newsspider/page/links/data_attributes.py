@@ -7,7 +7,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.document import Document, label_of
-from newsspider.page.links.json_keys import meaning_of
+from newsspider.page.links.scripted import meaning_of
 
 ADDRESS_VALUE = re.compile(
     r"https?://|//\w|\.{0,2}/[\w?]|\?\w+=|#!?/\w|[\w/{}-]+\.(?:s?html?|php|aspx?|jsp|json)\b"

@@ -3,10 +3,11 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
+from typing import Literal
 
 from newsspider.page.dates import stamped_day
-from newsspider.page.links.json_keys import meaning_of
 from newsspider.page.links.model import Link, link_text
 
 _MAX_HANDLER = 4000
@@ -31,6 +32,16 @@ _KEY_BACKWARDS = re.compile(r"""[\\\s]*+(?:([\[,])|:\s*+["']?\\*+([\w$-]++))""")
 _FIELD = re.compile(r"""\b(\w{2,30}+)["']?\s*+:\s*+(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|(\d++))""")
 _ESCAPE = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.|$))", re.DOTALL)
 _RECORD_REACH = 600
+_ADDRESS = re.compile(r"url|link|href|uri$|path$")
+_NOT_A_PAGE = re.compile(
+    r"im(?:g|age)|pic(?!k)|photo|thumb|cover|icon|logo|avatar|poster|video|audio|media|src|api|ajax|comment|author"
+    r"|track|click|login|callback|next|prev|download|attach"
+)
+_TITLE = re.compile(r"(?:news|art|article|doc|content|main|list|full)?(?:title|headline|subject)|name|bt")
+_PUBLISHED = re.compile(
+    r"(?:doc|news|first)?(?:pub|publish|published|release|rel|post|issue|focus|news|display|p|c)(?:date|time|datetime|at)"
+    r"|datepublished|published|date|time|datetime"
+)
 
 
 def handler_target(script: str) -> str | None:
@@ -94,3 +105,13 @@ def _unescape(escape: re.Match[str]) -> str:
     if code := escape[1] or escape[2]:
         return chr(int(code, 16))
     return " " if escape[3] in ("n", "r", "t") else escape[3]
+
+
+@lru_cache(maxsize=4096)
+def meaning_of(key: str) -> Literal["address", "title", "published"] | None:
+    name = key.lower().replace("_", "").replace("-", "")
+    if _ADDRESS.search(name):
+        return None if _NOT_A_PAGE.search(name) else "address"
+    if _TITLE.fullmatch(name):
+        return "title"
+    return "published" if _PUBLISHED.fullmatch(name) else None

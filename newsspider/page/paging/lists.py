@@ -8,8 +8,7 @@ from newsspider.page.links import read_links
 from newsspider.page.links.data_attributes import data_links
 from newsspider.page.links.model import is_promising
 from newsspider.page.paging.controls import Control, Role, read_controls, surroundings
-from newsspider.page.paging.implied import page_after
-from newsspider.page.paging.markers import Form, marker_in_series, markers_in, series_of
+from newsspider.page.paging.markers import Form, marker_in_series, markers_in, page_after, series_of
 from newsspider.page.paging.scripted import script_pager
 from newsspider.urls import address_of, looks_like_story, normalise, site_of
 from newsspider.urls.hrefs import split

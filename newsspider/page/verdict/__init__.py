@@ -1,5 +1,5 @@
 """Whether a page is a news story."""
 
-from newsspider.page.verdict.weighing import judge
+from newsspider.page.verdict.score import judge
 
 __all__ = ["judge"]

@@ -4,7 +4,7 @@ from importlib.resources import files
 import pytest
 
 from newsspider import extract
-from newsspider.page.verdict.signs import AGAINST, FOR
+from newsspider.page.verdict.score import AGAINST, FOR
 
 URLS = ["http://127.0.0.1:8123/a/1.html", "http://127.0.0.1:8123/p/abc"]
 MENU = '<div><a href="/">首页</a> <a href="/c/2">财经</a> <a href="/about">关于我们</a></div>'

@@ -5,12 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 
 from newsspider.page.body import wording
-from newsspider.page.body.finding import assemble
+from newsspider.page.body.choice import assemble
 from newsspider.page.body.pictures import pictures_among
 from newsspider.page.body.weights import HEADINGS, Weights
 from newsspider.page.document import Document
-from newsspider.page.entries.lines import is_dateline, style_of, without_marks
-from newsspider.page.entries.sections import Entry
+from newsspider.page.entries.sections import Entry, is_dateline, style_of, without_marks
 from newsspider.page.fields.language import find_language
 from newsspider.page.fields.published import declared_date
 from newsspider.page.lazy_regex import lazy_regex

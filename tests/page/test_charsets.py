@@ -3,8 +3,7 @@ import random
 
 import pytest
 
-from newsspider.page.decoding import decode
-from newsspider.page.document import parse
+from newsspider.page.document import decode, parse
 from newsspider.page.links import read_links
 
 SIMPLIFIED = "今天上午，市图书馆新馆正式对外开放，读者可以凭身份证免费借阅。"

@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborNode
 
 from newsspider.page.body import videos, wording
 from newsspider.page.body.container import find_container
+from newsspider.page.body.edges import is_footer, lead_lines
 from newsspider.page.body.embedded import ENOUGH_ECHO, Embedded, as_html, declared_body, embedded_bodies
-from newsspider.page.body.footers import is_footer
 from newsspider.page.body.gallery import listed_pictures
 from newsspider.page.body.guide import (
     NO_GUIDE,
@@ -22,8 +22,6 @@ from newsspider.page.body.guide import (
     ids_within,
     without_furniture,
 )
-from newsspider.page.body.joining import joined
-from newsspider.page.body.lead import MAX_DISTANCE, lead_lines
 from newsspider.page.body.pictures import (
     MAX_CAPTION,
     bare_pictures,
@@ -31,16 +29,17 @@ from newsspider.page.body.pictures import (
     pictures_among,
     story_pictures,
 )
-from newsspider.page.body.pruning import prune
-from newsspider.page.body.weights import Weights
+from newsspider.page.body.removals import prune
+from newsspider.page.body.rows import joined
+from newsspider.page.body.weights import MAX_DISTANCE, Weights
 from newsspider.page.document import Document
 from newsspider.page.fields.titles import is_site_name
-from newsspider.page.hiding import NOT_DISPLAYED
 from newsspider.page.likeness import echo, letters
 from newsspider.page.lines import Block, Lines, read_fragment_lines
 from newsspider.page.model import Picture, Removal
 from newsspider.page.roles import describe
 from newsspider.page.state import State
+from newsspider.page.visibility import NOT_DISPLAYED
 
 if TYPE_CHECKING:
     from newsspider.page.fields.headline import Headline

@@ -6,8 +6,8 @@ from newsspider.page.body import wording
 from newsspider.page.body.boxes import Boxes
 from newsspider.page.body.copies import copies
 from newsspider.page.body.guide import MARKUP, PLACE, REPETITION, SIGNS, WORDING
-from newsspider.page.body.joining import is_cell
 from newsspider.page.body.links import is_mostly_link, is_own_link, without_site_links
+from newsspider.page.body.rows import is_cell
 from newsspider.page.body.weights import HEADINGS, SOLID, Weights
 from newsspider.page.lines import Block, Line
 from newsspider.page.model import Removal

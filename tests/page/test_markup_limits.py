@@ -3,7 +3,7 @@
 import pytest
 
 from newsspider import extract
-from newsspider.page import nesting
+from newsspider.page import markup_limits
 from newsspider.page.document import parse
 
 URL = "https://example.cn/"
@@ -40,7 +40,7 @@ def depth_of(node):
 def test_depth_is_bounded_and_what_lies_below_survives(unit):
     html = "".join(map(unit.format, range(COUNT))) + "<img id=end src=x>deep"
     tree = parse(html, URL).tree
-    assert depth_of(tree.css_first("#end")) < 2 * nesting.MAX_DEPTH + 20
+    assert depth_of(tree.css_first("#end")) < 2 * markup_limits.MAX_DEPTH + 20
     assert tree.body.text().endswith("deep")
 
 
@@ -67,7 +67,7 @@ def test_a_story_keeps_its_paragraphs_and_links_at_any_depth():
 )
 def test_attributes_are_bounded(html):
     body = parse(html, URL).tree.body
-    assert 0 < len(body.attributes) <= nesting.MAX_ATTRIBUTES
+    assert 0 < len(body.attributes) <= markup_limits.MAX_ATTRIBUTES
     assert body.text() == "x"
 
 
@@ -75,14 +75,14 @@ def test_attributes_are_bounded(html):
     "opening", ["".join(f"<b id={n}>" for n in range(300)), f"<a href={'x' * 100_000}>"], ids=["many", "long"]
 )
 def test_unclosed_formatting_is_not_copied_without_end(opening, monkeypatch):
-    monkeypatch.setattr(nesting, "MAX_COPIED", 1_000_000)
+    monkeypatch.setattr(markup_limits, "MAX_COPIED", 1_000_000)
     tree = parse(f"<p>{opening}" + "<p>x" * 2000, URL).tree
-    assert len(tree.html) < 2 * nesting.MAX_COPIED
+    assert len(tree.html) < 2 * markup_limits.MAX_COPIED
     assert tree.body.text() == "x" * 2000
 
 
 def test_a_page_ends_at_the_limit_of_elements(monkeypatch):
-    monkeypatch.setattr(nesting, "MAX_ELEMENTS", 100)
+    monkeypatch.setattr(markup_limits, "MAX_ELEMENTS", 100)
     assert len(parse("<p>x" * COUNT, URL).tree.css("p")) == 100
 
 
@@ -90,4 +90,4 @@ def test_a_long_ordinary_page_is_untouched():
     unit = "<ul><li><a href=x>a</a><li>b</ul><p><b>c</b><p>d<svg><path/></svg>"
     unit += "<table><tr><td>e<td>f<tr><td>g</table>"
     html = (unit * 1000).encode()
-    assert nesting.tamed(html) == html
+    assert markup_limits.tamed(html) == html

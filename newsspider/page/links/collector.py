@@ -12,8 +12,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsspider.page.document import Document, parse
 from newsspider.page.links.data_attributes import ADDRESS_VALUE, data_links
-from newsspider.page.links.forwarding import forwarding_href
 from newsspider.page.links.model import Link, link_text
+from newsspider.page.links.redirects import forwarding_href
 from newsspider.page.links.row_days import row_days
 from newsspider.page.links.scripted import (
     cdata_rows,
@@ -22,7 +22,6 @@ from newsspider.page.links.scripted import (
     record_link,
     unescaped,
 )
-from newsspider.page.links.widgets import is_button, is_unseen, is_widget, picks_a_locale
 from newsspider.urls import (
     MAX_URL_LENGTH,
     address_of,
@@ -33,7 +32,7 @@ from newsspider.urls import (
     resolve,
     site_of,
 )
-from newsspider.urls.hrefs import route_of
+from newsspider.urls.hrefs import route_of, split
 
 MAX_LINKS = 10_000
 # With room for padding and a fragment.
@@ -54,6 +53,16 @@ _TEMPLATE_TAG = re.compile(r"</?template\b[^<>]*+>")
 _ASSET = re.compile(
     r"\.(?:js|mjs|json|xml|map|wasm)(?:\?|$)|\.(?:jpe?g|png)|/(?:api|img|images?|assets|static)/"
 )
+# A button hands a page's address to a service. A link that only counts clicks has no such word.
+_SHARING = re.compile(r"shar(?:e|ing)|intent/|/submit|/pin/|/send|/bookmark|sign-?in|log-?in", re.IGNORECASE)
+_HANDS_OVER = re.compile(r"=https?(?::|%3A)", re.IGNORECASE)
+_LOCALE = re.compile(r"\?\w+=[A-Za-z]{2}(?:[_-][A-Za-z]{2,4})?$")
+_WIDGET = re.compile(
+    r"(?<![a-z])(?:ads?|pagead|adv|advert\w*|banner|embed|player|plugins?|widgets?|login|signin|passport"
+    r"|comments?|share|vote|weather|stats?|counter|track\w*|pixel|blank|avatar)(?![a-z])",
+    re.IGNORECASE,
+)
+_NO_WIDTH = re.compile(r"(?<![\w-])width:\s*[01](?:px)?\s*(?:;|!|$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -264,3 +273,26 @@ def _is_feed(link: dict[str, str | None]) -> bool:
     kind, label = (link.get("type") or "").strip().lower(), f"{link.get('title')} {link.get('href')}".lower()
     is_json_feed = kind == "application/json" and "feed" in label and "wp-json" not in label
     return (kind.startswith(_FEED_TYPES) or is_json_feed) and not _COMMENT_FEED.search(label)
+
+
+def is_button(url: str) -> bool:
+    """It shares a page, or signs in and comes back to one."""
+    address, _, query = url.partition("?")
+    return bool(query and _HANDS_OVER.search(query) and _SHARING.search(split(address)[2]))
+
+
+def picks_a_locale(url: str) -> bool:
+    return bool(_LOCALE.search(url))
+
+
+def is_widget(url: str) -> bool:
+    """For an address in a frame or a script, where a word like "player" is no part of a headline."""
+    return bool(_WIDGET.search(split(url)[2]))
+
+
+def is_unseen(frame: LexborNode) -> bool:
+    """A frame that is hidden or has no height may be a tab, or wait for a script to size it."""
+    attributes = frame.attributes
+    if frame.parent is not None and frame.parent.tag == "noscript":
+        return True
+    return attributes.get("width") in ("0", "1") or bool(_NO_WIDTH.search(attributes.get("style") or ""))
