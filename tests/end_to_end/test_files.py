@@ -5,11 +5,10 @@ import random
 import time
 from dataclasses import replace
 
-from tests.reparsing.test_sources import record
-
 from newsspider import open_library
 from newsspider.library.storage import Storage
 from tests.library.test_cleanup import archive_run
+from tests.reparse.test_saved_pages import record
 from tests.support.documents import pdf_file, word_file
 from tests.support.pages import add_stories, headline, listing, path_of, story, titles
 from tests.support.processes import finish, wait_until
