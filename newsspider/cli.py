@@ -6,6 +6,8 @@ import argparse
 import os
 import sys
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import newsspider.console  # noqa: F401
@@ -13,10 +15,13 @@ import newsspider.console  # noqa: F401
 # isort: split
 from scrapy.commands import ScrapyCommand
 
-from newsspider.errors import NewsError
+from newsspider.errors import BadInput, NewsError
 from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
+    from scrapy.settings import Settings
+    from sqlalchemy import Connection
+
     from newsspider.library.storage import Storage
 
 
@@ -24,10 +29,28 @@ class NewsCommand(ScrapyCommand):
     """Turns a `NewsError` into one line and its exit status."""
 
     requires_crawler_process = False
+    settings: Settings
+    # For --help.
+    summary, details, usage = "", "", "[options]"
+
+    def short_desc(self) -> str:
+        return self.summary
+
+    def long_desc(self) -> str:
+        return f"{self.summary}. {self.details}"
+
+    def syntax(self) -> str:
+        return self.usage
+
+    def words(self, args: list[str]) -> list[str]:
+        """Scrapy leaves the options that it does not know among them."""
+        if unknown := [arg for arg in args if arg.startswith("--") and arg != "--"]:
+            raise BadInput(f"unknown option {unknown[0].partition('=')[0]}")  # Its value may be a secret.
+        return [arg for arg in args if arg != "--"]
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         try:
-            self.execute(args, opts)
+            self.execute(self.words(args), opts)
         except NewsError as error:
             print(f"newsspider: {printable(str(error))}", file=sys.stderr)
             self.exitcode = error.exit_status
@@ -48,13 +71,22 @@ class LibraryCommand(NewsCommand):
         parser.add_argument("--library", metavar="DIR", help="the library's folder (default: library)")
 
     def library_folder(self, opts: argparse.Namespace) -> str:
-        assert self.settings is not None
         return opts.library or self.settings.get("NEWS_LIBRARY") or "library"
 
-    def open_storage(self, opts: argparse.Namespace) -> Storage:
+    def open_storage(self, opts: argparse.Namespace, create: bool = False) -> Storage:
         from newsspider.library.storage import Storage
 
-        return Storage(self.library_folder(opts), self.settings)
+        return Storage(self.library_folder(opts), self.settings, create=create)
+
+    @contextmanager
+    def reading(self, opts: argparse.Namespace) -> Iterator[Connection]:
+        with self.open_storage(opts) as storage, storage.database.reading() as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self, opts: argparse.Namespace, create: bool = False) -> Iterator[Connection]:
+        with self.open_storage(opts, create) as storage, storage.database.writing() as connection:
+            yield connection
 
 
 def main() -> None:

@@ -22,6 +22,7 @@ from newsspider.library.stories.story_reader import load_story
 from newsspider.parsing.story import Story
 from newsspider.reports.digest import make_digest
 from newsspider.reports.digest_formats import render_digest
+from newsspider.text.display import shortened, wall_clock
 from newsspider.text.terminal import printable
 from newsspider.text.translation import Translator
 
@@ -91,11 +92,14 @@ def _stories_message(channel: Channel, news: list[list[Story]], now: float) -> M
 
 
 def _entry(story: Story, reprints: list[Story], words: Translator) -> Paragraph:
-    published = (story.published or "")[:16].replace("T", " ")
-    facts = (published, story.source or story.site, *(topic["name"] for topic in story.topics))
+    facts = (
+        wall_clock(story.published),
+        story.source or story.site,
+        *(topic["name"] for topic in story.topics),
+    )
     lines = [
-        f"• {defused(_shortened(story.title, _LONGEST_HEADLINE))}",
-        defused(_shortened(" · ".join(filter(None, facts)), _LONGEST_FACTS)),
+        f"• {defused(shortened(story.title, _LONGEST_HEADLINE))}",
+        defused(shortened(" · ".join(filter(None, facts)), _LONGEST_FACTS)),
         defused_url(story.url),
     ]
     if reprints:
@@ -110,10 +114,6 @@ def _entry(story: Story, reprints: list[Story], words: Translator) -> Paragraph:
 def record_of(story: Story, reprints: list[Story]) -> dict[str, Any]:
     brief = [{"id": r.id, "url": r.url, "site": r.site, "title": r.title} for r in reprints]
     return vars(story) | {"reprints": brief}
-
-
-def _shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def queue_digests(database: Database) -> None:

@@ -1,4 +1,4 @@
-"""What the commands that take an action, such as `sources add`, share."""
+"""Reading an action, such as `sources add`, and printing what it gives."""
 
 import argparse
 import json
@@ -14,8 +14,6 @@ def read_action(
     args: list[str], opts: argparse.Namespace, actions: Mapping[str, Collection[str]]
 ) -> tuple[str, list[str]]:
     """The action and the words after it. `actions` names the options that go with each."""
-    if unknown := [arg for arg in args if arg.startswith("--")]:
-        raise BadInput(f"unknown option {unknown[0].partition('=')[0]}")
     action, *words = args or ["list"]
     if action not in actions:
         raise BadInput(f"say what to do first: {', '.join(actions)}")
@@ -24,6 +22,26 @@ def read_action(
             if option not in actions[action] and getattr(opts, option) not in (None, False):
                 raise BadInput(f"--{option} does not go with {action}")
     return action, words
+
+
+def note(words: object) -> None:
+    print(printable(str(words)), file=sys.stderr)
+
+
+def print_rows(
+    opts: argparse.Namespace,
+    records: Iterable[Mapping[str, Any]],
+    headings: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    if_none: str = "",
+) -> None:
+    """The `records` with --json, and else the `rows` as a table."""
+    if opts.json:
+        print_json_lines(records)
+    elif (rows := list(rows)) or not if_none:
+        print_table(headings, rows)
+    else:
+        note(if_none)
 
 
 def print_json_lines(records: Iterable[Mapping[str, Any]]) -> None:

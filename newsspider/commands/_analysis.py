@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 import time
 from typing import TYPE_CHECKING
 
-from newsspider.text.terminal import printable
+from newsspider.commands._actions import note
 
 if TYPE_CHECKING:
     from newsspider.library.database import Database
@@ -29,10 +28,6 @@ def catch_up(database: Database) -> None:
 
     if not analyser.catch_up(database, progress=progress):
         note("The library is busy or read-only, so some stories' topics and events are not up to date")
-
-
-def note(words: object) -> None:
-    print(printable(str(words)), file=sys.stderr)
 
 
 def note_hints(query: str) -> None:

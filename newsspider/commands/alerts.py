@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 import sys
 from datetime import UTC, datetime
+from getpass import getpass
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
-from newsspider.commands._actions import print_json_lines, print_table, read_action
+from newsspider.commands._actions import print_rows, read_action
 from newsspider.errors import BadInput
 from newsspider.text.terminal import typed_program
 
@@ -27,11 +29,8 @@ _ACTIONS = {
 
 
 class Command(LibraryCommand):
-    def syntax(self) -> str:
-        return "add NAME --kind KIND --url URL | list | test NAME | remove NAME | history [NAME] [options]"
-
-    def short_desc(self) -> str:
-        return "Choose where watch sends new stories and the daily digest"
+    summary = "Choose where watch sends new stories and the daily digest"
+    usage = "add NAME --kind KIND --url URL | list | test NAME | remove NAME | history [NAME] [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -58,7 +57,6 @@ class Command(LibraryCommand):
 
     def _add(self, opts: argparse.Namespace, name: str) -> None:
         from newsspider.alerts.setup import add_channel, check_channel
-        from newsspider.library.storage import Storage
 
         if not (opts.kind and opts.url):
             raise BadInput("an alert needs --kind and --url")
@@ -67,7 +65,7 @@ class Command(LibraryCommand):
                 setattr(opts, hidden, _ask(hidden))
         choices = {choice: getattr(opts, choice) for choice in _CHOICES}
         check_channel(name, opts.kind, opts.url, **choices)  # Before a library is made.
-        with Storage(self.library_folder(opts), self.settings, create=True) as storage:
+        with self.open_storage(opts, create=True) as storage:
             is_new = add_channel(storage.database, name, opts.kind, opts.url, **choices)
         print(f"{'Added' if is_new else 'Changed'} the alert {name}; `alerts test` tries it")
 
@@ -81,40 +79,31 @@ class Command(LibraryCommand):
     def _remove(self, opts: argparse.Namespace, name: str) -> None:
         from newsspider.library.alerts import channels
 
-        with self.open_storage(opts) as storage, storage.database.writing() as connection:
+        with self.writing(opts) as connection:
             channels.remove(connection, name)
         print(f"Removed the alert {name}")
 
     def _list(self, opts: argparse.Namespace) -> None:
         from newsspider.library.alerts import channels, messages
 
-        with self.open_storage(opts) as storage, storage.database.reading() as connection:
+        with self.reading(opts) as connection:
             standings = messages.standings(connection)
             found = [(c, standings[c.name]) for c in channels.all_channels(connection) if c.name in standings]
-        if opts.json:
-            print_json_lines(_channel_record(*pair) for pair in found)
-        elif found:
-            headings = ("Name", "Kind", "Topic", "Sends", "Last sent", "Waiting", "Trouble")
-            print_table(headings, (_channel_row(*pair) for pair in found))
-        else:
-            example = f"{typed_program()} alerts add NAME --kind KIND --url URL"
-            print(f"No alerts yet; add one with: {example}", file=sys.stderr)
+        headings = ("Name", "Kind", "Topic", "Sends", "Last sent", "Waiting", "Trouble")
+        advice = f"No alerts yet; add one with: {typed_program()} alerts add NAME --kind KIND --url URL"
+        print_rows(opts, starmap(_channel_record, found), headings, starmap(_channel_row, found), advice)
 
     def _history(self, opts: argparse.Namespace, name: str | None = None) -> None:
         from newsspider.library.alerts import channels, messages
 
-        with self.open_storage(opts) as storage, storage.database.reading() as connection:
+        with self.reading(opts) as connection:
             records = messages.history(connection, name and channels.find(connection, name).name)
-        if opts.json:
-            print_json_lines(map(_message_record, records))
-        else:
-            print_table(("Made", "Alert", "Message", "State"), map(_message_row, records))
+        headings = ("Made", "Alert", "Message", "State")
+        print_rows(opts, map(_message_record, records), headings, map(_message_row, records))
 
 
 def _ask(what: str) -> str:
     """Keeps it out of the shell's history and of `ps`."""
-    from getpass import getpass
-
     return getpass(f"The {what}: ") if sys.stdin.isatty() else sys.stdin.readline()
 
 
@@ -146,12 +135,8 @@ def _message_record(record: Record) -> dict[str, object]:
 
 def _message_row(record: Record) -> tuple[object, ...]:
     state = "sent" if record.sent_at else "waiting" if record.waiting else "failed"
-    return (
-        _local(record.created_at),
-        record.channel,
-        record.heading,
-        state + f": {record.error}" * bool(record.error),
-    )
+    state += f": {record.error}" if record.error else ""
+    return _local(record.created_at), record.channel, record.heading, state
 
 
 def _utc(instant: float | None) -> str | None:

@@ -14,22 +14,19 @@ from newsspider.errors import BadInput
 
 
 class Command(NewsCommand, crawl.Command):
-    def short_desc(self) -> str:
-        return "Collect stories (news), rankings (boards) or the library's sources (watch)"
-
-    def syntax(self) -> str:
-        return "news|boards|watch [-a NAME=VALUE ...] [options]"
+    summary = "Collect stories (news), rankings (boards) or the library's sources (watch)"
+    usage = "news|boards|watch [-a NAME=VALUE ...] [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         if not {"-h", "--help"}.isdisjoint(sys.argv):  # Describing them would slow every start.
-            parser.epilog, parser.formatter_class = (
-                _describe_arguments(),
-                argparse.RawDescriptionHelpFormatter,
-            )
+            parser.epilog = _describe_arguments()
+            parser.formatter_class = argparse.RawDescriptionHelpFormatter
+
+    def words(self, args: list[str]) -> list[str]:
+        return args  # An unknown option is mostly meant as an argument, and gets that advice.
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        assert self.settings is not None
         if not args:
             raise UsageError
         gc.disable()  # Loading makes no garbage; `launch` turns it on again.

@@ -19,11 +19,8 @@ FAST_AND_QUIET = (*(word for setting in SETTINGS for word in ("-s", setting)), "
 
 
 class Command(LibraryCommand):
-    def short_desc(self) -> str:
-        return "Crawl a small fictional news site on this machine, and show the result"
-
-    def long_desc(self) -> str:
-        return f"{self.short_desc()}. Its library is demo-library, unless --library names another."
+    summary = "Crawl a small fictional news site on this machine, and show the result"
+    details = "Its library is demo-library, unless --library names another."
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)

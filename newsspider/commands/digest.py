@@ -4,16 +4,15 @@ import argparse
 from pathlib import Path
 
 from newsspider.cli import LibraryCommand
-from newsspider.commands._analysis import catch_up, note
+from newsspider.commands._actions import note
+from newsspider.commands._analysis import catch_up
 from newsspider.errors import BadInput
+from newsspider.text.display import counted
 
 
 class Command(LibraryCommand):
-    def syntax(self) -> str:
-        return "-O FILE [options]"
-
-    def short_desc(self) -> str:
-        return "Write the daily digest: each topic's main events, and what is rising"
+    summary = "Write the daily digest: each topic's main events, and what is rising"
+    usage = "-O FILE [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -30,7 +29,7 @@ class Command(LibraryCommand):
         parser.add_argument("--language", choices=("zh", "en"), default="zh", help="default: zh")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from newsspider.exports.output import replacing
+        from newsspider.exports.output import format_of, replacing
         from newsspider.library.analysis.trends import last_day
         from newsspider.reports.digest import make_digest
         from newsspider.reports.digest_formats import render_digest
@@ -39,8 +38,7 @@ class Command(LibraryCommand):
         if args or not opts.output:
             raise BadInput("name the file to write, like: scrapy digest -O digest.docx")
         path = Path(opts.output).expanduser()
-        if (kind := path.suffix.lower().removeprefix(".")) not in FORMATS:
-            raise BadInput(f"cannot tell the format of {path}: end its name in .{', .'.join(FORMATS)}")
+        kind = format_of(path, FORMATS)
         with self.open_storage(opts) as storage:
             catch_up(storage.database)
             digest = make_digest(
@@ -50,7 +48,6 @@ class Command(LibraryCommand):
                 latest = last_day(connection)
         with replacing(path) as file:
             file.write(render_digest(digest, kind))
-        count = len(digest.story_ids)
-        note(f"{count} {'event' if count == 1 else 'events'} written to {path}")
+        note(f"{counted(len(digest.story_ids), 'event')} written to {path}")
         if latest and not digest.stories:
             note(f"No story is of this period; for the library's last day, add --since {latest}")

@@ -6,10 +6,11 @@ import argparse
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
-from newsspider.commands._actions import print_json_lines, print_table
-from newsspider.commands._analysis import catch_up, note, note_hints_for
+from newsspider.commands._actions import print_rows, print_table
+from newsspider.commands._analysis import catch_up, note_hints_for
 from newsspider.commands._filters import add_filter_options, add_limit_option, read_filters, read_limit
 from newsspider.errors import BadInput
+from newsspider.text.display import wall_clock
 from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
@@ -17,11 +18,8 @@ if TYPE_CHECKING:
 
 
 class Command(LibraryCommand):
-    def syntax(self) -> str:
-        return "[ID] [options]"
-
-    def short_desc(self) -> str:
-        return "List events by their reach, or show one event's timeline"
+    summary = "List events by their reach, or show one event's timeline"
+    usage = "[ID] [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -46,18 +44,11 @@ class Command(LibraryCommand):
                     found = [event]
                 else:
                     raise BadInput(f"no event has the id {args[0]}; --topic chooses events by their words")
-        if opts.json:
-            print_json_lines(map(_record, found))
-        elif args:
+        if args and not opts.json:
             _print_timeline(found[0])
-        elif found:
-            rows = (
-                (e.id, _time(e.started), len(e.outlets), len(e.reports), e.first.outlet, e.title)
-                for e in found
-            )
-            print_table(("Event", "Started", "Outlets", "Stories", "First", "Headline"), rows)
         else:
-            note("No story matches")
+            headings = ("Event", "Started", "Outlets", "Stories", "First", "Headline")
+            print_rows(opts, map(_record, found), headings, map(_row, found), "No story matches")
         note_hints_for(selection)
 
 
@@ -72,14 +63,15 @@ def _record(event: Event) -> dict[str, object]:
     }
 
 
+def _row(event: Event) -> tuple[object, ...]:
+    started = wall_clock(event.started) or "undated"
+    return event.id, started, len(event.outlets), len(event.reports), event.first.outlet, event.title
+
+
 def _print_timeline(event: Event) -> None:
     print(printable(f"{event.id}  {event.title}"), end="\n\n")
     rows = (
-        (_time(r.published), r.outlet, r.title + " (reprint)" * (not r.original), r.url)
+        (wall_clock(r.published) or "undated", r.outlet, r.title + " (reprint)" * (not r.original), r.url)
         for r in event.reports
     )
     print_table(("Published", "Outlet", "Headline", "Address"), rows)
-
-
-def _time(published: str | None) -> str:
-    return published[:16].replace("T", " ") if published else "undated"

@@ -19,11 +19,8 @@ if TYPE_CHECKING:
 
 
 class Command(LibraryCommand):
-    def short_desc(self) -> str:
-        return "Tell what became of a URL, or show how a saved page is read"
-
-    def syntax(self) -> str:
-        return "URL|FILE [options]"
+    summary = "Tell what became of a URL, or show how a saved page is read"
+    usage = "URL|FILE [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -41,7 +38,6 @@ class Command(LibraryCommand):
         from newsspider.library.sites import rules
         from newsspider.rules import Rules
 
-        assert self.settings is not None
         if len(args) != 1:
             raise BadInput("give one URL, or one saved page")
         arguments = StoryArguments.parse({"rules": opts.rules}, self.settings)

@@ -2,22 +2,19 @@
 
 import argparse
 import re
-import sys
 from pathlib import Path
 
 from newsspider.cli import LibraryCommand
+from newsspider.commands._actions import note
 from newsspider.commands._analysis import catch_up, note_hints_for
 from newsspider.commands._filters import add_filter_options, read_filters
 from newsspider.errors import BadInput
-from newsspider.text.terminal import printable
+from newsspider.text.display import counted
 
 
 class Command(LibraryCommand):
-    def syntax(self) -> str:
-        return "-O FILE [options]"
-
-    def short_desc(self) -> str:
-        return "Export a library's stories, rankings or daily counts"
+    summary = "Export a library's stories, rankings or daily counts"
+    usage = "-O FILE [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -39,14 +36,19 @@ class Command(LibraryCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.exports import records
         from newsspider.exports.cells import Cells
+        from newsspider.exports.formats import WRITERS
         from newsspider.exports.manifest import Tally, write_manifest
-        from newsspider.exports.output import replacing, writer_for
+        from newsspider.exports.output import format_of, replacing
         from newsspider.exports.stylesheets import stylesheet_writer
         from newsspider.library.stories.query import choose
 
         _check(args, opts)
         path, cells = Path(opts.output).expanduser(), Cells()
-        write = stylesheet_writer(Path(opts.xslt).expanduser()) if opts.xslt else writer_for(path)
+        write = (
+            stylesheet_writer(Path(opts.xslt).expanduser())
+            if opts.xslt
+            else WRITERS[format_of(path, WRITERS)]
+        )
         read = records.daily_records if opts.daily else records.story_records
         read = records.board_records if opts.boards else read
         with self.open_storage(opts) as storage:
@@ -59,12 +61,12 @@ class Command(LibraryCommand):
             with replacing(path) as file:
                 count = write(chosen, file, cells)
             manifest = opts.manifest and write_manifest(storage.database, selection, path, tally)
-        one, many = ("row", "rows") if opts.boards or opts.daily else ("story", "stories")
-        print(f"{count} {one if count == 1 else many} written to {printable(str(path))}", file=sys.stderr)
+        nouns = ("row", "rows") if opts.boards or opts.daily else ("story", "stories")
+        note(f"{counted(count, *nouns)} written to {path}")
         for change, times in cells.changes.items():
-            print(f"{times} {'value' if times == 1 else 'values'}: {change}", file=sys.stderr)
+            note(f"{counted(times, 'value')}: {change}")
         if manifest:
-            print(f"Its manifest is {printable(str(manifest))}", file=sys.stderr)
+            note(f"Its manifest is {manifest}")
         note_hints_for(selection)
 
 

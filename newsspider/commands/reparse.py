@@ -6,14 +6,12 @@ from pathlib import Path
 from scrapy.commands import BaseRunSpiderCommand
 
 from newsspider.cli import LibraryCommand
+from newsspider.errors import BadInput
 
 
 class Command(LibraryCommand, BaseRunSpiderCommand):
-    def short_desc(self) -> str:
-        return "Read the archive, other WARC files or saved HTML again, with no network"
-
-    def syntax(self) -> str:
-        return "[WARC file or folder ...] [-a NAME=VALUE ...] [options]"
+    summary = "Read the archive, other WARC files or saved HTML again, with no network"
+    usage = "[WARC file or folder ...] [-a NAME=VALUE ...] [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -29,12 +27,10 @@ class Command(LibraryCommand, BaseRunSpiderCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.config.arguments import NewsArguments, StoryArguments
         from newsspider.crawl.launch import launch
-        from newsspider.errors import BadInput
         from newsspider.library.storage import Storage
         from newsspider.reparse.saved_pages import sources_in
         from newsspider.reparse.spider import ReparseSpider
 
-        assert self.settings is not None
         if unknown := [word for word in args if word.startswith("-")]:
             raise BadInput(f"unknown option {unknown[0]}")
         if opts.stored_only and opts.add_left_out:

@@ -20,17 +20,12 @@ _ACTIONS = {action: ["json"] for action in ("add", "list", "show", "remove")}
 
 
 class Command(LibraryCommand):
-    def syntax(self) -> str:
-        return "add FILE | list | show SITE | remove SITE [options]"
-
-    def short_desc(self) -> str:
-        return "Keep the site rules and boards that every crawl, watch and reparse uses"
-
-    def long_desc(self) -> str:
-        return (
-            f"{self.short_desc()}. FILE may also be a folder. show prints a site's rules and learned"
-            " layouts as a rules file. remove also takes a rule's name or one of its matches."
-        )
+    summary = "Keep the site rules and boards that every crawl, watch and reparse uses"
+    details = (
+        "FILE may also be a folder. show prints a site's rules and learned"
+        " layouts as a rules file. remove also takes a rule's name or one of its matches."
+    )
+    usage = "add FILE | list | show SITE | remove SITE [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -49,14 +44,10 @@ class Command(LibraryCommand):
     def _add(self, files: list[str], opts: argparse.Namespace) -> None:
         from newsspider.library.sites import rules
         from newsspider.library.sources import sources
-        from newsspider.library.storage import Storage
         from newsspider.rules import read_rules
 
         read = [read_rules(file) for file in files]  # Before a library is made.
-        with (
-            Storage(self.library_folder(opts), self.settings, create=True) as storage,
-            storage.database.writing() as connection,
-        ):
+        with self.writing(opts, create=True) as connection:
             before = rules.stored(connection)
             for given in read:
                 after = rules.add(connection, given)
@@ -73,7 +64,7 @@ class Command(LibraryCommand):
     def _list(self, _: list[str], opts: argparse.Namespace) -> None:
         from newsspider.library.sites import rules
 
-        with self.open_storage(opts) as storage, storage.database.reading() as connection:
+        with self.reading(opts) as connection:
             records = [rule.record() for rule in rules.stored(connection)]
         if opts.json:
             print_json_lines(records)
@@ -94,7 +85,7 @@ class Command(LibraryCommand):
 
         word = storable(words[0])
         site = site_of(address_of("", word if "://" in word else f"http://{word}") or "")
-        with self.open_storage(opts) as storage, storage.database.reading() as connection:
+        with self.reading(opts) as connection:
             stored, layouts = rules.stored(connection), recall(connection, site, "layouts") or []
         own = [rule for rule in stored if rule.name == word or (site and rule.concerns(site))]
         tables = [(rule.kind, rule.public_table) for rule in own] + [("site", table) for table in layouts]
@@ -120,7 +111,7 @@ class Command(LibraryCommand):
         from newsspider.library.sources import sources
         from newsspider.rules.precedence import without_site
 
-        with self.open_storage(opts) as storage, storage.database.writing() as connection:
+        with self.writing(opts) as connection:
             before = rules.stored(connection)
             followed = {board for source in sources.all_sources(connection) for board in source.boards}
             in_use = [rule for rule in before if rule.board in followed]

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
-from newsspider.commands._actions import print_json_lines
+from newsspider.commands._actions import note, print_json_lines
 from newsspider.commands._analysis import catch_up, note_hints_for
 from newsspider.commands._filters import add_filter_options, add_limit_option, read_filters, read_limit
 from newsspider.errors import BadInput
+from newsspider.text.display import counted, wall_clock
 from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
@@ -21,17 +21,12 @@ if TYPE_CHECKING:
 
 
 class Command(LibraryCommand):
-    def syntax(self) -> str:
-        return "[options] QUERY"
-
-    def short_desc(self) -> str:
-        return "Search a library"
-
-    def long_desc(self) -> str:
-        return (
-            "Search a library. In QUERY a comma is or, a space is and, a minus is not, brackets group, "
-            "quotes make a phrase and title: looks in headlines only."
-        )
+    summary = "Search a library"
+    details = (
+        "In QUERY a comma is or, a space is and, a minus is not, brackets group, "
+        "quotes make a phrase and title: looks in headlines only."
+    )
+    usage = "[options] QUERY"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -42,7 +37,9 @@ class Command(LibraryCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.library.stories import query
 
-        words = _query_of(args, needed=not opts.topic)
+        words = " ".join(args)
+        if not (opts.topic or words.strip()):
+            raise BadInput("give words to search for, like: scrapy search 芯片")
         limit = read_limit(opts)
         with self.open_storage(opts) as storage:
             selection = query.choose(storage.database, query=words, **read_filters(opts))
@@ -56,23 +53,14 @@ class Command(LibraryCommand):
                 print_json_lines(map(vars, stories))
             else:
                 _print_results(stories, selection.query.wanted if selection.query else ())
-        print(_summary(len(numbers), total), file=sys.stderr)
+        note(_summary(len(numbers), total))
         note_hints_for(selection)
-
-
-def _query_of(args: list[str], needed: bool) -> str:
-    if unknown := [arg for arg in args if arg.startswith("--") and arg != "--"]:
-        raise BadInput(f"unknown option {unknown[0]}")
-    words = " ".join(arg for arg in args if arg != "--")
-    if needed and not words.strip():
-        raise BadInput("give words to search for, like: scrapy search 芯片")
-    return words
 
 
 def _summary(shown: int, total: int) -> str:
     if shown < total:
         return f"{shown} of {total} stories; --limit shows more"
-    return {0: "No story matches", 1: "1 story"}.get(total, f"{total} stories")
+    return counted(total, "story", "stories") if total else "No story matches"
 
 
 def _print_results(stories: Iterable[Story], terms: Sequence[Term]) -> None:
@@ -92,15 +80,8 @@ def _print_results(stories: Iterable[Story], terms: Sequence[Term]) -> None:
 
     in_body = [term for term in terms if not term.title_only]
     for story in stories:
-        day = story.published[:16].replace("T", " ") if story.published else "undated"
-        facts = (
-            day,
-            story.site,
-            story.section,
-            story.source,
-            None if story.original else "reprint",
-            story.url,
-        )
+        day, reprint = wall_clock(story.published) or "undated", None if story.original else "reprint"
+        facts = (day, story.site, story.section, story.source, reprint, story.url)
         console.print(highlighted(mark(story.title, terms), "bold"))
         console.print(Text(printable("  " + " · ".join(filter(None, facts))), "dim"))
         console.print(Text("  ") + highlighted(snippet(searched_text(story), in_body)), end="\n\n")

@@ -8,11 +8,7 @@ from newsspider.web import options
 
 
 class Command(LibraryCommand):
-    def syntax(self) -> str:
-        return "[options]"
-
-    def short_desc(self) -> str:
-        return "Read and search a library in the browser"
+    summary = "Read and search a library in the browser"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -24,7 +20,6 @@ class Command(LibraryCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.web import server
 
-        assert self.settings is not None
         if args:
             raise BadInput(f"unexpected argument {args[0]}; write it like: scrapy serve --library DIR")
         reader = options.from_options(self.library_folder(opts), self.settings, opts, edit=opts.edit)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
-from newsspider.commands._actions import print_json_lines, print_table, read_action
+from newsspider.commands._actions import print_rows, read_action
 from newsspider.errors import BadInput
+from newsspider.text.display import counted
 from newsspider.text.terminal import printable, typed_program
 
 if TYPE_CHECKING:
@@ -19,17 +19,12 @@ _ACTIONS = {"add": ["since", "rules"], "list": ["json"], "pause": [], "resume": 
 
 
 class Command(LibraryCommand):
-    def syntax(self) -> str:
-        return "add|pause|resume|remove URL ... | list [options]"
-
-    def short_desc(self) -> str:
-        return "Choose the sites, sections, feeds and boards that watch follows"
-
-    def long_desc(self) -> str:
-        return (
-            f"{self.short_desc()}. A URL may also be a file of them. pause, resume and remove "
-            "also take a source's number, or a site's name for all of its sources."
-        )
+    summary = "Choose the sites, sections, feeds and boards that watch follows"
+    details = (
+        "A URL may also be a file of them. pause, resume and remove "
+        "also take a source's number, or a site's name for all of its sources."
+    )
+    usage = "add|pause|resume|remove URL ... | list [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -53,33 +48,29 @@ class Command(LibraryCommand):
     def _add(self, words: list[str], opts: argparse.Namespace) -> None:
         from newsspider.config.seeds import read_seeds
         from newsspider.library.sources import sources
-        from newsspider.library.storage import Storage
         from newsspider.rules import read_rules
 
         seeds = read_seeds(words) if words else []
         rules = read_rules(opts.rules)
         now = datetime.now().astimezone()
         given = len(sources.check(seeds, now, since=opts.since, rules=rules))  # Before a library is made.
-        with (
-            Storage(self.library_folder(opts), self.settings, create=True) as storage,
-            storage.database.writing() as connection,
-        ):
+        with self.writing(opts, create=True) as connection:
             added = len(sources.add(connection, seeds, now, since=opts.since, rules=rules))
-        print(f"Added {_counted(added)}" + (f"; {given - added} already there" if given > added else ""))
+        print(
+            f"Added {counted(added, 'source')}"
+            + (f"; {given - added} already there" if given > added else "")
+        )
 
     def _list(self, words: list[str], opts: argparse.Namespace) -> None:
         from newsspider.library.sources import sources
 
         if words:
             raise BadInput(f"unexpected {words[0]!r}")
-        with self.open_storage(opts) as storage, storage.database.reading() as connection:
+        with self.reading(opts) as connection:
             found = sources.all_sources(connection)
-        if opts.json:
-            print_json_lines(map(_record, found))
-        elif found:
-            print_table(("No.", "Source", "Since", "State", "Rules"), map(_row, found))
-        else:
-            print(f"No sources yet; add one with: {typed_program()} sources add URL", file=sys.stderr)
+        headings = ("No.", "Source", "Since", "State", "Rules")
+        advice = f"No sources yet; add one with: {typed_program()} sources add URL"
+        print_rows(opts, map(_record, found), headings, map(_row, found), advice)
 
     def _change(self, action: str, words: list[str], opts: argparse.Namespace) -> None:
         from newsspider.library.sources import sources
@@ -87,7 +78,7 @@ class Command(LibraryCommand):
         if not words:
             raise BadInput(f"say which sources to {action}, by URL, site or number")
         change = {"pause": sources.pause, "resume": sources.resume, "remove": sources.remove}[action]
-        with self.open_storage(opts) as storage, storage.database.writing() as connection:
+        with self.writing(opts) as connection:
             known = sources.all_sources(connection)
             chosen = {source.number: source for word in words for source in _named(word, known)}
             change(connection, chosen)
@@ -113,10 +104,6 @@ def _named(word: str, known: list[Source]) -> list[Source]:
     if not found:
         raise BadInput(f"{without_login(word)} is not a source; `sources list` shows them")
     return found
-
-
-def _counted(count: int) -> str:
-    return f"{count} source{'s' * (count != 1)}"
 
 
 def _record(source: Source) -> dict[str, object]:

@@ -1,18 +1,15 @@
 """`scrapy status`: each site's health, and how whole its collection is."""
 
 import argparse
-import json
 
 from newsspider.cli import LibraryCommand
+from newsspider.commands._actions import print_json_lines
 from newsspider.text.terminal import printable
 
 
 class Command(LibraryCommand):
-    def short_desc(self) -> str:
-        return "Tell which sites are in trouble, and how whole a site's collection is"
-
-    def syntax(self) -> str:
-        return "[SITE ...] [options]"
+    summary = "Tell which sites are in trouble, and how whole a site's collection is"
+    usage = "[SITE ...] [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -24,11 +21,10 @@ class Command(LibraryCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.reports import status
 
-        with self.open_storage(opts) as storage, storage.database.reading() as connection:
+        with self.reading(opts) as connection:
             rows = status.rows(connection, args)
             if opts.json:
-                for row in rows:
-                    print(json.dumps(status.record(connection, row, in_full=bool(args)), ensure_ascii=False))
+                print_json_lines(status.record(connection, row, in_full=bool(args)) for row in rows)
             else:
                 lines = status.details(connection, rows) if args else status.table(rows)
                 print(*map(printable, lines), sep="\n")

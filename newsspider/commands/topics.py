@@ -7,9 +7,10 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from newsspider.cli import LibraryCommand
-from newsspider.commands._actions import print_json_lines, print_table, read_action
-from newsspider.commands._analysis import catch_up, note, note_hints
+from newsspider.commands._actions import note, print_json_lines, print_rows, print_table, read_action
+from newsspider.commands._analysis import catch_up, note_hints
 from newsspider.errors import BadInput
+from newsspider.text.display import counted
 from newsspider.text.terminal import printable, typed_program
 
 if TYPE_CHECKING:
@@ -29,11 +30,8 @@ _STORIES_ASKED = 10
 
 
 class Command(LibraryCommand):
-    def syntax(self) -> str:
-        return " | ".join(f"{action} {words}".strip() for action, words in _WORDS.items())
-
-    def short_desc(self) -> str:
-        return "Keep the topics that tag a library's stories, and teach them"
+    summary = "Keep the topics that tag a library's stories, and teach them"
+    usage = " | ".join(f"{action} {words}".strip() for action, words in _WORDS.items())
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -48,7 +46,7 @@ class Command(LibraryCommand):
         parser.add_argument("--json", action="store_true", help="list, ask: print one a line, as JSON")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        action, words = read_action([arg for arg in args if arg != "--"], opts, _OPTIONS)
+        action, words = read_action(args, opts, _OPTIONS)
         if action == "set" and len(words) > 1:
             return self._set(words[0], " ".join(words[1:]), opts)
         if len(words) != len(_WORDS[action].split()):
@@ -59,17 +57,16 @@ class Command(LibraryCommand):
 
     def _set(self, name: str, query: str, opts: argparse.Namespace) -> None:
         from newsspider.library.analysis import topics
-        from newsspider.library.storage import Storage
 
         match = opts.match or "mention"
         name = topics.check_topic(name, query, match).name  # Before a library is made.
-        with Storage(self.library_folder(opts), self.settings, create=True) as storage:
+        with self.open_storage(opts, create=True) as storage:
             topics.set_topic(storage.database, name, query, match)
             note_hints(query)
             catch_up(storage.database)
             with storage.database.reading() as connection:
                 count = topics.topic_counts(connection).get(name, 0)
-        print(f"{name}: {count} {'story' if count == 1 else 'stories'}")
+        print(f"{name}: {counted(count, 'story', 'stories')}")
 
 
 def _list(database: Database, words: list[str], opts: argparse.Namespace) -> None:
@@ -83,18 +80,13 @@ def _list(database: Database, words: list[str], opts: argparse.Namespace) -> Non
             | {"stories": counts.get(topic.name, 0), "marks": len(topics.marked(connection, topic.name))}
             for topic in topics.all_topics(connection)
         ]
-    if opts.json:
-        print_json_lines(
-            {key: value for key, value in topic.items() if key != "retagging"} for topic in found
-        )
-    elif found:
-        rows = (
-            (t["name"], t["match"] + " (a crawl's)" * t["from_crawl"], t["stories"], t["marks"], t["query"])
-            for t in found
-        )
-        print_table(("Topic", "Match", "Stories", "Marks", "Query"), rows)
-    else:
-        note(f"No topics yet; add one with: {typed_program()} topics set NAME QUERY")
+    records = ({key: value for key, value in topic.items() if key != "retagging"} for topic in found)
+    rows = (
+        (t["name"], t["match"] + " (a crawl's)" * t["from_crawl"], t["stories"], t["marks"], t["query"])
+        for t in found
+    )
+    advice = f"No topics yet; add one with: {typed_program()} topics set NAME QUERY"
+    print_rows(opts, records, ("Topic", "Match", "Stories", "Marks", "Query"), rows, advice)
 
 
 def _remove(database: Database, words: list[str], opts: argparse.Namespace) -> None:

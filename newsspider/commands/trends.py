@@ -7,10 +7,11 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
-from newsspider.commands._actions import print_json_lines, print_table
-from newsspider.commands._analysis import catch_up, note, note_hints_for
+from newsspider.commands._actions import note, print_json_lines, print_rows, print_table
+from newsspider.commands._analysis import catch_up, note_hints_for
 from newsspider.commands._filters import add_filter_options, read_filters
 from newsspider.errors import BadInput
+from newsspider.text.display import counted
 
 if TYPE_CHECKING:
     from newsspider.library.database import Database
@@ -20,14 +21,9 @@ _RISING_WORDS = 20
 
 
 class Command(LibraryCommand):
-    def syntax(self) -> str:
-        return "QUERY ... | --rising [options]"
-
-    def short_desc(self) -> str:
-        return "Count stories over time, or list the words that are rising"
-
-    def long_desc(self) -> str:
-        return f"{self.short_desc()}. Each QUERY is the name of a stored topic, or else a query."
+    summary = "Count stories over time, or list the words that are rising"
+    details = "Each QUERY is the name of a stored topic, or else a query."
+    usage = "QUERY ... | --rising [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -42,9 +38,7 @@ class Command(LibraryCommand):
         from newsspider.library.analysis.trends import narrowing_topics
         from newsspider.library.stories.query import choose
 
-        if unknown := [arg for arg in args if arg.startswith("--") and arg != "--"]:
-            raise BadInput(f"unknown option {unknown[0]}")
-        queries = list(dict.fromkeys(arg for arg in args if arg != "--" and arg.strip()))
+        queries = list(dict.fromkeys(arg for arg in args if arg.strip()))
         if queries and opts.topic:
             raise BadInput("name a topic as one of the queries, without --topic")
         queries += [opts.topic] * bool(opts.topic)
@@ -82,20 +76,14 @@ def _print_counts(database: Database, selections: dict[str, Selection], opts: ar
         lines = {query: trend(connection, selection, opts.by) for query, selection in selections.items()}
         everything = replace(next(iter(selections.values())), query=None, tag=None)
         undated = count_by_day(connection, everything).get(None)
-    if opts.json:
-        print_json_lines(
-            {"query": query, **asdict(point), "share": point.share}
-            for query, line in lines.items()
-            for point in line
-        )
-    else:
-        rows = (
-            (at[0].period, at[0].total, *(f"{p.count} ({p.share:.1%})" if p.total else "-" for p in at))
-            for at in zip(*lines.values(), strict=False)
-        )
-        print_table((opts.by.capitalize(), "All stories", *lines), rows)
+    records = ({"query": q, **asdict(point), "share": point.share} for q in lines for point in lines[q])
+    rows = (
+        (at[0].period, at[0].total, *(f"{p.count} ({p.share:.1%})" if p.total else "-" for p in at))
+        for at in zip(*lines.values(), strict=False)
+    )
+    print_rows(opts, records, (opts.by.capitalize(), "All stories", *lines), rows)
     if undated:
-        note(f"{undated} undated {'story is' if undated == 1 else 'stories are'} not counted")
+        note(f"{counted(undated, 'undated story is', 'undated stories are')} not counted")
 
 
 def _print_rising(database: Database, selection: Selection, opts: argparse.Namespace) -> None:

@@ -10,14 +10,9 @@ from newsspider.web import options
 
 
 class Command(LibraryCommand, crawl.Command):
-    def short_desc(self) -> str:
-        return "Keep collecting from the sources, send alerts and serve the reader"
-
-    def long_desc(self) -> str:
-        return f"{self.short_desc()}, until stopped. See the commands sources, topics and alerts."
-
-    def syntax(self) -> str:
-        return "[options]"
+    summary = "Keep collecting from the sources, send alerts and serve the reader"
+    details = "It runs until stopped. See the commands sources, topics and alerts."
+    usage = "[options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -27,7 +22,6 @@ class Command(LibraryCommand, crawl.Command):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.web import server
 
-        assert self.settings is not None
         if args:
             raise BadInput(f"unexpected {args[0]!r}; to follow a site: {typed_program()} sources add URL")
         folder = opts.spargs["library"] = (

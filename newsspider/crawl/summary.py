@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from newsspider.crawl.run import Run
 from newsspider.frontier.answers import Fate
 from newsspider.library.frontier.leases import MOST_COUNTED
+from newsspider.text.display import counted
 from newsspider.text.reasons import Reason, words_of
 
 ENDINGS = {"finished": "Finished", "limit": "Stopped at the limit"}
@@ -34,10 +35,10 @@ class Summary:
         if self._store.is_spare:
             yield SPARE
             return
-        pages = _count(counts["pages"], "page")
+        pages = counted(counts["pages"], "page")
         yield f"{ENDINGS.get(ending.outcome, STOPPED)}: {pages} in {self._seconds:.1f} s"
         if boards := counts.reasons(Fate.BOARD):
-            yield "Boards: " + ", ".join(f"{name} ({_count(rows, 'row')})" for name, rows in boards)
+            yield "Boards: " + ", ".join(f"{name} ({counted(rows, 'row')})" for name, rows in boards)
         collects_stories = getattr(self._plan.arguments, "stories", True)
         if collects_stories:
             yield from self._stories()
@@ -106,7 +107,3 @@ def _reasons(reasons: list[tuple[str, int]]) -> str:
     shown = [f"{count} {reason}" for reason, count in reasons[:MOST_REASONS]]
     rest = sum(count for _, count in reasons[MOST_REASONS:])
     return "; ".join([*shown, f"{rest} for other reasons"] if rest else shown)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

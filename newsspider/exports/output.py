@@ -2,20 +2,19 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from newsspider.errors import BadInput
-from newsspider.exports.formats import WRITERS, Writer
 from newsspider.library.files.stores import writing_to
 
 
-def writer_for(path: Path) -> Writer:
-    if writer := WRITERS.get(path.suffix.lower().removeprefix(".")):
-        return writer
-    raise BadInput(f"cannot tell the format of {path}: end its name in .{', .'.join(WRITERS)}")
+def format_of(path: Path, formats: Collection[str]) -> str:
+    if (kind := path.suffix.lower().removeprefix(".")) not in formats:
+        raise BadInput(f"cannot tell the format of {path}: end its name in .{', .'.join(formats)}")
+    return kind
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from newsspider.library.analysis.trends import WEEKS_BEFORE
 from newsspider.library.boards.board_history import Standing
 from newsspider.reports.digest import Digest, Item, Section
 from newsspider.reports.documents import FORMATS, Block, Document, Link
+from newsspider.text.display import wall_clock
 from newsspider.text.translation import Translator
 
 _MOST_OUTLETS, _MOST_LINKS = 8, 4
@@ -123,4 +124,4 @@ def _standing(standing: Standing, words: Translator) -> Iterator[Block]:
 
 
 def _time(report: Report, words: Translator) -> str:
-    return report.published[:16].replace("T", " ") if report.published else words.t("undated")
+    return wall_clock(report.published) or words.t("undated")

@@ -9,6 +9,7 @@ from newsspider.frontier.schedule import NEVER, NEXT_RUN
 from newsspider.library.frontier.history import UrlHistory
 from newsspider.library.storage import Storage
 from newsspider.parsing.parser import Parsed
+from newsspider.text.display import shortened
 from newsspider.text.reasons import words_of
 from newsspider.urls import Scope, is_download
 
@@ -62,7 +63,10 @@ def tell_reading(reading: Parsed, objection: str | None) -> Iterator[Line]:
             "language": [page.language or ""],
             **{name: [value] for name, value in page.extra.items()},
             "images": [f"{picture.url} {picture.caption}".strip() for picture in page.images],
-            "text": [f"{len(page.text)} characters in {len(lines)} lines", *(_cut(line) for line in shown)],
+            "text": [
+                f"{len(page.text)} characters in {len(lines)} lines",
+                *(shortened(line, 100) for line in shown),
+            ],
         }
         for name, values in fields.items():
             first, *rest = values or [""]
@@ -134,7 +138,3 @@ def _why_not_met(url: str, seeds: list[str], arguments: dict[str, Any]) -> str:
 
 def _when(instant: float) -> str:
     return datetime.fromtimestamp(instant).astimezone().isoformat(" ", "seconds")
-
-
-def _cut(line: str) -> str:
-    return line if len(line) <= 100 else f"{line[:99]}…"

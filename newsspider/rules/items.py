@@ -17,6 +17,7 @@ from newsspider.rules.content import Content, Element
 from newsspider.rules.selectors import Selector, find_fields, parse_selector
 from newsspider.rules.story_fields import STORY_FIELDS, FieldWriter
 from newsspider.rules.values import AnySelector
+from newsspider.text.display import shortened
 from newsspider.text.ids import id_of
 from newsspider.urls import address_of
 
@@ -131,7 +132,7 @@ def _take_stamp(page: Page, stamps: list[Content]) -> str:
 def _title_in(text: str) -> str:
     found = _BRACKETED_TITLE.match(text)
     sentence = found[1] if found else next(iter(_SENTENCE.findall(text.partition("\n")[0])), "").rstrip("。.")
-    return sentence if len(sentence) <= _LONGEST_TITLE else sentence[: _LONGEST_TITLE - 1] + "…"
+    return shortened(sentence, _LONGEST_TITLE)
 
 
 def _own_url(found: dict[str, list[Content]], base_url: str) -> str | None:

@@ -10,6 +10,7 @@ from jinja2 import pass_context
 from newsspider.errors import NewsError
 from newsspider.frontier.health import State
 from newsspider.library.sources.sources import without_login
+from newsspider.text import display
 from newsspider.text.translation import Phrase
 from newsspider.web.language import t, translator
 
@@ -42,8 +43,7 @@ _HEALTH_WORDS = {
 
 
 def wall_clock(published: str | None) -> str:
-    """As the page gave it."""
-    return published[:16].replace("T", " ") if published else t("undated")
+    return display.wall_clock(published) or t("undated")
 
 
 def local_time(instant: float | str) -> str:

@@ -1,0 +1,15 @@
+"""Values as they are shown to people, alike in the terminal, the reader, the digest and alerts."""
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    """In English; a `Translator` has `tn`."""
+    return f"{number} {one if number == 1 else many or one + 's'}"
+
+
+def wall_clock(published: str | None) -> str:
+    """A story's day or minute as its page gave it; empty if it gave none."""
+    return (published or "")[:16].replace("T", " ")
