@@ -10,7 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from statistics import fmean
 
-from newsspider.frontier.rates import after_look, seconds_to_next_look
+from newsspider.frontier.rates import after_look, seconds_to_next_look_at_a_source
 from newsspider.frontier.schedule import Pace
 
 HOUR, DAY, WEEK = 3600, 86_400, 604_800
@@ -37,7 +37,7 @@ def learned(stories: Times) -> Times:
     """It starts the week knowing nothing."""
     looks, rate = [0.0], None
     while (before := looks[-1]) < WEEK:
-        looks.append(now := before + seconds_to_next_look(rate, before, PACE))
+        looks.append(now := before + seconds_to_next_look_at_a_source(rate, before, PACE))
         rate = after_look(rate, now, before, bisect_right(stories, now) - bisect_right(stories, before), PACE)
     return looks
 

@@ -108,7 +108,7 @@ def learn(outcomes: Sequence[Outcome], patterns: Patterns) -> bool:
             pattern.pages += 1
             pattern.stories += outcome.fruitful
             pattern.wanted += outcome.wanted
-        if outcome.fruitful:
+        if outcome.fruitful or outcome.is_section:  # Its stories may wait for hours in the back catalogue.
             leading = [patterns[key] for key in keys_of(outcome.entry.referer or outcome.entry.url)]
             for pattern in own + leading:
                 revived |= pattern.given_up

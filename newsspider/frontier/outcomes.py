@@ -21,6 +21,7 @@ from newsspider.frontier.answers import (
     cause_of_status,
     worst,
 )
+from newsspider.frontier.budget import is_unread_section
 from newsspider.frontier.entries import Entry, History, Kind
 from newsspider.frontier.routes import Route
 from newsspider.frontier.schedule import Due, Look, Schedule, next_due
@@ -59,6 +60,7 @@ class Outcome:
     was_asked: bool
     fruitful: bool  # it gave a story, or showed that there are some
     shows_stories: bool  # also outside the crawl's dates, or on another site
+    is_section: bool  # `watch` read it for the first time, and it lists stories that no other page did
     headlines: int | None  # of a page that is no story
     ailment: str
     # What else is queued.
@@ -98,6 +100,7 @@ def decide(
         was_asked=look != Look.NOT_ASKED,
         fruitful=case.is_fruitful(),
         shows_stories=case.shows_stories(),
+        is_section=is_unread_section(entry.priority) and route.lists_new_stories,
         headlines=route.headlines,
         ailment=answer.ailment if isinstance(answer, Reading) else "",
         redirect=case.redirect,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from newsspider.config.plan import Plan
+from newsspider.frontier import budget
 from newsspider.frontier.entries import Entry, Kind
 from newsspider.page.links.model import Link, is_promising
 from newsspider.parsing.parser import Parsed
@@ -22,12 +23,9 @@ HEADLINE_WITHOUT_TOPIC = 300
 ON_TOPIC_SHARE = 0.25
 LIST_DEPTH_COST = 10
 
-# `newest`, the order of `watch`: new stories come first, then due lists, then the back catalogue.
-NEWS_UNDER_WATCH, LIST_UNDER_WATCH = 2000, 1000
-
 
 def of_seed(plan: Plan) -> int:
-    return LIST_UNDER_WATCH if plan.order == "newest" else 0
+    return budget.SOURCE if plan.order == "newest" else 0
 
 
 class Priorities:
@@ -40,6 +38,8 @@ class Priorities:
         # Whether a link that the crawl first meets here has just appeared. That also holds on a page that a
         # known list has grown since it was last read.
         self.finds_news = self._is_watching and (here.was_list or (here.kind == Kind.MORE and here.lead.news))
+        is_section = here.priority > 0 and parsed.page is not None and not parsed.is_story
+        self._leads_to_sections = self._is_watching and (here.kind == Kind.SEED or is_section)
         self._on_topic: set[str] = set()
         self._context = 0
         if plan.order == "best" and plan.topics:
@@ -54,9 +54,11 @@ class Priorities:
     def of_link(self, link: Link, rank: int) -> int:
         behind = min(rank // ENTRIES_A_LEVEL, LOWEST_LEVEL) if self._is_sitemap else 0
         if self.finds_news:
-            return NEWS_UNDER_WATCH - behind
-        if self._is_watching and self._here.kind == Kind.SEED and not is_promising(link):
-            return LIST_UNDER_WATCH - 1  # Until a section has been read once, its news cannot be told.
+            return budget.NEWS - behind
+        if self._leads_to_sections and not is_promising(link):
+            return (
+                budget.UNREAD - self._here.depth
+            )  # Until a section has been read once, its news cannot be told.
         if self._order != "best":
             return self._onward() - behind
         if link.url in self._on_topic:
@@ -71,7 +73,7 @@ class Priorities:
     def of_next_look(self) -> int | None:
         """At this page itself, if it is a list and that differs from the first."""
         here = self._here
-        return LIST_UNDER_WATCH - here.depth if self._is_watching and here.kind != Kind.MORE else None
+        return budget.SOURCE - here.depth if self._is_watching and here.kind != Kind.MORE else None
 
     def beside(self, rank: int) -> int:
         """For frames, feeds and sitemaps. An index's later sitemaps are older, and wait."""

@@ -82,6 +82,13 @@ def seconds_to_next_look(rate: Rate | None, now: float, pace: Pace) -> float:
     return min(max(waited / (1 - share_left), pace.least), pace.most)
 
 
+def seconds_to_next_look_at_a_source(rate: Rate | None, now: float, pace: Pace) -> float:
+    """A new source may be a busy one, so it waits for no more than half the time that it has been watched."""
+    return min(
+        seconds_to_next_look(rate, now, pace), max(pace.least, sum((rate or _unknown())["watched"]) / 2)
+    )
+
+
 def _unknown() -> Rate:
     return Rate(stories=[0] * _SLOTS, watched=[0] * _SLOTS, seen=0, expected=0)
 

@@ -23,7 +23,7 @@ from newsspider.urls.day_templates import days_of
 
 # This many pages in a row without a story make the next one doubtful, wherever it is.
 DRY_SPELL = 3
-MAX_REMEMBERED_LINKS = 400
+MAX_REMEMBERED_LINKS, MOST_ROWS = 400, 10_000
 MOST_NESTED = 2
 # While a list's page could not be had, new stories may have pushed its own onto those after it.
 PAGES_TO_CATCH_UP = 5
@@ -49,6 +49,11 @@ class Route:
     ending: str = Reason.LAST_PAGE  # why there is no next page
     priority: int | None = None  # of its own next look, if that changes
     finds_news: bool = False
+
+    @property
+    def lists_new_stories(self) -> bool:
+        """Links that were met lately are neither entered nor skipped again."""
+        return bool(self.headlines and (self.skipped or any(entry.lead.promising for entry in self.entries)))
 
     def without_next_page(self, ending: str) -> Self:
         entries = tuple(entry for entry in self.entries if entry is not self.next_page)
@@ -132,6 +137,10 @@ class Follower:
             return []
         beside = Priorities(self.plan, here, _NOTHING, []).beside
         return [here.leading_to(url, Kind.FEED, priority=beside(n)) for n, url in enumerate(sitemaps, 1)]
+
+    def to_fetch(self, here: Entry, rows: Sequence[Link]) -> list[str]:
+        """The rows that may be a list's news, wherever they stand. A sitemap has its newest first."""
+        return [link.url for link in rows[:MOST_ROWS] if not self.reason_to_skip(here, link)]
 
     def goes_towards(self, here: Entry, link: Link) -> bool:
         """Whether the crawl wants the link, or what lies further down its list."""

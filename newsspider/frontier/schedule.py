@@ -135,7 +135,10 @@ class Pace:
             return Due(None)  # Such as /login?t=…
         if entry.depth > 1 and (is_idle or entry.lead.promising):  # A video's news is its sidebar's.
             return Due(now + self.idle_gap)
-        return Due(now + rates.seconds_to_next_look(entry.history.rate, now, self))
+        wait = (
+            rates.seconds_to_next_look_at_a_source if entry.kind == Kind.SEED else rates.seconds_to_next_look
+        )
+        return Due(now + wait(entry.history.rate, now, self))
 
     def after_failure(self, entry: Entry, tries: int, look: Look, now: float) -> Due:
         gap = self.least * 2 ** min(max(tries - 2, 0), 64)

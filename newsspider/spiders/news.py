@@ -19,7 +19,7 @@ from newsspider.crawl.failures import Refused, Stopped
 from newsspider.crawl.leases import Lease
 from newsspider.frontier.answers import Answer, Fate, Moved, NoPage, Reading
 from newsspider.frontier.entries import Entry, Kind
-from newsspider.frontier.routes import MAX_REMEMBERED_LINKS, Follower, Route
+from newsspider.frontier.routes import Follower, Route
 from newsspider.library.frontier import links, outcomes
 from newsspider.notices.judgement import is_sent_home
 from newsspider.page.links import Link
@@ -192,10 +192,7 @@ class NewsSpider(CollectingSpider):
         )
 
     def _keys_to_fetch(self, entry: Entry, rows: Sequence[Link]) -> list[int]:
-        wanted = (
-            link for link in rows[:MAX_REMEMBERED_LINKS] if not self.follower.reason_to_skip(entry, link)
-        )
-        return [self.news_run.requests.key_for(link.url) for link in wanted]
+        return list(map(self.news_run.requests.key_for, self.follower.to_fetch(entry, rows)))
 
     async def _unseen(
         self, keys: list[int], seen: int | None, in_this_round: bool = False

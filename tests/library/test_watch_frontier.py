@@ -8,8 +8,8 @@ import pytest
 from newsspider.config.arguments import WatchArguments
 from newsspider.config.periods import Period
 from newsspider.config.plan import Source, make_plan
+from newsspider.frontier import budget
 from newsspider.frontier.entries import Entry, Kind, State
-from newsspider.frontier.priorities import LIST_UNDER_WATCH
 from newsspider.frontier.schedule import Pace
 from newsspider.library.frontier.schema import frontier
 from newsspider.library.runs import batches
@@ -32,7 +32,7 @@ def take(run, count=9, **fields):
 
 
 def read(page):
-    return listed(page, 0, Pace(120, 21_600), time.time(), priority=LIST_UNDER_WATCH)
+    return listed(page, 0, Pace(120, 21_600), time.time(), priority=budget.SOURCE)
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ def test_a_site_is_not_without_stories_while_its_pages_are_in_hand(start, databa
     follow()
     [seed] = take(run, entries=[entry("", Kind.SEED)])
     [page] = take(run, entries=[entry("a")], outcomes=[read(seed)])
-    monkeypatch.setattr(batches.waking, "due", lambda *_: False)
+    monkeypatch.setattr(batches.wakeups, "due", lambda *_: False)
     assert ailing_an_hour_later() == []
     run.exchange(Batch(outcomes=[read(page)]))
     assert ailing_an_hour_later() == [HOST]
@@ -106,6 +106,6 @@ def test_a_quicker_pace_holds_from_its_start(start):
     [seed] = take(slow, entries=[entry("", Kind.SEED)])
     assert take(slow, outcomes=[read(seed)]) == []
     slow.finish("stopped", None, ends_round=False)
-    quick, follow = start(least=1, most=30)
+    quick, follow = start(least=1, most=10)
     follow()
     assert [page.url for page in take(quick)] == [HOME]

@@ -1,14 +1,17 @@
 """Queued pages, leased to a run until it acknowledges them, gives them back or dies."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, and_, bindparam, case, exists, func, select
+from sqlalchemy import Connection, Double, and_, bindparam, case, exists, func, select
 
 from newsspider.frontier.answers import UNREACHED, Fate
+from newsspider.frontier.budget import LANES, TURNS, Lane
 from newsspider.frontier.entries import Entry, History, Kind, State
+from newsspider.frontier.schedule import NEVER
 from newsspider.library.database import chunks
 from newsspider.library.frontier import patterns, rows
 from newsspider.library.frontier.rounds import Crawl
@@ -38,10 +41,13 @@ _LEADS = (
     .where(_row.crawl == bindparam("crawl"))
     .with_for_update(skip_locked=True, of=frontier)
 )
-_NEXT_OF_HOST = (
-    _LEADS.where(_row.state == State.QUEUED, _row.host == bindparam("host"))
-    .order_by(_row.priority.desc(), _row.number)
-    .limit(bindparam("count"))
+_OF_HOST = _row.crawl == bindparam("crawl"), _row.state == State.QUEUED, _row.host == bindparam("host")
+_BEST_FIRST = _row.priority.desc(), _row.number
+_NEXT_OF_HOST = _LEADS.where(*_OF_HOST).order_by(*_BEST_FIRST).limit(bindparam("count"))
+_WAITED = bindparam("now", type_=Double) - _row.visited_at
+# The share of the time since its last look that was meant to pass.
+_PUNCTUALITY = case(
+    ((_row.due_at < NEVER) & (_WAITED > 0), (_row.due_at - _row.visited_at) / _WAITED), else_=0
 )
 # The least blamed first, so that chance kills spread over the suspects and convict none.
 _NEXT_SUSPECT = _LEADS.where(_row.state == State.SUSPECT).order_by(_row.crashes, _row.number).limit(1)
@@ -60,11 +66,23 @@ class Leased:
     too_old: list[str] = field(default_factory=list)
 
 
-def lease(connection: Connection, crawl: Crawl, run_id: int, wanted: Mapping[str, int]) -> Leased:
-    """Up to so many of each host's best pages."""
+def lease(
+    connection: Connection,
+    crawl: Crawl,
+    run_id: int,
+    wanted: Mapping[str, int],
+    turns: Counter[str] | None = None,
+    now: float = 0,
+) -> Leased:
+    """Up to so many of each host's best pages. With `turns`, which counts each host's, lanes take turns."""
     result, entries = Leased(), []
     for host, asked in wanted.items():
-        found = connection.execute(_NEXT_OF_HOST, {"crawl": crawl.id, "host": host, "count": asked}).all()
+        values = {"crawl": crawl.id, "host": host, "count": asked, "now": now}
+        found = (
+            connection.execute(_NEXT_OF_HOST, values).all()
+            if turns is None
+            else _in_turn(connection, values, turns)
+        )
         entries += [_entry(crawl, row) for row in found]
         if len(found) < asked:
             result.exhausted.add(host)
@@ -81,6 +99,28 @@ def lease(connection: Connection, crawl: Crawl, run_id: int, wanted: Mapping[str
             later_keys.remove(entry.key)
     result.entries = [entry for entry in entries if entry.key not in later_keys]
     return result
+
+
+def _in_turn(connection: Connection, values: dict[str, Any], turns: Counter[str]) -> list[Any]:
+    host, found = values["host"], list[Any]()
+    waiting: dict[Lane, list[Any]] = {}
+    while len(found) < values["count"] and any(waiting.get(lane, True) for lane in LANES):
+        lane = TURNS[turns[host] % len(TURNS)]
+        turns[host] += 1
+        if lane not in waiting:
+            waiting[lane] = list(connection.execute(_next_in(lane), values))
+        if waiting[lane]:
+            found.append(waiting[lane].pop(0))
+    return found
+
+
+@cache
+def _next_in(lane: Lane) -> Any:
+    queued = *_OF_HOST, _row.priority.between(lane.lowest, lane.highest)
+    if not lane.stretches:
+        return _NEXT_OF_HOST.where(*queued)
+    latest = select(_row.number).where(*queued).order_by(_PUNCTUALITY, _row.number).limit(bindparam("count"))
+    return _LEADS.where(_row.number.in_(latest.correlate(None))).order_by(_PUNCTUALITY, _row.number)
 
 
 def lease_suspect(connection: Connection, crawl: Crawl, run_id: int) -> list[Entry]:

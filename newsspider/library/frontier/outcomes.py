@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection, case, func, or_, select
 
+from newsspider.frontier import budget
 from newsspider.frontier.entries import Entry, Kind, State
 from newsspider.frontier.outcomes import Outcome
-from newsspider.frontier.priorities import NEWS_UNDER_WATCH
 from newsspider.frontier.schedule import NEVER, first_due
 from newsspider.library.database import upsert
 from newsspider.library.frontier import links, rows
@@ -115,7 +115,7 @@ def _hurry(connection: Connection, crawl: Crawl, keys: Sequence[int]) -> None:
     )
     for number, trail in connection.execute(select(_row.number, _row.trail).where(*waiting)).all():
         if not (trail and trail.get("news")):
-            news = {"priority": NEWS_UNDER_WATCH, "trail": (trail or {}) | {"news": True}}
+            news = {"priority": budget.NEWS, "trail": (trail or {}) | {"news": True}}
             connection.execute(frontier.update().where(_row.number == number).values(news))
 
 

@@ -99,6 +99,7 @@ class BatchStore:
         # The sites whose health this run has had news of.
         self.sites: set[str] = set()
         self._held: set[str] = set()
+        self._turns = None if self.schedule.ends else Counter[str]()
         self._known_sources: set[int | None] = {None}
         self._started_at = self._counted_at = self._clock_lead = 0.0
         self._period = Period("", 0)
@@ -293,7 +294,7 @@ class BatchStore:
     def _lease(self, crawl: rounds.Crawl, batch: Batch, reply: Reply) -> None:
         wanted = {host: count for host, count in batch.wanted.items() if host in self._held}
         with self.storage.database.writing(alone=False) as connection:
-            reply.leased = leases.lease(connection, crawl, self.run.id, wanted)
+            reply.leased = leases.lease(connection, crawl, self.run.id, wanted, self._turns, self.now())
             if self._may_try_a_suspect(connection, crawl, batch, reply):
                 reply.leased.entries += leases.lease_suspect(connection, crawl, self.run.id)
             is_idle = batch.idle and not reply.waiting
