@@ -1,8 +1,10 @@
 """What rendering has given on a site, and so whether and how another of its pages is worth it."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple, Self
+
+from pydantic import TypeAdapter
 
 from newsspider.browser.needs import Need
 from newsspider.browser.recipes import Recipe
@@ -113,16 +115,8 @@ class KnownList:
         return bool(self.recipes) and 0 <= now - self.rendered_at < RECIPES_LAST
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "rendered_at": self.rendered_at,
-            "is_finished": self.is_finished,
-            "starts_plain": self.starts_plain,
-            "recipes": [recipe.to_json() for recipe in self.recipes],
-            "other_links": [link[:2] for link in self.other_links[:MAX_OTHER_LINKS]],
-        }
+        links = [Link(link.url, link.text) for link in self.other_links[:MAX_OTHER_LINKS]]
+        return asdict(replace(self, other_links=links))
 
-    @classmethod
-    def from_json(cls, value: dict[str, Any]) -> Self:
-        recipes = list(map(Recipe.from_json, value["recipes"]))
-        links = [Link(*link) for link in value["other_links"]]
-        return cls(value["rendered_at"], value["is_finished"], value["starts_plain"], recipes, links)
+
+load_known_list = TypeAdapter[KnownList | None](KnownList | None).validate_python

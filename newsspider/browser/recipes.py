@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from newsspider.browser.rows import scalars
@@ -46,8 +46,9 @@ class Call(NamedTuple):
     is_prompted: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Recipe:
+class Recipe(NamedTuple):
+    """Libraries store it as a list, so the order of its fields stays."""
+
     first: ListRequest
     # The second page is `then.after(the first's answer)`. None if no second page was seen.
     then: ListRequest | None = None
@@ -68,19 +69,6 @@ class Recipe:
         """No second page was seen, but the request or its answer speaks of pages."""
         asked = f"{self.first.url} {self.first.body}"
         return self.then is None and bool(_ASKS_FOR_A_PART.search(asked) or _OFFERS_MORE.search(text))
-
-    def to_json(self) -> list[Any]:
-        return [
-            self.first.to_json(),
-            self.then and self.then.to_json(),
-            self.cursor_in_page,
-            self.continues_page,
-        ]
-
-    @classmethod
-    def from_json(cls, value: list[Any]) -> Self:
-        first, then, *others = value
-        return cls(ListRequest.from_json(first), then and ListRequest.from_json(then), *others)
 
 
 class _Slot(NamedTuple):

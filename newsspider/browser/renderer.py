@@ -7,12 +7,12 @@ import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from time import time
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from newsspider.browser import BrowserFailed, NoBrowser
 from newsspider.browser.driver import Driver, Parse, Rendered
-from newsspider.browser.experience import Experience, KnownList
+from newsspider.browser.experience import Experience, KnownList, load_known_list
 from newsspider.browser.lists import Harvest, Repetition
 from newsspider.browser.needs import EMPTY_TEXT, FEW_HEADLINES, Need, headlines, script_files
 from newsspider.browser.pool import Pool
@@ -31,9 +31,9 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
     from newsspider.config.periods import Period
+    from newsspider.crawl.memory import SiteMemory
 
 logger = logging.getLogger(__name__)
-T = TypeVar("T")
 
 EXPERIENCE = "rendering"
 LOST_SCRIPTS = 2
@@ -64,19 +64,11 @@ class Completed:
     reached_limit: bool = False
 
 
-class Memory(Protocol):
-    """What is known of each site, as a value for each subject."""
-
-    async def recall(self, site: str, subject: str, load: Callable[[Any], T], afresh: bool = False) -> T: ...
-
-    def remember(self, site: str, subject: str, value: Any) -> None: ...
-
-
 class Renderer:
     def __init__(
         self,
         crawler: Crawler,
-        memory: Memory,
+        memory: SiteMemory,
         tracking: tuple[str, ...],
         reason_of: Callable[[Exception], str],
     ) -> None:
@@ -229,21 +221,12 @@ class Renderer:
     def _harvest(self, plain: Plain, known: KnownList | None) -> Harvest:
         linked = {link.url for link in plain.parsed.all_links}
         was_finished = bool(known and known.is_finished and not plain.is_first_visit)
-        return Harvest(
-            plain.capture.url,
-            plain.period,
-            linked,
-            self._steps,
-            self._tracking,
-            plain.has_unknown,
-            was_finished,
-        )
+        url, period = plain.capture.url, plain.period
+        return Harvest(url, period, linked, self._steps, self._tracking, plain.has_unknown, was_finished)
 
     async def _known(self, plain: Plain) -> KnownList | None:
         url = plain.capture.url
-        return await self._memory.recall(
-            site_of(url), _subject(url), lambda value: value and KnownList.from_json(value), afresh=True
-        )
+        return await self._memory.recall(site_of(url), _subject(url), load_known_list, afresh=True)
 
     def _remember(self, url: str, known: KnownList | None) -> None:
         if known:

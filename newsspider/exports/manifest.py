@@ -6,8 +6,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from pathlib import Path
+from time import time
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -99,7 +99,7 @@ def _manifest(connection: Connection, selection: Selection, file: Path, tally: T
             "version": newsspider.__version__,
             "library_format": migrations.current_format(),
         },
-        "made_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "made_at": utc_text(time()),
         "files": [{"name": file.name, "bytes": file.stat().st_size, "sha256": checksum}],
         "selection": {
             "topic": selection.tag,

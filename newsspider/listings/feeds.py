@@ -3,11 +3,12 @@
 import html
 import io
 import re
+from dataclasses import replace
 from typing import Any
 
 from newsspider.listings.markup import root_of
-from newsspider.listings.model import ListedLink, Listing, Selector
-from newsspider.listings.source import Source
+from newsspider.listings.model import ListedLink, Listing, Sieve
+from newsspider.listings.stream import Stream
 from newsspider.page.dates import stamped_day
 
 MAX_FEED_BYTES = 10_000_000
@@ -22,28 +23,26 @@ _STAND_IN = "\U000f0026"
 _TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
 
 
-def read_feed(source: Source, selector: Selector) -> Listing:
-    text = source.text(MAX_FEED_BYTES)
+def read_feed(stream: Stream, sieve: Sieve) -> Listing:
+    text = stream.text(MAX_FEED_BYTES)
     root = root_of(text)
     # Declarations are cut off, and disarmed where they are out of place: feedparser would expand entities.
     markup = _BODY.sub("", text[root.start if root else 0 :]).replace("<!ENTITY", "&lt;!ENTITY")
     *tags, rest = markup.split("<", MAX_FEED_TAGS)
     if len(tags) == MAX_FEED_TAGS:
-        source.problem = f"only the first {MAX_FEED_TAGS:,} tags were read"
+        stream.problem = f"only the first {MAX_FEED_TAGS:,} tags were read"
         markup = markup.removesuffix(rest)
-    parsed = _parse(_PARAMETER_START.sub(_STAND_IN, markup), selector.url)
+    parsed = _parse(_PARAMETER_START.sub(_STAND_IN, markup), sieve.url)
     if parsed is None:
         return Listing("feed", problem="the XML is broken")
     name = parsed["feed"].get("title", "")
-    links, outside, problem = selector.select(_entry(item, name) for item in parsed["entries"])
+    listing = sieve.listing("feed", (_entry(item, name) for item in parsed["entries"]))
     related = {link.get("rel"): _restored(link.get("href")) for link in parsed["feed"].get("links", ())}
-    return Listing(
-        "feed",
-        links,
-        next=selector.address(related.get("next") or related.get("prev-archive")),
-        home=selector.address(_restored(parsed["feed"].get("link"))),
-        outside=outside,
-        problem=source.problem or problem or ("the XML is broken" if parsed["bozo"] else None),
+    return replace(
+        listing,
+        next=sieve.address(related.get("next") or related.get("prev-archive")),
+        home=sieve.address(_restored(parsed["feed"].get("link"))),
+        problem=listing.problem or ("the XML is broken" if parsed["bozo"] else None),
     )
 
 

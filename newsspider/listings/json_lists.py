@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from newsspider.listings.jsonp import load_json
-from newsspider.listings.model import ListedLink, Listing, Selector
-from newsspider.listings.source import Source
+from newsspider.listings.model import ListedLink, Listing, Sieve
+from newsspider.listings.stream import Stream
 from newsspider.page.dates import stamped_day
 from newsspider.page.document import parse
 from newsspider.page.links import read_links
@@ -28,30 +28,28 @@ _NEXT_HREF = re.compile(r"https?:|[/.]|.*(?:\?|\.\w{3,5}$)|[a-z_/-]+/\d+/?$")
 _WRAPPER_KEYS = ("data", "result", "links", "paging", "pagination", "meta")
 
 
-def read_json_list(source: Source, selector: Selector) -> Listing | None:
+def read_json_list(stream: Stream, sieve: Sieve) -> Listing | None:
     """None if it is no JSON, or names no story."""
-    data = load_json(source.text(MAX_JSON_BYTES))
+    data = load_json(stream.text(MAX_JSON_BYTES))
     if data is None:
-        return Listing("json", problem=source.problem) if source.problem else None
+        return Listing("json") if stream.problem else None
     if isinstance(data, dict) and "jsonfeed.org" in str(data.get("version")):
-        return _read_json_feed(data, selector)
-    links, outside, problem = selector.select(_entries(data, selector.url))
-    if not links and not outside:
+        return _read_json_feed(data, sieve)
+    listing = sieve.listing("json", _entries(data, sieve.url))
+    if not (rows := len(listing.entries) + listing.outside):
         return None
     named = _next_href(data)
-    following = selector.address(named or json_page_after(selector.url, data, len(links) + outside))
-    if following and outside and selector.until:  # The period may lie further down the list.
-        links, outside, problem = replace(selector, since=None, until=None).select(
-            _entries(data, selector.url)
-        )
-    return Listing("json", links, next=following, is_next_a_guess=not named, outside=outside, problem=problem)
+    following = sieve.address(named or json_page_after(sieve.url, data, rows))
+    if following and listing.outside and sieve.until:  # The period may lie further down the list.
+        listing = replace(sieve, since=None, until=None).listing("json", _entries(data, sieve.url))
+    return replace(listing, next=following, is_next_a_guess=not named)
 
 
-def _read_json_feed(feed: dict[str, Any], selector: Selector) -> Listing:
+def _read_json_feed(feed: dict[str, Any], sieve: Sieve) -> Listing:
     items = feed["items"] if isinstance(feed.get("items"), list) else []
-    links, outside, problem = selector.select(_feed_entry(item) for item in items if isinstance(item, dict))
-    next_page, home = selector.address(feed.get("next_url")), selector.address(feed.get("home_page_url"))
-    return Listing("feed", links, next=next_page, home=home, outside=outside, problem=problem)
+    listing = sieve.listing("feed", (_feed_entry(item) for item in items if isinstance(item, dict)))
+    next_page, home = sieve.address(feed.get("next_url")), sieve.address(feed.get("home_page_url"))
+    return replace(listing, next=next_page, home=home)
 
 
 def _feed_entry(item: dict[str, Any]) -> ListedLink:

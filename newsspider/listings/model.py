@@ -15,10 +15,12 @@ MAX_ENTRIES = 50_000
 _SLACK_DAYS = 1
 _DAY_IN_NAME = re.compile(r"(?<!\d)\d{4}-?\d\d-?\d\d(?!\d)")
 
+Format = Literal["feed", "sitemap", "json"]
+
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    kind: Literal["feed", "sitemap", "json"]
+    kind: Format
     # Newest first. Those that are clearly outside the period are gone already.
     entries: list[Link] = field(default_factory=list)
     # The sitemaps of an index, newest first, or the feeds of an OPML file.
@@ -44,14 +46,8 @@ class ListedLink(NamedTuple):
     is_sitemap: bool = False
 
 
-class Selection(NamedTuple):
-    links: list[Link]
-    outside: int
-    problem: str | None
-
-
 @dataclass(frozen=True, slots=True)
-class Selector:
+class Sieve:
     """Turns the entries of the listing at `url` into the links that a crawl wants."""
 
     url: str
@@ -64,7 +60,7 @@ class Selector:
             return None
         return address_of(self.url, href, extra_parameters=self.extra_parameters)
 
-    def select(self, entries: Iterable[ListedLink]) -> Selection:
+    def listing(self, kind: Format, entries: Iterable[ListedLink], is_index: bool = False) -> Listing:
         """The newest entries that may be in the period, in memory that does not grow with their number."""
         newest: list[tuple[date, int, ListedLink]] = []
         inside = outside = 0
@@ -76,12 +72,14 @@ class Selector:
             inside += 1
             push = heapq.heappush if inside <= MAX_ENTRIES else heapq.heappushpop
             push(newest, (latest or date.min, -inside, entry))
-        problem = (
+        links = self._links(entry for *_, entry in sorted(newest, reverse=True))
+        cut = (
             f"only the newest {MAX_ENTRIES:,} of {inside:,} entries were kept"
             if inside > MAX_ENTRIES
             else None
         )
-        return Selection(self._links(entry for *_, entry in sorted(newest, reverse=True)), outside, problem)
+        children = [link.url for link in links] if is_index else []
+        return Listing(kind, [] if is_index else links, children, outside=outside, problem=cut)
 
     def _is_outside(self, earliest: date | None, latest: date | None) -> bool:
         too_old = self.since and latest and (self.since - latest).days > _SLACK_DAYS

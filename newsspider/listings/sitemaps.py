@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import chain
 
 from newsspider.listings.markup import Root, text_of
-from newsspider.listings.model import ListedLink, Listing, Selector
-from newsspider.listings.source import Source
+from newsspider.listings.model import ListedLink, Listing, Sieve
+from newsspider.listings.stream import Stream
 from newsspider.page.dates import stamped_day
 
 _MAX_RECORD = 1_000_000
@@ -27,14 +27,9 @@ _ENTITY = re.compile(r"&(?!amp;|lt;|gt;|quot;|apos;)[A-Za-z_][\w.-]{0,40};")
 _URL_LINE = re.compile(r"https?://\S+", re.IGNORECASE)
 
 
-def read_xml_sitemap(source: Source, root: Root, selector: Selector) -> Listing:
+def read_xml_sitemap(stream: Stream, root: Root, sieve: Sieve) -> Listing:
     is_index = root.name == "sitemapindex"
-    entries = _entries(source, root, "sitemap" if is_index else "url")
-    links, outside, problem = selector.select(entries)
-    problem = source.problem or problem
-    if is_index:
-        return Listing("sitemap", children=[link.url for link in links], outside=outside, problem=problem)
-    return Listing("sitemap", links, outside=outside, problem=problem)
+    return sieve.listing("sitemap", _entries(stream, root, "sitemap" if is_index else "url"), is_index)
 
 
 def is_text_sitemap(head: str) -> bool:
@@ -42,15 +37,14 @@ def is_text_sitemap(head: str) -> bool:
     return bool(lines) and all(_URL_LINE.fullmatch(line) for line in lines if line)
 
 
-def read_text_sitemap(source: Source, selector: Selector) -> Listing:
-    words = chain.from_iterable(line.split() for line in _pieces(source, "\n"))
-    links, outside, problem = selector.select(ListedLink(word) for word in words if _URL_LINE.fullmatch(word))
-    return Listing("sitemap", links, outside=outside, problem=source.problem or problem)
+def read_text_sitemap(stream: Stream, sieve: Sieve) -> Listing:
+    words = chain.from_iterable(line.split() for line in _pieces(stream, "\n"))
+    return sieve.listing("sitemap", map(ListedLink, filter(_URL_LINE.fullmatch, words)))
 
 
-def _entries(source: Source, root: Root, tag: str) -> Iterator[ListedLink]:
+def _entries(stream: Stream, root: Root, tag: str) -> Iterator[ListedLink]:
     record = ""
-    for record in _pieces(source, f"</{root.prefix}{tag}>"):
+    for record in _pieces(stream, f"</{root.prefix}{tag}>"):
         own = _COMMENT.sub("", record) if "<!--" in record else record
         own = _MEDIA.sub("", own) if "image" in own or "video" in own else own
         found = _LOCATION.search(own)
@@ -60,7 +54,7 @@ def _entries(source: Source, root: Root, tag: str) -> Iterator[ListedLink]:
             days = stamped_day(published, title), stamped_day(modified, title)
             yield ListedLink(text_of(found[1]), title, *days, is_sitemap=tag == "sitemap")
     if f"</{root.prefix}{root.name}" not in record.lower() and not record.rstrip().endswith("/>"):
-        source.problem = source.problem or "the XML ends early"
+        stream.problem = stream.problem or "the XML ends early"
 
 
 def _field(pattern: re.Pattern[str], record: str) -> str:
@@ -68,10 +62,10 @@ def _field(pattern: re.Pattern[str], record: str) -> str:
     return text_of(found[1][:2000]) if found else ""
 
 
-def _pieces(source: Source, separator: str) -> Iterator[str]:
+def _pieces(stream: Stream, separator: str) -> Iterator[str]:
     """What str.split would give, except that an overlong piece loses its middle."""
     rest = ""
-    for chunk in source.chunks():
+    for chunk in stream.chunks():
         *pieces, rest = (rest + chunk).split(separator)
         yield from pieces
         if len(rest) > _MAX_RECORD:

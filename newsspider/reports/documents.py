@@ -45,7 +45,7 @@ class Block:
     def __init__(self, kind: Kind, *parts: str | Link) -> None:
         self.kind = kind
         links = (part if isinstance(part, Link) else Link(part, None) for part in parts)
-        self.parts = [Link(_plain(link.text), _web_address(link.url)) for link in links]
+        self.parts = [Link(printable(link.text), _web_address(link.url)) for link in links]
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def as_html(document: Document) -> bytes:
     lines = [
         f'<!doctype html>\n<html lang="{document.language}">\n<head>\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>{escape(_plain(document.title))}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
+        f"<title>{escape(printable(document.title))}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
     ]
     for kind, blocks in groupby(document.blocks, lambda block: block.kind):
         elements = list(map(element, blocks))
@@ -105,7 +105,7 @@ def as_docx(document: Document) -> bytes:
     page = file.sections[0]
     page.page_width, page.page_height = Cm(21), Cm(29.7)
     page.left_margin = page.right_margin = Cm(2.5)
-    file.core_properties.title = _plain(document.title)[:255]
+    file.core_properties.title = printable(document.title)[:255]
     file.core_properties.author = file.core_properties.comments = ""
     _set_word_styles(file.styles)
     for block in document.blocks:
@@ -160,11 +160,7 @@ def _link_word_run(paragraph: Any, run: Any, url: str) -> None:
     link.append(run.element)
 
 
-def _plain(text: str) -> str:
-    return printable(text).replace("\ufffe", "").replace("\uffff", "")
-
-
 def _web_address(url: str | None) -> str | None:
     if url and url.lower().startswith(("http://", "https://")):
-        return quote(_plain(url), safe="%/:?#[]@!$&*+,;=~")
+        return quote(printable(url), safe="%/:?#[]@!$&*+,;=~")
     return None

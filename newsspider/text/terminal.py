@@ -7,11 +7,11 @@ import shutil
 import sys
 from pathlib import Path
 
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 
 
 def printable(text: str) -> str:
-    """One line, with no escape sequence or change of direction in it."""
+    """One line, with no escape sequence, no change of direction and nothing that XML cannot hold."""
     return _CONTROLS.sub(" ", text)
 
 

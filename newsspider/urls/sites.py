@@ -5,15 +5,13 @@ import socket
 from collections.abc import Iterable
 from enum import StrEnum
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from newsspider.errors import BadInput
 from newsspider.urls.hrefs import split
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
-
-SCOPES = ("path", "host", "site", "web")
 
 # Proxy tools that are common in China answer every name with an address from this range.
 _STAND_INS = ipaddress.ip_network("198.18.0.0/15")
@@ -32,7 +30,8 @@ def site_of(url: str) -> str:
 
 def server_of(url: str) -> str:
     """The host and any unusual port, alike with or without www and for http and https."""
-    return _server(split(url)[1])
+    host, port = _host_and_port(split(url)[1])
+    return host.removeprefix("www.") + ("" if port in ("", "80", "443") else f":{port}")
 
 
 def has_public_suffix(host: str) -> bool:
@@ -43,42 +42,22 @@ class Scope:
     """Says which addresses a crawl may visit, in a time that does not grow with the number of seeds."""
 
     def __init__(self, kind: str, seeds: Iterable[str]) -> None:
-        if kind not in SCOPES:
-            raise BadInput(f"scope must be one of {', '.join(SCOPES)}, not {kind!r}")
-        self.kind = kind
-        self._places: set[str] = set()
-        for seed in seeds:
-            self.add(seed)
-
-    def add(self, seed: str) -> None:
-        """Takes in one more seed, such as the address that a seed redirects to."""
-        if self.kind == "site":
-            self._places.add(site_of(seed))
-        elif self.kind == "host":
-            self._places.add(server_of(seed))
-        elif self.kind == "path":
-            self._places.add(server_of(seed) + _folder_meant_by(split(seed)[2]))
+        self._kind = kind
+        place_of = {"site": site_of, "host": server_of}.get(kind, _folder_of)
+        self._places = set(map(place_of, seeds))
 
     def allows(self, url: str) -> bool:
-        if self.kind == "site":
+        if self._kind == "site":
             return site_of(url) in self._places
-        if self.kind == "host":
+        if self._kind == "host":
             return server_of(url) in self._places
-        return self.kind == "web" or self._is_under_a_folder(url)
-
-    def _is_under_a_folder(self, url: str) -> bool:
-        _, authority, path, _ = split(url)
-        place = _server(authority)
-        for segment in path.split("/"):
-            place += segment + "/"
-            if place in self._places:
-                return True
-        return False
+        folders = accumulate((f"{segment}/" for segment in split(url)[2].split("/")), initial=server_of(url))
+        return self._kind == "web" or not self._places.isdisjoint(folders)
 
 
-def _folder_meant_by(path: str) -> str:
-    folder, _, name = path.rpartition("/")
-    return f"{folder}/{name}/" if name and "." not in name else f"{folder}/"
+def _folder_of(seed: str) -> str:
+    folder, _, name = split(seed)[2].rpartition("/")
+    return server_of(seed) + (f"{folder}/{name}/" if name and "." not in name else f"{folder}/")
 
 
 @lru_cache(maxsize=8192)
@@ -89,12 +68,6 @@ def _host_and_port(authority: str) -> tuple[str, str]:
         return host, rest.removeprefix(":")
     host, _, port = address.partition(":")
     return host.rstrip("."), port
-
-
-def _server(authority: str) -> str:
-    host, port = _host_and_port(authority)
-    host = host.removeprefix("www.")
-    return host if port in ("", "80", "443") else f"{host}:{port}"
 
 
 @lru_cache(maxsize=8192)

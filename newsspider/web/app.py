@@ -8,45 +8,15 @@ from flask import Flask, Response, abort, get_flashed_messages, render_template,
 from flask_wtf.csrf import CSRFError
 from jinja2 import FunctionLoader, StrictUndefined
 from werkzeug.exceptions import HTTPException
+from werkzeug.utils import find_modules, import_string
 
 from newsspider.errors import BadInput, NewsError
 from newsspider.library.storage import Storage
 from newsspider.text.translation import Phrase
 from newsspider.web import access, context, filters, forms, language
 from newsspider.web.options import Reader
-from newsspider.web.pages import (
-    alerts,
-    boards,
-    digest,
-    events,
-    feeds,
-    pictures,
-    results,
-    runs,
-    sources,
-    start,
-    story,
-    today,
-    topics,
-    trends,
-)
+from newsspider.web.pages import start
 
-_PAGES = (
-    alerts,
-    boards,
-    digest,
-    events,
-    feeds,
-    pictures,
-    results,
-    runs,
-    sources,
-    start,
-    story,
-    today,
-    topics,
-    trends,
-)
 _STATIC_TYPES = {"style.css": "text/css", "reader.js": "text/javascript", "icon.svg": "image/svg+xml"}
 _HEADINGS = {
     400: Phrase("This request cannot be read"),
@@ -71,8 +41,8 @@ def create_app(open_storage: Callable[[], Storage | None], options: Reader | Non
     language.provide(app)
     access.protect(app, options.password)
     forms.protect(app, options)
-    for module in _PAGES:
-        app.register_blueprint(module.pages)
+    for module in find_modules("newsspider.web.pages"):
+        app.register_blueprint(import_string(f"{module}:pages"))
     app.add_url_rule("/static/<name>", "static", _static)
     app.register_error_handler(context.EmptyLibrary, lambda _: start.show())
     app.register_error_handler(NewsError, _failure)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -13,19 +14,9 @@ from newsspider.search.snippets import Marked, mark, snippet
 from newsspider.topics.terms import Term
 from newsspider.web.context import argument, storage
 
-_FIELDS = (
-    "q",
-    "topic",
-    "site",
-    "section",
-    "source",
-    "since",
-    "until",
-    "hours",
-    "starred",
-    "sort",
-    "reprints",
-)
+# Those that `choose` takes by the same name, and the others.
+_FILTERS = ("topic", "site", "section", "source", "since", "until")
+_FIELDS = ("q", *_FILTERS, "hours", "starred", "sort", "reprints")
 
 PAGE_SIZE = 20
 
@@ -37,17 +28,8 @@ def typed() -> dict[str, str]:
 def selection(given: Mapping[str, str]) -> Selection:
     """With `hours`, as from Today, a span such as 24h is exact also for times that name no zone."""
     form = defaultdict(str, given)
-    chosen = query.choose(
-        storage().database,
-        query=form["q"],
-        topic=form["topic"],
-        site=form["site"],
-        section=form["section"],
-        source=form["source"],
-        since=form["since"],
-        until=form["until"],
-        starred=bool(form["starred"]),
-    )
+    filters: dict[str, Any] = {name: form[name] for name in _FILTERS}
+    chosen = query.choose(storage().database, query=form["q"], starred=bool(form["starred"]), **filters)
     return replace(chosen, to_the_hour=bool(form["hours"] and chosen.period))
 
 

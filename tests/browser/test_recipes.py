@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from newsspider.browser.recipes import Call, Recipe, recipes_for
+from newsspider.browser.experience import KnownList, load_known_list
+from newsspider.browser.recipes import Call, recipes_for
 
 API = "http://news.example/api"
 THEN, NOW = 1_772_700_000, 1_772_900_000
@@ -24,7 +25,9 @@ def calls(*requests, first_page=1, loaded=1):
 
 def repeated(recipe, html="", first_page=1):
     """Three pages, on a later day when the list has moved on."""
-    recipe = Recipe.from_json(json.loads(json.dumps(recipe.to_json())))
+    [recipe] = load_known_list(
+        json.loads(json.dumps(KnownList(NOW, True, False, [recipe]).to_json()))
+    ).recipes
     requests = [recipe.start(html, NOW)]
     requests.append(recipe.second(json.dumps(answer(first_page, 50)), NOW))
     requests.append(requests[1].after(json.dumps(answer(first_page + 1, 50))))

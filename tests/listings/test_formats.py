@@ -6,7 +6,7 @@ from datetime import date
 
 import pytest
 
-from newsspider.listings import feeds, model, source
+from newsspider.listings import feeds, model, stream
 from newsspider.listings.formats import read_listing
 from newsspider.page.links import Link
 
@@ -157,7 +157,7 @@ def test_a_huge_feed_keeps_its_start(monkeypatch):
 
 
 def test_decompression_is_capped():
-    padding = gzip.compress(b" " * 1_000_000) * (source.MAX_BYTES // 1_000_000)
+    padding = gzip.compress(b" " * 1_000_000) * (stream.MAX_BYTES // 1_000_000)
     start, end = (gzip.compress(sitemap((path, "")).encode()) for path in ("/first", "/beyond"))
     listing = read(start + padding + end)
     assert (paths(listing), listing.problem) == (["/first"], "only the first 100 MB were read")

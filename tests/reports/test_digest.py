@@ -89,7 +89,7 @@ def test_a_pages_words_stay_text():
     written = {kind: write(Document(hostile, "zh", blocks)) for kind, write in FORMATS.items()}
     page = lxml.html.fromstring(written["html"])
     assert (page.xpath("//script"), page.xpath("//a/@href")) == ([], ["http://a/b%20%28c%29%22"])
-    assert written["md"].decode().startswith(r'1\. \<script\>\[a\](http\://b) \@all  \# "x"' + "\n\n- 1\\. ")
+    assert written["md"].decode().startswith(r'1\. \<script\>\[a\](http\://b) \@all \# "x"' + "\n\n- 1\\. ")
     assert docx.Document(io.BytesIO(written["docx"])).paragraphs[0].text.startswith("1. <script>[a]")
 
 

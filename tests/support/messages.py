@@ -76,7 +76,7 @@ def _error_classes():
 
 
 def _modules_behind_the_reader():
-    reached, waiting = set(), list(PACKAGE.glob("web/*.py"))
+    reached, waiting = set(), list(PACKAGE.glob("web/**/*.py"))
     while waiting:
         file = waiting.pop()
         if file.is_file() and file not in reached:

@@ -1,6 +1,5 @@
 import pytest
 
-from newsspider.errors import BadInput
 from newsspider.urls import Scope, host_of, site_of
 
 
@@ -40,15 +39,3 @@ def test_each_scope_holds_the_narrower_ones(seed, url, narrowest):
     kinds = ["path", "host", "site", "web"]
     allowing = [kind for kind in kinds if Scope(kind, [f"https://www.a.test/{seed}"]).allows(url)]
     assert allowing == kinds[kinds.index(narrowest) :]
-
-
-def test_a_scope_can_grow():
-    scope = Scope("host", ["http://a.test/"])
-    assert not scope.allows("http://b.test/1")
-    scope.add("http://b.test/")
-    assert scope.allows("http://b.test/1")
-
-
-def test_an_unknown_scope_is_named():
-    with pytest.raises(BadInput, match="'world'"):
-        Scope("world", [])

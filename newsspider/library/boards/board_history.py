@@ -18,16 +18,14 @@ from newsspider.topics.query import match_topics
 from newsspider.urls import normalise, site_of
 
 _SNAPSHOTS_AT_ONCE = 20
+_MOST_PARAMETERS = 10
 _snapshot = board_snapshots.c
+_NAMES = (_snapshot.portal, _snapshot.board)
 _WHEN = (_snapshot.day, _snapshot.period)
 _ROWS = select(
     *board_snapshots.c["portal", "board", "day", "period", "fetched_at"],
     *board_rows.c["rank", "title", "url", "fields", "numbers"],
 ).join_from(board_snapshots, board_rows)
-
-_NAMES = board_snapshots.c.portal, board_snapshots.c.board
-
-_MOST_PARAMETERS = 10
 
 
 def boards(connection: Connection) -> Sequence[Row]:
@@ -37,8 +35,7 @@ def boards(connection: Connection) -> Sequence[Row]:
         func.min(_snapshot.day).label("first_day"),
         func.max(_snapshot.day).label("last_day"),
     )
-    names = (_snapshot.portal, _snapshot.board)
-    return connection.execute(select(*names, *summary).group_by(*names).order_by(*names)).all()
+    return connection.execute(select(*_NAMES, *summary).group_by(*_NAMES).order_by(*_NAMES)).all()
 
 
 class Board:
@@ -86,7 +83,7 @@ class Board:
 
 def boards_with(connection: Connection, urls: Sequence[str]) -> Sequence[Row]:
     """The portal, board and url of each board that has ranked one of these addresses."""
-    columns = (_snapshot.portal, _snapshot.board, board_rows.c.url)
+    columns = (*_NAMES, board_rows.c.url)
     statement = select(*columns).join_from(board_snapshots, board_rows).where(or_(*map(_links_to, urls)))
     return connection.execute(statement.distinct().order_by(*columns)).all()
 

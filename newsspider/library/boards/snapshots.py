@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,16 @@ class Snapshot:
 
     def apply(self, connection: Connection) -> None:
         lock(connection, ["boards"])
-        _save(connection, _place(self.board, self.fetched_at), self.rows, self.fetched_at, self.run_id)
+        place = _place(self.board, self.fetched_at)
+        if earlier := connection.execute(select(board_snapshots).filter_by(**place)).first():
+            if int(earlier.fetched_at) > self.fetched_at:  # The archive keeps whole seconds.
+                return
+            connection.execute(board_rows.delete().filter_by(snapshot=earlier.number))
+            connection.execute(board_snapshots.delete().filter_by(number=earlier.number))
+        insert = board_snapshots.insert().values(**place, fetched_at=self.fetched_at, run_id=self.run_id)
+        number = connection.execute(insert.returning(board_snapshots.c.number)).scalar_one()
+        rows = [asdict(row) | {"snapshot": number, "rank": rank} for rank, row in enumerate(self.rows, 1)]
+        connection.execute(board_rows.insert(), rows)
 
 
 def is_taken(connection: Connection, board: BoardRule, now: float) -> bool:
@@ -38,21 +47,3 @@ def is_taken(connection: Connection, board: BoardRule, now: float) -> bool:
 def _place(board: BoardRule, instant: float) -> dict[str, str]:
     day, period = board.period_at(datetime.fromtimestamp(instant, UTC))
     return {"portal": board.portal, "board": board.name, "day": day, "period": period}
-
-
-def _save(
-    connection: Connection, place: dict[str, str], rows: Sequence[BoardRow], fetched_at: float, run_id: int
-) -> None:
-    if earlier := connection.execute(select(board_snapshots).filter_by(**place)).first():
-        if int(earlier.fetched_at) > fetched_at:  # The archive keeps whole seconds.
-            return
-        connection.execute(board_rows.delete().where(board_rows.c.snapshot == earlier.number))
-        connection.execute(board_snapshots.delete().where(board_snapshots.c.number == earlier.number))
-    insert = board_snapshots.insert().values(**place, fetched_at=fetched_at, run_id=run_id)
-    number = connection.execute(insert.returning(board_snapshots.c.number)).scalar_one()
-    copied = ("title", "url", "fields", "numbers")
-    values = [
-        {"snapshot": number, "rank": rank} | {name: getattr(row, name) for name in copied}
-        for rank, row in enumerate(rows, 1)
-    ]
-    connection.execute(board_rows.insert(), values)

@@ -37,7 +37,7 @@ def atom() -> Response:
     subject = " · ".join(filter(None, (form[name] for name in ("topic", "q", "site", "section", "source"))))
     feed = _atom.feed(
         _atom.id(f"urn:newsspider:feed:{id_of(link('feeds.atom', form))}"),
-        _atom.title(_plain(f"{subject or t('Stories')} · newsspider")),
+        _atom.title(printable(f"{subject or t('Stories')} · newsspider")),
         _atom.updated(max((story.fetched_at for story in stories), default=utc_text(0))),
         _atom.author(_atom.name("newsspider")),
         _atom.link(rel="self", href=_absolute(link("feeds.atom", form))),
@@ -56,13 +56,13 @@ def _entry(story: Story) -> etree._Element:
     stored = _absolute(link("story.show", id=story.id))
     entry = _atom.entry(
         _atom.id(f"urn:newsspider:story:{story.id}"),
-        _atom.title(_plain(story.title)),
+        _atom.title(printable(story.title)),
         _atom.updated(story.fetched_at),
-        _atom.author(_atom.name(_plain(story.source or story.site))),
-        _atom.link(rel="alternate", href=_plain(story.url) if is_web_address(story.url) else stored),
+        _atom.author(_atom.name(printable(story.source or story.site))),
+        _atom.link(rel="alternate", href=printable(story.url) if is_web_address(story.url) else stored),
         _atom.link(rel="related", href=stored),
-        _atom.summary(_plain(story.text[:_SUMMARY_CHARACTERS])),
-        *(_atom.category(term=_plain(topic["name"])) for topic in story.topics),
+        _atom.summary(printable(story.text[:_SUMMARY_CHARACTERS])),
+        *(_atom.category(term=printable(topic["name"])) for topic in story.topics),
     )
     # Atom's times must have a zone, and a guessed one would be wrong.
     if story.published and datetime.fromisoformat(story.published).tzinfo:
@@ -72,8 +72,3 @@ def _entry(story: Story) -> etree._Element:
 
 def _absolute(path: str) -> str:
     return urljoin(request.host_url, path)
-
-
-def _plain(text: str) -> str:
-    """Without what XML cannot hold."""
-    return printable(text).replace("\ufffe", "").replace("\uffff", "")

@@ -15,7 +15,7 @@ _NOT_ASCII = bytes(range(0x80, 0x100))
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
-class Source:
+class Stream:
     """Can be read more than once. `problem` says why a reading ended early."""
 
     def __init__(self, content: bytes) -> None:
