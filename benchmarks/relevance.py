@@ -27,7 +27,7 @@ ROUNDS, MARKS_A_ROUND = 2, 5
 
 def scores(sample: Sample, subject: dict[str, Any], marks: dict[int, bool]) -> list[float]:
     topic = parse_topic(subject["query"])
-    judge = relevance.Judge(topic, sample.learn(topic, marks))
+    judge = relevance.TopicJudge(topic, sample.learn(topic, marks))
     return [float(marks[n]) if n in marks else judge.score(story) for n, story in enumerate(sample.stories)]
 
 

@@ -20,7 +20,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from newsspider.browser import BrowserFailed
 from newsspider.browser.needs import MORE_LABEL, NEXT_LABEL
-from newsspider.browser.relay import Answer, Ask, Relay, Traffic
+from newsspider.browser.relay import Ask, Fetched, Relay, Traffic
 from newsspider.parsing.capture import RENDERED, Capture
 
 T = TypeVar("T")
@@ -288,7 +288,7 @@ class Tab:
                 await route.fallback()
 
 
-async def _answer(traffic: Traffic, ask: Ask, is_navigation: bool) -> Answer | None:
+async def _answer(traffic: Traffic, ask: Ask, is_navigation: bool) -> Fetched | None:
     return traffic.navigate(ask) if is_navigation else await traffic.fetch(ask)
 
 

@@ -215,7 +215,7 @@ class Unlinked:
         is_whole = None not in lists and self._harvest.is_covered_by(self.rows)
         return recipes if is_whole and len(recipes) <= MAX_RECIPES else []
 
-    async def _selector(self, table: rows.Table, links: list[Link]) -> str | None:
+    async def _selector(self, table: rows.JsonList, links: list[Link]) -> str | None:
         samples = rows.linked_rows(table, links)
         if not samples:
             clicked = [(row, await self._click(table.title_of(row))) for row in rows.rows_to_try(table)]

@@ -7,7 +7,7 @@ from time import time
 
 from newsspider.browser.needs import headlines
 from newsspider.browser.recipes import Recipe
-from newsspider.browser.relay import Answer, Ask, Relay
+from newsspider.browser.relay import Ask, Fetched, Relay
 from newsspider.config.periods import Period
 from newsspider.page.links import Link
 from newsspider.rules.list_requests import ListRequest
@@ -95,7 +95,7 @@ class Repetition:
         self._relay, self._harvest = relay, harvest
         self._html, self._headlines = html, headlines
         # One answer often holds several lists.
-        self._first_answers: dict[tuple[str, str], Answer] = {}
+        self._first_answers: dict[tuple[str, str], Fetched] = {}
 
     async def follow(self, recipe: Recipe) -> None:
         """Adds its rows to the harvest. Raises `Outdated`, or what a download does."""
@@ -130,7 +130,7 @@ class Repetition:
             [await harvest.has_unknown([row]) for row in rows[-2:]]
         )
 
-    async def _fetch(self, request: ListRequest) -> Answer:
+    async def _fetch(self, request: ListRequest) -> Fetched:
         return await self._relay.fetch(
             Ask(request.url, request.method, request.all_headers, request.body.encode())
         )

@@ -55,13 +55,13 @@ class Ask(NamedTuple):
         }
 
 
-class Answer(NamedTuple):
+class Fetched(NamedTuple):
     status: int
     headers: dict[str, str]
     body: bytes
 
     @classmethod
-    def of(cls, status: int, headers: list[tuple[str, str]], body: bytes) -> Answer:
+    def of(cls, status: int, headers: list[tuple[str, str]], body: bytes) -> Fetched:
         joined: dict[str, str] = {}
         for name, value in ((name.lower(), value) for name, value in headers):
             if _HEADER_NAME.fullmatch(name) and value.isprintable() and not _NOT_PASSED_ON.fullmatch(name):
@@ -88,10 +88,10 @@ class Relay:
         self._least_kept = crawler.settings.getfloat("NEWS_WATCH_MIN")
         self._hosts: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._files: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._kept: dict[str, tuple[Answer, float]] = {}
-        self._downloads: set[asyncio.Future[Answer]] = set()
+        self._kept: dict[str, tuple[Fetched, float]] = {}
+        self._downloads: set[asyncio.Future[Fetched]] = set()
 
-    async def fetch(self, ask: Ask) -> Answer:
+    async def fetch(self, ask: Ask) -> Fetched:
         """Raises what the download does. A site's pages share their scripts and styles."""
         if ask.kind not in ("script", "stylesheet"):
             return await self._in_turn(ask)
@@ -107,14 +107,14 @@ class Relay:
                 del self._kept[next(iter(self._kept))]
             return answer
 
-    def _lifetime(self, answer: Answer) -> float:
+    def _lifetime(self, answer: Fetched) -> float:
         control = answer.headers.get("cache-control", "")
         if answer.status >= 500 or "no-store" in control:
             return -1
         stated = _MAX_AGE.search(control)
         return max(self._least_kept, min(int(stated[1]), LONGEST_KEPT) if stated else 0)
 
-    async def _in_turn(self, ask: Ask) -> Answer:
+    async def _in_turn(self, ask: Ask) -> Fetched:
         async with self._hosts.setdefault(host_of(ask.url), asyncio.Semaphore(REQUESTS_A_HOST)):
             # Never cancelled, since the middlewares must see a request end.
             download = asyncio.ensure_future(self._download(ask))
@@ -122,12 +122,12 @@ class Relay:
             download.add_done_callback(self._forget)
             return await asyncio.wait_for(asyncio.shield(download), self._patience)
 
-    def _forget(self, download: asyncio.Future[Answer]) -> None:
+    def _forget(self, download: asyncio.Future[Fetched]) -> None:
         self._downloads.discard(download)
         with suppress(asyncio.CancelledError):
             download.exception()
 
-    async def _download(self, ask: Ask) -> Answer:
+    async def _download(self, ask: Ask) -> Fetched:
         pairs = (pair.strip().partition("=") for pair in (ask.headers or {}).get("cookie", "").split(";"))
         cookies: list[VerboseCookie] = [
             {"name": name, "value": value, "path": "/"} for name, _, value in pairs if name
@@ -139,7 +139,7 @@ class Relay:
             for name, values in response.headers.items()
             for value in values
         ]
-        return Answer.of(response.status, headers, response.body)
+        return Fetched.of(response.status, headers, response.body)
 
 
 # No pictures, fonts, media, frames, beacons or event streams.
@@ -151,7 +151,7 @@ MAX_PAGE_BYTES, MAX_JSON_BYTES, MAX_JSONP_BYTES = 100 * 2**20, 3 * 2**20, 2**19
 MAX_DEPARTURES = 200
 _CACHE_BUSTER = re.compile(r"\b1\d{9}(?:\d{3})?\b|0\.\d{6,}")
 # Leaves the page as it is, where an error would put the browser's own page in its place.
-_STAY = Answer(204, {}, b"")
+_STAY = Fetched(204, {}, b"")
 
 
 class Traffic:
@@ -162,7 +162,7 @@ class Traffic:
         self._asked: Counter[tuple[str, bytes | None]] = Counter()
         self._bytes = 0
         self._is_prompted = False
-        self._fetches: set[asyncio.Future[Answer]] = set()
+        self._fetches: set[asyncio.Future[Fetched]] = set()
         self.requests = 0
         self.calls: list[Call] = []
         # Where the page tried to go, or to open a window.
@@ -187,19 +187,19 @@ class Traffic:
         for fetch in self._fetches:
             fetch.cancel()
 
-    def navigate(self, ask: Ask) -> Answer:
+    def navigate(self, ask: Ask) -> Fetched:
         """The page is given the body that the crawl has fetched, and can never leave it."""
         document, self._document = self._document, None
         if document:
             # The crawl has read it as HTML, whatever its label.
             _, semicolon, charset = (document.header("content-type") or "").partition(";")
             headers = [*document.headers, ("content-type", f"text/html{semicolon}{charset}")]
-            return Answer.of(200, headers, document.body)
+            return Fetched.of(200, headers, document.body)
         if ask.method == "GET" and len(self.departures) < MAX_DEPARTURES:
             self.departures.append(ask.url)
         return _STAY
 
-    async def fetch(self, ask: Ask) -> Answer | None:
+    async def fetch(self, ask: Ask) -> Fetched | None:
         """None for a request that is refused, or fails."""
         if not self._admits(ask):
             return None
@@ -233,7 +233,7 @@ class Traffic:
         self._asked[same] += 1
         return self._bytes < MAX_PAGE_BYTES
 
-    def _note_call(self, ask: Ask, answer: Answer, is_prompted: bool) -> None:
+    def _note_call(self, ask: Ask, answer: Fetched, is_prompted: bool) -> None:
         limit = MAX_JSONP_BYTES if ask.kind == "script" else MAX_JSON_BYTES
         if ask.kind == "stylesheet" or len(answer.body) > limit or not answer.is_data:
             return

@@ -31,16 +31,16 @@ _API = re.compile(r"/api/|//api\.|\.json\b|\.js\b|callback=")
 _YEAR = re.compile(r"(?<!\d)20[0-3]\d(?:[01]\d(?:[0-3]\d)?)?(?!\d)")
 
 
-class Field(NamedTuple):
+class Column(NamedTuple):
     path: str
 
 
 # A story's address: fixed text, and a row's fields.
-Template = tuple[str | Field, ...]
+Template = tuple[str | Column, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class JsonList:
     """One list in one answer."""
 
     path: str
@@ -54,9 +54,9 @@ class Table:
     def selector(self, template: Template) -> str:
         """For a `ListRequest`, or a rule's `links`."""
         pieces = [
-            f"to_string({part.path})" if isinstance(part, Field) else _literal(part) for part in template
+            f"to_string({part.path})" if isinstance(part, Column) else _literal(part) for part in template
         ]
-        needed = [self.title, *(part.path for part in template if isinstance(part, Field))]
+        needed = [self.title, *(part.path for part in template if isinstance(part, Column))]
         day = f", published: {self.published}" if self.published else ""
         fields = f"url: join('', [{', '.join(pieces)}]), title: {self.title}{day}"
         return f"json:{self.path} | [?{' && '.join(needed)}].{{{fields}}}"
@@ -67,17 +67,17 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-def tables_in(data: object, shown: str) -> list[Table]:
+def tables_in(data: object, shown: str) -> list[JsonList]:
     """The lists whose rows have a title that is in `shown`, the page's text without spaces."""
     found: dict[str, list[Row]] = defaultdict(list)
     for path, record in _records(data, "", 0):
         if len(found[path]) < MAX_ROWS:
             found[path].append(dict(_values(record)))
     titled = ((path, rows, _title_field(rows[:_SAMPLE], shown)) for path, rows in found.items())
-    return [Table(path, rows, title, _day_field(rows[0])) for path, rows, title in titled if title]
+    return [JsonList(path, rows, title, _day_field(rows[0])) for path, rows, title in titled if title]
 
 
-def linked_rows(table: Table, links: Iterable[Link]) -> list[tuple[Row, str]]:
+def linked_rows(table: JsonList, links: Iterable[Link]) -> list[tuple[Row, str]]:
     """The rows that the page shows as links, each with its address."""
     texts = sorted(((squeezed(link.text), link.url) for link in links), key=lambda pair: len(pair[0]))
     samples = []
@@ -88,7 +88,7 @@ def linked_rows(table: Table, links: Iterable[Link]) -> list[tuple[Row, str]]:
     return samples
 
 
-def rows_to_try(table: Table) -> list[Row]:
+def rows_to_try(table: JsonList) -> list[Row]:
     """The first, the one least like it, and the last: enough to tell what varies in their addresses."""
     first, *others = table.rows[:_SAMPLE]
     unlike = max(others, key=lambda row: len(row.items() - first.items()), default=first)
@@ -111,7 +111,7 @@ def template_for(
     return None
 
 
-def stated_template(table: Table, page_url: str) -> Template | None:
+def stated_template(table: JsonList, page_url: str) -> Template | None:
     """For rows that lead nowhere in the page, but name an address."""
     for path, value in table.rows[0].items():
         is_page = meaning_of(_key(path)) == "address" and not _API.search(value)
@@ -213,10 +213,10 @@ def _templates(row: Row, url: str, page_url: str, tracking: tuple[str, ...]) -> 
 
 def _whole_address(path: str, value: str, page_url: str) -> Template | None:
     if _ORIGIN.match(value):
-        return (Field(path),)
+        return (Column(path),)
     origin = _ORIGIN.match(page_url)
     if origin and value.startswith("/"):
-        return (page_url.partition("//")[0] if value.startswith("//") else origin[0], Field(path))
+        return (page_url.partition("//")[0] if value.startswith("//") else origin[0], Column(path))
     return None
 
 
@@ -224,7 +224,7 @@ def _with_fields(url: str, row: Row, paths: list[str]) -> Template | None:
     origin = _ORIGIN.match(url)
     if not origin:
         return None
-    parts: list[str | Field] = [url[origin.end() :]]
+    parts: list[str | Column] = [url[origin.end() :]]
     for path in paths:
         value = re.escape(quote(row[path], safe="/?=&%"))
         before, after = (
@@ -232,10 +232,10 @@ def _with_fields(url: str, row: Row, paths: list[str]) -> Template | None:
         )
         for index, part in enumerate(parts):
             if isinstance(part, str) and (found := re.search(f"(?<!{before}){value}(?!{after})", part)):
-                parts[index : index + 1] = part[: found.start()], Field(path), part[found.end() :]
+                parts[index : index + 1] = part[: found.start()], Column(path), part[found.end() :]
                 break
     return (f"{origin[0]}{parts[0]}", *filter(None, parts[1:])) if len(parts) > 1 else None
 
 
 def _filled(template: Template, row: Row) -> str:
-    return "".join(row.get(part.path, "") if isinstance(part, Field) else part for part in template)
+    return "".join(row.get(part.path, "") if isinstance(part, Column) else part for part in template)

@@ -37,7 +37,7 @@ class Command(LibraryCommand):
         from newsspider.exports import records
         from newsspider.exports.cells import Cells
         from newsspider.exports.formats import WRITERS
-        from newsspider.exports.manifest import Tally, write_manifest
+        from newsspider.exports.manifest import Contents, write_manifest
         from newsspider.exports.output import format_of, replacing
         from newsspider.exports.stylesheets import stylesheet_writer
         from newsspider.library.stories.query import choose
@@ -53,7 +53,7 @@ class Command(LibraryCommand):
         read = records.board_records if opts.boards else read
         with self.open_storage(opts) as storage:
             selection = choose(storage.database, **read_filters(opts))
-            tally, fields = Tally(), re.findall(r"[^\s,，]+", opts.fields or "")
+            tally, fields = Contents(), re.findall(r"[^\s,，]+", opts.fields or "")
             if selection.tag or not opts.boards:
                 catch_up(storage.database)
             chosen = tally.of(read(storage.database, selection))

@@ -28,13 +28,13 @@ class Article:
 
 
 @dataclass(frozen=True)
-class Content:
+class Catalogue:
     sections: dict[str, str]
     topics: dict[str, str]
     articles: list[Article]  # newest first
 
 
-def load_content(now: datetime) -> Content:
+def load_content(now: datetime) -> Catalogue:
     data = tomllib.loads(files("newsspider.demo").joinpath("stories.toml").read_text(encoding="utf-8"))
     articles: list[Article] = []
     for index, entry in enumerate(data["story"]):
@@ -42,7 +42,7 @@ def load_content(now: datetime) -> Content:
         reprints = enumerate(entry.get("reprints", ()), 1)
         articles += [original, *(_reprint(original, reprint, nth, now) for nth, reprint in reprints)]
     articles.sort(key=lambda article: article.published, reverse=True)
-    return Content(data["sections"], data["topics"], articles)
+    return Catalogue(data["sections"], data["topics"], articles)
 
 
 def _article(entry: dict[str, Any], number: int, now: datetime) -> Article:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from html import escape
 from typing import NamedTuple
 
-from newsspider.demo.content import Article, Content
+from newsspider.demo.content import Article, Catalogue
 
 NAME = "青澜新闻"
 BOARD_PATH = "/rank/"
@@ -24,7 +24,7 @@ class Resource(NamedTuple):
     body: bytes
 
 
-def site_pages(content: Content) -> dict[str, Resource]:
+def site_pages(content: Catalogue) -> dict[str, Resource]:
     """By path."""
     pages = {
         "/": _page(content, "首页", "<h2>最新消息</h2>" + _list(content.articles[:12])),
@@ -42,7 +42,7 @@ def site_pages(content: Content) -> dict[str, Resource]:
     return pages
 
 
-def site_pictures(content: Content) -> dict[str, tuple[str, int]]:
+def site_pictures(content: Catalogue) -> dict[str, tuple[str, int]]:
     """The scene and the seed to draw, by path."""
     lines = (line for article in content.articles for page in article.pages for line in page)
     found = filter(None, map(_PICTURE_LINE.fullmatch, lines))
@@ -57,7 +57,7 @@ def _picture_path(caption: str) -> str:
     return f"/photos/{_picture_number(caption)}.jpg"
 
 
-def _page(content: Content, title: str, body: str, encoding: str = "utf-8") -> Resource:
+def _page(content: Catalogue, title: str, body: str, encoding: str = "utf-8") -> Resource:
     places = {"/": "首页", **{f"/{key}/": name for key, name in content.sections.items()}, BOARD_PATH: "排行"}
     menu = "".join(f'<a href="{path}">{name}</a>' for path, name in places.items())
     html = f"""<!DOCTYPE html>

@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from newsspider.demo.content import Article, Content, load_content
+from newsspider.demo.content import Article, Catalogue, load_content
 from newsspider.demo.pages import BOARD_PATH, NAME, Resource, site_pages, site_pictures
 from newsspider.demo.pictures import draw
 
@@ -69,7 +69,7 @@ def serve_demo(held_back: int = 0, on_alert: Callable[[str], None] = print) -> I
 class _Server(ThreadingHTTPServer):
     request_queue_size = 64  # A crawl opens more connections at once than the default five.
 
-    def __init__(self, content: Content, held_back: int, on_alert: Callable[[str], None]) -> None:
+    def __init__(self, content: Catalogue, held_back: int, on_alert: Callable[[str], None]) -> None:
         try:
             super().__init__(("127.0.0.1", _USUAL_PORT), _Handler)
         except OSError:
@@ -107,13 +107,13 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(HTTPStatus.NOT_FOUND)
             return
         self.send_response(HTTPStatus.OK)
-        self.send_header("Content-Type", resource.content_type)
-        self.send_header("Content-Length", str(len(resource.body)))
+        self.send_header("Catalogue-Type", resource.content_type)
+        self.send_header("Catalogue-Length", str(len(resource.body)))
         self.end_headers()
         self.wfile.write(resource.body)
 
     def do_POST(self) -> None:
-        self.server.on_alert(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["text"])
+        self.server.on_alert(json.loads(self.rfile.read(int(self.headers["Catalogue-Length"])))["text"])
         self.send_response(HTTPStatus.NO_CONTENT)
         self.end_headers()
 

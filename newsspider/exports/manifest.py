@@ -45,7 +45,7 @@ _FOLDERS = re.compile(r"^(?!\w+://).*[/\\](?=[^/\\]+\.(?:txt|csv|toml|opml|xlsx|
 
 
 @dataclass
-class Tally:
+class Contents:
     """What went into the file. A crawl may have added stories since, so the library is not asked."""
 
     kind: str = ""
@@ -73,7 +73,7 @@ class Tally:
         return row
 
 
-def write_manifest(database: Database, selection: Selection, file: Path, tally: Tally) -> Path:
+def write_manifest(database: Database, selection: Selection, file: Path, tally: Contents) -> Path:
     with database.reading() as connection:
         manifest = _manifest(connection, selection, file, tally)
     path = file.with_name(f"{file.name}.manifest.json")
@@ -84,7 +84,7 @@ def write_manifest(database: Database, selection: Selection, file: Path, tally: 
     return path
 
 
-def _manifest(connection: Connection, selection: Selection, file: Path, tally: Tally) -> dict[str, Any]:
+def _manifest(connection: Connection, selection: Selection, file: Path, tally: Contents) -> dict[str, Any]:
     days, period = [day for day in tally.days if day], selection.period
     with file.open("rb") as content:
         checksum = hashlib.file_digest(content, "sha256").hexdigest()
@@ -131,7 +131,7 @@ def _manifest(connection: Connection, selection: Selection, file: Path, tally: T
     }
 
 
-def _topics(connection: Connection, selection: Selection, tally: Tally) -> Iterator[dict[str, Any]]:
+def _topics(connection: Connection, selection: Selection, tally: Contents) -> Iterator[dict[str, Any]]:
     for topic in topics.all_topics(connection):
         if topic.name in tally.topics or topic.name == selection.tag:
             entry = {"name": topic.name, "query": topic.query, "match": topic.match}
@@ -164,7 +164,7 @@ def _shareable(value: Any) -> Any:
     return _FOLDERS.sub("", without_login(value)) if isinstance(value, str) else value
 
 
-def _sites(connection: Connection, selection: Selection, tally: Tally) -> list[str]:
+def _sites(connection: Connection, selection: Selection, tally: Contents) -> list[str]:
     """Those that gave nothing to the export belong to its coverage too."""
     if tally.kind == "boards":
         return sorted(tally.sites)
@@ -174,7 +174,7 @@ def _sites(connection: Connection, selection: Selection, tally: Tally) -> list[s
     )
 
 
-def _coverage(connection: Connection, site: str, tally: Tally) -> dict[str, Any]:
+def _coverage(connection: Connection, site: str, tally: Contents) -> dict[str, Any]:
     standing, missing = health.health_of(connection, site), coverage.missing(connection, site)
     return {
         "site": site,

@@ -47,7 +47,7 @@ _NEWEST = "ORDER BY fetched_at DESC, source DESC, offset DESC LIMIT 1"
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class SavedFile:
     """A file in the library's archive, or else on the disk."""
 
     path: str
@@ -63,22 +63,24 @@ class SavedPage(NamedTuple):
     fetched_at: float
 
 
-def find_sources(storage: Storage, paths: Sequence[str]) -> list[Source]:
+def find_sources(storage: Storage, paths: Sequence[str]) -> list[SavedFile]:
     if not paths:
-        return [Source(path, in_library=True) for path in archive.files_of(storage)]
+        return [SavedFile(path, in_library=True) for path in archive.files_of(storage)]
     return [source for path in paths for source in sources_in(Path(path).expanduser())]
 
 
-def sources_in(path: Path) -> list[Source]:
+def sources_in(path: Path) -> list[SavedFile]:
     if not path.exists():
         raise BadInput(f"{path} does not exist")
     found = []
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
         if (WARC_NAME.search(file.name) or WACZ_NAME.search(file.name)) and file.is_file():
-            found.append(Source(str(file)))
+            found.append(SavedFile(str(file)))
         elif HTML_NAME.search(file.name) and file.is_file():
             found.append(
-                Source(str(file), relative=file.relative_to(path).as_posix() if path.is_dir() else file.name)
+                SavedFile(
+                    str(file), relative=file.relative_to(path).as_posix() if path.is_dir() else file.name
+                )
             )
     if not found:
         raise BadInput(f"{path} holds no WARC or HTML file")
@@ -95,7 +97,7 @@ def saved_page(file: Path, url: str | None = None) -> Capture:
 class Index:
     """The whole captures of each URL, in a temporary database so that memory stays flat."""
 
-    def __init__(self, storage: Storage, sources: Sequence[Source], tracking: tuple[str, ...]) -> None:
+    def __init__(self, storage: Storage, sources: Sequence[SavedFile], tracking: tuple[str, ...]) -> None:
         self._storage, self._sources, self._tracking = storage, list(sources), tracking
         self._last_given = len(sources) - 1
         self._database = sqlite3.connect("", check_same_thread=False)
@@ -231,10 +233,10 @@ class Index:
         with file.open("wb") as copy, suppress(EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile):
             while chunk := stream.read1(2**16):  # type: ignore[union-attr]
                 copy.write(chunk)
-        self._sources.append(Source(str(file)))
+        self._sources.append(SavedFile(str(file)))
         return len(self._sources) - 1
 
-    def _open(self, source: Source, offset: int) -> IO[bytes]:
+    def _open(self, source: SavedFile, offset: int) -> IO[bytes]:
         if source.in_library:
             return archive.open_file(self._storage, source.path, offset)
         stream = Path(source.path).open("rb")  # noqa: SIM115

@@ -14,7 +14,7 @@ from newsspider.library.analysis import trends
 from newsspider.library.analysis.events import Event, count_events, main_events
 from newsspider.library.analysis.topics import all_topics
 from newsspider.library.boards import board_history
-from newsspider.library.boards.board_history import Rank, Standing
+from newsspider.library.boards.board_history import BoardTop, Rank
 from newsspider.library.database import Database
 from newsspider.library.schema import story_texts
 from newsspider.library.sites.health import Health, all_health
@@ -44,7 +44,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Trouble:
+class TroubledSite:
     site: str
     words: str
     since: str
@@ -59,8 +59,8 @@ class Digest:
     stories: int  # in the period, of any topic
     sections: list[Section]
     rising: list[Rising]
-    boards: list[Standing]
-    troubles: list[Trouble]
+    boards: list[BoardTop]
+    troubles: list[TroubledSite]
 
     @property
     def story_ids(self) -> list[str]:
@@ -128,12 +128,12 @@ def _ranks(connection: Connection, event: Event, period: Period) -> list[Rank]:
     return board_history.best_ranks(connection, [report.url for report in event.reports], period)
 
 
-def _troubles(connection: Connection, words: Translator, now: datetime) -> list[Trouble]:
+def _troubles(connection: Connection, words: Translator, now: datetime) -> list[TroubledSite]:
     def cause(health: Health) -> str:
         return words.reason(health.reason) if health.reason else words.t(health.advice)
 
     return [
-        Trouble(
+        TroubledSite(
             health.site, cause(health), f"{datetime.fromtimestamp(health.since, now.tzinfo):%Y-%m-%d %H:%M}"
         )
         for health in all_health(connection)

@@ -5,9 +5,9 @@ from operator import attrgetter
 
 from newsspider.library.analysis.events import Report
 from newsspider.library.analysis.trends import WEEKS_BEFORE
-from newsspider.library.boards.board_history import Standing
+from newsspider.library.boards.board_history import BoardTop
 from newsspider.reports.digest import Digest, Item, Section
-from newsspider.reports.documents import FORMATS, Block, Document, Link
+from newsspider.reports.documents import FORMATS, Paper, Piece, Span
 from newsspider.text.display import wall_clock
 from newsspider.text.translation import Translator
 
@@ -17,26 +17,26 @@ _MOST_OUTLETS, _MOST_LINKS = 8, 4
 def render_digest(digest: Digest, kind: str) -> bytes:
     """`kind` is html, md, docx or txt."""
     blocks = blocks_of(digest)
-    return FORMATS[kind](Document(f"{digest.title} {digest.period}", digest.language, blocks))
+    return FORMATS[kind](Paper(f"{digest.title} {digest.period}", digest.language, blocks))
 
 
-def blocks_of(digest: Digest) -> list[Block]:
+def blocks_of(digest: Digest) -> list[Piece]:
     return list(_blocks(digest, Translator(digest.language)))
 
 
-def _blocks(digest: Digest, words: Translator) -> Iterator[Block]:
-    yield Block("title", digest.title)
-    yield Block("note", f"{digest.period} · {digest.summary}")
+def _blocks(digest: Digest, words: Translator) -> Iterator[Piece]:
+    yield Piece("title", digest.title)
+    yield Piece("note", f"{digest.period} · {digest.summary}")
     for section in digest.sections:
         yield from _section(section, words)
     if digest.rising:
-        yield Block("section", words.t("Rising words"))
+        yield Piece("section", words.t("Rising words"))
         sizes = {
             "now": digest.rising[0].total,
             "before": digest.rising[0].total_before,
             "weeks": WEEKS_BEFORE,
         }
-        yield Block(
+        yield Piece(
             "note", words.t("In {now} stories, against {before} of the {weeks} weeks before.", **sizes)
         )
         for word in digest.rising:
@@ -44,27 +44,27 @@ def _blocks(digest: Digest, words: Translator) -> Iterator[Block]:
                 "now": f"{word.count / word.total:.1%}",
                 "before": f"{word.before / word.total_before:.1%}",
             }
-            yield Block(
+            yield Piece(
                 "item",
                 words.t(
                     "{word}: {n} stories, {now} (before: {before})", word=word.word, n=word.count, **shares
                 ),
             )
     if digest.boards:
-        yield Block("section", words.t("Board ranks"))
+        yield Piece("section", words.t("Board ranks"))
         for standing in digest.boards:
             yield from _standing(standing, words)
-    yield Block("section", words.t("Sources in trouble"))
+    yield Piece("section", words.t("Sources in trouble"))
     for trouble in digest.troubles:
-        yield Block("item", words.t("{site}: {words} (since {since})", **vars(trouble)))
+        yield Piece("item", words.t("{site}: {words} (since {since})", **vars(trouble)))
     if not digest.troubles:
-        yield Block("text", words.t("None is known."))
+        yield Piece("text", words.t("None is known."))
 
 
-def _section(section: Section, words: Translator) -> Iterator[Block]:
-    yield Block("section", section.name)
+def _section(section: Section, words: Translator) -> Iterator[Piece]:
+    yield Piece("section", section.name)
     if not section.count:
-        yield Block("text", words.t("No story in this period."))
+        yield Piece("text", words.t("No story in this period."))
         return
     facts = [
         words.tn("{n} story", "{n} stories", section.count),
@@ -72,17 +72,17 @@ def _section(section: Section, words: Translator) -> Iterator[Block]:
     ]
     if len(section.items) < section.events:
         facts.append(words.t("the {n} with the widest reach follow", n=len(section.items)))
-    yield Block("note", " · ".join(facts))
+    yield Piece("note", " · ".join(facts))
     for place, item in enumerate(section.items, 1):
         yield from _item(place, item, words)
 
 
-def _item(place: int, item: Item, words: Translator) -> Iterator[Block]:
+def _item(place: int, item: Item, words: Translator) -> Iterator[Piece]:
     event, outlets = item.event, item.event.outlets
     is_lone = len(event.reports) == 1
-    yield Block("heading", f"{place}. ", Link(event.title, event.first.url if is_lone else None))
+    yield Piece("heading", f"{place}. ", Span(event.title, event.first.url if is_lone else None))
     if item.sentences:
-        yield Block(
+        yield Piece(
             "text", "".join(sentence + " " * sentence[-1].isascii() for sentence in item.sentences).strip()
         )
     facts = [words.t("First: {outlet}, {time}", outlet=event.first.outlet, time=_time(event.first, words))]
@@ -93,9 +93,9 @@ def _item(place: int, item: Item, words: Translator) -> Iterator[Block]:
         facts.append(words.tn("{n} story", "{n} stories", len(event.reports)))
         facts.append(words.tn("{n} outlet: {names}", "{n} outlets: {names}", len(outlets), names=names))
     facts += [words.t("No. {rank} on {board}", **vars(rank)) for rank in item.ranks]
-    yield Block("note", " · ".join(facts))
+    yield Piece("note", " · ".join(facts))
     for report in () if is_lone else _linked(item):
-        yield Block("item", Link(report.title, report.url), f" — {report.outlet} {_time(report, words)}")
+        yield Piece("item", Span(report.title, report.url), f" — {report.outlet} {_time(report, words)}")
 
 
 def _linked(item: Item) -> list[Report]:
@@ -110,9 +110,9 @@ def _linked(item: Item) -> list[Report]:
     return [report for report in event.reports if report in chosen]
 
 
-def _standing(standing: Standing, words: Translator) -> Iterator[Block]:
-    yield Block("heading", standing.board)
-    yield Block("note", standing.when)
+def _standing(standing: BoardTop, words: Translator) -> Iterator[Piece]:
+    yield Piece("heading", standing.board)
+    yield Piece("note", standing.when)
     for entry in standing.entries:
         if standing.is_first or entry.earlier_rank == entry.rank:
             move = ""
@@ -120,7 +120,7 @@ def _standing(standing: Standing, words: Translator) -> Iterator[Block]:
             move = words.t(" (new on the board)")
         else:
             move = words.t(" (was No. {rank})", rank=entry.earlier_rank)
-        yield Block("item", words.t("No. {rank}: ", rank=entry.rank), Link(entry.title, entry.url), move)
+        yield Piece("item", words.t("No. {rank}: ", rank=entry.rank), Span(entry.title, entry.url), move)
 
 
 def _time(report: Report, words: Translator) -> str:

@@ -36,27 +36,27 @@ a:hover {{ text-decoration: underline }}
 """
 
 
-class Link(NamedTuple):
+class Span(NamedTuple):
     text: str
     url: str | None
 
 
-class Block:
-    def __init__(self, kind: Kind, *parts: str | Link) -> None:
+class Piece:
+    def __init__(self, kind: Kind, *parts: str | Span) -> None:
         self.kind = kind
-        links = (part if isinstance(part, Link) else Link(part, None) for part in parts)
-        self.parts = [Link(printable(link.text), _web_address(link.url)) for link in links]
+        links = (part if isinstance(part, Span) else Span(part, None) for part in parts)
+        self.parts = [Span(printable(link.text), _web_address(link.url)) for link in links]
 
 
 @dataclass(frozen=True)
-class Document:
+class Paper:
     title: str
     language: str
-    blocks: list[Block]
+    blocks: list[Piece]
 
 
-def as_html(document: Document) -> bytes:
-    def element(block: Block) -> str:
+def as_html(document: Paper) -> bytes:
+    def element(block: Piece) -> str:
         parts = (
             f'<a href="{escape(url)}">{escape(text)}</a>' if url else escape(text)
             for text, url in block.parts
@@ -74,8 +74,8 @@ def as_html(document: Document) -> bytes:
     return "\n".join([*lines, "</body>\n</html>\n"]).encode()
 
 
-def as_markdown(document: Document) -> bytes:
-    def line(block: Block) -> str:
+def as_markdown(document: Paper) -> bytes:
+    def line(block: Piece) -> str:
         parts = ((_MARKDOWN_SIGNS.sub(r"\\\g<0>", text), url) for text, url in block.parts)
         words = "".join(f"[{text}]({url})" if url else text for text, url in parts).strip()
         if block.kind != "heading":
@@ -87,7 +87,7 @@ def as_markdown(document: Document) -> bytes:
     return ("\n\n".join(paragraphs) + "\n").encode()
 
 
-def as_text(document: Document) -> bytes:
+def as_text(document: Paper) -> bytes:
     lines = []
     for block in document.blocks:
         words = "".join(text for text, _ in block.parts)
@@ -97,7 +97,7 @@ def as_text(document: Document) -> bytes:
     return ("\n".join(lines) + "\n").encode()
 
 
-def as_docx(document: Document) -> bytes:
+def as_docx(document: Paper) -> bytes:
     import docx
     from docx.shared import Cm
 
@@ -119,7 +119,7 @@ def as_docx(document: Document) -> bytes:
     return written.getvalue()
 
 
-FORMATS: dict[str, Callable[[Document], bytes]] = {
+FORMATS: dict[str, Callable[[Paper], bytes]] = {
     "html": as_html,
     "md": as_markdown,
     "docx": as_docx,

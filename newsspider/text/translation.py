@@ -61,7 +61,7 @@ def _catalogue(language: str) -> NullTranslations:
 
 
 @dataclass(frozen=True)
-class Wording:
+class Remark:
     template: Phrase
     values: dict[str, object] = field(default_factory=dict)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from newsspider.text.words import Wordage
 from newsspider.topics.query import Topic
-from newsspider.topics.relevance import UNKNOWN, Judge, Tag, emphasis
+from newsspider.topics.relevance import UNKNOWN, Tag, TopicJudge, emphasis
 
 _OTHER_STORIES, _MENTIONING_STORIES = 700, 300
 # It learns again when it has read this much more, and at least and at most so many stories.
@@ -31,7 +31,7 @@ class LiveJudges:
     """The library holds only what a crawl kept, so what it leaves out must be learned from here."""
 
     def __init__(self, topics: Sequence[Topic]) -> None:
-        self.judges = [Judge(topic, UNKNOWN) for topic in topics]
+        self.judges = [TopicJudge(topic, UNKNOWN) for topic in topics]
         self._mentioning, self._others = Reservoir(_MENTIONING_STORIES), Reservoir(_OTHER_STORIES)
         self._marked: dict[Wordage, Mapping[str, bool]] = {}
         self._seen = self._learned_at = 0
@@ -65,5 +65,5 @@ class LiveJudges:
             marks = {
                 at: marks[topic.name] for at, marks in enumerate(self._marked.values()) if topic.name in marks
             }
-            judges.append(Judge(topic, sample.learn(topic, marks)))
+            judges.append(TopicJudge(topic, sample.learn(topic, marks)))
         self.judges = judges

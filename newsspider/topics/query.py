@@ -9,7 +9,7 @@ from typing import Any
 
 from newsspider.text.characters import fold
 from newsspider.text.ids import id_of
-from newsspider.text.translation import Phrase, Wording
+from newsspider.text.translation import Phrase, Remark
 from newsspider.topics.syntax import parse, tidy
 from newsspider.topics.terms import Alternatives, Group, Part, Term, holds, outer_parts, regional_words
 
@@ -112,23 +112,23 @@ def _spelled(alternatives: Alternatives) -> str:
     return listed([listed([spelled(part) for part in parts]) for parts in alternatives])
 
 
-def hints(query: str) -> list[Wording]:
+def hints(query: str) -> list[Remark]:
     topic = parse_topic(query)
     return [*operator_hints(topic), *_regional_hints(topic)]
 
 
-def operator_hints(topic: Topic) -> Iterator[Wording]:
+def operator_hints(topic: Topic) -> Iterator[Remark]:
     for term in _terms(topic):
         is_quoted = re.search(f"[\"'“‘「『]{re.escape(term.label)}", topic.query)
         if _LOOKS_LIKE_OPERATOR.match(term.text) and not is_quoted:
-            yield Wording(_TAKEN_AS_TEXT, {"word": term.label})
+            yield Remark(_TAKEN_AS_TEXT, {"word": term.label})
 
 
-def _regional_hints(topic: Topic) -> Iterator[Wording]:
+def _regional_hints(topic: Topic) -> Iterator[Remark]:
     written = {term.text for term in _terms(topic)}
     for term in topic.wanted:
         if others := [other for other in regional_words(term.text) if other not in written]:
-            yield Wording(_REGIONAL, {"word": term.label, "others": ", ".join(others)})
+            yield Remark(_REGIONAL, {"word": term.label, "others": ", ".join(others)})
 
 
 def _terms(topic: Topic) -> list[Term]:

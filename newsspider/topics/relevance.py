@@ -51,7 +51,7 @@ UNKNOWN = Subject({})
 
 
 @dataclass(frozen=True)
-class Judge:
+class TopicJudge:
     topic: Topic
     # None where a mention is enough.
     subject: Subject | None = None

@@ -42,7 +42,7 @@ class BarChart:
 
 
 @dataclass(frozen=True)
-class Point:
+class Dot:
     row: Row
     x: float
     y: float
@@ -50,8 +50,8 @@ class Point:
 
 @dataclass(frozen=True)
 class RankChart:
-    points: list[Point]
-    lines: list[tuple[Point, Point]]  # none across a time off the board
+    points: list[Dot]
+    lines: list[tuple[Dot, Dot]]  # none across a time off the board
     levels: dict[int, float]  # rank to y
     best: int
 
@@ -143,7 +143,7 @@ def rank_chart(history: Sequence[tuple[Row, Row | None]]) -> RankChart:
         return round(9 + 88 * (minute - minutes[0]) / span, 2) if span else 50
 
     places = [
-        Point(row, x_of(at), y_of(row.rank)) if row else None
+        Dot(row, x_of(at), y_of(row.rank)) if row else None
         for at, (_, row) in zip(minutes, history, strict=True)
     ]
     lines = [(one, other) for one, other in pairwise(places) if one and other]

@@ -88,7 +88,7 @@ def test_any_json_gives_selectors_that_can_be_used():
 
     for data in ([value(4)] for _ in range(400)):
         for table in rows.tables_in(data, "".join(map(headline, range(9)))):
-            selector = table.selector((f"{SITE}/`'\\", rows.Field(table.title)))
+            selector = table.selector((f"{SITE}/`'\\", rows.Column(table.title)))
             assert ListRequest(SITE, links=selector).rows(json.dumps(data)) is not None
             tried += 1
     assert tried > 20

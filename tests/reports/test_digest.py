@@ -11,7 +11,7 @@ from newsspider.library.analysis.topics import set_topic
 from newsspider.library.sites.schema import site_health
 from newsspider.reports.digest import make_digest
 from newsspider.reports.digest_formats import render_digest
-from newsspider.reports.documents import FORMATS, Block, Document, Link
+from newsspider.reports.documents import FORMATS, Paper, Piece, Span
 from newsspider.text.reasons import Reason
 from tests.support.newsroom import BRIDGE, RECALL, mixed_library, reports
 from tests.support.stocking import make_story, stock, stock_board
@@ -83,10 +83,10 @@ def test_an_empty_library_has_a_digest(database):
 def test_a_pages_words_stay_text():
     hostile = '1. <script>[a](http://b) @all\x00\ufffe\n# "x"'
     blocks = [
-        Block("text", hostile),
-        Block("item", Link(hostile, "javascript:x"), Link("y", 'http://a/b (c)"')),
+        Piece("text", hostile),
+        Piece("item", Span(hostile, "javascript:x"), Span("y", 'http://a/b (c)"')),
     ]
-    written = {kind: write(Document(hostile, "zh", blocks)) for kind, write in FORMATS.items()}
+    written = {kind: write(Paper(hostile, "zh", blocks)) for kind, write in FORMATS.items()}
     page = lxml.html.fromstring(written["html"])
     assert (page.xpath("//script"), page.xpath("//a/@href")) == ([], ["http://a/b%20%28c%29%22"])
     assert written["md"].decode().startswith(r'1\. \<script\>\[a\](http\://b) \@all \# "x"' + "\n\n- 1\\. ")

@@ -3,7 +3,7 @@ import pytest
 from newsspider.text.words import Wordage
 from newsspider.topics.live import LiveJudges
 from newsspider.topics.query import parse_topic
-from newsspider.topics.relevance import Judge
+from newsspider.topics.relevance import TopicJudge
 from newsspider.topics.sample import Sample
 from tests.support.newsroom import mixed_library, story_on
 from tests.support.stocking import make_story
@@ -13,7 +13,7 @@ CARS = {f"cars{n}" for n in range(12)}
 
 def judge(query, stories, marks=None):
     topic = parse_topic(query)
-    return Judge(topic, Sample([Wordage(s.title, s.text) for s in stories]).learn(topic, marks or {}))
+    return TopicJudge(topic, Sample([Wordage(s.title, s.text) for s in stories]).learn(topic, marks or {}))
 
 
 def about(query, stories, among=None):

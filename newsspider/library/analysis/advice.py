@@ -14,10 +14,10 @@ from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories import query
 from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story, searched_text
-from newsspider.text.translation import Phrase, Wording
+from newsspider.text.translation import Phrase, Remark
 from newsspider.text.words import Wordage
 from newsspider.topics.query import Topic, match_folded, parse_topic
-from newsspider.topics.relevance import THRESHOLD, Judge
+from newsspider.topics.relevance import THRESHOLD, TopicJudge
 
 PREVIEWED_STORIES = 2000
 # One answer teaches about both of two stories that share this much of their words.
@@ -48,7 +48,7 @@ def preview(database: Database, name: str, query: str, match: str, limit: int = 
             newest = select(stories.c.number).order_by(stories.c.number.desc()).limit(PREVIEWED_STORIES + 1)
             numbers = list(connection.scalars(newest))
             among = PREVIEWED_STORIES if len(numbers) > PREVIEWED_STORIES else None
-            judge = Judge(
+            judge = TopicJudge(
                 topic, models.learn_subject(models.sample_for(connection, [topic], marks), topic, marks)
             )
             judged = passages(connection, numbers[:among])
@@ -68,7 +68,7 @@ def ask(database: Database, name: str, limit: int = 10) -> list[Story]:
         stored = find_topic(connection, name)
         topic, marks = parse_topic(stored.query, stored.name), marked(connection, name)
         sample = models.sample_for(connection, [topic], marks)
-    judge = Judge(topic, models.learn_subject(sample, topic, marks))
+    judge = TopicJudge(topic, models.learn_subject(sample, topic, marks))
     unmarked = [story for story in sample if story.row.id not in marks]
     if stored.match == "about":
         doubtful = [story for story in unmarked if not judge.excludes(story.words)]
@@ -79,10 +79,10 @@ def ask(database: Database, name: str, limit: int = 10) -> list[Story]:
     return list(query.load_lazily(database, _unlike_first(doubtful, limit)))
 
 
-def why(connection: Connection, name: str, story: Story) -> Wording:
+def why(connection: Connection, name: str, story: Story) -> Remark:
     """Why the story has this topic's tag, or lacks it."""
     if (mark := marks_of(connection, story.id).get(name)) is not None:
-        return Wording(
+        return Remark(
             Phrase("You marked it as fitting.") if mark else Phrase("You marked it as not fitting.")
         )
     row = connection.execute(select(topics).filter_by(name=name)).first()
@@ -91,28 +91,28 @@ def why(connection: Connection, name: str, story: Story) -> Wording:
     if tag is None:
         return _why_not(topic, is_about, Wordage(story.title, searched_text(story)))
     if not tag["terms"]:
-        return Wording(Phrase("It has none of the words that the topic excludes."))
+        return Remark(Phrase("It has none of the words that the topic excludes."))
     if not (topic and is_about):
-        return Wording(Phrase("It mentions {terms}."), {"terms": ", ".join(tag["terms"])})
+        return Remark(Phrase("It mentions {terms}."), {"terms": ", ".join(tag["terms"])})
     labels = {term.label for term in topic.wanted}
     terms = ", ".join(term for term in tag["terms"] if term in labels)
     words = ", ".join(term for term in tag["terms"] if term not in labels)
     if not words:
-        return Wording(Phrase("It dwells on {terms}."), {"terms": terms})
+        return Remark(Phrase("It dwells on {terms}."), {"terms": terms})
     if not terms:
         template = Phrase("It has no word of the query, but is like the stories on this subject: {words}.")
-        return Wording(template, {"words": words})
+        return Remark(template, {"words": words})
     template = Phrase("It mentions {terms}, and is like other stories on this subject: {words}.")
-    return Wording(template, {"terms": terms, "words": words})
+    return Remark(template, {"terms": terms, "words": words})
 
 
-def _why_not(topic: Topic | None, is_about: bool, story: Wordage) -> Wording:
+def _why_not(topic: Topic | None, is_about: bool, story: Wordage) -> Remark:
     terms = ", ".join(t.label for t in topic.wanted if t.occurs(story.title, story.text)) if topic else ""
-    if topic and (terms or is_about) and Judge(topic).excludes(story):
-        return Wording(Phrase("It has a word that the topic excludes."))
+    if topic and (terms or is_about) and TopicJudge(topic).excludes(story):
+        return Remark(Phrase("It has a word that the topic excludes."))
     if terms and is_about:
-        return Wording(Phrase("It mentions {terms}, but is mainly about something else."), {"terms": terms})
-    return Wording(Phrase("It does not fit the query."))
+        return Remark(Phrase("It mentions {terms}, but is mainly about something else."), {"terms": terms})
+    return Remark(Phrase("It does not fit the query."))
 
 
 def _mentioning(connection: Connection, topic: Topic, marks: Mapping[str, bool]) -> set[int]:

@@ -15,7 +15,7 @@ from newsspider.library.schema import stories, story_topics
 from newsspider.text.words import Wordage
 from newsspider.topics.live import LiveJudges
 from newsspider.topics.query import Topic, parse_topic
-from newsspider.topics.relevance import Judge, Tag
+from newsspider.topics.relevance import Tag, TopicJudge
 
 _parsed_topic = lru_cache(maxsize=500)(parse_topic)
 
@@ -25,7 +25,7 @@ Pair = tuple[int, str]
 
 @dataclass(frozen=True)
 class Judges:
-    judges: tuple[Judge, ...] = ()
+    judges: tuple[TopicJudge, ...] = ()
 
     def wants(self, title: str, text: str) -> bool:
         """Whether a story fits a topic, or there is none."""
@@ -52,9 +52,9 @@ def live_judges(connection: Connection, crawled: Sequence[Topic]) -> LiveJudges:
     return live
 
 
-def judge_of(connection: Connection, topic: Row[Any]) -> Judge:
+def judge_of(connection: Connection, topic: Row[Any]) -> TopicJudge:
     subject = models.subject(connection, topic.name) if topic.match == "about" else None
-    return Judge(_parsed_topic(topic.query, topic.name), subject)
+    return TopicJudge(_parsed_topic(topic.query, topic.name), subject)
 
 
 @dataclass

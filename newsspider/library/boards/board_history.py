@@ -146,14 +146,14 @@ class RankedHeadline:
 
 
 @dataclass(frozen=True)
-class Standing:
+class BoardTop:
     board: str
     when: str
     entries: list[RankedHeadline]
     is_first: bool  # no snapshot came before
 
 
-def standings(connection: Connection, period: Period, rows: int) -> list[Standing]:
+def standings(connection: Connection, period: Period, rows: int) -> list[BoardTop]:
     """The top of each board's last snapshot."""
     latest = func.max(board_snapshots.c.day + " " + board_snapshots.c.period)
     statement = select(*_NAMES, latest).where(*snapshot_conditions(Selection(period=period)))
@@ -168,7 +168,7 @@ def standings(connection: Connection, period: Period, rows: int) -> list[Standin
             RankedHeadline(row.rank, row.title or row.url or "", row.url, earlier.get(row.url or row.title))
             for row in board.rows(snapshot)[:rows]
         ]
-        found.append(Standing(f"{portal} {name}", when, entries, before is None))
+        found.append(BoardTop(f"{portal} {name}", when, entries, before is None))
     return found
 
 

@@ -7,10 +7,11 @@ from sqlalchemy import Connection, or_, select
 
 from newsspider.frontier.entries import Kind, State
 from newsspider.frontier.schedule import DAY, NEVER, NEXT_RUN
-from newsspider.library.database import chunks
+from newsspider.library.database import chunks, replace_rows
+from newsspider.library.files.stores import FolderStore, Store
 from newsspider.library.frontier.rounds import Crawl
 from newsspider.library.frontier.schema import frontier, of_site, pages, patterns
-from newsspider.library.schema import stories
+from newsspider.library.schema import pictures, properties, stories
 
 # Of a site in trouble, so many failed entries are tried whenever they are due or not, to see if it is back.
 PROBES_A_SITE = 3
@@ -19,6 +20,8 @@ CLOCK_SLACK = 60
 
 _row = frontier.c
 _IS_OPEN = _row.due_at.is_not(None)
+# Pictures looked for in one round, which goes on where the last stopped. A bucket is slow to ask.
+IN_A_FOLDER, IN_A_BUCKET = 5000, 25
 
 
 def due(connection: Connection, crawl: Crawl, now: float) -> bool:
@@ -104,3 +107,17 @@ def _queue(connection: Connection, crawl: Crawl, *conditions: Any) -> bool:
     found = _done(crawl).where(*conditions).with_for_update(skip_locked=True)
     update = frontier.update().where(_row.number.in_(found)).values(state=State.QUEUED)
     return connection.execute(update).rowcount > 0
+
+
+def queue_stories_without_files(connection: Connection, crawl: Crawl, store: Store) -> None:
+    """Stories whose pictures have gone from the store are visited again, which fetches the pictures."""
+    name = f"pictures checked {crawl.id}"
+    most = IN_A_FOLDER if isinstance(store, FolderStore) else IN_A_BUCKET
+    after = int(connection.scalar(select(properties.c.value).filter_by(name=name)) or 0)
+    saved = select(pictures.c.story, pictures.c.path, stories.c.id).join(stories)
+    saved = saved.where(pictures.c.story > after, pictures.c.path.is_not(None)).order_by(pictures.c.story)
+    rows = connection.execute(saved.limit(most)).all()
+    these_stories(connection, crawl, {row.id for row in rows if not store.exists(row.path)})
+    replace_rows(
+        connection, properties, [{"name": name, "value": str(rows[-1].story if len(rows) == most else 0)}]
+    )

@@ -21,7 +21,7 @@ from newsspider.frontier.schedule import Pace, schedule_of, set_aside_for
 from newsspider.library.database import clock, lock
 from newsspider.library.files import archive
 from newsspider.library.frontier import host_leases, leases, links, outcomes, patterns, rounds, wakeups
-from newsspider.library.frontier.mending import queue_stories_without_files
+from newsspider.library.frontier.wakeups import queue_stories_without_files
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.schema import stories
 from newsspider.library.sites import health

@@ -9,7 +9,7 @@ from newsspider.page.body.choice import assemble
 from newsspider.page.body.pictures import pictures_among
 from newsspider.page.body.weights import HEADINGS, Weights
 from newsspider.page.document import Document
-from newsspider.page.entries.sections import Entry, is_dateline, style_of, without_marks
+from newsspider.page.entries.sections import TimedEntry, is_dateline, style_of, without_marks
 from newsspider.page.fields.language import find_language
 from newsspider.page.fields.published import declared_date
 from newsspider.page.lazy_regex import lazy_regex
@@ -32,7 +32,7 @@ def read_entry(document: Document, fetched_at: datetime) -> Page:
     if headline is None:
         return replace(page, reasons=["it shows no term that its title names"])
     weights = Weights(lines, None)
-    entry = Entry(weights, headline)
+    entry = TimedEntry(weights, headline)
     kept = entry.text_lines()
     page.title, page.origins["title"] = without_marks(lines[headline].text), f"<{lines[headline].tag}>"
     objection = entry.objection(kept)

@@ -54,7 +54,7 @@ _PICTURE_COUNT = lazy_regex(r"[(（]\d+张[)）]$")
 _DATELINE = lazy_regex(r"(?:[来來]源|[发發][布佈表]\w{0,2}|更新\w{0,2})\s?[:：]|\d \d\d:\d\d")
 
 
-class Entry:
+class TimedEntry:
     """An entry's paragraphs are all set alike. A box with none of them is the site's, bar tables."""
 
     def __init__(self, weights: Weights, headline: int) -> None:
