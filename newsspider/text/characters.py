@@ -23,18 +23,28 @@ _PUNCTUATION = {
 # A footnote's ² or a list's ① would otherwise become part of the word beside it.
 _KEPT_FORMS = ("<super>", "<sub>", "<circle>")
 _LAST_REMEMBERED = 0xFFFF
-_NOT_ASCII = re.compile("[^\x00-\x7f]+")
+# These are most of what changes in a Chinese story.
+_COMMON_MARKS = "，“”：；（）！？\u3000\xa0"
+_SHORTEST_SEARCHED = 40
 
 
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    encoded = text.encode("utf-8", "surrogatepass")
-    if len(encoded) > len(text) * 1.2:
+    if len(text) < _SHORTEST_SEARCHED:
         return text.translate(_TABLE)
-    # Mostly ASCII, which bytes lower many times faster than a table can.
-    lowered = encoded.lower().decode("utf-8", "surrogatepass")
-    return _NOT_ASCII.sub(lambda run: run[0].translate(_TABLE), lowered)
+    # Few characters change, and the table is slow for each that it is asked about.
+    text = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
+    for mark in _COMMON_MARKS:
+        text = text.replace(mark, _TABLE[ord(mark)])
+    return _changing_runs().sub(lambda run: run[0].translate(_TABLE), text)
+
+
+@cache
+def _changing_runs() -> re.Pattern[str]:
+    """Each begins with a character that may change: any but ASCII, 、。 and simplified Chinese."""
+    traditional = "".join(one for one in _replacements() if "\u4e00" <= one <= "\u9fff")
+    return re.compile(f"[\x80-\u3000\u3003-\u4dff\ua000-\U0010ffff{traditional}][^\x00-\x7f]*")
 
 
 class _Table(dict[int, str]):

@@ -4,7 +4,7 @@ import heapq
 import re
 from collections import defaultdict
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -12,9 +12,9 @@ from newsspider.text.characters import fold
 
 # Libraries store keys made with everything from here to `_key`. Stories keyed in different ways are
 # less likely to be compared.
-_NOTICE = re.compile(
-    "(?:免责|版权|特别|郑重)声明[]】: ].*|风险提示:.*|disclaimer:.*"
-    "|版权所有|版权归|未经.{0,12}(?:授权|许可).{0,20}转载|[得止绝]转载|转载请|如[有需涉].{0,4}(?:侵权|转载)"
+_NOTICE = re.compile(  # It is several times as fast when each choice begins with a plain character.
+    "免责声明[]】: ].*|版权声明[]】: ].*|特别声明[]】: ].*|郑重声明[]】: ].*|风险提示:.*|disclaimer:.*"
+    "|版权所有|版权归|未经.{0,12}(?:授权|许可).{0,20}转载|得转载|止转载|绝转载|转载请|如[有需涉].{0,4}(?:侵权|转载)"
     "|不代表本[网站报台]|仅代表作者|不构成.{0,6}投资建议|责任编辑|责编:|原标题:|扫码关注|扫描二维码"
     "|all rights reserved|©"
 )
@@ -43,6 +43,12 @@ _CONTEXT = 3
 # In bytes: what an outlet may put in place of another's dateline, and more than any footer holds.
 _DATELINE = 50
 _LONG_STORY = 1800
+# Of the shorter text, in the longer.
+_LEAST_SHARE = 0.6
+
+# Most texts that share a key share little else, which a few pieces of the shorter one show.
+_PIECES, _PIECE_BYTES, _FEWEST_PIECES_FOUND = 24, 15, 8
+_MARK = re.compile(f"[{_MARKS}]")
 
 _MOST_CHANGED_FIGURES = 6
 _DIGITS_MASK, _NUMERALS_MASK = "#", "@"
@@ -123,19 +129,35 @@ class Wording:
     """A text prepared for comparison, worth keeping when it is compared with several others."""
 
     def __init__(self, text: str, limit: int | None = _CHARACTERS_READ) -> None:
-        self.text = _story_part(text[:limit])
-        self.tokens: list[str] = _TOKEN.findall(self.text)
-        self.runs = list(zip(*(self.tokens[start:] for start in range(_RUN)), strict=False))
-        self.run_set = set(self.runs)
+        self._printed = text[:limit]
+
+    @cached_property
+    def text(self) -> str:
+        return _story_part(self._printed)
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return _TOKEN.findall(self.text)
+
+    @cached_property
+    def runs(self) -> list[int]:
+        return list(map(hash, zip(*(self.tokens[start:] for start in range(_RUN)), strict=False)))
+
+    @cached_property
+    def run_set(self) -> set[int]:
+        return set(self.runs)
 
     def is_reprint_of(self, other: "Wording") -> bool:
         return self.likeness(other).is_reprint
 
     def likeness(self, other: "Wording") -> Likeness:
         """The same answer in both directions."""
-        if min(self.size, other.size) < _SHORTEST_STORY or self.run_set.isdisjoint(other.run_set):
+        if not _share_much(self._printed, other._printed) or min(self.size, other.size) < _SHORTEST_STORY:
             return Likeness.NONE
-        likeness = _likeness(*sorted((self.overlap(other), other.overlap(self))))
+        shorter, longer = sorted((self, other), key=lambda one: (one.size, one.text))
+        if (overlap := shorter.overlap(longer)).share < _LEAST_SHARE:
+            return Likeness.NONE
+        likeness = _likeness(overlap, longer.overlap(shorter))
         return Likeness.NONE if likeness.is_reprint and _figures_differ(self, other) else likeness
 
     @cached_property
@@ -181,6 +203,17 @@ class Wording:
         return figures
 
 
+def _share_much(one: str, other: str) -> bool:
+    shorter, longer = sorted(map(_letters, (one, other)), key=lambda letters: (len(letters), letters))
+    starts = ((len(shorter) - _PIECE_BYTES) * number // (_PIECES - 1) for number in range(_PIECES))
+    return sum(shorter[start : start + _PIECE_BYTES] in longer for start in starts) >= _FEWEST_PIECES_FOUND
+
+
+@lru_cache(maxsize=256)
+def _letters(text: str) -> bytes:
+    return _MARK.sub("", _story_part(text)).encode(errors="replace")
+
+
 def are_reprints(a_text: str, b_text: str) -> bool:
     return Wording(a_text).is_reprint_of(Wording(b_text))
 
@@ -212,7 +245,7 @@ def _only_adds(longer: list[str], shorter: list[str]) -> bool:
 
 
 def _likeness(shorter: _Overlap, longer: _Overlap) -> Likeness:
-    if shorter.share < 0.6 or min(shorter.rewritten, longer.rewritten) > 0.2:
+    if min(shorter.rewritten, longer.rewritten) > 0.2:
         return Likeness.NONE
     shared = shorter.size * shorter.share
     if shorter.opens_with_news and longer.opens_with_news:

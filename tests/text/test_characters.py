@@ -38,3 +38,8 @@ def test_every_character_folds_to_one_that_folds_no_further():
 def test_folding_is_as_stored_indexes_have_it():
     folded = fold(EVERY_CHARACTER[:0x250] + EVERY_CHARACTER[0x3000:0x3100] + EVERY_CHARACTER[0x4E00:0x9FA6])
     assert hashlib.sha1(folded.encode()).hexdigest()[:12] == "3be10658beaa"
+
+
+def test_a_character_folds_in_a_long_text_as_it_does_alone():
+    characters = EVERY_CHARACTER[:0x21000]
+    assert fold("-".join(characters)) == "-".join(map(fold, characters))
