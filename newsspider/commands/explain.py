@@ -14,8 +14,9 @@ from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
     from newsspider.config.plan import Plan
+    from newsspider.page.model import Referral
     from newsspider.parsing.capture import Capture
-    from newsspider.parsing.parser import Context
+    from newsspider.parsing.parser import Parsed
 
 
 class Command(LibraryCommand):
@@ -43,11 +44,7 @@ class Command(LibraryCommand):
         arguments = StoryArguments.parse({"rules": opts.rules}, self.settings)
         plan = make_plan(arguments, self.settings, datetime.now().astimezone())
         self._given = plan.rules
-        with (
-            suppress(NoLibrary),
-            self.open_storage(opts) as storage,
-            storage.database.reading() as connection,
-        ):
+        with suppress(NoLibrary), self.reading(opts) as connection:
             plan.take_rules(Rules.of(rules.together_with(connection, plan.given_rules)))  # None is stored.
         is_file = "://" not in args[0] and Path(args[0]).is_file()
         for name, value in self._file(args[0], opts, plan) if is_file else self._url(args[0], opts, plan):
@@ -58,8 +55,7 @@ class Command(LibraryCommand):
         from newsspider.library.files import archive
         from newsspider.library.frontier.history import history_of, lead_to
         from newsspider.parsing.capture import Place
-        from newsspider.parsing.parser import Context
-        from newsspider.reports.explanation import tell_history
+        from newsspider.reports.explanation import tell_history, tell_layout
         from newsspider.urls import address_of
 
         url = address_of("", text, extra_parameters=plan.tracking_parameters)
@@ -68,19 +64,22 @@ class Command(LibraryCommand):
         with self.open_storage(opts) as storage:
             with storage.database.reading() as connection:
                 history = history_of(connection, url_key(url))
-                context = Context(lead_to(connection, url_key(url)).referral)
+                referral = lead_to(connection, url_key(url)).referral
             yield from tell_history(url, history, storage)
             wants_fields, page = opts.rules or opts.fields, history.page
             capture = None
-            if page and page.archive_path and wants_fields:
+            if page and page.archive_path:
                 capture = archive.read_at(storage, Place(page.archive_path, page.archive_offset))
             if wants_fields and not capture:
                 raise NewsError(f"{url} is not in the archive; save the page and give the file")
             if capture and wants_fields:
                 yield "", ""
-                yield from self._fields(capture, plan, context)
+                yield from self._fields(capture, opts, plan, referral)
+            elif capture and history.story:
+                yield from tell_layout(self._read(capture, opts, plan, referral))
 
     def _file(self, name: str, opts: argparse.Namespace, plan: Plan) -> Iterator[tuple[str, str]]:
+        from newsspider.page.model import Referral
         from newsspider.reparse.saved_pages import NO_SITE, saved_page
 
         try:
@@ -95,19 +94,30 @@ class Command(LibraryCommand):
             )
         capture.url = capture.url or NO_SITE
         yield "URL", capture.url
-        yield from self._fields(capture, plan)
+        yield from self._fields(capture, opts, plan, Referral())
 
     def _fields(
-        self, capture: Capture, plan: Plan, context: Context | None = None
+        self, capture: Capture, opts: argparse.Namespace, plan: Plan, referral: Referral
     ) -> Iterator[tuple[str, str]]:
-        from newsspider.parsing.parser import NO_CONTEXT, Parser
+        from newsspider.parsing.parser import Parser
         from newsspider.reports.explanation import tell_reading
 
         if plan.rules.sites:
             rule = plan.rules.site_for(capture.url)
             yield "rule", rule.name if rule else "none matches this URL"
-        parser = Parser.of(plan)
-        reading = parser.read(capture, context=context or NO_CONTEXT)
+        reading, judge = self._read(capture, opts, plan, referral), Parser.of(plan).judge
         yield from tell_reading(
-            reading, parser.judge.objection(reading.page, reading.ruled) if reading.page else None
+            reading, judge.objection(reading.page, reading.ruled) if reading.page else None
         )
+
+    def _read(self, capture: Capture, opts: argparse.Namespace, plan: Plan, referral: Referral) -> Parsed:
+        """As a crawl of this library would, with what it has learned of the site."""
+        from newsspider.layouts.model import SUBJECT, Layouts
+        from newsspider.library.sites.knowledge import recall
+        from newsspider.parsing.parser import Context, Parser
+        from newsspider.urls import site_of
+
+        tables = None
+        with suppress(NoLibrary), self.reading(opts) as connection:
+            tables = recall(connection, site_of(capture.url), SUBJECT)
+        return Parser.of(plan).read(capture, context=Context(referral, Layouts.from_json(tables)))

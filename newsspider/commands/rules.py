@@ -78,6 +78,7 @@ class Command(LibraryCommand):
             print(f"No rules yet; add some with: {typed_program()} rules add FILE", file=sys.stderr)
 
     def _show(self, words: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.layouts.model import SUBJECT
         from newsspider.library.sites import rules
         from newsspider.library.sites.knowledge import recall
         from newsspider.library.stories.query import storable
@@ -86,8 +87,9 @@ class Command(LibraryCommand):
         word = storable(words[0])
         site = site_of(address_of("", word if "://" in word else f"http://{word}") or "")
         with self.reading(opts) as connection:
-            stored, layouts = rules.stored(connection), recall(connection, site, "layouts") or []
+            stored, layouts = rules.stored(connection), recall(connection, site, SUBJECT) or []
         own = [rule for rule in stored if rule.name == word or (site and rule.concerns(site))]
+        layouts = [table for table in layouts if all(rule.layout != table["layout"] for rule in own)]
         tables = [(rule.kind, rule.public_table) for rule in own] + [("site", table) for table in layouts]
         if not tables:
             raise BadInput(f"{site or word} has no rule and no learned layout; `rules list` shows the rules")

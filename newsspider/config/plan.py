@@ -74,7 +74,7 @@ class Plan:
             boards = [board for board in rules.boards if not given or board.label in given]
             if not boards:
                 raise BadInput(_NO_BOARDS)
-            rules = Rules(rules.sites, boards, rules.written)
+            rules = Rules(rules.sites, boards, rules.layouts, rules.written)
             self.seeds = [url for board in boards for url in board.urls]
             self.seed_hosts.update(map(host_of, self.seeds))
         self.rules = rules

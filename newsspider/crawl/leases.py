@@ -48,6 +48,7 @@ class Leases:
         stopper: Stopper,
         leases_ahead: bool,
         on_room: Callable[[], None],
+        on_read: Callable[[Entry, Reading], None],
     ) -> None:
         """`on_room` is called when there may be another page to ask for."""
         self._batches, self._store, self._slots, self._story_pages = (
@@ -57,6 +58,7 @@ class Leases:
             story_pages,
         )
         self._counts, self._stopper, self._on_room = counts, stopper, on_room
+        self._on_read = on_read
         self._queues = HostQueues(slots, leases_ahead)
         self._beat_at = float("-inf")
         self._is_closing = False
@@ -117,8 +119,10 @@ class Leases:
         self._tell(outcome)
         if not any(receipt.cause for receipt in lease.receipts):  # Those were counted as they came.
             self._counts.add(entry.url, outcome.fate, outcome.reason)
-        for url, reason in answer.route.skipped if isinstance(answer, Reading) else ():
-            self._counts.add(url, Fate.SKIPPED, reason)
+        if isinstance(answer, Reading):
+            self._on_read(entry, answer)
+            for url, reason in answer.route.skipped:
+                self._counts.add(url, Fate.SKIPPED, reason)
 
     async def keep_in_step(self) -> None:
         """The loop between the run and its database: outcomes go out, and leases come back."""

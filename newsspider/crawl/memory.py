@@ -35,6 +35,10 @@ class SiteMemory:
             del self._values[next(iter(self._values))]
         return value
 
+    def forget(self, site: str, subject: str) -> None:
+        """What is stored has changed."""
+        self._values.pop((site, subject), None)
+
     def remember(self, site: str, subject: str, value: Storable) -> None:
         if (site, subject) in self._values:
             self._values[site, subject] = value

@@ -3,22 +3,25 @@
 import zlib
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 
-from newsspider.crawl.batches import Counts
+from newsspider.crawl.batches import Batches, Counts
 from newsspider.crawl.downloads import Archiver
 from newsspider.crawl.failures import Refused
+from newsspider.crawl.layouts import Polls
 from newsspider.crawl.readers import Readers
 from newsspider.crawl.requests import Requests
 from newsspider.crawl.story_pages import StoryPages
-from newsspider.frontier.answers import Believed, Cause, Fate, NoPage, Part, worst
+from newsspider.frontier.answers import Believed, Cause, Fate, NoPage, Part, Reading, worst
 from newsspider.frontier.entries import Entry
 from newsspider.frontier.recent import Recent
+from newsspider.library.stories.sections import FileUnder, listed_under
 from newsspider.notices.judgement import in_a_further_page
 from newsspider.page.links import MAX_LINKS
-from newsspider.parsing.assembly import JoinedStory, assemble
+from newsspider.parsing.assembly import JoinedStory, assemble, story_id
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.judge import SHORTEST_TEXT
-from newsspider.parsing.parser import Context, Parsed
+from newsspider.parsing.parser import Parsed
 from newsspider.text.reasons import Reason
 
 # Gives an entry with its last place in the archive, and its page, or raises `Refused`.
@@ -35,15 +38,19 @@ class Pages:
         story_pages: StoryPages,
         archiver: Archiver,
         requests: Requests,
+        polls: Polls,
+        batches: Batches,
         counts: Counts,
     ) -> None:
         self._readers, self._story_pages, self._archiver = readers, story_pages, archiver
-        self._requests, self._counts = requests, counts
+        self._requests, self._polls, self._batches, self._counts = requests, polls, batches, counts
         self._texts_seen = Recent[int]()
 
     async def read(self, entry: Entry, capture: Capture, part_number: int | None = None) -> Parsed:
         try:
-            return await self._readers.read(capture, part_number, Context(entry.lead.referral))
+            return await self._readers.read(
+                capture, part_number, await self._polls.context(entry.url, entry.lead)
+            )
         except Refused as refusal:  # A later release may be able to read it.
             archived = await self._archiver.keep(capture, entry.last_place)
             raise Refused(*refusal.cause, archived=archived) from None
@@ -85,7 +92,22 @@ class Pages:
             )
             return parts[-1].result
 
-        return await assemble(entry.url, result, read_part), tuple(parts)
+        story = await assemble(entry.url, result, read_part)
+        if result.is_story and not story.page.section:
+            story.page.section = await self._batches.read(
+                partial(listed_under, story_id=story_id(story.name))
+            )
+        return story, tuple(parts)
+
+    def record(self, entry: Entry, reading: Reading) -> None:
+        """What a page that has been decided says of its site."""
+        result, story = reading.page.result, reading.story
+        if result.ballot:
+            self._polls.cast(entry, result.ballot)
+        if result.filing and not _is_unchanged_list(entry, result):
+            self._batches.write(FileUnder(list(map(story_id, result.filing.urls)), result.filing.section))
+        elif story and result.is_story and not story.page.section:
+            self._batches.write(FileUnder([story_id(story.name)]))
 
     async def _borrow(self, entry: Entry, story: Parsed) -> Part | None:
         answer = await self._story_pages.answer_for(entry.key)

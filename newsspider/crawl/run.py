@@ -21,6 +21,7 @@ from newsspider.crawl.corrections import Corrector
 from newsspider.crawl.downloads import Archiver, Fetcher
 from newsspider.crawl.failures import Stopped
 from newsspider.crawl.host_slots import LONGEST_WAIT, HostSlots
+from newsspider.crawl.layouts import Polls
 from newsspider.crawl.leases import Leases
 from newsspider.crawl.memory import SiteMemory
 from newsspider.crawl.notices import Screen
@@ -100,14 +101,17 @@ class Run:
         story_pages, memory = StoryPages(stopper), SiteMemory(batches)
         self._archiver, self.fetcher = Archiver(store, stopper, plan.archive), Fetcher(crawler, requests)
         is_breadth_first = plan.order == "breadth"
-        self.leases = Leases(batches, self.slots, story_pages, counts, stopper, is_breadth_first, self._wake)
-        self.pages = Pages(readers, story_pages, self._archiver, requests, counts)
+        polls = Polls(batches, memory)
+        self.pages = Pages(readers, story_pages, self._archiver, requests, polls, batches, counts)
+        self.leases = Leases(
+            batches, self.slots, story_pages, counts, stopper, is_breadth_first, self._wake, self.pages.record
+        )
         self.scripts = Scripts(crawler, plan, self.pages, memory, counts, stopper)
         self.stories = Stories(batches, counts, stopper, plan.limit)
         self.screen = Screen(self.leases, self.stories, memory)
         self.boards = Boards(plan, self.fetcher, self._archiver, batches, counts)
         self.tagger = Tagger(plan, batches, stopper)
-        self._corrector = Corrector(plan, readers, batches, counts, self.leases.look_for_work)
+        self._corrector = Corrector(plan, readers, polls, self.leases, requests, batches, counts, stopper)
 
         crawler.signals.connect(self._corrector.hold_spider, signals.spider_idle)
         stopper.on_stop(self.slots.stop)

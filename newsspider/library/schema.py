@@ -127,7 +127,14 @@ stale_stories = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("text_path", Text, nullable=False),  # then; a correction may move the file
-    Column("needs_crawl", Boolean, nullable=False),  # it is not archived, or a user's pipeline changed it
+)
+
+# The name of the first list that linked to a story, stored or not.
+listed_sections = Table(
+    "listed_sections",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("section", Text, nullable=False),
 )
 
 pictures = Table(

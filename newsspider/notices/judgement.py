@@ -208,6 +208,8 @@ def in_a_further_page(story: Parsed, part: Parsed) -> Reason | None:
     """What stands in the place of one of a story's further pages."""
     if not (story.page and part.page):
         return Reason.NOT_A_PAGE
+    if story.story_paging and story.story_paging.is_framed:
+        return None if part.page.text or part.page.images else part.signs.obstacle or Reason.EMPTY
     if part.story_paging or likeness(story.page.title or story.page.window_title, part.page) >= ALIKE:
         return None
     return part.signs.obstacle or (Reason.UNLIKE_LINK if part.signs.is_short or not part.is_story else None)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from newsspider.browser.needs import Need, need_of
 from newsspider.config.periods import Period
+from newsspider.layouts.model import Ballot, Layouts
 from newsspider.listings.formats import read_listing
 from newsspider.listings.model import Listing
 from newsspider.notices.signs import Signs, signs_of, with_links
@@ -21,6 +22,7 @@ from newsspider.page.paging import ListPaging, StoryPaging, list_paging, may_be_
 from newsspider.page.paging.issues import Issue, issue_of
 from newsspider.parsing.capture import RENDERED, Capture
 from newsspider.parsing.judge import Judge
+from newsspider.parsing.sections import Filing, filing_of
 from newsspider.rules import Rules
 from newsspider.search.index_keys import IndexKeys, index_keys_of
 from newsspider.text.reasons import Reason
@@ -40,6 +42,7 @@ class Context:
     """What the crawl knows of a page from the rest of its site."""
 
     referral: Referral = field(default_factory=Referral)
+    layouts: Layouts = field(default_factory=Layouts)
 
 
 NO_CONTEXT = Context()
@@ -68,6 +71,12 @@ class Parsed:
     first_requests: list[ListRequest] = field(default_factory=list)
     # Of a newspaper's front page.
     issue: Issue | None = None
+    # The name of the layout that it was read with, and what it says of its site's layouts.
+    layout: str = ""
+    ballot: Ballot | None = None
+    # Of a list: its name, and the stories that take it as their section.
+    list_name: str | None = None
+    filing: Filing | None = None
 
     @property
     def all_links(self) -> list[Link]:
@@ -150,12 +159,16 @@ class Parser:
         )
         if refresh := self._refresh_header(capture):
             reading.links = replace(reading.links, refresh=refresh)
+        reading.filing = (
+            None if reading.is_story else filing_of(document.url, reading.list_name, reading.links.links)
+        )
         reading.signs = signs_of(
             document, reading.page, reading.is_story, reading.links, context.referral.text
         )
         self._read_paging(document, reading, part_number)
         # A notice or a forwarding page gives nothing more in a browser, and a rule knows its list best.
-        is_settled = reading.links.refresh or (rule and rule.is_list_page(capture.url))
+        is_framed = reading.story_paging and reading.story_paging.is_framed
+        is_settled = is_framed or reading.links.refresh or (rule and rule.is_list_page(capture.url))
         if not (is_rendered or is_settled) and (
             reading.is_story or reading.signs.obstacle in (None, Reason.SHELL)
         ):
@@ -169,21 +182,32 @@ class Parser:
 
     def _read_story(self, document: Document, fetched_at: datetime, context: Context) -> Parsed:
         # Only the workers need these, and they are slow to load.
+        from newsspider.layouts.pages import read_by_layout
         from newsspider.page.entries import read_entry
-        from newsspider.page.findings import Hints, find_fields
+        from newsspider.page.fields.section import find_list_name
         from newsspider.page.metadata import read_metadata
-        from newsspider.page.reader import page_of
+        from newsspider.page.paging.frames import text_frame
 
         is_entry = self.judge.entry_words and self.judge.seeks_entry(read_metadata(document).window_title)
         entry = read_entry(document, fetched_at) if is_entry else None
         # A judge of titles takes the site's other pages too.
         if entry and (entry.is_news or self.judge.method == "auto"):
             return Parsed(entry)
-        page = page_of(find_fields(document, fetched_at, Hints(context.referral.text)))
-        listed = context.referral.published
+        label, listed = context.referral.text, context.referral.published
+        own = self.rules.layouts_for(document.url)
+        read = read_by_layout(document, fetched_at, [*own, *context.layouts.all], label)
+        page, found, reading = read.page, read.findings, Parsed(read.page)
         if listed and not _has_own_date(page, listed):
             page.published, page.origins["published"] = listed, "the feed that lists it"
-        return Parsed(page)
+        if frame := text_frame(found, label, self.tracking_parameters):
+            page.is_news, page.text, page.reasons = True, "", ["its text stands in a frame"]
+            reading.story_paging = StoryPaging(1, page.url, {2: frame}, is_framed=True)
+        elif read.ballot and read.layout not in own:
+            reading.ballot = read.ballot._replace(edition=context.layouts.edition)
+        reading.layout = read.layout.name if read.layout else ""
+        if not page.is_news:
+            reading.list_name = find_list_name(document, found.metadata, found.lines, found.headline)
+        return reading
 
     def _refresh_header(self, capture: Capture) -> str | None:
         href = refresh_target(capture.header("refresh") or "")
@@ -194,7 +218,8 @@ class Parser:
         assert reading.page is not None
         has_text = reading.accepted and len(reading.page.text) >= 100
         if reading.is_story or has_text or part_number or may_be_further_page(document.url):
-            reading.story_paging = story_paging(document, self.tracking_parameters, part_number)
+            paging = reading.story_paging or story_paging(document, self.tracking_parameters, part_number)
+            reading.story_paging = paging
         if not (reading.is_story or part_number):
             reading.list_paging = list_paging(document, self.tracking_parameters)
             reading.issue = issue_of(document.url, reading.all_links, document.html)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from newsspider.text.reasons import Reason
+
 
 @dataclass(kw_only=True)
 class Story:
@@ -71,3 +73,10 @@ def searched_text(story: Story) -> str:
     """The body, followed by the captions of its saved pictures and by its attachments."""
     captions = (picture.get("caption", "") for picture in story.images)
     return "\n".join([story.text, *side_texts(captions, story.attachments)])
+
+
+def why_no_text(story: Story) -> Reason | None:
+    """For a story that is whole without one."""
+    if story.text or not story.complete:
+        return None
+    return Reason.ONLY_VIDEO if story.videos else Reason.ONLY_PICTURES if story.image_urls else None

@@ -46,7 +46,8 @@ class IdentityPipeline:
             self._stories.count_as_new(offer)
         elif stored.same_page and await self._replaces(story, stored, offer):
             is_same_fetch = self._plan.rereads and stored.story.fetched_at == story.fetched_at
-            offer.replaces = stored._replace(is_stale=stored.is_stale or is_same_fetch)
+            is_misread = stored.is_stale or is_same_fetch or self._was_cut_off(stored, offer)
+            offer.replaces = stored._replace(is_stale=is_misread)
         else:
             self._note_known(story, stored, offer)
             raise DropItem("already stored")
@@ -65,13 +66,24 @@ class IdentityPipeline:
         if plan.rereads or (earlier.complete and entry.history.recheck):
             return True
         changed = (earlier.title, earlier.text) != (story.title, story.text)
-        if changed and (plan.refresh is not None or entry.history.recheck):
+        if changed and (
+            plan.refresh is not None or entry.history.recheck or self._was_cut_off(stored, offer)
+        ):
             return True
         if plan.arguments.attachments and story.attachments:
             are_missing = partial(attachment_files.are_missing, self._storage.files, earlier.attachments)
             if not earlier.attachments or await self._stopper.off_reactor(are_missing):
                 return True
         return plan.arguments.images and await self._stopper.off_reactor(self._lacks_pictures, earlier)
+
+    def _was_cut_off(self, stored: identity.Stored, offer: Offer) -> bool:
+        """A run was killed between storing it and recording its page, so no layout has corrected it since."""
+        entry = offer.lease.entry
+        return (
+            entry.url == stored.story.url
+            and not (entry.story_id or self._plan.rereads)
+            and bool(offer.joined)
+        )
 
     def _lacks_pictures(self, story: Story) -> bool:
         saved = [picture for picture in story.images if self._storage.images.exists(picture["path"])]

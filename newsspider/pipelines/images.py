@@ -118,6 +118,8 @@ class StoryImagesPipeline(StoryMedia, ImagesPipeline):
                 if cause.reason not in _FINAL:
                     self._lacks(story, Reason.PICTURE_MISSING, cause)
         ItemAdapter(item).update(images=images, image_failures=failures)
+        if failures and story.complete and not (images or story.text or story.videos or story.attachments):
+            ItemAdapter(item).update(complete=False, incomplete_reason=Reason.EMPTY.words)
         return item
 
     @property

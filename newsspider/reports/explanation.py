@@ -9,6 +9,7 @@ from newsspider.frontier.schedule import NEVER, NEXT_RUN
 from newsspider.library.frontier.history import UrlHistory
 from newsspider.library.storage import Storage
 from newsspider.parsing.parser import Parsed
+from newsspider.parsing.story import why_no_text
 from newsspider.text.display import shortened
 from newsspider.text.reasons import words_of
 from newsspider.urls import Scope, is_download
@@ -45,6 +46,8 @@ def tell_history(url: str, history: UrlHistory, storage: Storage) -> Iterator[Li
         yield "Story", story.title
         if story.incomplete_reason:
             yield "Incomplete", story.incomplete_reason
+        if reason := why_no_text(story):
+            yield "No text", reason.words
         yield "File", f"{storage.files.location}/{story.text_path}"
         for failure in story.image_failures:
             yield "No picture", f"{failure['url']}: {failure['error']}"
@@ -59,6 +62,7 @@ def tell_reading(reading: Parsed, objection: str | None) -> Iterator[Line]:
             "title": [page.title],
             "published": [page.published.isoformat() if page.published else ""],
             "source": [page.source or ""],
+            "section": [page.section or ""],
             "authors": [", ".join(page.authors)],
             "language": [page.language or ""],
             **{name: [value] for name, value in page.extra.items()},
@@ -73,6 +77,7 @@ def tell_reading(reading: Parsed, objection: str | None) -> Iterator[Line]:
             origin = f"    <- {page.origins[name]}" if first and name in page.origins else ""
             yield name, (first or "(none)") + origin
             yield from (("", value) for value in rest)
+        yield from tell_layout(reading)
         yield "verdict", f"{words_of(objection) if objection else 'a story'}, score {page.score:.2f}"
         yield from (("", reason) for reason in page.reasons)
     if reading.story_paging:
@@ -86,6 +91,15 @@ def tell_reading(reading: Parsed, objection: str | None) -> Iterator[Line]:
         yield "entries", str(len(reading.listing.entries))
         yield from (("", f"{link.url} {link.text}") for link in reading.listing.entries[:SHOWN_LINES])
     yield from (("found nothing", miss) for miss in reading.rule_misses)
+
+
+def tell_layout(reading: Parsed) -> Iterator[Line]:
+    yield (
+        "layout",
+        f"{reading.layout}, which `rules show` prints" if reading.layout else "none fits; read alone",
+    )
+    for number, removal in enumerate(reading.page.removed if reading.page else ()):
+        yield "" if number else "removed", f"{shortened(removal.text, 100)}    <- {', '.join(removal.signs)}"
 
 
 def _tell_fetch(page: Any) -> Iterator[Line]:

@@ -11,7 +11,9 @@ from newsspider.rules.written import Written
 from newsspider.urls import host_of
 
 if TYPE_CHECKING:
+    from newsspider.layouts.model import Layout
     from newsspider.rules.boards import BoardRule
+    from newsspider.rules.layouts import LayoutRule
     from newsspider.rules.patterns import SitePattern
     from newsspider.rules.sites import SiteRule
 
@@ -21,10 +23,12 @@ class Rules:
         self,
         sites: Sequence[SiteRule] = (),
         boards: Sequence[BoardRule] = (),
+        layouts: Sequence[LayoutRule] = (),
         written: Sequence[Written] = (),
     ) -> None:
         self.sites = list(sites)
         self.boards = list(boards)
+        self.layouts = list(layouts)
         self.written = list(written)
         self._by_host: dict[str, list[tuple[SitePattern, SiteRule]]] = defaultdict(list)
         for site in sites:
@@ -46,6 +50,9 @@ class Rules:
         candidates = (entry for host in _host_and_parents(url) for entry in self._by_host.get(host, ()))
         fitting = [(pattern, site) for pattern, site in candidates if pattern.fits(url)]
         return max(fitting, key=lambda entry: entry[0].closeness)[1] if fitting else None
+
+    def layouts_for(self, url: str) -> list[Layout]:
+        return [rule.as_layout() for rule in self.layouts if any(one.fits(url) for one in rule.match)]
 
     def tls_for(self, url: str) -> list[str]:
         """What any rule for its host allows, since robots.txt comes from the same server."""

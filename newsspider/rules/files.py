@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from newsspider.errors import BadInput
 from newsspider.rules.boards import BoardRule
 from newsspider.rules.items import Items
+from newsspider.rules.layouts import LayoutRule
 from newsspider.rules.page_templates import Paging
 from newsspider.rules.sites import SiteRule
 from newsspider.rules.story_apis import StoryApi
@@ -20,7 +21,9 @@ from newsspider.rules.written import Written
 from newsspider.text.user_files import parse_toml, read_text_file
 from newsspider.urls import host_of
 
-_TABLES: dict[str, type[SiteRule | BoardRule]] = {"site": SiteRule, "board": BoardRule}
+Rule = SiteRule | BoardRule | LayoutRule
+
+_TABLES: dict[str, type[Rule]] = {"site": SiteRule, "board": BoardRule}
 _INNER_TABLES: dict[str, type[Table]] = {"paging": Paging, "api": StoryApi, "items": Items}
 # Names that people try, and that are not close in spelling to the right one.
 _OTHER_NAMES = {
@@ -67,22 +70,27 @@ def checked(kind: str, table: dict[str, Any], file: str) -> Written:
     return _written(_validate(kind, table, f"{file}: [[{kind}]]{_label(table)}"), table, file)
 
 
-def models_of(written: Iterable[Written]) -> tuple[list[SiteRule], list[BoardRule]]:
+def models_of(written: Iterable[Written]) -> tuple[list[SiteRule], list[BoardRule], list[LayoutRule]]:
     rules = [_validate(rule.kind, rule.table, f"the library's rule {rule.name}") for rule in written]
-    return [r for r in rules if isinstance(r, SiteRule)], [r for r in rules if isinstance(r, BoardRule)]
+    return (
+        [r for r in rules if isinstance(r, SiteRule)],
+        [r for r in rules if isinstance(r, BoardRule)],
+        [r for r in rules if isinstance(r, LayoutRule)],
+    )
 
 
-def _written(rule: SiteRule | BoardRule, table: dict[str, Any], file: str) -> Written:
+def _written(rule: Rule, table: dict[str, Any], file: str) -> Written:
     table = json.loads(json.dumps(table, default=str))  # TOML has times of day, and JSON has not.
     if isinstance(rule, BoardRule):
         return Written("board", table, file, list(dict.fromkeys(map(host_of, rule.urls))), rule.label)
     return Written("site", table, file, list(dict.fromkeys(pattern.host for pattern in rule.patterns())))
 
 
-def _claims(rule: SiteRule | BoardRule) -> list[str]:
+def _claims(rule: Rule) -> list[str]:
     if isinstance(rule, BoardRule):
         return [f"name {rule.name!r} for {rule.portal}"]
-    return [f"match {pattern.text!r}" for pattern in rule.match]
+    layout = f" with layout {rule.layout!r}" if isinstance(rule, LayoutRule) else ""
+    return [f"match {pattern.text!r}{layout}" for pattern in rule.match]
 
 
 def _files(path: Path) -> list[Path]:
@@ -109,8 +117,8 @@ def _read_toml(text: str, file: Path) -> dict[str, Any]:
     return document
 
 
-def _validate(kind: str, table: Any, where: str) -> SiteRule | BoardRule:
-    model = _TABLES[kind]
+def _validate(kind: str, table: Any, where: str) -> Rule:
+    model = LayoutRule if kind == "site" and isinstance(table, dict) and "layout" in table else _TABLES[kind]
     try:
         return model.model_validate(table)
     except ValidationError as error:

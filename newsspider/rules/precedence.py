@@ -17,13 +17,14 @@ def merge(stored: Sequence[Written], given: Sequence[Written]) -> list[Written]:
     """
     new = [_with_secrets(rule, stored) for rule in given]
     boards = {rule.board for rule in given if rule.board}
-    claims = [(rule.file, SitePattern(text)) for rule in given for text in rule.matches]
-    identities = {pattern.identity for _, pattern in claims}
+    claims = [(rule, SitePattern(text)) for rule in given for text in rule.matches]
+    identities = {(rule.layout, pattern.identity) for rule, pattern in claims}
 
     def gives_way(rule: Written, old: SitePattern) -> bool:
-        return old.identity in identities or any(
-            file == rule.file and (own.covers(old) or old.covers(own) or (own.is_regex and old.is_regex))
-            for file, own in claims
+        return (rule.layout, old.identity) in identities or any(
+            other.file == rule.file
+            and (own.covers(old) or old.covers(own) or (own.is_regex and old.is_regex))
+            for other, own in claims
         )
 
     merged = new + _without([rule for rule in stored if rule.board not in boards], gives_way)
@@ -68,4 +69,4 @@ def _with_secrets(rule: Written, stored: Sequence[Written]) -> Written:
 
 
 def _identities(rule: Written) -> set[object]:
-    return {SitePattern(text).identity for text in rule.matches} or {rule.board}
+    return {(rule.layout, SitePattern(text).identity) for text in rule.matches} or {rule.board}

@@ -35,6 +35,7 @@ class SiteRule(values.Table):
     text: AnySelector | None = None
     published: AnySelector | None = None
     source: AnySelector | None = None
+    section: AnySelector | None = None
     authors: AnySelector | None = None
     language: AnySelector | None = None
     images: AnySelector | None = None

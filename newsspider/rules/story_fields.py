@@ -88,12 +88,13 @@ _READERS: dict[str, Callable[[FieldWriter, list[Content]], Any]] = {
     "title": FieldWriter._first_text,
     "published": FieldWriter._published,
     "source": FieldWriter._source,
+    "section": FieldWriter._first_text,
     "authors": FieldWriter._authors,
     "language": FieldWriter._first_text,
     "images": FieldWriter._images,
 }
 # In the order of writing: the text is checked against the title, and pictures are placed in the text.
-STORY_FIELDS = ("title", "text", "published", "source", "authors", "language", "images")
+STORY_FIELDS = ("title", "text", "published", "source", "section", "authors", "language", "images")
 
 
 def _texts(found: list[Content]) -> list[str]:

@@ -32,7 +32,12 @@ class Written:
 
     @property
     def name(self) -> str:
-        return self.table.get("name") or self.matches[0]
+        return self.table.get("name") or self.layout or self.matches[0]
+
+    @property
+    def layout(self) -> str:
+        """A site may have many layouts, beside its rule."""
+        return self.table.get("layout", "")
 
     @property
     def file_name(self) -> str:

@@ -30,6 +30,8 @@ class Reason(StrEnum):
     # Read, but not wanted.
     NOT_A_STORY = "not_a_story", "not a story"
     EMPTY = "empty", "no text, picture or video"
+    ONLY_PICTURES = "only_pictures", "the story is told in pictures"
+    ONLY_VIDEO = "only_video", "the story is a video"
     LIST_BY_RULE = "list_by_rule", "a list, by a rule"
     TITLE_SUFFIX = "title_suffix", "title does not end in one of `words`"
     TITLE_WORDS = "title_words", "title holds none of `words`"

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from newsspider.library.files.stores import Store
 from newsspider.library.storage import Storage
-from newsspider.parsing.story import Story
+from newsspider.parsing.story import Story, why_no_text
 
 # With the id and the folders, this stays within Windows' 260 characters and every system's 255 bytes a name.
 MAX_NAME_CHARACTERS = 60
@@ -50,6 +50,8 @@ def _render(story: Story, files: Store, images: Store) -> bytes:
     ]
     if not story.complete:
         header.append(("Incomplete", story.incomplete_reason or "some of its pages could not be fetched"))
+    if reason := why_no_text(story):
+        header.append(("No text", reason.words))
     header += [
         ("Image", _way_to(f"{images.location}/{image['path']}", story, files)) for image in story.images
     ]

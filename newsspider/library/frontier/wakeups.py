@@ -69,6 +69,10 @@ def recent_stories(connection: Connection, crawl: Crawl, since: float) -> None:
     _queue(connection, crawl, _row.key.in_(_pages_of(recent)))
 
 
+def these_pages(connection: Connection, crawl: Crawl, keys: Collection[int]) -> None:
+    _queue(connection, crawl, _row.key.in_(keys))
+
+
 def these_stories(connection: Connection, crawl: Crawl, story_ids: Collection[str]) -> None:
     for some in chunks(story_ids):
         _queue(connection, crawl, _row.key.in_(_pages_of(some)))

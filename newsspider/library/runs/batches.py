@@ -27,7 +27,6 @@ from newsspider.library.schema import stories
 from newsspider.library.sites import health
 from newsspider.library.storage import Storage
 from newsspider.library.stories import story_writer
-from newsspider.library.stories.corrections import stale_ids
 from newsspider.library.stories.story_writer import Draft
 from newsspider.text.ids import key_of
 from newsspider.urls import site_of
@@ -147,11 +146,10 @@ class BatchStore:
             gone = wakeups.follow_sources(connection, self.crawl, known)
             health.forget(connection, set(map(site_of_host, gone)) - set(known.values()))
 
-    def queue_stale_stories(self) -> None:
-        """Those that the archive alone cannot correct."""
+    def queue_again(self, keys: Collection[int]) -> None:
         with self.storage.database.writing(alone=False) as connection:
             if self.crawl:
-                wakeups.these_stories(connection, self.crawl, stale_ids(connection, needs_crawl=True))
+                wakeups.these_pages(connection, self.crawl, keys)
 
     def left_alone(self) -> tuple[list[tuple[str, str, int]], int]:
         """What this run gave up for good, by host and reason, and how many links lie beyond the depth."""

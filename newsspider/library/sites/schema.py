@@ -1,6 +1,6 @@
 """The tables about sites. The rules at the top of the library's `schema` apply here too."""
 
-from sqlalchemy import Boolean, Column, Double, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Table, Text
 
 from newsspider.library.schema import Json, metadata
 
@@ -10,6 +10,18 @@ site_knowledge = Table(
     Column("site", Text, primary_key=True),
     Column("subject", Text, primary_key=True),
     Column("value", Json, nullable=False),
+)
+
+# What each of a site's latest pages said of where its fields stand.
+ballots = Table(
+    "ballots",
+    metadata,
+    Column("key", BigInteger, primary_key=True, autoincrement=False),  # of its row in `pages`
+    Column("site", Text, nullable=False),
+    Column("cast_at", Double, nullable=False),
+    Column("counted", Boolean, nullable=False),
+    Column("value", Json, nullable=False),  # a `Ballot`
+    Index("ballots_by_site", "site", "counted"),
 )
 
 site_health = Table(

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, select
 
 from newsspider.frontier.keys import url_key
 from newsspider.library.files import archive, story_files
+from newsspider.library.frontier.outcomes import archived
 from newsspider.library.frontier.schema import pages
 from newsspider.library.schema import stale_stories, stories
 from newsspider.library.storage import Storage
@@ -35,8 +36,8 @@ class Settle:
         connection.execute(stale_stories.delete().filter_by(id=self.story_id))
 
 
-def stale_ids(connection: Connection, needs_crawl: bool = False) -> list[str]:
-    return list(connection.scalars(_STORED.where(stale_stories.c.needs_crawl == needs_crawl)))
+def stale_ids(connection: Connection) -> list[str]:
+    return list(connection.scalars(_STORED))
 
 
 def load_stale(storage: Storage, story_id: str) -> StaleStory | None:
@@ -45,15 +46,16 @@ def load_stale(storage: Storage, story_id: str) -> StaleStory | None:
         if old_path is None or (story := load_story(connection, story_id)) is None:
             return None
         urls = {url_key(url): url for url in story.page_urls}
-        archived = select(*pages.c["key", "archive_path", "archive_offset"]).where(pages.c.key.in_(urls))
-        places = {urls[key]: Place(path, at) for key, path, at in connection.execute(archived) if path}
+        kept = select(*pages.c["key", "archive_path", "archive_offset"]).where(pages.c.key.in_(urls))
+        places = {urls[key]: Place(path, at) for key, path, at in connection.execute(kept) if path}
     captures = {url: capture for url, place in places.items() if (capture := archive.read_at(storage, place))}
     return StaleStory(story, old_path, captures)
 
 
-def leave_to_crawl(storage: Storage, story_id: str) -> None:
-    with storage.database.writing(alone=False) as connection:
-        connection.execute(stale_stories.update().filter_by(id=story_id).values(needs_crawl=True))
+def archived_page(storage: Storage, key: int) -> Capture | None:
+    with storage.database.reading() as connection:
+        place = archived(connection, key)
+    return place and archive.read_at(storage, place)
 
 
 def correct(storage: Storage, stale: StaleStory, page: Page) -> bool:

@@ -64,7 +64,7 @@ def _mark_cut_stories(connection: Connection) -> None:
     is_template = site_knowledge.c.subject == "template"
     whole = select(_outlines.c.story_id).group_by(_outlines.c.story_id)
     whole = whole.having(func.max(_outlines.c.cleaning) == 0, func.min(_outlines.c.cleaning) == 0)
-    cut = select(stories.c.id, stories.c.text_path, false()).where(
+    cut = select(stories.c.id, stories.c.text_path).where(
         stories.c.site.in_(select(site_knowledge.c.site).where(is_template)), stories.c.id.not_in(whole)
     )
     connection.execute(stale_stories.insert().from_select(list(stale_stories.c), cut))

@@ -129,7 +129,8 @@ def _shown_body(
         return replace(_wordless_body(weights, known, document.base_url), removed=removed if known else [])
     lead = lead_lines(weights, kept, metadata.descriptions())
     pictures = [
-        replace(each, line=each.line + len(lead)) for each in story_pictures(boxes, kept, document.base_url)
+        replace(each, line=each.line + len(lead))
+        for each in story_pictures(boxes, kept, document.base_url, guide.repeated)
     ]
     body = assemble(lines, lead + kept, pictures)
     body.start, body.end = (lead or kept)[0], kept[-1] + 1

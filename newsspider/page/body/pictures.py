@@ -31,14 +31,18 @@ _GENERIC_ALT = lazy_regex(
 )
 
 
-def story_pictures(boxes: Boxes, kept: list[int], base_url: str) -> list[Picture]:
-    """Those among the text, and those between it and the headline."""
+def story_pictures(
+    boxes: Boxes, kept: list[int], base_url: str, is_repeated: Callable[[str], bool]
+) -> list[Picture]:
+    """Those among the text, and those between it and the headline. A repeated line does not end them."""
     lines, container, headline = boxes.lines, boxes.container, boxes.weights.headline
     top = container.start
     if headline is not None and 0 < kept[0] - headline <= MAX_DISTANCE:
         top = headline + 1
     bottom = kept[-1] + 1
-    while bottom < container.end and boxes.line_part(lines[bottom]) is CAPTION:
+    while bottom < container.end and (
+        boxes.line_part(lines[bottom]) is CAPTION or is_repeated(lines[bottom].text)
+    ):
         bottom += 1
     kept_set = set(kept)
 

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 from newsspider.page.document import Document
 from newsspider.page.fields.headline import Headline
 from newsspider.page.fields.surroundings import Field
+from newsspider.page.fields.titles import is_site_name, parts_of_title
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import letters, width
 from newsspider.page.lines import Line
@@ -30,6 +31,7 @@ _HOME = lazy_regex(r".{0,8}[首主][页頁]|home(?: ?page)?", re.I)
 _THIS_PAGE = lazy_regex(
     r".{0,4}(?:正文|[详詳][情细細]|[内內][容文])(?:信息|[页頁区]面?)?|(?:浏览|阅读|查看)\w{0,2}"
 )
+_NO_NAME = lazy_regex(r"[首主][页頁]|home|(?:第|page )?\d+[页頁]?", re.I)
 _INDEX = lazy_regex(r"/(?:(?:index|default|main|list)\.\w+)?$|\.s?html?$")
 
 
@@ -56,6 +58,30 @@ def find_section(
             break
     found = (Field(name, origin) for crumbs, origin in reader.declared() if (name := reader.section(crumbs)))
     return next(found, Field())
+
+
+def find_list_name(
+    document: Document, metadata: Metadata, lines: list[Line], headline: Headline
+) -> str | None:
+    """The section that a list is: by its breadcrumb, or else its title or heading. A home page is none."""
+    if "/" not in _INDEX.sub("", document.url.partition("//")[2], count=1):
+        return None
+    for line in dict.fromkeys((headline.line, None)):
+        if name := find_section(document, metadata, lines, Headline("", line)).value:
+            return name
+    sites = {letters(name) for name in metadata.site_names()}
+    parts = [part for part in parts_of_title(metadata.window_title) if not _NO_NAME.fullmatch(part)]
+    if len(parts) > 1:
+        is_site_first = is_site_name(parts[0], sites) and not is_site_name(parts[-1], sites)
+        name = parts[-1 if is_site_first else 0]
+    else:
+        is_heading = headline.line is not None and lines[headline.line].tag in ("h1", "h2", "h3")
+        name = (
+            headline.text
+            if is_heading and (headline.text not in parts or not is_site_name(headline.text, sites))
+            else ""
+        )
+    return name if 1 < width(letters(name)) <= MAX_WIDTH / 2 and letters(name) not in sites else None
 
 
 def _may_be_in_a_trail(line: Line) -> bool:

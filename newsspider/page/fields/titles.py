@@ -74,6 +74,10 @@ def declared_titles(state: State, metadata: Metadata) -> list[DeclaredTitle]:
     return list(titles.values())
 
 
+def parts_of_title(title: str) -> list[str]:
+    return [part for piece in _SEPARATOR.split(title)[::2] if (part := piece.strip())]
+
+
 def is_site_name(text: str, site_names: set[str]) -> bool:
     """Whether the text names a site or a channel rather than a story."""
     if len(text) > 60:

@@ -31,6 +31,8 @@ class StoryPaging:
     first: str
     # The other pages that this one knows of, by number.
     pages: dict[int, str]
+    # Its other page is a frame, which holds its text and need have no headline.
+    is_framed: bool = False
 
 
 def story_paging(

@@ -18,7 +18,7 @@ from newsspider.library.boards import board_history
 from newsspider.library.stories import lookups
 from newsspider.library.stories.query import LONGEST_QUERY, storable
 from newsspider.library.stories.story_reader import load_story
-from newsspider.parsing.story import Story
+from newsspider.parsing.story import Story, why_no_text
 from newsspider.search.snippets import mark
 from newsspider.text.terminal import printable
 from newsspider.topics.query import parse_topic
@@ -50,6 +50,7 @@ def show(id: str) -> str:
     return render_template(
         "story.html",
         story=story,
+        no_text=why_no_text(story),
         title=mark(story.title, terms),
         blocks=_blocks(story, [term for term in terms if not term.title_only]),
         members=members,

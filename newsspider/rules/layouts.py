@@ -1,0 +1,45 @@
+"""A `[[site]]` with the key `layout`: one that `rules show` printed, kept or mended by the user."""
+
+from typing import Annotated
+
+from pydantic import Field
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+from newsspider.layouts.model import SETTLED, Layout
+from newsspider.rules import values
+from newsspider.rules.patterns import SitePattern
+from newsspider.rules.values import OneOrMore
+
+
+def _position(text: str) -> str:
+    kind, _, position = text.partition(":")
+    if kind != "css":
+        raise ValueError("a layout takes only css: selectors; without the key layout, a rule takes any")
+    try:
+        LexborHTMLParser("").css(position)
+    except SelectolaxError:
+        raise ValueError(f"{position!r} is not a CSS selector of elements") from None
+    return position
+
+
+Position = Annotated[str, values.from_text(_position)]
+
+
+class LayoutRule(values.Table):
+    match: Annotated[OneOrMore[values.Match], Field(min_length=1)]
+    layout: values.Text
+    votes: values.Count = SETTLED
+    title: Position = ""
+    text: Position = ""
+    published: Position = ""
+    source: Position = ""
+    section: Position = ""
+    remove: OneOrMore[Position] = []
+    repeated: OneOrMore[values.Text] = []
+
+    def patterns(self) -> list[SitePattern]:
+        return self.match
+
+    def as_layout(self) -> Layout:
+        positions = self.title, self.text, self.published, self.source, self.section
+        return Layout(self.layout, *positions, tuple(self.remove), tuple(self.repeated), self.votes)
