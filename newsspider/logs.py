@@ -1,16 +1,12 @@
 """What goes into the log: never a story's body, and by default little of Scrapy's own account."""
 
-from __future__ import annotations
-
 import logging
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from itemadapter import ItemAdapter
+from scrapy import Spider
 from scrapy.logformatter import LogFormatter, LogFormatterResult
-
-if TYPE_CHECKING:
-    from scrapy import Spider
-    from scrapy.settings import BaseSettings
+from scrapy.settings import BaseSettings
 
 
 class BriefLogFormatter(LogFormatter):

@@ -1,20 +1,21 @@
 """Scrapy's scheduler and dupefilter, on the library's frontier."""
 
-from __future__ import annotations
-
 import logging
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from time import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from scrapy import Request
+from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler, Scheduler
+from scrapy.crawler import Crawler
 from scrapy.dupefilters import BaseDupeFilter, RFPDupeFilter
 from scrapy.http import Response
+from scrapy.statscollectors import StatsCollector
 from scrapy.utils.misc import build_from_crawler, load_object
+from twisted.python.failure import Failure
 
 from newsspider.crawl import scrapy_internals
 from newsspider.crawl.failures import Stopped, cause_of
@@ -25,12 +26,6 @@ from newsspider.frontier.answers import Answer, Cause, Fate, NoPage
 from newsspider.frontier.entries import Entry
 from newsspider.frontier.recent import Recent
 from newsspider.text.reasons import Reason
-
-if TYPE_CHECKING:
-    from scrapy import Spider
-    from scrapy.crawler import Crawler
-    from scrapy.statscollectors import StatsCollector
-    from twisted.python.failure import Failure
 
 logger = logging.getLogger(__name__)
 

@@ -7,21 +7,18 @@ import re
 from collections import Counter
 from contextlib import suppress
 from time import monotonic, time
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from scrapy import Request
-from scrapy.http.request import NO_CALLBACK
+from scrapy.crawler import Crawler
+from scrapy.http.request import NO_CALLBACK, VerboseCookie
 
 from newsspider.browser.recipes import Call
 from newsspider.listings.jsonp import load_json, starts_like_json
 from newsspider.page.document import decode
 from newsspider.parsing.capture import Capture
 from newsspider.urls import host_of, site_of
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
-    from scrapy.http.request import VerboseCookie
 
 CACHE_BYTES = 32 * 2**20
 LONGEST_KEPT = 3600

@@ -1,7 +1,5 @@
 """Runs a spider to its end for a command, and reports."""
 
-from __future__ import annotations
-
 import gc
 import inspect
 import logging
@@ -10,10 +8,11 @@ import sys
 import threading
 from pprint import pformat
 from time import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from scrapy import signals
-from scrapy.crawler import AsyncCrawlerProcess
+from scrapy import Spider, signals
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.settings import Settings
 
 from newsspider.crawl.run import run_of
 from newsspider.crawl.summary import Summary
@@ -21,11 +20,6 @@ from newsspider.errors import NewsError
 from newsspider.library.files.stores import remove_partial_files
 from newsspider.logs import quieten_scrapy, skip_unwanted_debug_lines
 from newsspider.text.terminal import printable
-
-if TYPE_CHECKING:
-    from scrapy import Spider
-    from scrapy.crawler import Crawler
-    from scrapy.settings import Settings
 
 logger = logging.getLogger(__name__)
 

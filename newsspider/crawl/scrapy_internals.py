@@ -1,19 +1,15 @@
 """Scrapy's private names, but for those of its HTTP client. They are why it is held to one minor version."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scrapy import Request
+from scrapy.core.engine import ExecutionEngine
 from scrapy.downloadermiddlewares import cookies, redirect
+from scrapy.http import Response
 from scrapy.pipelines.media import MediaPipeline
 from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
-
-if TYPE_CHECKING:
-    from scrapy.core.engine import ExecutionEngine
-    from scrapy.http import Response
 
 
 def wake(engine: ExecutionEngine) -> None:

@@ -1,22 +1,16 @@
 """Stops at once when the run does, abandons what is no page at its headers, and flags a body as "cut"."""
 
-from __future__ import annotations
-
 from http import HTTPStatus
-from typing import TYPE_CHECKING
 
-from scrapy import signals
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError, StopDownload
+from scrapy.http import Headers, Response
 
 from newsspider.crawl.run import has_run, run_of
 from newsspider.downloads.connections import BoundedHandler
 from newsspider.downloads.tls import tls_error_in
 from newsspider.parsing.cut_bodies import is_cut
-
-if TYPE_CHECKING:
-    from scrapy import Request
-    from scrapy.crawler import Crawler
-    from scrapy.http import Headers, Response
 
 PAGE_TYPES = (b"html", b"text/plain", b"/xml", b"rss", b"atom", b"rdf", b"opml", b"json", b"javascript")
 FEED_TYPES = (b"gzip", b"octet-stream")

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import certifi
 from OpenSSL import SSL
+from OpenSSL.crypto import X509
+from scrapy import Request
 from scrapy.exceptions import DownloadFailedError
+from scrapy.settings import BaseSettings
 from service_identity import CertificateError, VerificationError
 from service_identity.hazmat import DNS_ID, IPAddress_ID, verify_service_identity
 from service_identity.pyopenssl import extract_patterns
@@ -22,11 +25,6 @@ from zope.interface import implementer
 from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
 from newsspider.urls.sites import Allowance
-
-if TYPE_CHECKING:
-    from OpenSSL.crypto import X509
-    from scrapy import Request
-    from scrapy.settings import BaseSettings
 
 _VERSIONS = {
     "TLSv1.0": SSL.TLS1_VERSION,

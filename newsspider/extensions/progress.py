@@ -1,22 +1,18 @@
 """Progress: a live line on a terminal, and a log line now and then elsewhere."""
 
-from __future__ import annotations
-
 import logging
 import sys
 from time import monotonic
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from scrapy import signals
+from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
 from newsspider.crawl.run import run_of
 from newsspider.frontier.answers import Fate
 from newsspider.items import is_story, story_of
 from newsspider.text.terminal import printable
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
 
 logger = logging.getLogger(__name__)
 

@@ -1,12 +1,13 @@
 """Ties a callback's output to its page, which is acknowledged only when all of that is stored."""
 
-from __future__ import annotations
-
 from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from scrapy import Request, signals
+from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
+from scrapy.http import Response
+from twisted.python.failure import Failure
 
 from newsspider.crawl.failures import LONGEST_DETAIL, Stopped
 from newsspider.crawl.leases import Lease, Leases
@@ -15,11 +16,6 @@ from newsspider.crawl.stories import Stories
 from newsspider.frontier.answers import Cause, Fate, Receipt
 from newsspider.items import is_story
 from newsspider.text.reasons import Reason
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
-    from scrapy.http import Response
-    from twisted.python.failure import Failure
 
 
 class Acknowledgement:

@@ -1,13 +1,14 @@
 """The address guard: private and loopback addresses are fetched only where the user asked for them."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Sequence
 from time import monotonic
-from typing import TYPE_CHECKING, Self
+from typing import Self
 from urllib.parse import urlsplit
 
+from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, NotConfigured
+from twisted.internet.defer import Deferred
 from twisted.internet.error import DNSLookupError
 
 from newsspider.crawl.failures import Refused
@@ -17,12 +18,6 @@ from newsspider.frontier.answers import Fate
 from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
 from newsspider.urls.sites import is_private
-
-if TYPE_CHECKING:
-    from scrapy import Request
-    from scrapy.crawler import Crawler
-    from twisted.internet.defer import Deferred
-
 
 # A process has one resolver, which no crawler owns. These are the names that it must check, and those
 # that it has refused, each until when.

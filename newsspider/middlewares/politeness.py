@@ -1,20 +1,15 @@
 """Every request waits for its host's turn, and Retry-After is obeyed."""
 
-from __future__ import annotations
-
 from time import time
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-from scrapy import signals
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
 
 from newsspider.crawl.host_slots import HostSlots
 from newsspider.crawl.run import run_of
 from newsspider.text.durations import retry_after
-
-if TYPE_CHECKING:
-    from scrapy import Request
-    from scrapy.crawler import Crawler
-    from scrapy.http import Response
 
 REST_AFTER_429 = 5.0
 LONGEST_REST = 86_400

@@ -1,16 +1,16 @@
 """robots.txt by RFC 9309, with Crawl-delay and Sitemap."""
 
-from __future__ import annotations
-
 import asyncio
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.exceptions import NotConfigured
 from scrapy.http.request import NO_CALLBACK
+from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
 
@@ -22,10 +22,6 @@ from newsspider.frontier.answers import Fate
 from newsspider.frontier.schedule import Schedule
 from newsspider.listings.robots import only_for, product_token, sitemaps_in
 from newsspider.text.reasons import Reason
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
-    from scrapy.robotstxt import RobotParser
 
 MAX_BYTES = 512 * 1024
 MAX_SITES = 5000

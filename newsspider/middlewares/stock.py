@@ -1,18 +1,14 @@
 """Scrapy's own middlewares, corrected."""
 
-from __future__ import annotations
+from typing import Self
 
-from typing import TYPE_CHECKING, Self
-
+from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.http import Response
 
 from newsspider.crawl.scrapy_internals import UnwarnedRedirects, use_suffix_list
 from newsspider.urls.sites import suffix_list
-
-if TYPE_CHECKING:
-    from scrapy import Request
-    from scrapy.crawler import Crawler
-    from scrapy.http import Response
 
 
 class Cookies(CookiesMiddleware):

@@ -1,19 +1,15 @@
 """The title filter: decides whether a page is a story."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
+from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from newsspider.crawl.run import run_of
 from newsspider.frontier.answers import Fate
 from newsspider.parsing.parser import Parser
 from newsspider.text.reasons import words_of
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
-    from scrapy.http import Response
 
 
 class TitleFilter(BaseSpiderMiddleware):

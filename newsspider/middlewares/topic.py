@@ -1,11 +1,11 @@
 """The topic filter: keeps the stories that fit `since`, `until` and `topic`."""
 
-from __future__ import annotations
-
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from newsspider.config.periods import Period
@@ -14,10 +14,6 @@ from newsspider.frontier.answers import Cause, Fate, Receipt
 from newsspider.items import is_story, story_of
 from newsspider.text.reasons import Reason
 from newsspider.urls import site_of
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
-    from scrapy.http import Response
 
 
 class TopicFilter(BaseSpiderMiddleware):

@@ -1,21 +1,17 @@
 """What the project's spiders share: their arguments, and a run that is opened and closed with them."""
 
-from __future__ import annotations
-
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from newsspider.config.arguments import StoryArguments
 from newsspider.config.plan import DEFAULT_DEPTH, Plan, make_plan
 from newsspider.crawl.run import Run
 from newsspider.errors import BadInput
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
-    from scrapy.settings import BaseSettings
 
 # Other spiders in the project keep these. Ours count depth themselves, since a story's or a list's further
 # pages add none; set the Referer as a request leaves the frontier; and find a meta refresh in their parse.

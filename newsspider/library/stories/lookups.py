@@ -53,10 +53,6 @@ def first_day(connection: Connection) -> date | None:
     return date.fromisoformat(day) if day else None
 
 
-def last_number(connection: Connection) -> int:
-    return connection.scalar(select(func.max(stories.c.number))) or 0
-
-
 def after(
     connection: Connection, number: int, limit: int, offset: int = 0, topic: str | None = None
 ) -> Sequence[int]:

@@ -21,6 +21,7 @@ from newsspider.text.characters import fold
 from newsspider.text.outlets import outlet_of
 from newsspider.topics.query import Topic, parse_topic
 from newsspider.topics.terms import Group
+from newsspider.urls import site_of
 
 LONGEST_QUERY = 1000
 _NUMBERS_AT_ONCE = 5000
@@ -68,7 +69,7 @@ def choose(
         names = (topics.c.name, story_topics.c.topic)
         is_name = bool(topic) and any(_is_stored(connection, column, topic) for column in names)
         if site and not _is_stored(connection, stories.c.site, site):
-            site = _site_meant_by(site)
+            site = site_of(site if "://" in site else f"http://{site}") or site
         sections = _sections_meant_by(connection, storable(section or "").strip())
     parsed = [parse_query(text) for text in (query, "" if is_name else topic) if text]
     if len(parsed) > 1:
@@ -147,9 +148,9 @@ def stream(database: Database, selection: Selection) -> Iterator[Story]:
 
 
 def load_lazily(database: Database, numbers: Sequence[int]) -> Iterator[Story]:
-    for start in range(0, len(numbers), _STORIES_AT_ONCE):
+    for some in chunks(numbers, _STORIES_AT_ONCE):
         with database.reading() as connection:
-            batch = load_stories(connection, numbers[start : start + _STORIES_AT_ONCE])
+            batch = load_stories(connection, some)
         yield from batch
 
 
@@ -212,10 +213,8 @@ def _has_many(connection: Connection, tag: str | None, count: int) -> bool:
 
 def _groups_with_selected_original(connection: Connection, selection: Selection, rows: list[Row]) -> set[str]:
     found = {row.group_id for row in rows if row.original}
-    unknown = list({row.group_id for row in rows} - found)
-    for start in range(0, len(unknown), _NUMBERS_AT_ONCE):
-        in_groups = stories.c.group_id.in_(unknown[start : start + _NUMBERS_AT_ONCE])
-        statement = select(stories.c.group_id).where(in_groups, stories.c.original)
+    for some in chunks({row.group_id for row in rows} - found, _NUMBERS_AT_ONCE):
+        statement = select(stories.c.group_id).where(stories.c.group_id.in_(some), stories.c.original)
         statement = statement.where(*_conditions(selection, among_few=True))
         if selection.query:
             matches = search_index.matches(connection, selection.query)
@@ -285,9 +284,3 @@ def _sections_meant_by(connection: Connection, typed: str) -> tuple[str, ...]:
         return ()
     stored, name = connection.scalars(distinct_values(stories.c.section)), fold(typed)
     return typed, *(other for other in stored if other != typed and fold(other) == name)
-
-
-def _site_meant_by(address: str) -> str:
-    from newsspider.urls import site_of
-
-    return site_of(address if "://" in address else f"http://{address}") or address

@@ -7,6 +7,7 @@ from flask import Blueprint, Response, current_app, make_response, render_templa
 
 from newsspider.library.alerts import channels, messages
 from newsspider.library.analysis import events, topics, trends
+from newsspider.library.analysis.models import last_story
 from newsspider.library.sites import health
 from newsspider.library.sources import sources
 from newsspider.library.stories import lookups, query
@@ -64,7 +65,7 @@ def index() -> Response:
     database, backlog, dates = storage().database, freshness.catch_up(), freshness.recent_dates()
     recent = searches.selection(dates)
     with database.reading() as connection:
-        latest = lookups.last_number(connection)
+        latest = last_story(connection)
         if not latest:
             raise EmptyLibrary
         visit = Visit.now(latest)
