@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from sqlalchemy import func, or_, select
 
@@ -36,6 +37,18 @@ def tidy(
                 )
     except (LibraryError, OSError) as error:
         logger.warning("The library was not tidied: %s", error)
+
+
+@contextmanager
+def untidied(database: Database) -> Iterator[None]:
+    """Waits for the turn to tidy, and holds it: nobody else moves archived pages or removes pictures."""
+    while not database.read_only:
+        with database.turn("tidying") as is_ours:
+            if is_ours:
+                yield
+                return
+        time.sleep(0.5)
+    yield
 
 
 def _forget_old_runs(database: Database) -> None:

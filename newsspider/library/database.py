@@ -42,6 +42,7 @@ BUSY_SECONDS = 30
 TRUSTED_SECONDS = 0.1
 WRITER_LOCK = 0x6E657773
 OLDEST_SQLITE = (3, 35)  # for RETURNING
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "XX001", "XX002")
 _POSTGRES_IS_READ_ONLY = """
     SELECT current_setting('transaction_read_only') = 'on'
         OR NOT coalesce(has_table_privilege(to_regclass('properties'), 'INSERT'), true)
@@ -54,6 +55,16 @@ class DatabaseError(LibraryError):
     def __init__(self, template: str, passing: bool, **values: object) -> None:
         super().__init__(template, **values)
         self.passing = passing
+
+
+def damaged(name: str, cause: str) -> DatabaseError:
+    return DatabaseError(
+        "the database {name} is damaged ({cause}). Restore a backup. Copying a library's files while it is"
+        " being written does this; `backup` does not",
+        False,
+        name=name,
+        cause=cause,
+    )
 
 
 class Database:
@@ -150,6 +161,9 @@ class Database:
             yield
         except DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0]
+            code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None)
+            if str(code).startswith(_DAMAGE):
+                raise damaged(self.name, cause) from error
             passing = self._is_passing(error)
             raise DatabaseError("database {name}: {cause}", passing, name=self.name, cause=cause) from error
 

@@ -92,12 +92,12 @@ def check_tidying(storage):
     kept = a_month_of_pages(storage)
     everything = archived(storage)
     tidy(storage)
-    assert (archived(storage), len(storage.files.sizes_under("archive"))) == (everything, 1)
+    assert (archived(storage), len(storage.files.listing("archive"))) == (everything, 1)
     tidy(storage, archive_days=10)
     assert (archived(storage), replayable(storage)) == (kept, sorted(set(kept)))
-    files = storage.files.sizes_under("archive")
+    files = storage.files.listing("archive")
     tidy(storage, archive_days=10)
-    assert storage.files.sizes_under("archive") == files
+    assert storage.files.listing("archive") == files
     tidy(storage, archive_days=0)
     assert archived(storage) == ["api", "story", "story", "story_2"]
 
@@ -117,7 +117,7 @@ def test_small_files_do_not_pile_up(library):
     for number in range(30):
         archive_run(library, f"page{number}")
         tidy(library)
-        assert len(library.files.sizes_under("archive")) <= compaction.MERGED_AT_ONCE
+        assert len(library.files.listing("archive")) <= compaction.MERGED_AT_ONCE
     assert archived(library) == replayable(library) == sorted(f"page{number}" for number in range(30))
     assert (library.folder / "archive" / "mine.txt").exists()
 
@@ -126,12 +126,12 @@ def test_a_live_run_keeps_its_file_and_the_places_that_it_holds(library):
     [held], *_ = [archive_run(library, f"page{number}") for number in range(8)]
     [own] = archive_run(library, "live", days_ago=0.01, outcome=None)
     tidy(library)
-    assert len(library.files.sizes_under("archive")) == 2
+    assert len(library.files.listing("archive")) == 2
     assert [archive.read_at(library, place).body for place in (held, own)] == [b"page0", b"live"]
     remember(library, "page0", held)
     end_all_runs(library)
     tidy(library)
-    assert len(library.files.sizes_under("archive")) == 2
+    assert len(library.files.listing("archive")) == 2
     assert len(replayable(library)) == 9
 
 
@@ -181,7 +181,7 @@ def test_a_kill_at_any_step_loses_and_doubles_nothing(tmp_path):
             assert set(kept) <= set(replayable(storage))
             tidy(storage, archive_days=10)
             assert (archived(storage), replayable(storage)) == (kept, sorted(set(kept)))
-            assert len(storage.files.sizes_under("archive")) == 2
+            assert len(storage.files.listing("archive")) == 2
         if ending != -signal.SIGKILL:
             break
     assert (ending, steps > 10) == (0, True)

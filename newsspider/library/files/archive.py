@@ -94,8 +94,7 @@ def mend(storage: Storage, path: str) -> None:
     file = _local_file(storage, path)
     with writing_to(file), suppress(FileNotFoundError):
         with file.open("r+b") as stream:
-            ends = (record.end for record in split(stream, path) if not record.fault)
-            size = stream.truncate(max(ends, default=0))
+            size = stream.truncate(warc.whole_length(stream, path))
         if size == 0:
             file.unlink()
     _seal(storage, path)
@@ -123,7 +122,7 @@ def open_file(storage: Storage, path: str, offset: int = 0) -> IO[bytes]:
 def files_of(storage: Storage) -> list[str]:
     """Oldest first, with those that are still on their way to the store."""
     stores = (storage.files, FolderStore(storage.folder, storage.work_folder))
-    paths = {path for store in stores for path in store.sizes_under("archive") if ".warc" in path}
+    paths = {path for store in stores for path in store.listing("archive") if ".warc" in path}
     with storage.database.reading() as connection:
         return sorted(paths - set(connection.scalars(select(retired_files.c.path))))
 

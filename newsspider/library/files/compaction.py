@@ -96,8 +96,8 @@ def _next_files(files: list[_File], due: float | None) -> list[_File]:
 
 def _closed_files(storage: Storage, now: float) -> list[_File]:
     """Oldest first: our own files that nobody will write to, or put a new place in, any more."""
-    sizes = storage.files.sizes_under("archive")
-    files = [_file(named, sizes[named[0]]) for path in sorted(sizes) if (named := _NAME.fullmatch(path))]
+    stats = storage.files.listing("archive")
+    files = [_file(named, stats[path].size) for path in sorted(stats) if (named := _NAME.fullmatch(path))]
     with storage.database.reading() as connection:
         retired = connection.execute(select(retired_files)).all()
         unended: ColumnElement[bool] = runs.c.finished_at.is_(None)

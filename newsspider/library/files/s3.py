@@ -8,6 +8,7 @@ from hashlib import md5
 from typing import IO, Any
 
 from newsspider.errors import BadInput, LibraryError
+from newsspider.library.files.stores import Stat
 
 CLIENT_OPTIONS = {
     "AWS_ACCESS_KEY_ID": "aws_access_key_id",
@@ -72,12 +73,16 @@ class S3Store:
         with self._errors(path):
             self._client.delete_object(**self._object(path))
 
-    def sizes_under(self, folder: str) -> dict[str, int]:
+    def listing(self, folder: str) -> dict[str, Stat]:
         paginator = self._client.get_paginator("list_objects_v2")
         with self._errors(folder):
-            batches = paginator.paginate(Bucket=self._bucket, Prefix=f"{self._prefix}{folder}/")
+            batches = paginator.paginate(Bucket=self._bucket, Prefix=self._prefix + (folder and f"{folder}/"))
             entries = [entry for batch in batches for entry in batch.get("Contents", ())]
-        return {entry["Key"].removeprefix(self._prefix): entry["Size"] for entry in entries}
+        return {
+            entry["Key"].removeprefix(self._prefix): Stat(entry["Size"], entry["LastModified"].timestamp())
+            for entry in entries
+            if not entry["Key"].endswith("/")
+        }
 
     def _object(self, path: str) -> dict[str, str]:
         return {"Bucket": self._bucket, "Key": self._prefix + path}

@@ -6,13 +6,18 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, Protocol
+from typing import IO, Any, NamedTuple, Protocol
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from newsspider.errors import BadInput, LibraryError
 
 _PROCESS = uuid.uuid4().hex
+
+
+class Stat(NamedTuple):
+    size: int
+    changed_at: float
 
 
 class Store(Protocol):
@@ -29,7 +34,8 @@ class Store(Protocol):
 
     def delete(self, path: str) -> None: ...
 
-    def sizes_under(self, folder: str) -> dict[str, int]: ...
+    def listing(self, folder: str) -> dict[str, Stat]:
+        """Every file below it; '' is the whole store."""
 
 
 def open_store(location: str, scratch: Path, aws: Mapping[str, Any], acl: str | None = None) -> Store:
@@ -105,13 +111,17 @@ class FolderStore:
         with writing_to(self.root / path):
             (self.root / path).unlink(missing_ok=True)
 
-    def sizes_under(self, folder: str) -> dict[str, int]:
-        sizes = {}
-        for file in (self.root / folder).rglob("*"):
-            with suppress(FileNotFoundError):
-                if file.is_file():
-                    sizes[file.relative_to(self.root).as_posix()] = file.stat().st_size
-        return sizes
+    def listing(self, folder: str) -> dict[str, Stat]:
+        found = {}
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.root / folder) as entries:
+            for entry in entries:
+                path = f"{folder}/{entry.name}" if folder else entry.name
+                with suppress(FileNotFoundError):
+                    if entry.is_dir(follow_symlinks=False):
+                        found |= self.listing(path)
+                    elif entry.is_file():
+                        found[path] = Stat(entry.stat().st_size, entry.stat().st_mtime)
+        return found
 
     def _inside(self, path: str) -> Path:
         """A top folder such as archive/ may be a link to another disk; nothing below it may lead out."""

@@ -77,6 +77,11 @@ def split(stream: IO[bytes], name: str) -> Iterator[Record]:
         yield Record(damage_from, window.offset, fault=Reason.DAMAGED_RECORD)
 
 
+def whole_length(stream: IO[bytes], name: str) -> int:
+    """Without a torn last record."""
+    return max((record.end for record in split(stream, name) if not record.fault), default=0)
+
+
 def is_one_gzip(record: Record) -> bool:
     """Whether this is several records, from a file that was compressed as a whole."""
     head = _HEAD.match(record.content, 0, _CHUNK)
