@@ -17,7 +17,6 @@ from newsspider.library.alerts.messages import Message, Paragraph
 from newsspider.library.analysis.topics import find_topic
 from newsspider.library.database import Database, clock
 from newsspider.library.sites.health import Health, all_health
-from newsspider.library.sources.sources import without_login
 from newsspider.library.stories.story_reader import load_story
 from newsspider.parsing.story import Story
 from newsspider.reports.digest import make_digest
@@ -25,6 +24,7 @@ from newsspider.reports.digest_formats import render_digest
 from newsspider.text.display import shortened, wall_clock
 from newsspider.text.terminal import printable
 from newsspider.text.translation import Translator
+from newsspider.urls import without_login
 
 # Their full-width twins read the same and mean nothing: @all, <at user_id="all">, [text](url), [name]: url.
 _MARKUP = re.compile(r"[@<>]|(?<=\])[(:]")

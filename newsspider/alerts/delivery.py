@@ -32,7 +32,12 @@ def may_send(
 ) -> bool:
     in_line, aside = ((channel.number, set_aside) in waiting for set_aside in (False, True))
     is_due = in_line or (aside and not is_ahead(channel.aside_until, now))
-    return is_due and not is_ahead(channel.wait_until, now) and has_room(channel, every, now)
+    return (
+        bool(channel.url)
+        and is_due
+        and not is_ahead(channel.wait_until, now)
+        and has_room(channel, every, now)
+    )
 
 
 def has_room(channel: Channel, every: list[Channel], now: float) -> bool:

@@ -76,6 +76,8 @@ def send_test(database: Database, name: str) -> None:
     """Sends at once, and is not tried again."""
     with database.writing() as connection:
         channel, now = channels.find(connection, name), clock(connection)
+        if not channel.url:
+            raise NewsError("{name} did not get the message: {cause}", name=name, cause=messages.locked())
         if not delivery.has_room(channel, channels.all_channels(connection), now):
             raise NewsError(
                 "{name} has had as many messages as it takes for now; try again in a minute", name=name

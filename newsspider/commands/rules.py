@@ -112,6 +112,7 @@ class Command(LibraryCommand):
         from newsspider.library.sites import rules
         from newsspider.library.sources import sources
         from newsspider.rules.precedence import without_site
+        from newsspider.urls import without_login
 
         with self.writing(opts) as connection:
             before = rules.stored(connection)
@@ -124,7 +125,7 @@ class Command(LibraryCommand):
                 elif without_site(in_use, word) != in_use:
                     raise BadInput(f"{word} is a board that watch takes; first use `sources remove`")
                 else:
-                    raise BadInput(f"{sources.without_login(word)} has no rule; `rules list` shows them")
+                    raise BadInput(f"{without_login(word)} has no rule; `rules list` shows them")
             rules.keep(connection, left + in_use)
         kept = {text for rule in left for text in rule.matches}
         _report("Removed", [rule for rule in free if rule not in left], opts, kept)

@@ -83,16 +83,15 @@ class Command(LibraryCommand):
             chosen = {source.number: source for word in words for source in _named(word, known)}
             change(connection, chosen)
         for source in chosen.values():
-            print(f"{action.capitalize()}d {printable(source.shown_url)}")
+            print(f"{action.capitalize()}d {printable(source.url)}")
 
 
 def _named(word: str, known: list[Source]) -> list[Source]:
     from newsspider.config.seeds import read_seeds
-    from newsspider.library.sources.sources import without_login
-    from newsspider.urls import host_of
+    from newsspider.urls import host_of, without_login
 
     def bare(url: str) -> str:
-        return without_login(url).partition("://")[2]
+        return url.partition("://")[2]
 
     if word.isdecimal():
         found = [source for source in known if str(source.number) == word]
@@ -109,7 +108,7 @@ def _named(word: str, known: list[Source]) -> list[Source]:
 def _record(source: Source) -> dict[str, object]:
     return {
         "number": source.number,
-        "url": source.shown_url,
+        "url": source.url,
         "site": source.site,
         "board": source.is_board,
         "since": source.since.isoformat(),
@@ -121,4 +120,4 @@ def _record(source: Source) -> dict[str, object]:
 def _row(source: Source) -> tuple[object, ...]:
     since = "(board)" if source.is_board else source.since
     state = "paused" if source.paused else "active"
-    return source.number, source.shown_url, since, state, ", ".join(source.rules)
+    return source.number, source.url, since, state, ", ".join(source.rules)

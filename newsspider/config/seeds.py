@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 import unicodedata
 import warnings
@@ -15,9 +16,11 @@ from pathlib import Path
 from newsspider.errors import BadInput
 from newsspider.listings.markup import is_opml, outlines
 from newsspider.text.user_files import decode_text, read_text_file
-from newsspider.urls import address_of
+from newsspider.urls import address_of, without_login
 from newsspider.urls.day_templates import check_dates, keeping_dates
 from newsspider.urls.sites import has_public_suffix
+
+logger = logging.getLogger(__name__)
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+-]*://|https?:", re.IGNORECASE)
 _AUTHORITY = re.compile(
@@ -225,6 +228,8 @@ def _seed(word: str, name: str = "seeds", line: int | None = None) -> str:
     url = keeping_dates(partial(address_of, ""), _with_scheme(word)) if _is_address(word) else None
     if url is None:
         raise _placed(BadInput("{text} is not an http or https URL", text=repr(word[:200])), name, line)
+    if without_login(word) != word:
+        logger.warning("The login was left out of %s; give it as a rule's Authorization header", url)
     return url if _SCHEME.match(word) or url.startswith("http:") else Guessed(url)
 
 

@@ -21,11 +21,12 @@ from newsspider.library.analysis.analyser import backlog
 from newsspider.library.database import Database
 from newsspider.library.schema import runs
 from newsspider.library.sites import coverage, health, rules
-from newsspider.library.sources.sources import all_sources, without_login
+from newsspider.library.sources.sources import all_sources
 from newsspider.library.stories import lookups, query
 from newsspider.library.stories.query import Selection
 from newsspider.library.stories.story_reader import utc_text
 from newsspider.text.reasons import words_of
+from newsspider.urls import without_login
 
 # What decides which stories a crawl keeps.
 _CRAWL_ARGUMENTS = (
@@ -117,7 +118,7 @@ def _manifest(connection: Connection, selection: Selection, file: Path, tally: C
         "topics": list(_topics(connection, selection, tally)),
         "sources": [
             {
-                "url": source.shown_url,
+                "url": source.url,
                 "since": source.since,
                 "added_at": utc_text(source.added_at),
                 "paused": source.paused,

@@ -11,7 +11,7 @@ from scrapy.exceptions import NotConfigured
 from newsspider.alerts.schedule import Timing
 from newsspider.config.arguments import WatchArguments
 from newsspider.crawl.run import run_of
-from newsspider.library.database import Database
+from newsspider.library.database import DATABASE_SETTINGS, Database
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -32,7 +32,9 @@ class Alerting:
             raise NotConfigured
         timing = Timing.from_settings(crawler.settings)
         # Connections of its own, so that the crawl never waits for one.
-        extension = cls(Database(run_of(crawler).storage.folder, crawler.settings["NEWS_DATABASE"]), timing)
+        extension = cls(
+            Database(run_of(crawler).storage.folder, *map(crawler.settings.get, DATABASE_SETTINGS)), timing
+        )
         crawler.signals.connect(extension._start, signals.engine_started)
         crawler.signals.connect(extension._stop, signals.spider_closed)
         return extension

@@ -2,6 +2,7 @@
 
 import math
 import os
+import secrets
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,6 +37,7 @@ from newsspider.text.ids import key_of
 
 T = TypeVar("T")
 
+DATABASE_SETTINGS = ("NEWS_DATABASE", "NEWS_SECRET_KEY")
 SQLITE_FILE = "library.sqlite"
 BUSY_SECONDS = 30
 # A connection that was used this recently is taken to be alive.
@@ -70,11 +72,12 @@ def damaged(name: str, cause: str) -> DatabaseError:
 class Database:
     """Hands out transactions, and turns the driver's errors into one readable line."""
 
-    def __init__(self, folder: Path, url: str | None = None) -> None:
+    def __init__(self, folder: Path, url: str | None = None, secret_key: str | None = None) -> None:
         address = _parse_url(url) if url else URL.create("sqlite", database=str(folder / SQLITE_FILE))
         self.file = Path(address.database or "") if address.get_backend_name() == "sqlite" else None
         self.name = str(self.file or address.set(query={}).render_as_string(hide_password=True))
         self.engine = _sqlite_engine(address, self.file) if self.file else _postgres_engine(address)
+        self.engine.update_execution_options(secret_key=secret_key)  # For `vault`.
 
     @cached_property
     def read_only(self) -> bool:
@@ -140,8 +143,8 @@ class Database:
                 connection.exec_driver_sql("SELECT pg_advisory_unlock_all()")
 
     def copy_to(self, folder: Path) -> "Database":
-        """Of an SQLite database."""
-        copy = Database(folder)
+        """Of an SQLite database. A secret that is sealed in the copy is lost with it."""
+        copy = Database(folder, secret_key=secrets.token_hex())
         copy.name = self.name
         with self.reading() as connection:
             connection.exec_driver_sql("VACUUM INTO ?", (str(copy.file),))

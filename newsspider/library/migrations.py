@@ -14,6 +14,7 @@ from sqlalchemy.schema import CreateColumn, CreateIndex
 
 from newsspider import library
 from newsspider.errors import LibraryError, NoLibrary
+from newsspider.library import traces
 from newsspider.library.schema import metadata, properties
 from newsspider.library.stories import search_index
 
@@ -60,6 +61,7 @@ def _to_format_2(connection: Connection) -> None:
 
 def _to_format_3(connection: Connection) -> None:
     _step(connection, "from_format_2")
+    traces.drop_logins(connection, metadata)
 
 
 # STEPS[0] takes format 1 to format 2, and so on. Steps are only ever appended.

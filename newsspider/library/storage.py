@@ -12,8 +12,8 @@ from typing import Any
 from sqlalchemy import select
 
 from newsspider.errors import BadInput, LibraryError, NoLibrary
-from newsspider.library import migrations
-from newsspider.library.database import Database, replace_rows
+from newsspider.library import migrations, traces
+from newsspider.library.database import DATABASE_SETTINGS, Database, replace_rows
 from newsspider.library.files.stores import Store, open_store
 from newsspider.library.schema import properties
 from newsspider.text.translation import Phrase
@@ -32,7 +32,7 @@ class Storage:
         self.work_folder = self.folder / ".work"
         self._settings = {} if settings is None else settings
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
-        self.database = Database(self.folder, self._settings.get("NEWS_DATABASE"))
+        self.database = Database(self.folder, *map(self._settings.get, DATABASE_SETTINGS))
         try:
             if create:
                 self._check_writable()
@@ -41,6 +41,7 @@ class Storage:
             if not create and self.database.read_only and migrations.needs_upgrade(self.database):
                 self._use_upgraded_copy()
             migrations.prepare(self.database, create=create)
+            traces.wipe(self.database)
             self._locations = self._find_stores(remember=create)
         except BaseException:
             self.close()

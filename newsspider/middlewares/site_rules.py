@@ -10,6 +10,7 @@ from newsspider.config.plan import Plan
 from newsspider.crawl.failures import Refused
 from newsspider.crawl.run import run_of
 from newsspider.frontier.answers import Fate
+from newsspider.rules.written import HIDDEN
 from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
 
@@ -43,7 +44,7 @@ class SiteRules:
             raise Refused(Fate.SKIPPED, Reason.BY_RULE)
         if instead := self._of_its_api(request, rule):
             return instead
-        request.headers.update(rule.headers)
+        request.headers.update({name: value for name, value in rule.headers.items() if value != HIDDEN})
         meta = {
             "proxy": rule.proxy,
             "tls": tls,

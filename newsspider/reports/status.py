@@ -11,7 +11,7 @@ from newsspider.errors import BadInput
 from newsspider.library.alerts.messages import failing_channels
 from newsspider.library.sites import coverage
 from newsspider.library.sites.health import all_health
-from newsspider.library.sources.sources import all_sources, without_login
+from newsspider.library.sources.sources import all_sources
 from newsspider.library.stories.story_reader import utc_text
 from newsspider.text.reasons import words_of
 from newsspider.urls import site_of
@@ -38,7 +38,7 @@ def rows(connection: Connection, names: Sequence[str] = ()) -> list[Row]:
     found = [
         Row(
             *(one.site, "board" if one.is_board else "site", one.healthy, one.state, words_of(one.reason)),
-            *(one.example and without_login(one.example), one.since, one.last_story_at, one.advice),
+            *(one.example, one.since, one.last_story_at, one.advice),
         )
         for one in all_health(connection)
     ]

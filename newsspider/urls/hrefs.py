@@ -14,7 +14,9 @@ _PADDING = "".join(map(chr, range(0x21))) + "\xa0\u3000\ufeff"
 _LINE_BREAKS = str.maketrans("", "", "\t\n\r")
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*+):")
 _PARTS = re.compile(r"(?:([A-Za-z]++)://([^/?#]*+))?([^?#]*+)\??([^#]*+)")
-_ORIGIN = re.compile(r"https?://(?:[^@/]*@)?(?:(?:[a-z0-9_-]{1,63}\.?\b)++\.?|\[[0-9a-f:.]+\])(?::\d+)?")
+# At the start of a word. Without a scheme, only a password tells it from a mail address.
+_LOGIN = re.compile(r'(?<![^\s",;，、；])(?:(\w+://)[^/?#\s"]*|[^\s/@:",;，、；]+:[^\s/@"]+)@')
+_ORIGIN = re.compile(r"https?://(?:(?:[a-z0-9_-]{1,63}\.?\b)++\.?|\[[0-9a-f:.]+\])(?::\d+)?")
 # Most hosts are so plain that the slow check is not needed.
 _PLAIN_HOST = re.compile(r"(?:[a-z0-9]{1,30}+(?:-[a-z0-9]{1,30}+)?\.){1,3}[a-z]{2,12}")
 # What Scrapy would escape. An address free of these passes through a Request unchanged.
@@ -27,7 +29,7 @@ _DOT_SEGMENT = re.compile(r"/(?:\.|%2[eE]){1,2}(?:/|$)")
 def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
     """The ASCII address that `href` leads to, or None if it is malformed, too long or not http(s).
 
-    As in a browser, the query is sent in the page's `encoding` and the path in UTF-8.
+    As in a browser, the query is sent in the page's `encoding` and the path in UTF-8. A login is left out.
     """
     href = href.strip(_PADDING)
     if not href.isprintable():
@@ -47,6 +49,11 @@ def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
         whole = f"{url}#{_escape(fragment[:MAX_URL_LENGTH], _UNSAFE_IN_PATH)}"
         url = whole if len(whole) <= MAX_URL_LENGTH else url
     return url if len(url) <= MAX_URL_LENGTH else None
+
+
+def without_login(text: str) -> str:
+    """Of any of the addresses in it."""
+    return _LOGIN.sub(r"\1", text)
 
 
 def split(url: str) -> tuple[str, str, str, str]:
@@ -108,7 +115,7 @@ def _origin(scheme: str, authority: str) -> str | None:
     if _PLAIN_HOST.fullmatch(authority):
         return f"{scheme}://{authority}"
     try:
-        origin = safe_url_string(f"{scheme}://{authority}/").removesuffix("/")
+        origin = safe_url_string(f"{scheme}://{authority.rpartition('@')[2]}/").removesuffix("/")
     except ValueError:
         return None
     return origin if _ORIGIN.fullmatch(origin) else None

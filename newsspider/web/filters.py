@@ -9,9 +9,9 @@ from jinja2 import pass_context
 
 from newsspider.errors import NewsError
 from newsspider.frontier.health import State
-from newsspider.library.sources.sources import without_login
 from newsspider.text import display
 from newsspider.text.translation import Phrase
+from newsspider.urls import without_login
 from newsspider.web.language import t, translator
 
 # A run's command, state and outcomes. The last are words already, but a board counts its rows.

@@ -12,6 +12,8 @@ from newsspider.browser.pool import find_program
 ROOT = Path(__file__).parents[2]
 GUARD = Path(__file__).parent / "guard"
 BROWSER = find_program(None)
+# Or a key would be made in the user's home folder.
+os.environ["NEWS_SECRET_KEY"] = SECRET_KEY = "the key of the tests"
 
 
 def environment(**extra):
@@ -22,7 +24,8 @@ def environment(**extra):
     }
     if BROWSER:
         kept |= {"PATH": f"{GUARD}{os.pathsep}{kept['PATH']}", "TEST_BROWSER": BROWSER}
-    return kept | {"PYTHONPATH": str(GUARD), "PYTHONUTF8": "1", "COLUMNS": "200"} | extra
+    key = {"NEWS_SECRET_KEY": SECRET_KEY}
+    return kept | {"PYTHONPATH": str(GUARD), "PYTHONUTF8": "1", "COLUMNS": "200"} | key | extra
 
 
 def start_scrapy(*arguments, env=None, **options):

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Row, func, select
 
 from newsspider.errors import BadInput, LibraryError
 from newsspider.library.alerts.schema import alert_channels, alert_messages, alert_outbox
 from newsspider.library.database import Database, clock
+from newsspider.library.vault import seal, unseal
 from newsspider.text.ids import id_of, key_of
 
 # Longer than any sending. It frees the lock of a machine that vanished or froze.
@@ -24,6 +25,7 @@ class Channel:
     name: str
     kind: str
     # Whoever knows a robot's address can write to its group: never show these two.
+    # The address is empty without the key that sealed it.
     url: str = field(repr=False)
     secret: str | None = field(repr=False)
     topic: str | None
@@ -41,7 +43,7 @@ class Channel:
 
 def all_channels(connection: Connection) -> list[Channel]:
     rows = connection.execute(select(alert_channels).order_by(alert_channels.c.number))
-    return [Channel(**row._asdict()) for row in rows]
+    return [_opened(connection, row) for row in rows]
 
 
 def find(connection: Connection, name: str) -> Channel:
@@ -54,12 +56,21 @@ def find(connection: Connection, name: str) -> Channel:
 def current(connection: Connection, channel: Channel) -> Channel | None:
     """As it is now; None if it was removed."""
     row = connection.execute(select(alert_channels).filter_by(number=channel.number)).first()
-    return Channel(**row._asdict()) if row else None
+    return _opened(connection, row) if row else None
+
+
+def sealed(connection: Connection, url: str, secret: str | None) -> dict[str, str | None]:
+    return {"url": seal(connection, url), "secret": secret and seal(connection, secret)}
+
+
+def _opened(connection: Connection, row: Row[Any]) -> Channel:
+    url, secret = unseal(connection, row.url) or "", row.secret and unseal(connection, row.secret)
+    return replace(Channel(**row._asdict()), url=url, secret=secret)
 
 
 def save(connection: Connection, name: str, **values: Any) -> bool:
     """True if it is new. One that is changed keeps its waiting messages, and tries them at once."""
-    values |= {"wait_until": 0, "aside_until": 0}
+    values |= {"wait_until": 0, "aside_until": 0, **sealed(connection, values["url"], values["secret"])}
     known = next((channel for channel in all_channels(connection) if channel.name == name), None)
     if known is None:
         fresh = {"name": name, "added_at": clock(connection), "troubled": [], "tried_at": []}

@@ -1,7 +1,7 @@
 """Messages that wait to be sent, and the latest that were."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
@@ -9,7 +9,7 @@ from sqlalchemy import Connection, func, select
 
 from newsspider.errors import NewsError
 from newsspider.library.alerts import outbox
-from newsspider.library.alerts.channels import all_channels
+from newsspider.library.alerts.channels import Channel, all_channels
 from newsspider.library.alerts.schema import alert_channels, alert_messages
 from newsspider.library.analysis.schema import topics
 
@@ -151,12 +151,25 @@ def standings(connection: Connection) -> dict[str, Standing]:
             error=_error(failures[-1].error) if failures else None,
             failing_since=next((since for since in lasting if since > (sent_at or 0)), None),
         )
-        if channel.topic not in stored_topics:
-            error = NewsError("its topic {name} was removed", name=channel.topic)
+        if error := _fault_of(channel, stored_topics):
             found[channel.name] = Standing(
                 found[channel.name].waiting, sent_at, error, sent_at or channel.added_at
             )
     return found
+
+
+def locked() -> NewsError:
+    return NewsError(
+        "its address was encrypted with another key; give the address again, or set NEWS_SECRET_KEY"
+    )
+
+
+def _fault_of(channel: Channel, stored_topics: Container[str | None]) -> NewsError | None:
+    if not channel.url:
+        return locked()
+    if channel.topic not in stored_topics:
+        return NewsError("its topic {name} was removed", name=channel.topic)
+    return None
 
 
 def failing_channels(connection: Connection) -> list[tuple[str, str, float]]:

@@ -10,8 +10,8 @@ alert_channels = Table(
     Column("number", Integer, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
     Column("kind", Text, nullable=False),
-    Column("url", Text, nullable=False),  # secret
-    Column("secret", Text),
+    Column("url", Text, nullable=False),  # sealed
+    Column("secret", Text),  # sealed
     Column("topic", Text),  # null: every story
     Column("daily", Text),  # HH:MM; such a channel gets the digest and nothing else
     Column("timezone", Text),  # of `daily`; null: the sending machine's

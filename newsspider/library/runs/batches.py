@@ -4,6 +4,7 @@ Stories are stored first. The rest of a batch is one transaction, links before t
 On PostgreSQL a batch locks only its own sites, so runs on different sites do not wait for each other.
 """
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -29,7 +30,7 @@ from newsspider.library.storage import Storage
 from newsspider.library.stories import story_writer
 from newsspider.library.stories.story_writer import Draft
 from newsspider.text.ids import key_of
-from newsspider.urls import site_of
+from newsspider.urls import site_of, without_login
 from newsspider.urls.sites import site_of_host
 
 # Sites share this many locks, of which PostgreSQL has a limited supply.
@@ -117,6 +118,8 @@ class BatchStore:
             if has_frontier:
                 self._join_crawl(connection, alive, now, now - seconds_since_launch)
             arguments = self._plan.arguments.model_dump(mode="json", exclude_unset=True)
+            if seeds := arguments.get("seeds"):
+                arguments["seeds"] = json.loads(without_login(json.dumps(seeds, ensure_ascii=False)))
             self.run.announce(connection, command, arguments, self.crawl.id if self.crawl else None, now)
             self._period = Period(f"run {self.run.id}", now)
             self.stored_before = connection.scalar(select(func.count()).select_from(stories)) or 0

@@ -5,6 +5,7 @@ They are one value, since a rule may speak of several sites or of any, and a run
 
 from __future__ import annotations
 
+import json
 import logging
 import secrets
 from collections.abc import Mapping, Sequence
@@ -17,6 +18,7 @@ from newsspider.library.database import replace_rows
 from newsspider.library.schema import properties
 from newsspider.library.sites.knowledge import Remember, recall
 from newsspider.library.storage import Storage
+from newsspider.library.vault import seal, unseal
 from newsspider.rules import Rules
 from newsspider.rules.written import HIDDEN, Written
 from newsspider.text.terminal import printable
@@ -28,16 +30,34 @@ logger = logging.getLogger(__name__)
 
 # A property that differs after every change.
 VERSION = "rules"
+LACKS_SECRETS = (
+    f"has {HIDDEN} in place of a login or a header: add it again with those,"
+    " or set the NEWS_SECRET_KEY that it was stored with"
+)
 _EVERY_SITE, _SUBJECT = "*", "rules"
 
 
 def stored(connection: Connection) -> list[Written]:
-    return [Written(**rule) for rule in recall(connection, _EVERY_SITE, _SUBJECT) or ()]
+    """Without the key, their secrets are `HIDDEN`."""
+    found = []
+    for rule in recall(connection, _EVERY_SITE, _SUBJECT) or ():
+        whole = (sealed := rule.pop("sealed", None)) and unseal(connection, sealed)
+        found.append(Written(**rule | {"table": json.loads(whole) if whole else rule["table"]}))
+    return found
 
 
 def keep(connection: Connection, rules: Sequence[Written]) -> None:
     """In place of all that are stored."""
-    Remember(_EVERY_SITE, _SUBJECT, list(map(asdict, rules))).apply(connection)
+    before = recall(connection, _EVERY_SITE, _SUBJECT) or ()
+
+    def sealed(rule: Written) -> str | None:
+        if rule.table != rule.public_table:
+            return seal(connection, json.dumps(rule.table))
+        # A machine that lacks the key must not take the secrets from one that has it.
+        return next((old.get("sealed") for old in before if old["table"] == rule.table), None)
+
+    kept = [asdict(rule) | {"table": rule.public_table, "sealed": sealed(rule)} for rule in rules]
+    Remember(_EVERY_SITE, _SUBJECT, kept).apply(connection)
     replace_rows(connection, properties, [{"name": VERSION, "value": secrets.token_hex(8)}])
 
 
@@ -60,8 +80,8 @@ def add(connection: Connection, given: Sequence[Written]) -> list[Written]:
         name, file = printable(rule.name), printable(rule.file_name)
         if rule.public_table not in tables:
             logger.warning("The rule for %s is no longer in %s, but applies until `rules remove`", name, file)
-        elif rule.lacks_secrets:
-            logger.warning("The rule for %s in %s has %s in place of a login or a header", name, file, HIDDEN)
+    for rule in (rule for rule in rules if rule.lacks_secrets):
+        logger.warning("The rule for %s %s", printable(rule.name), LACKS_SECRETS)
     return rules
 
 

@@ -1,7 +1,6 @@
 """Sources, read and changed. A function that changes them runs inside `Database.writing`."""
 
 import json
-import re
 import secrets
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,7 +25,6 @@ from newsspider.urls import site_of
 DEFAULT_SINCE = "30d"
 
 _VERSION = "sources"
-_LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +55,6 @@ class Source:
         digest = digest_of(self.written)
         return key_of(json.dumps([self.url, self.since.isoformat(), [digest] if digest else []]))
 
-    @property
-    def shown_url(self) -> str:
-        return without_login(self.url)
-
 
 @dataclass(frozen=True, slots=True)
 class Watched:
@@ -71,10 +65,6 @@ class Watched:
     rules: Rules
     # The paused ones too.
     known: list[Source]
-
-
-def without_login(url: str) -> str:
-    return _LOGIN.sub("", url, count=1)
 
 
 def check(

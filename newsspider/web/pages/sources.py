@@ -62,7 +62,7 @@ def change(number: int, change: str) -> Response:
         if not source:
             abort(404)
         act(connection, [number])
-    return done(t(note, url=source.shown_url), link("sources.index"))
+    return done(t(note, url=source.url), link("sources.index"))
 
 
 @pages.get("/site")
