@@ -53,6 +53,11 @@ class Block:
     start: int
     end: int = 0
 
+    @property
+    def is_named(self) -> bool:
+        """A site's own elements are, and those that an editor's tools write are not."""
+        return not {"class", "id"}.isdisjoint(self.node.attributes)
+
     def lineage(self) -> Iterator[Block]:
         """It and its ancestors."""
         block: Block | None = self

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from newsspider.page.body import videos, wording
 from newsspider.page.body.container import find_container
-from newsspider.page.body.edges import is_footer, lead_lines
+from newsspider.page.body.edges import below_the_dateline, is_footer, lead_lines
 from newsspider.page.body.embedded import ENOUGH_ECHO, Embedded, as_html, declared_body, embedded_bodies
 from newsspider.page.body.gallery import listed_pictures
 from newsspider.page.body.guide import (
@@ -77,7 +77,7 @@ def find_body(
     state: State,
     guide: Guide = NO_GUIDE,
 ) -> Body:
-    shown = _shown_body(document, lines, metadata, headline, guide) if lines else Body()
+    shown = _shown_body(lines, metadata, headline, guide, document.base_url) if lines else Body()
     is_placed = guide.container is not None and bool(shown.paragraphs or shown.pictures)
     is_doubtful = shown.weight < AMPLE or (headline.line is None and not is_placed)
     candidates = [declared] if (declared := declared_body(metadata.article)) else []
@@ -108,53 +108,55 @@ def read_fragment(html: str, base_url: str) -> Body:
     return assemble(lines, kept, pictures_among(lines, lines.images, kept, base_url))
 
 
-def _shown_body(
-    document: Document, lines: Lines, metadata: Metadata, headline: Headline, guide: Guide
-) -> Body:
-    known = None if guide.container is None else block_of(lines, guide.container)
-    removed: list[Removal] = []
-    if guide.furniture:
-        lines, removed = without_furniture(lines, known or lines.blocks[-1], guide.furniture)
-    weights = Weights(lines, headline.line, known)
-    container = known or find_container(weights)
-    if container is None:
-        return _wordless_body(weights, None, document.base_url)
-    boxes, kept, pruned = prune(weights, container, guide.repeated)
-    lines, removed = boxes.lines, removed + pruned
+def _shown_body(lines: Lines, metadata: Metadata, headline: Headline, guide: Guide, base_url: str) -> Body:
+    if guide.container is not None:
+        known = block_of(lines, guide.container)
+        lines, removed = without_furniture(lines, known, guide.furniture) if guide.furniture else (lines, [])
+        weights = Weights(lines, headline.line, known)
+        body = _text_in(known, weights, metadata, guide, base_url)
+        body.removed[:0] = removed
+        if not body.kept:
+            inside = ids_within(known.node)
+            body.pictures = contained_pictures(lines, inside, base_url) or bare_pictures(weights, base_url)
+            body.videos = videos.videos_of(
+                [one for one in lines.players if one.node.mem_id in inside], base_url
+            )
+        return body
+    weights = Weights(lines, headline.line)
+    container = find_container(weights)
+    body = _text_in(container, weights, metadata, guide, base_url) if container else Body()
+    if body.kept and not is_footer(weights, body.kept, base_url):
+        return body
+    pictures = bare_pictures(weights, base_url)
+    bare = None if pictures else below_the_dateline(weights, body.start or len(lines))
+    body = (
+        _shown_body(lines, metadata, headline, Guide(bare.node), base_url)
+        if bare
+        else Body(pictures=pictures)
+    )
+    below = len(lines) + 1 if headline.line is None else headline.line
+    return replace(body, videos=videos.shown_videos(weights, below - 1, below + MAX_DISTANCE, base_url))
+
+
+def _text_in(container: Block, weights: Weights, metadata: Metadata, guide: Guide, base_url: str) -> Body:
+    boxes, kept, removed = prune(weights, container, guide.repeated)
+    lines, headline = boxes.lines, weights.headline
     # A flash has no text but its headline. With pictures, they are the story.
-    is_flash = len(kept) == 1 and lines[kept[0]].text == headline.text
-    if is_flash and bare_pictures(weights, document.base_url):
+    is_flash = headline is not None and [lines[index].text for index in kept[:2]] == [lines[headline].text]
+    if is_flash and bare_pictures(weights, base_url):
         removed.append(Removal(lines[kept.pop()].text, (PLACE, REPETITION)))
-    if not kept or (not known and is_footer(weights, kept, document.base_url)):
-        return replace(_wordless_body(weights, known, document.base_url), removed=removed if known else [])
+    if not kept:
+        return Body(node=container.node, origin=describe(container.node), removed=removed)
     lead = lead_lines(weights, kept, metadata.descriptions())
-    pictures = [
-        replace(each, line=each.line + len(lead))
-        for each in story_pictures(boxes, kept, document.base_url, guide.repeated)
-    ]
-    body = assemble(lines, lead + kept, pictures)
+    pictures = story_pictures(boxes, kept, base_url, guide.repeated)
+    body = assemble(lines, lead + kept, [replace(each, line=each.line + len(lead)) for each in pictures])
     body.start, body.end = (lead or kept)[0], kept[-1] + 1
     body.kept, body.removed = lead + kept, removed
     body.node, body.origin = container.node, describe(container.node)
     body.weight = sum(weights.of[index] for index in kept)
-    top = body.start if headline.line is None else min(headline.line, body.start)
-    body.videos = videos.shown_videos(weights, top, body.end, document.base_url)
+    top = body.start if headline is None else min(headline, body.start)
+    body.videos = videos.shown_videos(weights, top, body.end, base_url)
     return body
-
-
-def _wordless_body(weights: Weights, container: Block | None, base_url: str) -> Body:
-    """Its pictures and videos: those in the container if that is known, or else those below the headline."""
-    if container is None:
-        below = len(weights.lines) + 1 if weights.headline is None else weights.headline
-        played = videos.shown_videos(weights, below - 1, below + MAX_DISTANCE, base_url)
-        return Body(pictures=bare_pictures(weights, base_url), videos=played)
-    lines, inside = weights.lines, ids_within(container.node)
-    return Body(
-        pictures=contained_pictures(lines, inside, base_url) or bare_pictures(weights, base_url),
-        videos=videos.videos_of([each for each in lines.players if each.node.mem_id in inside], base_url),
-        node=container.node,
-        origin=describe(container.node),
-    )
 
 
 def _best_of(

@@ -1,6 +1,7 @@
 """Which element holds the story: the one where prose gathers, below the headline."""
 
 from collections import defaultdict
+from itertools import takewhile
 
 from newsspider.page.body.weights import HEADINGS, SOLID, Weights
 from newsspider.page.lines import Block
@@ -44,7 +45,7 @@ def find_container(weights: Weights) -> Block | None:
     while best.parent and _is_part_of_a_text(weights, best, best.parent):
         best = best.parent
     weights.disregard_records_beside(best)
-    return _with_posts(weights, _widen(weights, _named_body_around(weights, best) or best))
+    return _with_posts(weights, _widen(weights, _named_around(weights, best)))
 
 
 def _with_posts(weights: Weights, block: Block) -> Block:
@@ -115,14 +116,18 @@ def _prior(weights: Weights, block: Block) -> float:
     return prior * (0.1 + 0.9 / (1 + (between / 600) ** 2))
 
 
-def _named_body_around(weights: Weights, core: Block) -> Block | None:
-    """Editors' templates nest a story's parts in elements of any shape, but the site names the whole."""
-    block: Block | None = core
-    while block and not weights.holds_headline(block) and weights.link_share(block) < 0.2:
-        if weights.role(block) is BODY:
-            return block
-        block = block.parent
-    return None
+def _named_around(weights: Weights, core: Block) -> Block:
+    """Editors nest a story's parts in elements of any shape, but the site names the whole."""
+    around = [
+        *takewhile(
+            lambda one: not weights.holds_headline(one) and weights.link_share(one) < 0.2, core.lineage()
+        )
+    ]
+    if body := next((block for block in around if weights.role(block) is BODY), None):
+        return body
+    named = next((block for block in around if block.is_named), core)
+    added = weights.lines[named.start : core.start] + weights.lines[core.end : named.end]
+    return named if all(line.tag == "p" and not line.block.is_named for line in added) and added else core
 
 
 def _widen(weights: Weights, core: Block) -> Block:

@@ -6,6 +6,7 @@ from newsspider.page.body.pictures import images_below_headline
 from newsspider.page.body.weights import MAX_DISTANCE, Weights
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import echo
+from newsspider.page.lines import Block
 from newsspider.page.roles import BODY, CAPTION, FOREIGN, LEAD, PLAIN
 
 MIN_LEAD = 60
@@ -47,6 +48,16 @@ def _is_below_a_picture(weights: Weights, index: int) -> bool:
         image.line == index and (image.block in frames or image.block.parent in frames)
         for image in weights.lines.images
     )
+
+
+def below_the_dateline(weights: Weights, end: int) -> Block | None:
+    """The element of a text without prose, such as an address: paragraphs that stop short of line `end`."""
+    lines, headline = weights.lines, weights.headline
+    near = () if headline is None else range(headline + 1, min(headline + 3, end - 1))
+    first = next((lines[index + 1] for index in near if wording.is_dateline(lines[index].text)), None)
+    block = first.block.parent if first and first.tag == "p" else None
+    is_own = block and block.end <= end and max(weights.roles_around(block), default=FOREIGN) <= BODY
+    return block if is_own else None
 
 
 def is_footer(weights: Weights, kept: list[int], base_url: str) -> bool:

@@ -105,11 +105,11 @@ def _is_set_apart(boxes: Boxes, index: int, *, is_suspect: bool) -> bool:
 
 
 def _is_written_plainly(boxes: Boxes, index: int) -> bool:
-    """Like the paragraphs, or as an editor's tools write: a site's own elements have names."""
+    """Like the paragraphs, or as an editor's tools write."""
     block, container = boxes.lines[index].block, boxes.container
     if block is container or boxes.is_usual(index):
         return True
-    is_named = block.tag != "p" and not {"class", "id"}.isdisjoint(block.node.attributes)
+    is_named = block.tag != "p" and block.is_named
     return block.parent is container and not is_named and not boxes.weights.holds_headline(container)
 
 
@@ -141,6 +141,7 @@ def _mark_places(boxes: Boxes, flow: list[int], signs: Signs) -> None:
         or plain
         or [index for index in flow if signs[index] == {REPETITION}]
         or [index for index in flow if len(signs[index]) == 1 and weights.of[index] > SOLID]
+        or [index for index in flow if weights.is_placed and signs[index] == {MARKUP}]
     )
     for index in flow:
         if not story or not story[0] <= index <= story[-1]:

@@ -55,6 +55,7 @@ class Weights:
         """Where the story's `container` is known, nothing outside it has any weight."""
         self.lines = lines
         self.headline = headline
+        self.is_placed = container is not None
         self._roles: dict[Block, Role] = {lines.blocks[-1]: PLAIN}
         self._trust: dict[Block | None, float] = {None: 1.0}
         self._depths: dict[Block | None, int] = {None: 0}

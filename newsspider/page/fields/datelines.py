@@ -30,7 +30,9 @@ _UNTIL = lazy_regex(r" ?(?:至|[-~—–～]) ?(?:\d{4}[-/.年]\d|\d\d?月\d)")
 _SINCE = lazy_regex(r"[\d日] ?至 ?$|(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d日) ?[-~—–～] ?$")
 _CREDIT = lazy_regex(r"来源|來源|作者|时间|時間|日期|编辑|編輯|点击|浏览|阅读|\b(?:by|date|source)\b", re.I)
 _TIME_LABEL = lazy_regex(r"(?:[时時][间間]|日期|[发發][布佈表稿][于於]?)\W{0,3}$")
-_CITED = lazy_regex(r"(?:[来來]源|出[处處]|原[载載刊]|[转轉摘][载載]?自)[:：]?[^:：]{0,30}$|》\W{0,2}$")
+_CITED = lazy_regex(
+    r"(?:[来來]源|出[处處]|原[载載刊]|[转轉摘][载載]?自)[:：]?[^:：]{0,30}[:：]? ?$|》\W{0,2}$"
+)
 _PRINTED_PAGE = lazy_regex(r"\W{0,2}第? ?\w{1,3} ?版")
 _MAY_HOLD_DATE = lazy_regex(r"[\d昨今前刚剛年]|day\b| ago|ust now")
 _DATE_PIECE = lazy_regex(r"[\d/.:年月日 -]{1,19}(?:Uhr|[AP]M)?|[A-Z][a-zA-Z]{2,8}")

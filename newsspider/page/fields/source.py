@@ -191,6 +191,8 @@ def _name(text: str) -> str:
         name = _name(text[days[0].end :])
         return "" if _FURNITURE.search(name) or is_person(name) else name
     text = NEXT_FIELD.split(text, maxsplit=1)[0]
+    if OUTLET.fullmatch(name := text.rstrip(" :：")) and name != text.rstrip():
+        return name
     name = _END.split(text, maxsplit=1)[0].strip(" -/·,(（")
     if not re.search("[(（]", name):
         name = re.split("[)）]", name)[0]

@@ -208,3 +208,34 @@ def test_a_brief_below_a_header_with_a_picture_is_no_footer(brief, below):
     html = f"""<title>{HEADLINE}</title><article><header><h1>{HEADLINE}</h1><div>2024-05-06 09:30</div>
         <img src=/1.png></header><div><p>{brief}</p></div></article>{below}"""
     assert extract(html, "https://news.example.cn/2024/0506/123.html").text == brief
+
+
+def in_a_cell(content):
+    html = f"""<title>{HEADLINE}</title><table><tr><td>{HEADLINE}
+        <tr><td>来源：青溪电视台 发稿时间：2024-05-06 09:30
+        <tr><td id=txt>{content}<p>编辑：王五</table>
+        <div>本站由青溪新闻中心设计维护 Copyright@2014 青ICP备1号</div>"""
+    return extract(html, "https://news.example.cn/2024/0506/123.html")
+
+
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [
+        ("<p>http://tv.example/p/1.html", ["http://tv.example/p/1.html"]),
+        (
+            "<p>节目：<a href=//tv.example/1>http://tv.example/p/1.html</a>",
+            ["节目：http://tv.example/p/1.html"],
+        ),
+        ("<p>主讲：林晓<p><a href=/1>上集</a>", ["主讲：林晓"]),
+        ("<p><a href=/1>通车仪式全程录像</a>", ["通车仪式全程录像"]),
+    ],
+)
+def test_a_text_without_prose_stays(content, lines):
+    found = in_a_cell(content)
+    assert (found.text.splitlines(), found.is_news) == (lines, True)
+
+
+def test_paragraphs_stay_beside_an_editors_wrapper_of_the_rest():
+    opening, closing = ["三十年的等待", "一座桥的故事"], ["于2024年5月6日通车", "且听下回分解"]
+    parts = ["".join(f"<p>{line}</p>" for line in lines) for lines in (opening, STORY, closing)]
+    assert in_a_cell("{}<div>{}</div>{}".format(*parts)).text.splitlines() == opening + STORY + closing

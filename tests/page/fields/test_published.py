@@ -177,3 +177,15 @@ def test_a_page_drawn_by_a_script_has_its_time_there():
 @pytest.mark.parametrize("period", ["试用时间：2021.06.15-2021.06.30", "展期：2021年6月15日至6月30日"])
 def test_a_period_is_no_date(period):
     assert published(period) is None
+
+
+def test_a_cited_day_may_follow_a_colon():
+    assert (
+        published("<div>来源：青禾网：2021年6月13日发稿时间：2021-06-15 08:18</div>") == "2021-06-15T08:18:00"
+    )
+
+
+def test_the_metadata_and_the_address_together_beat_the_day_of_regeneration():
+    head, printed = meta("article:published_time", "2017-01-24T10:54:02"), "<div>2019年10月08日15:38</div>"
+    assert published(printed, head=head, path="/2017-01-24/a.html") == "2017-01-24T10:54:02"
+    assert published(printed, head=head) == "2019-10-08T15:38:00"
