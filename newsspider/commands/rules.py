@@ -99,7 +99,7 @@ class Command(LibraryCommand):
                 for number, (kind, table) in enumerate(tables)
             )
             return
-        from newsspider.rules.printing import as_toml
+        from newsspider.rules.files import as_toml
 
         text = as_toml(tables[: len(own)])
         if any(rule.public_table != rule.table for rule in own):

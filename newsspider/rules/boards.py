@@ -14,7 +14,7 @@ from newsspider.rules import values
 from newsspider.rules.content import Content, Element
 from newsspider.rules.counts import parse_count
 from newsspider.rules.list_requests import PAGE, with_page
-from newsspider.rules.page_templates import Paging
+from newsspider.rules.page_templates import PageTemplate
 from newsspider.rules.selectors import RegexSelector, find_fields, parse_selector
 from newsspider.rules.values import AnySelector
 from newsspider.text.durations import parse_duration
@@ -65,7 +65,7 @@ class BoardRule(values.Table):
     rows: AnySelector
     fields: dict[str, AnySelector] = {}
     next: AnySelector | None = None
-    paging: Paging | None = None
+    paging: PageTemplate | None = None
     pages: values.Count | None = None
     period: Annotated[tuple[int, ...], PlainValidator(_period_starts)] = _period_starts("1h")
     encoding: values.Encoding | None = None

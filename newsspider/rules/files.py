@@ -1,4 +1,4 @@
-"""Reading rules files, with errors that name the file, the key and the cause."""
+"""Rules files, written and read, with errors that name the file, the key and the cause."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+import tomli_w
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -13,7 +14,7 @@ from newsspider.errors import BadInput
 from newsspider.rules.boards import BoardRule
 from newsspider.rules.items import Items
 from newsspider.rules.layouts import LayoutRule
-from newsspider.rules.page_templates import Paging
+from newsspider.rules.page_templates import PageTemplate
 from newsspider.rules.sites import SiteRule
 from newsspider.rules.story_apis import StoryApi
 from newsspider.rules.values import Table
@@ -24,7 +25,7 @@ from newsspider.urls import host_of
 Rule = SiteRule | BoardRule | LayoutRule
 
 _TABLES: dict[str, type[Rule]] = {"site": SiteRule, "board": BoardRule}
-_INNER_TABLES: dict[str, type[Table]] = {"paging": Paging, "api": StoryApi, "items": Items}
+_INNER_TABLES: dict[str, type[Table]] = {"paging": PageTemplate, "api": StoryApi, "items": Items}
 # Names that people try, and that are not close in spelling to the right one.
 _OTHER_NAMES = {
     **dict.fromkeys(("body", "content"), "text"),
@@ -165,3 +166,18 @@ def _refuse_repeats(claims: Iterable[tuple[str, str]]) -> None:
 
 def _on_one_line(message: str) -> str:
     return "".join(character if character.isprintable() else repr(character)[1:-1] for character in message)
+
+
+def as_toml(tables: Iterable[tuple[str, dict[str, Any]]]) -> str:
+    """The text of a rules file. Each table comes after its kind."""
+    return "\n".join(_printable(_as_table(kind, table)) for kind, table in tables)
+
+
+def _as_table(kind: str, table: dict[str, Any]) -> str:
+    # Left to itself, tomli-w would put a short rule on one line, as `site = [{…}]`.
+    return tomli_w.dumps({kind: table}).replace(f"[{kind}]", f"[[{kind}]]", 1)
+
+
+def _printable(text: str) -> str:
+    """Learned selectors come from pages. Such characters only occur within quotes, where TOML reads this."""
+    return "".join(c if c.isprintable() or c == "\n" else f"\\U{ord(c):08x}" for c in text)

@@ -35,7 +35,7 @@ _NUMBER_PART = re.compile(
 INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.\w+$")
 
 
-class Paging(Table):
+class PageTemplate(Table):
     url: Annotated[str, from_text(address_or_path)]
     post: Text | None = None
     # Where an answer has the next page's cursor, and where `first` has the first one.

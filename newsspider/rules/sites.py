@@ -14,7 +14,7 @@ from newsspider.rules import values
 from newsspider.rules.content import Content
 from newsspider.rules.items import Items
 from newsspider.rules.list_requests import ListRequest
-from newsspider.rules.page_templates import INDEX_FILE, Paging
+from newsspider.rules.page_templates import INDEX_FILE, PageTemplate
 from newsspider.rules.patterns import SitePattern
 from newsspider.rules.rows import links_in
 from newsspider.rules.selectors import Selector, find_fields, parse_selector, without
@@ -46,7 +46,7 @@ class SiteRule(values.Table):
     lists: OneOrMore[values.WholeUrl] = []
     never: OneOrMore[values.UrlStart] = []
     links: AnySelector | None = None
-    paging: OneOrMore[Paging] = []
+    paging: OneOrMore[PageTemplate] = []
     api: StoryApi | None = None
     items: Items | None = None
 

@@ -11,7 +11,7 @@ from newsspider import extract
 from newsspider.page.model import Page
 from newsspider.rules.boards import BoardRule
 from newsspider.rules.items import Items
-from newsspider.rules.page_templates import Paging
+from newsspider.rules.page_templates import PageTemplate
 from newsspider.rules.sites import SiteRule
 from newsspider.rules.story_apis import StoryApi
 
@@ -73,7 +73,7 @@ def test_no_example_is_passed_over():
     assert len(EXAMPLES) == MANUAL.count("```json") > 0
 
 
-@pytest.mark.parametrize("table", [SiteRule, BoardRule, Paging, StoryApi, Items])
+@pytest.mark.parametrize("table", [SiteRule, BoardRule, PageTemplate, StoryApi, Items])
 def test_every_key_is_documented(table):
     first_cells = " ".join(re.findall(r"^\| (.*?) \|", MANUAL, re.MULTILINE))
     keys = {field.alias or name for name, field in table.model_fields.items()}

@@ -1,8 +1,8 @@
 import pytest
 
 from newsspider.rules import Rules
+from newsspider.rules.files import as_toml
 from newsspider.rules.precedence import merge, without_site
-from newsspider.rules.printing import as_toml
 from tests.support.rules import written
 
 BOARD = '[[board]]\nname = "hot"\nurl = "http://www.a.example/hot"\nrows = "css:{}"\nperiod = [08:00:00]\n'
