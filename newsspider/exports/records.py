@@ -19,8 +19,9 @@ from newsspider.parsing.story import Story
 Record = dict[str, Any]
 
 _BOARD_COLUMNS = ("portal", "board", "day", "period", "rank", "title", "url", "fetched_at")
+_STORY_COLUMNS = [field.name for field in fields(Story)]
 # In tables, a new field goes after the dates, since users' programs and sheets may count columns.
-_AFTER_DATES = ("section",)
+_AFTER_DATES = _STORY_COLUMNS[_STORY_COLUMNS.index("section") :]
 _DATE = {"date": lambda row: _day(row["day"])}
 
 
@@ -51,14 +52,13 @@ class Records:
 
 
 def story_records(database: Database, selection: Selection) -> Records:
-    columns = [field.name for field in fields(Story)]
     dates = {
         "published_date": lambda story: _day(story["published"]),
         "published_local": lambda story: _wall_clock(story["published"]),
         "published_utc": lambda story: _utc(story["published"]),
         "fetched_utc": lambda story: _utc(story["fetched_at"]),
     }
-    return Records("stories", columns, map(vars, query.stream(database, selection)), dates)
+    return Records("stories", _STORY_COLUMNS, map(vars, query.stream(database, selection)), dates)
 
 
 def board_records(database: Database, selection: Selection) -> Records:

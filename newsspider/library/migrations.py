@@ -15,7 +15,7 @@ from sqlalchemy.schema import CreateColumn, CreateIndex
 from newsspider import library
 from newsspider.errors import LibraryError, NoLibrary
 from newsspider.library import traces
-from newsspider.library.schema import metadata, properties
+from newsspider.library.schema import metadata, properties, stories
 from newsspider.library.stories import search_index
 
 if TYPE_CHECKING:
@@ -49,7 +49,6 @@ def _add_what_is_declared(connection: Connection) -> None:
 
 
 def _step(connection: Connection, name: str) -> None:
-    _add_what_is_declared(connection)
     for module in _modules_called("upgrade"):
         if share := getattr(module, name, None):
             share(connection)
@@ -80,15 +79,15 @@ def stored_format(connection: Connection) -> int | None:
 
 def needs_upgrade(database: Database) -> bool:
     with database.reading() as connection:
-        return _usable_format(connection, database) not in (None, current_format())
+        return _is_behind(connection, _usable_format(connection, database))
 
 
 def prepare(database: Database, *, create: bool) -> None:
     """Bring the database to today's format, in one transaction. A newer one is left untouched."""
     with database.reading() as connection:
         found = _usable_format(connection, database)
-    if found == current_format():
-        return
+        if found is not None and not _is_behind(connection, found):
+            return
     if found is None and not create:
         raise NoLibrary("{name} holds no library", name=database.name)
     database.allow_readers_while_writing()
@@ -98,10 +97,19 @@ def prepare(database: Database, *, create: bool) -> None:
             all_tables().create_all(connection, checkfirst=False)
             search_index.create(connection)
         else:
+            _add_what_is_declared(connection)
             for step in STEPS[found - 1 :]:
                 step(connection)
         connection.execute(properties.delete().where(properties.c.name == "format"))
         connection.execute(properties.insert().values(name="format", value=str(current_format())))
+
+
+def _is_behind(connection: Connection, found: int | None) -> bool:
+    """A new field of a story needs only its column, and no new format."""
+    if found != current_format():
+        return found is not None
+    with connection.exec_driver_sql("SELECT * FROM stories LIMIT 0") as stored:
+        return not set(stories.c.keys()).issubset(stored.keys())
 
 
 def _usable_format(connection: Connection, database: Database) -> int | None:

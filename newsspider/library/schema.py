@@ -1,8 +1,13 @@
-"""The tables that hold what was collected. The crawl's own memory is in `crawl_schema`.
+"""The tables that hold what was collected. Each other subject has a `schema` in its folder.
 
-Released libraries must open for ever: a change here needs a step in `migrations`.
+Released libraries must open for ever: a change here needs a step in `migrations`, but for a
+new field of `Story`.
 Instants are seconds since 1970. Paths are relative and use `/`, so a library can move.
 """
+
+import json
+from dataclasses import MISSING, Field, fields
+from typing import Any, get_args
 
 from sqlalchemy import (
     JSON,
@@ -16,7 +21,10 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    literal,
 )
+
+from newsspider.parsing.story import Story
 
 metadata = MetaData()
 
@@ -60,36 +68,36 @@ run_counts = Table(
     Column("count", Integer, nullable=False),
 )
 
+_STORED_OTHERWISE = (
+    *("id", "text", "attachments", "image_urls", "images", "image_failures"),
+    *("fetched_at", "gone_at", "group", "topics", "event"),
+)
+_PLAIN_TYPES = {str: Text, bool: Boolean, int: BigInteger, float: Double}
+
+
+def _column_for(field: Field[Any]) -> Column[Any]:
+    """Its default is also what the stories get that were stored before there was such a field."""
+    if field.default_factory is not MISSING:
+        return Column(field.name, Json, nullable=False, server_default=json.dumps(field.default_factory()))
+    kind, *or_none = get_args(field.type) or [field.type]
+    default = None if field.default in (None, MISSING) else literal(field.default)
+    return Column(field.name, _PLAIN_TYPES[kind], nullable=bool(or_none), server_default=default)
+
+
 stories = Table(
     "stories",
     metadata,
     Column("number", Key, primary_key=True),  # internal; other tables refer to it
     Column("id", Text, nullable=False, unique=True),
-    Column("url", Text, nullable=False),
-    Column("canonical_url", Text),
-    Column("site", Text, nullable=False),
-    Column("title", Text, nullable=False),
-    Column("published", Text),  # ISO 8601 in the page's own wall-clock time
-    Column("day", Text),  # its first ten characters
+    *(_column_for(field) for field in fields(Story) if field.name not in _STORED_OTHERWISE),
+    Column("day", Text),  # the first ten characters of `published`
     Column("moment", Double, nullable=False),  # for ordering: publication, or else the fetch
-    Column("source", Text),
-    Column("authors", Json, nullable=False),
-    Column("language", Text),
     Column("group_id", Text, nullable=False),  # shared with its reprints
-    Column("original", Boolean, nullable=False),  # the earliest of its group
     Column("twin_key", BigInteger, nullable=False),  # site and headline: finds it at another URL
-    Column("page_urls", Json, nullable=False),
-    Column("complete", Boolean, nullable=False),
-    Column("score", Double, nullable=False),
-    Column("extra", Json, nullable=False),
-    Column("text_path", Text, nullable=False),
     Column("fetched_at", Double, nullable=False),
     Column("gone_at", Double),
     Column("run_id", Integer),
-    Column("incomplete_reason", Text),
-    Column("videos", Json, nullable=False, server_default="[]"),
     Column("outlet", Text),  # one name for the spellings of a source
-    Column("section", Text),
     Index("stories_by_outlet", "outlet"),
     Index("stories_by_section", "section"),
     Index("stories_by_moment", "moment"),

@@ -111,13 +111,10 @@ def _joined(pages: list[Page], judged: Page) -> Page:
         ]
         lines += [own[number] for number in fresh]
         whole.videos = list(dict.fromkeys(whole.videos + page.videos))
-        whole.title = whole.title or page.title
-        whole.published = whole.published or page.published
-        whole.source = whole.source or page.source
-        whole.section = whole.section or page.section
-        whole.authors = whole.authors or page.authors
         whole.attachments = list({one.url: one for one in (*whole.attachments, *page.attachments)}.values())
         whole.extra = page.extra | whole.extra
+        for name in _FROM_THE_PAGE - {"score"}:
+            setattr(whole, name, getattr(whole, name) or getattr(page, name))
     whole.text = "\n".join(lines)
     return whole
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from importlib import import_module
 from io import BytesIO
 
-from newsspider.text.reasons import Reason
+from newsspider.text.reasons import Reason, words_of
 
 MAX_CHARACTERS = 200_000
 MAX_SECONDS = 30
@@ -44,7 +44,7 @@ class TextReading:
         reason = next((Reason[line[1:]] for line in lines if line[:1] == _REASON), None)
         if not reason and (self._process.returncode or not text):
             reason = Reason.TEXT_CUT_SHORT if text else Reason.NO_TEXT_IN_FILE
-        return {"text": text} | ({"text_error": reason.words} if reason else {})
+        return {"text": text} | ({"text_error": words_of(reason)} if reason else {})
 
     def stop(self) -> None:
         self._process.kill()

@@ -9,15 +9,18 @@ from newsspider.text.reasons import Reason
 
 @dataclass(kw_only=True)
 class Story:
+    """Add a field at the end, with a default: its column, item field and export follow. It is taken from the
+    `Page` field of its name, and a `line` puts it into the head of the .txt file."""
+
     id: str
     url: str
     site: str
     title: str
     text: str
     # ISO 8601 in the page's own wall-clock time; a bare date where the page gives no time.
-    published: str | None = None
-    source: str | None = None
-    authors: list[str] = field(default_factory=list)
+    published: str | None = field(default=None, metadata={"line": "Published"})
+    source: str | None = field(default=None, metadata={"line": "Source"})
+    authors: list[str] = field(default_factory=list, metadata={"line": "Authors"})
     language: str | None = None
     image_urls: list[str] = field(default_factory=list)
     # Saved pictures, in order: url, path, checksum, width, height, caption, line.
@@ -50,8 +53,10 @@ class Story:
 
 
 def with_errors(files: Iterable[dict[str, Any]], change: Callable[[str], str]) -> list[dict[str, Any]]:
-    """Pictures or attachments, with each one's `error` in another form."""
-    return [file | {"error": change(file["error"])} if file.get("error") else file for file in files]
+    """Pictures or attachments, with their errors in another form."""
+    return [
+        file | {key: change(file[key]) for key in ("error", "text_error") if file.get(key)} for file in files
+    ]
 
 
 def reasons_of(story: Story, change: Callable[[str], str]) -> dict[str, Any]:

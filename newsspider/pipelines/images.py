@@ -119,7 +119,7 @@ class StoryImagesPipeline(StoryMedia, ImagesPipeline):
                     self._lacks(story, Reason.PICTURE_MISSING, cause)
         ItemAdapter(item).update(images=images, image_failures=failures)
         if failures and story.complete and not (images or story.text or story.videos or story.attachments):
-            ItemAdapter(item).update(complete=False, incomplete_reason=Reason.EMPTY.words)
+            ItemAdapter(item).update(complete=False, incomplete_reason=words_of(Reason.EMPTY))
         return item
 
     @property

@@ -22,7 +22,7 @@ from newsspider.library.stories import query, search_index, story_writer, upgrad
 from newsspider.text.translation import Translator
 from newsspider.topics.query import parse_topic
 from tests.support.forks import countdown, die, fork
-from tests.support.stocking import stock
+from tests.support.stocking import make_story, stock
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -65,6 +65,15 @@ def test_a_released_library_opens_with_todays_tables(number, tmp_path, database_
         assert len(list(library.stories(topic="title:第2号 记者获悉"))) == 1
     empty_url = database_url and request.getfixturevalue("postgres").new_database()
     assert layout(tmp_path / "library", database_url) == layout(tmp_path / "new", empty_url)
+
+
+def test_a_story_field_that_the_library_lacks_is_added_with_its_default(storage, database_url):
+    [story] = stock(storage.database, make_story("通知", videos=["1.mp4"], complete=False, language="zh"))
+    with storage.database.writing() as connection:
+        for name in ("videos", "complete", "language", "score"):
+            connection.exec_driver_sql(f"ALTER TABLE stories DROP COLUMN {name}")
+    with open_library(storage.folder, database_url) as library:
+        assert list(library) == [replace(story, videos=[], complete=True, language=None)]
 
 
 def add_a_column(connection):

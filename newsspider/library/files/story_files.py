@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import fields
 from pathlib import PurePosixPath
 
 from newsspider.library.files.stores import Store
@@ -13,6 +14,7 @@ from newsspider.parsing.story import Story, why_no_text
 # With the id and the folders, this stays within Windows' 260 characters and every system's 255 bytes a name.
 MAX_NAME_CHARACTERS = 60
 MAX_NAME_BYTES = 180
+_LINES = {field.name: field.metadata["line"] for field in fields(Story) if "line" in field.metadata}
 _UNSAFE = re.compile(r'[<>:"/\\|?*\s]+')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[\d¹²³]|lpt[\d¹²³])(?= *(\.|$))", re.IGNORECASE)
 
@@ -41,13 +43,8 @@ def write_missing(storage: Storage, stories: Iterable[Story]) -> int:
 
 
 def _render(story: Story, files: Store, images: Store) -> bytes:
-    header = [
-        ("Title", story.title),
-        ("URL", story.url),
-        ("Published", story.published),
-        ("Source", story.source),
-        ("Authors", ", ".join(story.authors)),
-    ]
+    header = [("Title", story.title), ("URL", story.url)]
+    header += [(label, _as_text(getattr(story, name))) for name, label in _LINES.items()]
     if not story.complete:
         header.append(("Incomplete", story.incomplete_reason or "some of its pages could not be fetched"))
     if reason := why_no_text(story):
@@ -57,8 +54,12 @@ def _render(story: Story, files: Store, images: Store) -> bytes:
     ]
     saved = (attachment["path"] for attachment in story.attachments if "path" in attachment)
     header += [("Attachment", _way_to(f"{files.location}/{path}", story, files)) for path in saved]
-    lines = [f"{name}: {' '.join((value or '').splitlines())}".rstrip() for name, value in header]
+    lines = [f"{name}: {' '.join(value.splitlines())}".rstrip() for name, value in header]
     return "\n".join([*lines, "", story.text, ""]).encode("utf-8", "replace")
+
+
+def _as_text(value: object) -> str:
+    return ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
 
 
 def _way_to(picture: str, story: Story, files: Store) -> str:
