@@ -1,18 +1,17 @@
 """What a crawl that is left alone for months meets."""
 
-import gzip
 import sqlite3
 import time
 from contextlib import closing
-from pathlib import Path
+
+import pytest
 
 from tests.support import bad_answers
+from tests.support.formats import unpack
 from tests.support.pages import add_stories, headline, listing, path_of, picture, story, titles
 from tests.support.processes import finish, wait_until
 from tests.support.site import Reply
 from tests.support.watching import opened
-
-FORMATS = Path(__file__).parents[1] / "library/formats"
 
 
 def test_robots_txt_by_our_product_token_and_a_sitemap_on_another_site(site, make_site, collector):
@@ -108,18 +107,16 @@ def fill_old_site(site, is_well):
     return {"seeds": "http://news.example/", "topic": "记者 -股价", "env": {"http_proxy": site.url}}
 
 
-def test_a_crawl_that_format_1_left_half_done_resumes_and_makes_up_for_what_it_dropped(site, collector):
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_crawl_that_an_old_format_left_half_done_is_finished(number, site, any_collector):
     """The library is that of the site when it was not well, killed as it asked for story 15."""
-    collector.folder.mkdir()
-    (collector.folder / "library.sqlite").write_bytes(
-        gzip.decompress((FORMATS / "1-half-done.sqlite.gz").read_bytes())
-    )
-    stored = set(collector.titles()) & set(titles(range(30)))
+    collector = unpack(f"{number}-half-done", any_collector)
+    stored = {story.url: story for story in collector.stories() if story.title in titles(range(30))}
     assert 3 < len(stored) < 20
     collector.run(**fill_old_site(site, is_well=True))
+    assert {*collector.titles()} >= {*titles(range(8, 30))}
+    if number == 2:  # What failed in the resumed round waits for the next. Format 1 had dropped it.
+        collector.run(**fill_old_site(site, is_well=True))
     assert collector.titles() == titles(range(30))
-    assert [
-        number
-        for number in range(30)
-        if headline(number) in stored and f"http://news.example{path_of(number)}" in site.paths
-    ] == []
+    assert [story for story in collector.stories() if story.url in stored] == list(stored.values())
+    assert len(stored.keys() & site.paths) <= 2  # Those that were in hand at the kill.

@@ -2,9 +2,7 @@
 
 import shutil
 import signal
-import tarfile
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from sqlalchemy import func, select
@@ -18,22 +16,10 @@ from newsspider.library.stories import corrections, upgrade
 from newsspider.page.model import Page
 from tests.support import bulletins
 from tests.support.forks import die, fork
+from tests.support.formats import unpack
 from tests.support.processes import finish, wait_until
 
-FORMATS = Path(__file__).parents[1] / "library" / "formats"
 WHOLE = {bulletins.title(n): "\n".join(bulletins.lines(n)) for n in range(bulletins.COUNT)}
-
-
-def unpack(collector):
-    kind = "postgresql" if collector.database else "sqlite"
-    with tarfile.open(FORMATS / f"2-cut.{kind}.tar.xz") as saved:
-        saved.extractall(collector.folder, filter="data")
-    if collector.database:
-        import psycopg
-
-        with psycopg.connect(collector.database) as connection:
-            connection.execute((collector.folder / "library.sql").read_bytes())
-    return collector
 
 
 def storage_of(collector):
@@ -66,7 +52,7 @@ def test_a_new_crawl_keeps_what_every_edition_repeats(site, collector):
 
 
 def test_a_crawl_of_another_site_restores_them_from_the_archive(site, any_collector):
-    collector = unpack(any_collector)
+    collector = unpack("2-cut", any_collector)
     assert not any("沿岸居民" in text for text in texts(collector).values())
     site["/"] = "<h1>Nothing yet</h1>"
     assert "12 corrected" in collector.crawl(site).stdout
@@ -74,12 +60,12 @@ def test_a_crawl_of_another_site_restores_them_from_the_archive(site, any_collec
 
 
 def test_reparse_restores_them(collector):
-    unpack(collector).run("reparse")
+    unpack("2-cut", collector).run("reparse")
     assert_whole(collector)
 
 
 def test_watch_restores_them(collector):
-    process = unpack(collector).start("crawl", "watch")
+    process = unpack("2-cut", collector).start("crawl", "watch")
     try:
         wait_until(lambda: texts(collector) == WHOLE and not count(collector, stale_stories))
     finally:
@@ -89,7 +75,7 @@ def test_watch_restores_them(collector):
 
 
 def test_without_an_archive_they_are_fetched_again_once(site, collector):
-    shutil.rmtree(unpack(collector).folder / "archive")
+    shutil.rmtree(unpack("2-cut", collector).folder / "archive")
     collector.run(**bulletins.publish(site))
     assert_whole(collector)
     site.log.clear()
@@ -98,7 +84,7 @@ def test_without_an_archive_they_are_fetched_again_once(site, collector):
 
 
 def test_a_story_that_a_pipeline_reworded_is_not_overwritten_behind_its_back(site, collector):
-    with storage_of(unpack(collector)) as storage, storage.database.writing() as connection:
+    with storage_of(unpack("2-cut", collector)) as storage, storage.database.writing() as connection:
         connection.execute(story_texts.update().values(text=func.replace(story_texts.c.text, "米", "█")))
     site["/"] = "<h1>Nothing yet</h1>"
     collector.crawl(site)
@@ -123,7 +109,7 @@ def correct_and_die(collector, step):
 
 @pytest.mark.parametrize("step", ["before", "after"])
 def test_kills_in_the_migration_and_around_a_correction_lose_nothing(step, site, any_collector):
-    collector = unpack(any_collector)
+    collector = unpack("2-cut", any_collector)
     assert fork(migrate_and_die, collector) == -signal.SIGKILL
     with (
         closing(Database(collector.folder, collector.database)) as database,
