@@ -147,5 +147,6 @@ class WatchArguments(StoryArguments):
     from_library = ("topic", "match", "since", "until", "limit")
 
     undated: bool = Field(True, description="keep undated stories")
+    recheck: bool = Field(True, description="look at stored stories again, for edits and take-downs")
     render: Render = Field("auto", description="when a browser is used")
     archive: bool = Field(True, description="keep the raw pages")

@@ -54,7 +54,7 @@ class Plan:
     # Pages come from an archive, and what they say now replaces what is stored.
     rereads: bool = False
     # Only `watch` has these. It changes its sources, seeds and rules as it runs.
-    pace: tuple[float, float] | None = None
+    pace: tuple[float, float, bool] | None = None  # the least and the most seconds, and `recheck`
     sources: dict[int, Source] = field(default_factory=dict)
     # Those that the user named, which may be private addresses.
     seed_hosts: set[str] = field(default_factory=set)
@@ -128,7 +128,7 @@ def make_plan(arguments: StoryArguments, settings: Mapping[Any, Any], now: datet
     elif isinstance(arguments, WatchArguments):
         plan.archive, plan.depth, plan.order = arguments.archive, _depth_setting(settings), "newest"
         least = number_setting(settings, "NEWS_WATCH_MIN", least=0.1)
-        plan.pace = least, number_setting(settings, "NEWS_WATCH_MAX", least)
+        plan.pace = least, number_setting(settings, "NEWS_WATCH_MAX", least), arguments.recheck
     plan.seed_hosts.update(map(host_of, plan.seeds))
     return plan
 

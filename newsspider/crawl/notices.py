@@ -23,7 +23,7 @@ class Screen:
         """Raises `Refused` for a notice. Gives the signature of a page that is let in, but doubted."""
         entry = lease.entry
         expected = [entry.lead.label] if entry.lead.label else []
-        has_a_story = entry.story_id and not (is_saved_copy or entry.was_list or entry.history.recheck)
+        has_a_story = entry.story_id and not (is_saved_copy or entry.was_list or entry.history.is_unconfirmed)
         if has_a_story and (stored := await self._stories.stored(entry.story_id)):
             expected.append(stored.title)
         suspect = Suspect(entry, result, count_headlines(entry, result), tuple(expected))

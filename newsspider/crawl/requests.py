@@ -89,8 +89,10 @@ class Requests:
         request.meta.update(page=True, handle_httpstatus_all=True)
         request.meta.setdefault("archived", entry.archived)
         for name, value in (("If-None-Match", entry.etag), ("If-Modified-Since", entry.modified)):
-            if value and value.isprintable():
+            if value and value.isprintable() and entry.is_conditional:
                 request.headers.setdefault(name, value.encode("latin-1", "replace"))
+        if entry.is_recheck:
+            request.meta["dont_retry"] = True
         if entry.kind in (Kind.FEED, Kind.SEED):
             request.meta["may_be_feed"] = True
         if entry.kind == Kind.SEED:

@@ -27,6 +27,7 @@ from newsspider.crawl.memory import SiteMemory
 from newsspider.crawl.notices import Screen
 from newsspider.crawl.pages import Pages
 from newsspider.crawl.readers import Readers
+from newsspider.crawl.rechecks import Rechecks
 from newsspider.crawl.requests import Requests
 from newsspider.crawl.stopper import Stopper
 from newsspider.crawl.stories import Stories
@@ -109,6 +110,7 @@ class Run:
         self.scripts = Scripts(crawler, plan, self.pages, memory, counts, stopper)
         self.stories = Stories(batches, counts, stopper, plan.limit)
         self.screen = Screen(self.leases, self.stories, memory)
+        self.rechecks = Rechecks(plan, storage, self.stories, self.fetcher, readers, stopper)
         self.boards = Boards(plan, self.fetcher, self._archiver, batches, counts)
         self.tagger = Tagger(plan, batches, stopper)
         self._corrector = Corrector(plan, readers, polls, self.leases, requests, batches, counts, stopper)

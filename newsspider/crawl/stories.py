@@ -39,10 +39,17 @@ class Offer:
         return self.replaces.story if self.replaces else None
 
     @property
+    def is_edit(self) -> bool | None:
+        """None if it was not compared with the stored story."""
+        return self.lease.answer.is_edit if isinstance(self.lease.answer, Reading) else None
+
+    @property
     def corrects(self) -> bool:
         """Half a story, a notice, or a story that was misread, is no earlier version of it."""
-        old = self.replaces
-        return bool(old and (not old.story.complete or old.is_stale or self.lease.entry.history.recheck))
+        old, is_unconfirmed = self.replaces, self.lease.entry.history.is_unconfirmed
+        return bool(
+            old and (not old.story.complete or old.is_stale or is_unconfirmed or self.is_edit is False)
+        )
 
     def with_captions(self, text: str) -> str:
         return "\n".join([text, *(p.caption for p in self.joined.page.images)]) if self.joined else text

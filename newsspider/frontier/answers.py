@@ -119,6 +119,8 @@ class Reading(Answer):
     news: tuple[int, ...] = ()
     # Its ETag and Last-Modified, where they speak for all of it.
     validators: tuple[str | None, str | None] = (None, None)
+    # Whether its site has edited it, if it was compared with the stored story.
+    is_edit: bool | None = None
     # Why its site is unhealthy, though the page gave what it could: a `Reason`.
     ailment: str = ""
 

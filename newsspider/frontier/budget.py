@@ -6,6 +6,8 @@ A turn that its lane cannot use goes to the next, so the shares bind only while 
 from typing import NamedTuple
 
 NEWS, SOURCE, UNREAD = 2000, 1000, 500
+# A recheck has no share. It is made only while its host has nothing else to do.
+RECHECK = -(2**30)
 
 
 class Lane(NamedTuple):
@@ -20,7 +22,7 @@ NEW_STORIES = Lane(1500, 2**31 - 1, share=12)
 SOURCES = Lane(SOURCE, 1499, share=2, stretches=True)
 LISTS = Lane(750, SOURCE - 1, share=3, stretches=True)
 UNREAD_SECTIONS = Lane(1, 749, share=4)
-BACK_CATALOGUE = Lane(-(2**31), 0, share=3)
+BACK_CATALOGUE = Lane(RECHECK + 1, 0, share=3)
 
 LANES = (NEW_STORIES, SOURCES, LISTS, UNREAD_SECTIONS, BACK_CATALOGUE)
 # Each lane's turns are spread evenly over the cycle.

@@ -9,6 +9,7 @@ from datetime import date
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from newsspider.frontier.budget import RECHECK
 from newsspider.frontier.rates import Rate
 from newsspider.page.model import Referral
 from newsspider.page.paging.markers import has_cursor
@@ -17,6 +18,8 @@ from newsspider.parsing.capture import Place
 # Fewer headlines than this are a menu's, and make no list.
 FEWEST_HEADLINES = 3
 DEEPEST_MENU = 2
+# Some servers say "not modified" whatever happens, so a list is asked outright after so many of these.
+MOST_UNCHANGED = 4
 _SECTION = re.compile(r"(?:/|/(?:index|list|node|channel|default)[\w.-]*|/[a-z]{2,16})(?:\?.*)?$", re.I)
 
 
@@ -90,8 +93,14 @@ class History(NamedTuple):
     ending: str | None = None  # why the list goes no further than this page: a `Reason`
     rate: Rate | None = None
     doubted: int | None = None  # the signature of a page that was not believed
-    recheck: bool = False  # what is stored of it may be a notice
+    is_unconfirmed: bool = False  # what is stored of it may be a notice
     was_bad: bool = False  # it had failed in another crawl, so its failing says nothing new of its site
+    unchanged: int = 0  # answers of "not modified" in a row
+    hides_changes: bool = False  # it had news under the same ETag and Last-Modified
+    # Of a story that `watch` rechecks.
+    stored_at: float | None = None
+    rechecks: int = 0
+    seemed_gone: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +135,14 @@ class Entry:
     def leading_to(self, url: str, kind: Kind = Kind.PAGE, hop: int = 0, **fields: Any) -> Entry:
         inherited: dict[str, Any] = {"parent": self.key, "source": self.source, "home": self.home}
         return Entry(url, kind, depth=self.depth + hop, hop=hop, **inherited | fields)
+
+    @property
+    def is_recheck(self) -> bool:
+        return self.priority == RECHECK
+
+    @property
+    def is_conditional(self) -> bool:
+        return self.history.unchanged < MOST_UNCHANGED and not self.history.hides_changes
 
     @property
     def was_list(self) -> bool:

@@ -21,21 +21,24 @@ from newsspider.frontier.answers import (
     cause_of_status,
     worst,
 )
-from newsspider.frontier.budget import is_unread_section
+from newsspider.frontier.budget import RECHECK, is_unread_section
 from newsspider.frontier.entries import Entry, History, Kind
 from newsspider.frontier.routes import Route
-from newsspider.frontier.schedule import Due, Look, Schedule, next_due
+from newsspider.frontier.schedule import RECHECKS_IN_LEAST, Due, Look, Schedule, next_due
 from newsspider.parsing.capture import Place
 from newsspider.parsing.parser import Parsed
 from newsspider.text.reasons import Reason, words_of
 from newsspider.urls import site_of
 
 ANSWERS_TO_BELIEVE_GONE = 3
+# A story whose picture or attachment is not there is tried so many more times, and then only rechecked.
+TRIES_FOR_DEAD_FILES = 2
 # The host was being left alone, so these say nothing about the page.
 _NOT_ASKED = (Reason.HOST_BLOCKS, Reason.HOST_SILENT, Reason.LONG_WAIT)
 _GONE = (Reason.HTTP.of(404), Reason.HTTP.of(410))
 _MAY_BE_GONE = (Reason.SOFT_404, Reason.REDIRECTS_HOME)
-_NOT_THERE = (*_GONE, *_MAY_BE_GONE, Reason.NO_LINKS)
+SIGNS_OF_A_TAKE_DOWN = (*_GONE, *_MAY_BE_GONE)
+_NOT_THERE = (*SIGNS_OF_A_TAKE_DOWN, Reason.NO_LINKS)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,7 +58,7 @@ class Outcome:
     archived: Place | None
     is_story: bool  # wanted or not
     story_id: str | None
-    is_gone: bool
+    is_gone: bool | None  # None if the answer does not say
     # What its site's health and its URL's patterns learn.
     was_asked: bool
     fruitful: bool  # it gave a story, or showed that there are some
@@ -194,6 +197,11 @@ class _Case:
 
     def entry_after(self, look: Look, schedule: Schedule, now: float) -> Entry:
         entry = self.entry
+        if entry.is_recheck:
+            return entry if look == Look.NOT_ASKED else self._after_recheck()
+        if schedule.rechecks and self._has_its_story(look):
+            history = History(stored_at=entry.history.stored_at or self.answer.at)
+            return replace(self._with_validators(), priority=RECHECK, failures=0, history=history)
         changes: dict[str, Any] = dict(zip(("etag", "modified"), self._validators(), strict=True))
         if self.route.priority is not None:
             changes["priority"] = self.route.priority
@@ -204,6 +212,37 @@ class _Case:
             paging = entry.paging._replace(previous=(), behind=0)
             changes |= {"failures": 0, "history": history, "paging": paging}
         return replace(entry, **changes)
+
+    def _has_its_story(self, look: Look) -> bool:
+        lacks_only_files = self.lack and not (
+            isinstance(self.answer, Reading) and (self.answer.doubted or self.answer.lack)
+        )
+        is_tried = look == Look.DEAD and lacks_only_files and self.entry.failures >= TRIES_FOR_DEAD_FILES
+        return (
+            self.cause.fate in STORED and self.result.is_only_story and bool(look == Look.SETTLED or is_tried)
+        )
+
+    def _after_recheck(self) -> Entry:
+        """It has no failures: whatever the answer, the story is not missing, and no retry is made."""
+        before, is_stored = self.entry.history, self.cause.fate in STORED
+        history = before._replace(
+            rechecks=before.rechecks + 1,
+            seemed_gone=self.cause.reason in _MAY_BE_GONE and not self.is_gone(),
+            is_unconfirmed=before.is_unconfirmed and not is_stored,
+        )
+        keeps_validators = not (is_stored or self.cause.reason in SIGNS_OF_A_TAKE_DOWN)
+        return replace(self.entry if keeps_validators else self._with_validators(), history=history)
+
+    def _with_validators(self) -> Entry:
+        answer = self.answer
+        etag, modified = answer.validators if isinstance(answer, Reading) and not self.lack else (None, None)
+        return replace(self.entry, etag=etag, modified=modified)
+
+    def _hides_changes(self) -> bool:
+        """A list that has news, though its ETag and Last-Modified are as they were."""
+        before, answer = (self.entry.etag, self.entry.modified), self.answer
+        is_as_before = isinstance(answer, Reading) and any(before) and answer.validators == before
+        return self.entry.history.hides_changes or (is_as_before and self.count_news() > 0)
 
     def _validators(self) -> tuple[str | None, str | None]:
         if self.cause.reason == Reason.NOT_MODIFIED:
@@ -216,8 +255,8 @@ class _Case:
         if not doubted:
             return history
         is_cut = self.lack is not None and self.lack.reason == Reason.CUT_OFF
-        recheck = history.recheck or (self.result.is_only_story and not is_cut)
-        return history._replace(doubted=doubted, recheck=recheck)
+        is_unconfirmed = history.is_unconfirmed or (self.result.is_only_story and not is_cut)
+        return history._replace(doubted=doubted, is_unconfirmed=is_unconfirmed)
 
     def _history_after_look(self, schedule: Schedule, now: float) -> History:
         before, route, news = self.entry.history, self.route, self.count_news()
@@ -226,8 +265,10 @@ class _Case:
             news_at=now if news or before.news_at is None else before.news_at,
             rate=None if self.entry.kind == Kind.MORE else schedule.rate_after(before, news, now),
             doubted=None,
-            recheck=False,
+            is_unconfirmed=False,
             was_bad=False,
+            unchanged=before.unchanged + 1 if self.cause.reason == Reason.NOT_MODIFIED else 0,
+            hides_changes=self._hides_changes(),
         )
         if route.headlines is None:
             return history
@@ -247,9 +288,16 @@ class _Case:
             return replace(following, priority=self.entry.priority) if self.route.finds_news else following
         return None
 
-    def is_gone(self) -> bool:
-        reason, is_believed = self.cause.reason, self.entry.failures + 1 >= ANSWERS_TO_BELIEVE_GONE
-        return bool(self.entry.story_id) and (reason in _GONE or (reason in _MAY_BE_GONE and is_believed))
+    def is_gone(self) -> bool | None:
+        entry, reason, history = self.entry, self.cause.reason, self.entry.history
+        is_believed = entry.failures + 1 >= ANSWERS_TO_BELIEVE_GONE
+        if entry.is_recheck:
+            if reason == Reason.NOT_MODIFIED:
+                return False
+            if history.is_unconfirmed:  # Its page may never have been there.
+                return None
+            is_believed = history.seemed_gone or history.rechecks + 1 >= len(RECHECKS_IN_LEAST)
+        return bool(entry.story_id and (reason in _GONE or (reason in _MAY_BE_GONE and is_believed))) or None
 
     def is_fruitful(self) -> bool:
         if any(cause.reason == Reason.SAME_STORY for cause in self.causes):

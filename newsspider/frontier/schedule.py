@@ -20,6 +20,8 @@ GAPS_FOR_OTHER_LINKS = (2 * DAY, 30 * DAY)
 TRIES_FOR_A_GUESS = 2
 # The list of a day that is over is looked at again each time its age has doubled.
 DAY_IS_OVER_AFTER = 3 * DAY
+# After a story was stored. One that seems gone has its next recheck early.
+RECHECKS_IN_LEAST, CONFIRM_IN_LEAST = (10, 90, 720, 5040), 5
 
 
 class Look(Enum):
@@ -41,6 +43,12 @@ class Due(NamedTuple):
 
 def next_due(entry: Entry, look: Look, schedule: Schedule, now: float) -> Due:
     """The entry's failures and history already count this look."""
+    if entry.is_recheck and isinstance(schedule, Pace):
+        return (
+            Due(now + schedule.period)
+            if look == Look.NOT_ASKED
+            else schedule.next_recheck(entry.history, now)
+        )
     if look == Look.SETTLED:
         return Due(None)
     if look == Look.OPEN:
@@ -78,6 +86,7 @@ class Rounds:
     """The schedule of `crawl`, which counts in runs and ends when nothing is due."""
 
     ends: ClassVar[bool] = True
+    rechecks: ClassVar[bool] = False
     # Whatever else scales with the least or the most seconds between two looks keeps its own bound.
     least: ClassVar[float] = math.inf
     most: ClassVar[float] = math.inf
@@ -115,6 +124,7 @@ class Pace:
 
     least: float
     most: float
+    rechecks: bool = True
 
     ends: ClassVar[bool] = False
     tries_while_left_alone: ClassVar[int] = 6
@@ -146,6 +156,15 @@ class Pace:
             return Due(now + min(gap, self.most, self.period if entry.kind == Kind.SEED else math.inf))
         return Due(now + gap if gap <= 64 * self.most else NEVER)
 
+    def next_recheck(self, history: History, now: float) -> Due:
+        """Those that were missed are not made up for."""
+        times = [(history.stored_at or 0) + self.least * step for step in RECHECKS_IN_LEAST]
+        if history.rechecks >= len(times):
+            return Due(None)
+        if history.seemed_gone:
+            return Due(now + CONFIRM_IN_LEAST * self.least)
+        return Due(next((at for at in times if at > now), None))
+
     def after_wrong_guess(self, entry: Entry, tries: int, now: float) -> Due:
         return self.after_failure(entry, tries, Look.DEAD, now)
 
@@ -161,7 +180,7 @@ def set_aside_for(schedule: Schedule) -> float:
     return min(7 * DAY, schedule.most)
 
 
-def schedule_of(pace: tuple[float, float] | None) -> Schedule:
+def schedule_of(pace: tuple[float, float, bool] | None) -> Schedule:
     return Pace(*pace) if pace else Rounds()
 
 

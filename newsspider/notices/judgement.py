@@ -150,7 +150,7 @@ class Suspect:
         return is_missing_story or not self.headlines
 
     def _would_replace_a_story(self) -> bool:
-        return bool(self.entry.story_id) and not self.entry.history.recheck
+        return bool(self.entry.story_id) and not self.entry.history.is_unconfirmed
 
     def _was_rewritten(self) -> bool:
         """Right after a bad answer, another bad one is likelier."""

@@ -57,17 +57,19 @@ class IdentityPipeline:
         earlier, plan, entry = stored.story, self._plan, offer.lease.entry
         if earlier.complete and not story.complete:
             return False
-        if stored.is_stale or (
-            not earlier.complete and (story.complete or len(story.text) > len(earlier.text))
+        if (
+            stored.is_stale
+            or offer.is_edit
+            or (not earlier.complete and (story.complete or len(story.text) > len(earlier.text)))
         ):
             return True
         if stored.run_id == self._batches.store.run.id and not entry.failures:
             return False
-        if plan.rereads or (earlier.complete and entry.history.recheck):
+        if plan.rereads or (earlier.complete and entry.history.is_unconfirmed):
             return True
-        changed = (earlier.title, earlier.text) != (story.title, story.text)
+        changed = offer.is_edit is None and (earlier.title, earlier.text) != (story.title, story.text)
         if changed and (
-            plan.refresh is not None or entry.history.recheck or self._was_cut_off(stored, offer)
+            plan.refresh is not None or entry.history.is_unconfirmed or self._was_cut_off(stored, offer)
         ):
             return True
         if plan.arguments.attachments and story.attachments:

@@ -39,7 +39,7 @@ class TextFilePipeline:
         storage, earlier = self._storage, offer.earlier
         was_missing = earlier is not None and not storage.files.exists(earlier.text_path)
         is_changed = earlier and (earlier.title, earlier.text) != (story.title, story.text)
-        if earlier and is_changed and self._keeps_versions and not offer.corrects:
+        if earlier and is_changed and (self._keeps_versions or offer.is_edit) and not offer.corrects:
             story_files.write(storage, earlier, story_files.version_path_for(earlier))
         story_files.write(storage, story, story.text_path)
         return was_missing

@@ -65,9 +65,7 @@ class NewsSpider(CollectingSpider):
     async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
         run, lease = self.news_run, response.meta["lease"]
         try:
-            answer = lease.answer = await self._answer(lease, response)
-        except Refused as refusal:
-            answer = lease.answer = refusal.answer(response.status)
+            answer = lease.answer = await self._answer_or_refusal(lease, response)
         except Stopped:
             lease.answer = None
             return
@@ -94,6 +92,12 @@ class NewsSpider(CollectingSpider):
             lease.answer = Moved(at=answer.at, target=plain, is_permanent=False, reason=Reason.NO_HTTPS)
             yield run.requests.to_enqueue(plain)
 
+    async def _answer_or_refusal(self, lease: Lease, response: Response) -> Answer:
+        try:
+            return await self._answer(lease, response)
+        except Refused as refusal:
+            return await self.news_run.rechecks.weigh_absence(lease.entry, refusal.answer(response.status))
+
     async def _answer(self, lease: Lease, response: Response) -> Answer:
         run, entry, status = self.news_run, lease.entry, response.status
         if status == NOT_MODIFIED and (entry.etag or entry.modified):
@@ -109,6 +113,8 @@ class NewsSpider(CollectingSpider):
             raise Refused(Fate.DEAD, Reason.TOO_MANY_REDIRECTS)
         if is_sent_home(entry, url):
             raise Refused(Fate.DEAD, Reason.REDIRECTS_HOME, url)
+        if entry.is_recheck:  # It stays the same story, wherever it now stands.
+            return await self._read(lease, await run.fetcher.fetch(written, entry.referer))
         target = self._target(entry, url)
         return Moved(at=time(), status=status, target=target, is_permanent=status in PERMANENT_REDIRECTS)
 
@@ -122,8 +128,10 @@ class NewsSpider(CollectingSpider):
             result = replace(result, was_list=True)
         doubted = await run.screen.check(lease, result, is_saved_copy=bool(capture.place))
         forward = self._forward(entry, result)
-        page = await run.pages.believe(entry, capture, result, shown.lack)
-        story, parts = await run.pages.join(entry, result, partial(self._fetch_part, entry))
+        if stored := await run.rechecks.stored(entry):
+            await run.rechecks.check(entry, stored, capture, result)
+        page, captures = await run.pages.believe(entry, capture, result, shown.lack), {entry.url: capture}
+        story, parts = await run.pages.join(entry, result, partial(self._fetch_part, entry, captures))
         route = self.follower.route(entry, result, forward, story, [part.result for part in parts])
         route = await self._ended_if_caught_up(entry, result, route)
         return Reading.of(
@@ -137,6 +145,7 @@ class NewsSpider(CollectingSpider):
             validators=(None, None)
             if shown.is_scripted
             else (capture.header("etag"), capture.header("last-modified")),
+            is_edit=await run.rechecks.is_edit(stored, story.page, captures) if stored and story else None,
             ailment=shown.ailment,
         )
 
@@ -157,11 +166,14 @@ class NewsSpider(CollectingSpider):
         target = self.follower.redirected(entry, url)
         return target and self.news_run.requests.keyed(target)
 
-    async def _fetch_part(self, story: Entry, part: Entry) -> tuple[Entry, Capture]:
-        """From the archive, if the story's own page came from there."""
+    async def _fetch_part(
+        self, story: Entry, captures: dict[str, Capture], part: Entry
+    ) -> tuple[Entry, Capture]:
+        """From the archive, if the story's own page came from there or is only being rechecked."""
         run = self.news_run
         place = await run.batches.read(partial(outcomes.archived, key=part.key)) if story.last_place else None
-        capture = await run.fetcher.fetch(part.url, story.url, archived=place if story.archived else None)
+        archived = place if story.archived or story.is_recheck else None
+        capture = captures[part.url] = await run.fetcher.fetch(part.url, story.url, archived=archived)
         return replace(part, last_place=place), capture
 
     async def _news_on(self, entry: Entry, result: Parsed, route: Route) -> tuple[int, ...]:

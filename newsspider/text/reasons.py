@@ -111,6 +111,7 @@ class Reason(StrEnum):
     UNREACHED_PAGES = "unreached_pages", "it has further pages that could not be reached"
     UNLIKE_LINK = "unlike_link", "another page than its link promised", "broken"
     REDIRECTS_HOME = "redirects_home", "redirects to the home page", "broken"
+    SITE_AWAY = "site_away", "not there, and nor are its site's lists"
     HOST_BLOCKS = "host_blocks", "host blocks us, and is left alone for now", "blocked"
     NO_STORIES = "no_stories", "no story was found"
     # Why a list ends, or a listed story is still missing.

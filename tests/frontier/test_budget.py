@@ -56,3 +56,14 @@ def test_the_waits_of_lists_that_want_too_much_stretch_by_one_factor(database):
             connection.execute(frontier.update().filter_by(key=entry.key).values(again))
     for key, times in looks.items():
         assert 2.5 < median(later - look for look, later in pairwise(times)) / waits[key] < 3.6
+
+
+def test_rechecks_take_only_the_requests_that_nothing_else_wants(library):
+    portal = Portal(sections=5, stories_a_day=1000)
+    record = watch(library, portal, hours=1, delay=10)
+    first_recheck = min(
+        times[1] for url, times in record.asked.items() if url in portal.published and times[1:]
+    )
+    assert first_recheck > START + 1200
+    assert record.requests()["rechecks"] > len(portal.old)
+    assert record.median_delay(portal.on_the_home_page) < 180

@@ -12,7 +12,7 @@ from unittest.mock import patch
 from newsspider.config.arguments import WatchArguments
 from newsspider.config.periods import Period
 from newsspider.config.plan import Source, make_plan
-from newsspider.frontier.answers import Believed, Reading
+from newsspider.frontier.answers import Believed, Cause, Fate, NoPage, Reading
 from newsspider.frontier.keys import url_key
 from newsspider.frontier.outcomes import decide
 from newsspider.frontier.recent import Recent
@@ -23,6 +23,7 @@ from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.page.links import Link, Links
 from newsspider.page.model import Page
 from newsspider.parsing.parser import Parsed
+from newsspider.text.reasons import Reason
 from tests.support.answers import NOT_A_STORY, SAVED
 
 HOUR, DAY = 3600, 86_400
@@ -122,10 +123,13 @@ def watch(storage, portal, hours, delay=1, **arguments):
             if in_hand:
                 entry = in_hand.popleft()
                 record.asked[entry.url].append(now)
-                answer = _answer(store, follower, entry, portal.read(entry.url, now), now)
-                receipt = SAVED if entry.url in portal.published else NOT_A_STORY
+                if entry.is_recheck:
+                    answer, receipts = NoPage(at=now, cause=Cause(Fate.PASSED, Reason.NOT_MODIFIED)), []
+                else:
+                    answer = _answer(store, follower, entry, portal.read(entry.url, now), now)
+                    receipts = [SAVED if entry.url in portal.published else NOT_A_STORY]
                 batch.entries = _keyed(answer.leads)
-                batch.outcomes = [decide(entry, answer, [receipt], store.schedule, now)]
+                batch.outcomes = [decide(entry, answer, receipts, store.schedule, now)]
     return record
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import time
+from datetime import date, timedelta
 
 from PIL import Image
 
@@ -15,7 +16,9 @@ from newsspider.parsing.story import Story
 def make_story(title, text="", **fields):
     site = fields.setdefault("site", "a.example")
     story_id = fields.pop("id", None) or hashlib.sha1(f"{site} {title} {text}".encode()).hexdigest()[:12]
-    defaults = {"url": f"http://{site}/{story_id}.html", "fetched_at": "2026-12-20T00:00:00+00:00"}
+    day_after = date.fromisoformat((fields.get("published") or "2026-12-19")[:10]) + timedelta(days=1)
+    fetched_at = f"{max(day_after, date(2026, 12, 20))}T00:00:00+00:00"
+    defaults = {"url": f"http://{site}/{story_id}.html", "fetched_at": fetched_at}
     return Story(id=story_id, title=title, text=text, **defaults | fields)
 
 

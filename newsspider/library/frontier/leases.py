@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Double, and_, bindparam, case, exists, func, select
 
 from newsspider.frontier.answers import UNREACHED, Fate
-from newsspider.frontier.budget import LANES, TURNS, Lane
+from newsspider.frontier.budget import LANES, RECHECK, TURNS, Lane
 from newsspider.frontier.entries import Entry, History, Kind, State
 from newsspider.frontier.schedule import NEVER
 from newsspider.library.database import chunks
@@ -44,6 +44,15 @@ _LEADS = (
 _OF_HOST = _row.crawl == bindparam("crawl"), _row.state == State.QUEUED, _row.host == bindparam("host")
 _BEST_FIRST = _row.priority.desc(), _row.number
 _NEXT_OF_HOST = _LEADS.where(*_OF_HOST).order_by(*_BEST_FIRST).limit(bindparam("count"))
+_IN_HAND = exists().where(
+    _row.crawl == bindparam("crawl"), _row.state == State.LEASED, _row.host == bindparam("host")
+)
+# The newest story first. One at a time, so that no other page waits behind more than one.
+_NEXT_RECHECK = (
+    _LEADS.where(*_OF_HOST, _row.priority == RECHECK, ~_IN_HAND.correlate(None))
+    .order_by(_row.number.desc())
+    .limit(1)
+)
 _WAITED = bindparam("now", type_=Double) - _row.visited_at
 # The share of the time since its last look that was meant to pass.
 _PUNCTUALITY = case(
@@ -111,7 +120,7 @@ def _in_turn(connection: Connection, values: dict[str, Any], turns: Counter[str]
             waiting[lane] = list(connection.execute(_next_in(lane), values))
         if waiting[lane]:
             found.append(waiting[lane].pop(0))
-    return found
+    return found or list(connection.execute(_NEXT_RECHECK, values))
 
 
 @cache
@@ -186,8 +195,9 @@ def is_finished(connection: Connection, crawl: Crawl) -> bool:
 
 
 def count(connection: Connection, crawl: Crawl, state: State) -> int:
-    """Up to MOST_COUNTED, so that it is always quick."""
-    some = select(_row.state).where(_row.crawl == crawl.id, _row.state == state).limit(MOST_COUNTED)
+    """Up to MOST_COUNTED, so that it is always quick. Rechecks are no backlog."""
+    some = select(_row.state).where(_row.crawl == crawl.id, _row.state == state, _row.priority != RECHECK)
+    some = some.limit(MOST_COUNTED)
     return connection.scalar(select(func.count()).select_from(some.subquery())) or 0
 
 
@@ -218,7 +228,10 @@ def _entry(crawl: Crawl, row: Any) -> Entry:
         trail.pop("previous", None)  # The list has moved on, so those links may be this page's own by now.
     if row.visited_at is None and row.last_outcome in UNREACHED:
         history = history._replace(was_bad=True)
-    is_fetched_anyway = row.kind == Kind.SEED or history.recheck or (row.request or {}).get("dont_filter")
+    is_fetched_anyway = (
+        row.kind == Kind.SEED or history.is_unconfirmed or (row.request or {}).get("dont_filter")
+    )
+    is_fetched_anyway = is_fetched_anyway or row.priority == RECHECK
     # The archive's copy of a story that lacks a picture or a page is good; nothing else that failed is.
     has_failed = row.outcome in UNREACHED and row.failures
     replay = crawl.replays and row.is_story and row.archive_path and not (is_fetched_anyway or has_failed)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, case, select
 
+from newsspider.frontier.budget import RECHECK
 from newsspider.frontier.dead_ends import shape_key
 from newsspider.frontier.entries import Entry, Kind, State
 from newsspider.frontier.schedule import first_due
@@ -155,7 +156,9 @@ def _improve(connection: Connection, crawl: Crawl, found_again: Sequence[Entry])
         if row.state in (State.DONE, State.PAUSED) and (entry.is_unfiltered or is_new_seed):
             changes |= {"request": entry.request, "state": State.QUEUED, "etag": None, "modified": None}
             hosts.add(host_of(entry.url))
-        if entry.priority > row.priority and (changes or (crawl.learns and row.state == State.QUEUED)):
+        if entry.priority > row.priority > RECHECK and (
+            changes or (crawl.learns and row.state == State.QUEUED)
+        ):
             changes["priority"] = entry.priority
         if changes:
             connection.execute(UPDATE_ONE, changes | {"of_crawl": crawl.id, "of_key": entry.key})

@@ -31,8 +31,8 @@ def record(connection: Connection, outcomes: Sequence[Outcome], now: float) -> N
         if found := {one.entry.key: _page_row(one) for one in everything if bool(one.verdict) == was_read}:
             connection.execute(_page_upsert(connection.dialect.name, was_read), list(found.values()))
     for outcome in outcomes:
-        if outcome.is_gone:
-            MarkGone(outcome.entry.story_id or "", now).apply(connection)
+        if outcome.is_gone is not None:
+            MarkGone(outcome.entry.story_id or "", now if outcome.is_gone else None).apply(connection)
 
 
 def acknowledge(connection: Connection, crawl: Crawl, outcomes: Sequence[Outcome], now: float) -> set[str]:

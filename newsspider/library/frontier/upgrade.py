@@ -37,12 +37,12 @@ def from_format_1(connection: Connection) -> None:
 
 def from_format_2(connection: Connection) -> None:
     """What an entry's answers said of it moves from its trail to its history."""
-    names, trail_text = ("recheck", "was_bad"), cast(_row.trail, Text)
+    names, trail_text = {"recheck": "is_unconfirmed", "was_bad": "was_bad"}, cast(_row.trail, Text)
     marked = select(*_row["number", "trail", "history"]).where(
         or_(*(trail_text.contains(f'"{n}"') for n in names))
     )
     for number, trail, history in connection.execute(marked).all():
-        history = (history or {}) | {name: True for name in names if trail.pop(name, None)}
+        history = (history or {}) | {new: True for old, new in names.items() if trail.pop(old, None)}
         moved = {"trail": trail or None, "history": history or None}
         connection.execute(frontier.update().where(_row.number == number).values(moved))
 
@@ -64,7 +64,7 @@ def _set_due_times(connection: Connection) -> None:
 
 
 def _changes(row: Any, is_notice: bool) -> dict[str, Any] | None:
-    history = History(recheck=is_notice)
+    history = History(is_unconfirmed=is_notice)
     if row.verdict and not row.is_story:
         history = history._replace(headlines=1, news_at=row.fruitful_at or row.visited_at)
     way = rows.from_trail(row.trail)

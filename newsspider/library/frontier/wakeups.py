@@ -1,17 +1,21 @@
 """Entries that were done, queued again."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
-from sqlalchemy import Connection, or_, select
+from sqlalchemy import Connection, case, or_, select
 
-from newsspider.frontier.entries import Kind, State
+from newsspider.frontier.budget import RECHECK
+from newsspider.frontier.entries import Doubt, Entry, Kind, Lead, State
+from newsspider.frontier.keys import url_key
 from newsspider.frontier.schedule import DAY, NEVER, NEXT_RUN
 from newsspider.library.database import chunks, replace_rows
 from newsspider.library.files.stores import FolderStore, Store
+from newsspider.library.frontier import links
 from newsspider.library.frontier.rounds import Crawl
 from newsspider.library.frontier.schema import frontier, of_site, pages, patterns
 from newsspider.library.schema import pictures, properties, stories
+from newsspider.urls import site_of
 
 # Of a site in trouble, so many failed entries are tried whenever they are due or not, to see if it is back.
 PROBES_A_SITE = 3
@@ -25,7 +29,15 @@ IN_A_FOLDER, IN_A_BUCKET = 5000, 25
 
 
 def due(connection: Connection, crawl: Crawl, now: float) -> bool:
-    return _queue(connection, crawl, _row.due_at <= now, _row.due_round <= crawl.round)
+    """A recheck may wait long, so it leaves the index that is searched here."""
+    due_at = case((_row.priority != RECHECK, _row.due_at))
+    return _queue(connection, crawl, _row.due_at <= now, _row.due_round <= crawl.round, due_at=due_at)
+
+
+def drop_rechecks(connection: Connection, crawl: Crawl) -> None:
+    rechecks = frontier.update().where(_row.crawl == crawl.id, _row.priority == RECHECK)
+    for waiting in (_IS_OPEN, _row.state == State.QUEUED):
+        connection.execute(rechecks.where(waiting).values(state=State.DONE, due_at=None))
 
 
 def after_a_rest(
@@ -64,9 +76,27 @@ def after_recovery(
     return _queue(connection, crawl, *failed, *((_row.run_id != but_run,) if but_run else ()))
 
 
-def recent_stories(connection: Connection, crawl: Crawl, since: float) -> None:
+def recent_stories(
+    connection: Connection, crawl: Crawl, since: float, seeds: Iterable[str], allows: Callable[[str], bool]
+) -> None:
+    """Also those in scope that another crawl stored, since no list links to one that was taken down."""
     recent = select(stories.c.id).where(or_(stories.c.fetched_at >= since, stories.c.moment >= since))
     _queue(connection, crawl, _row.key.in_(_pages_of(recent)))
+    theirs = _pages_of(recent).join(stories, stories.c.url == pages.c.url).add_columns(pages.c.url)
+    found = {
+        key: url
+        for key, url in connection.execute(theirs.where(stories.c.id == pages.c.story_id))
+        if allows(url)
+    }
+    parents, depth = {site_of(seed): url_key(seed) for seed in seeds}, crawl.depth_limit or 1
+    way: dict[str, Any] = {"depth": depth, "hop": depth, "priority": -depth}
+    way |= {"lead": Lead(promising=True), "doubt": Doubt(probe=True)}
+    unknown = found.keys() - links.depths(connection, crawl, found)
+    links.add(
+        connection,
+        crawl,
+        (Entry(found[k], key=k, parent=parents.get(site_of(found[k])), **way) for k in unknown),
+    )
 
 
 def these_pages(connection: Connection, crawl: Crawl, keys: Collection[int]) -> None:
@@ -75,7 +105,8 @@ def these_pages(connection: Connection, crawl: Crawl, keys: Collection[int]) -> 
 
 def these_stories(connection: Connection, crawl: Crawl, story_ids: Collection[str]) -> None:
     for some in chunks(story_ids):
-        _queue(connection, crawl, _row.key.in_(_pages_of(some)))
+        priority = case((_row.priority == RECHECK, -_row.depth), else_=_row.priority)
+        _queue(connection, crawl, _row.key.in_(_pages_of(some)), priority=priority)
 
 
 def follow_sources(connection: Connection, crawl: Crawl, known: Collection[int]) -> set[str]:
@@ -89,7 +120,9 @@ def follow_sources(connection: Connection, crawl: Crawl, known: Collection[int])
         gone.update(hosts)
         connection.execute(frontier.delete().where(mine, _row.source == source))
         # Another source's lists may lead to some of the same pages.
-        others = frontier.update().where(mine, _row.due_at < NEVER, _row.host.in_(hosts))
+        others = frontier.update().where(
+            mine, _row.due_at < NEVER, _row.host.in_(hosts), _row.priority != RECHECK
+        )
         connection.execute(others.values(due_at=NEXT_RUN, etag=None, modified=None))
     paused = frontier.update().where(mine, _row.state == State.PAUSED)
     for some in chunks(crawl.sources):
@@ -106,10 +139,10 @@ def _done(crawl: Crawl) -> Any:
     return select(_row.number).where(_row.crawl == crawl.id, _row.state.concat("") == State.DONE)
 
 
-def _queue(connection: Connection, crawl: Crawl, *conditions: Any) -> bool:
+def _queue(connection: Connection, crawl: Crawl, *conditions: Any, **changes: Any) -> bool:
     """Rows that another run is changing are left to it."""
     found = _done(crawl).where(*conditions).with_for_update(skip_locked=True)
-    update = frontier.update().where(_row.number.in_(found)).values(state=State.QUEUED)
+    update = frontier.update().where(_row.number.in_(found)).values(state=State.QUEUED, **changes)
     return connection.execute(update).rowcount > 0
 
 

@@ -30,7 +30,7 @@ from newsspider.library.storage import Storage
 from newsspider.library.stories import story_writer
 from newsspider.library.stories.story_writer import Draft
 from newsspider.text.ids import key_of
-from newsspider.urls import site_of, without_login
+from newsspider.urls import Scope, site_of, without_login
 from newsspider.urls.sites import site_of_host
 
 # Sites share this many locks, of which PostgreSQL has a limited supply.
@@ -195,6 +195,8 @@ class BatchStore:
         )
         if isinstance(self.schedule, Pace):
             wakeups.timed_by_a_slower_pace(connection, crawl, now + self.schedule.idle_gap)
+            if not self.schedule.rechecks:
+                wakeups.drop_rechecks(connection, crawl)
             return
         if not crawl.resumed and crawl.round > 1:
             wakeups.due(connection, crawl, now)
@@ -207,14 +209,15 @@ class BatchStore:
             wakeups.lists_read_before(connection, crawl, launched_at)
             self.is_spare = sum(earlier) >= MOST_EARLIER_RUNS and not plan.limit
         if plan.refresh:
-            wakeups.recent_stories(connection, crawl, now - plan.refresh.total_seconds())
+            since, scope = now - plan.refresh.total_seconds(), Scope(plan.scope, plan.seeds)
+            wakeups.recent_stories(connection, crawl, since, plan.seeds, scope.allows)
 
     def _write(self, connection: Connection, batch: Batch, reply: Reply) -> None:
         # Pages that were in hand when their source was removed leave no links and no health behind.
         batch.entries = [entry for entry in batch.entries if entry.source in self._known_sources]
         by_site = defaultdict(list)
         for outcome in batch.outcomes:
-            if outcome.entry.source in self._known_sources:
+            if outcome.entry.source in self._known_sources and not outcome.entry.is_recheck:
                 by_site[site_of(outcome.entry.url)].append(outcome)
         entries = (*batch.entries, *(outcome.entry for outcome in batch.outcomes))
         _lock_sites(connection, {site_of(entry.url) for entry in entries})

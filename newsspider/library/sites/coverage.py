@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, func, select
 
 from newsspider.frontier.answers import Fate
+from newsspider.frontier.budget import RECHECK
 from newsspider.frontier.entries import Kind, State
 from newsspider.frontier.schedule import NEVER
 from newsspider.library.database import chunks
@@ -30,7 +31,7 @@ _ROWS = select(
     *_row[
         "crawl", "key", "parent", "url", "state", "kind", "outcome", "reason", "failures", "trail", "history"
     ]
-)
+).where(_row.priority != RECHECK)
 
 
 class Missing(NamedTuple):

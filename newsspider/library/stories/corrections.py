@@ -24,7 +24,6 @@ class StaleStory:
     story: Story
     # Where its file was when it turned stale.
     old_path: str
-    # By URL; a page that is not in the archive is missing.
     captures: dict[str, Capture]
 
 
@@ -45,11 +44,16 @@ def load_stale(storage: Storage, story_id: str) -> StaleStory | None:
         old_path = connection.scalar(select(stale_stories.c.text_path).filter_by(id=story_id))
         if old_path is None or (story := load_story(connection, story_id)) is None:
             return None
+    return StaleStory(story, old_path, archived_pages(storage, story))
+
+
+def archived_pages(storage: Storage, story: Story) -> dict[str, Capture]:
+    """By URL; a page that is not in the archive is missing."""
+    with storage.database.reading() as connection:
         urls = {url_key(url): url for url in story.page_urls}
         kept = select(*pages.c["key", "archive_path", "archive_offset"]).where(pages.c.key.in_(urls))
         places = {urls[key]: Place(path, at) for key, path, at in connection.execute(kept) if path}
-    captures = {url: capture for url, place in places.items() if (capture := archive.read_at(storage, place))}
-    return StaleStory(story, old_path, captures)
+    return {url: capture for url, place in places.items() if (capture := archive.read_at(storage, place))}
 
 
 def archived_page(storage: Storage, key: int) -> Capture | None:

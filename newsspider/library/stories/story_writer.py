@@ -1,5 +1,6 @@
 """Stories, written. Nothing here needs the writers' turn on PostgreSQL, and everything can be repeated."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
@@ -43,7 +44,10 @@ _STORIES_AT_ONCE = 100
 
 _NUMBER = select(stories.c.number).where(stories.c.id == bindparam("id"))
 _STORED = (
-    select(*stories.c["number", "title", "fetched_at", "gone_at"], *story_texts.c["text", "attachments"])
+    select(
+        *stories.c["number", "title", "fetched_at", "gone_at", "moment"],
+        *story_texts.c["text", "attachments"],
+    )
     .join_from(stories, story_texts)
     .where(stories.c.number == bindparam("number"))
     .with_for_update(of=stories)
@@ -205,6 +209,8 @@ def _replace(connection: Connection, draft: Draft, row: dict[str, Any]) -> tuple
     if not (earlier := _hold(connection, story.id)):
         return None
     earlier_pictures = _withdraw(connection, earlier)
+    if row["moment"] == row["fetched_at"]:  # An edit does not make it newer.
+        row = row | {"moment": min(row["moment"], earlier.moment)}
     if draft.corrects:
         row = row | {"gone_at": earlier.gone_at}
     elif (earlier.title, earlier.text) != (clean(story.title), clean(story.text)):
@@ -245,7 +251,10 @@ def _row(story: Story) -> dict[str, Any]:
     return {name: getattr(story, name) for name in STORY_COLUMNS} | {
         "incomplete_reason": story.incomplete_reason and stored_form(story.incomplete_reason),
         "day": story.published and story.published[:10],
-        "moment": moment_of(story.published, story.language) if story.published else fetched_at,
+        # One that is dated ahead must not stay above those that come after it.
+        "moment": min(
+            moment_of(story.published, story.language) if story.published else math.inf, fetched_at
+        ),
         "twin_key": twin_key(story),
         "fetched_at": fetched_at,
         "gone_at": None,

@@ -44,6 +44,8 @@ def from_format_1(connection: Connection) -> None:
 def from_format_2(connection: Connection) -> None:
     _store_reasons_as_codes(connection)
     _mark_cut_stories(connection)
+    dated_ahead = stories.update().where(stories.c.moment > stories.c.fetched_at)
+    connection.execute(dated_ahead.values(moment=stories.c.fetched_at))
 
 
 def _store_reasons_as_codes(connection: Connection) -> None:
