@@ -58,11 +58,7 @@ def is_misplaced(ballot: Ballot, layouts: Sequence[Layout]) -> bool:
         return False
     if not ballot.is_story:
         return layout.name != ballot.layout
-    return any(
-        ballot.used.get(name) != position
-        for name, position in layout.positions.items()
-        if name in ballot.used or name in ("title", "text")
-    )
+    return not layout.positions.items() <= ballot.used.items()
 
 
 def _may_fit(ballot: Ballot, name: str, title: str, text: str) -> bool:

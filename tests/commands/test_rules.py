@@ -17,7 +17,7 @@ name = "hot"
 url = "http://c.example/hot"
 rows = "css:li"
 """
-LAYOUT = {"match": "a.example/news/", "text": "css:#story", "remove": ["css:.share"]}
+LAYOUT = {"match": "a.example/news/", "layout": "1a2b3c", "text": "css:#story", "remove": ["css:.share"]}
 
 
 def test_rules_are_added_listed_shown_and_removed(tmp_path, database_url):

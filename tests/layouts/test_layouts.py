@@ -184,3 +184,12 @@ def test_a_position_finds_its_element_whatever_the_names(seed):
     found = [(node, position_of(node, tree)) for node in tree.css("body *")]
     assert sum(bool(position) for _, position in found) > 0.75 * len(found)
     assert all(tree.css_first(position).mem_id == node.mem_id for node, position in found if position)
+
+
+def test_a_page_that_took_its_source_from_elsewhere_is_stale():
+    pages = [story(n).replace("来源：示例日报", '<span class="source">示例日报</span>') for n in range(14)]
+    odd = pages[0].replace('"content">', '"content"><p>来源：临江晚报</p>')
+    layouts = elected(pages)
+    assert read(0, odd).page.source == "临江晚报"
+    assert is_stale(read(0, odd).ballot, layouts.all)
+    assert read(0, odd, layouts).page.source == "示例日报"
