@@ -5,6 +5,8 @@ class NewsError(Exception):
     """The job could not be done. With `values`, the message is a template, which the reader can translate."""
 
     exit_status = 1
+    # The same work may succeed if it is tried again soon.
+    passing = False
 
     def __init__(self, template: str, /, **values: object) -> None:
         super().__init__(template.format(**values) if values else template)

@@ -170,10 +170,9 @@ def tell_health_changes(database: Database) -> None:
 
 
 def _health_changes(connection: Connection) -> Iterator[tuple[Channel, list[Health]]]:
-    # Of the channels that share an address, the first tells it. A digest has its own part on health.
-    listening = {c.url: c for c in reversed(channels.all_channels(connection)) if not c.daily}
+    listening = channels.health_listeners(connection)
     sites = all_health(connection) if listening else []
-    for channel in listening.values():
+    for channel in listening:
         troubled = set(channel.troubled)
         changed = [
             health

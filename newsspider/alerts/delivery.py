@@ -25,6 +25,8 @@ SERVICES: dict[str, type[Service]] = {
     "feishu": Feishu,
     "apprise": ThroughApprise,
 }
+# The ids of messages that a service took while the library could not note it.
+_unnoted: set[str] = set()
 
 
 def may_send(
@@ -74,7 +76,7 @@ def send_next(database: Database, channel: Channel, timing: Timing) -> bool:
 
 def _try(database: Database, channel: Channel, message: Message, timing: Timing) -> None:
     try:
-        parts = _send_or_split(database, channel, message)
+        parts = [] if message.id in _unnoted else _send_or_split(database, channel, message)
     except Failure as failure:
         with database.writing() as connection:
             _note_failure(connection, channel, message, failure, timing)
@@ -85,6 +87,7 @@ def _try(database: Database, channel: Channel, message: Message, timing: Timing)
         else:
             messages.note_sent(connection, channel.number, message.number, clock(connection))
             logger.debug("Alert %s: sent message %s", channel.name, message.id)
+    _unnoted.discard(message.id)
 
 
 def _send_or_split(database: Database, channel: Channel, message: Message) -> list[Message]:
@@ -100,6 +103,7 @@ def _send_or_split(database: Database, channel: Channel, message: Message) -> li
         if len(parts := split(message, service, halve=True)) > 1:
             return parts
         raise
+    _unnoted.add(message.id)
     return []
 
 

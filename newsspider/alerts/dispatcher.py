@@ -1,30 +1,24 @@
-"""What goes on beside the crawl in `watch`: analysis, making messages and sending them.
+"""The steps that go on beside the crawl in `watch`: analysis, making messages and sending them.
 
-Each has threads of its own, so that a long retagging or a service that hangs holds up nothing else.
-All of it is safe to kill at any moment.
+Each is safe to kill at any moment, and most give the seconds until their next turn.
 """
 
-import logging
-import traceback
-from collections.abc import Callable
-from functools import partial
-from threading import Event, Thread
-from time import monotonic
+import socket
+from collections.abc import Sequence
+from time import monotonic, time
 
 from newsspider.alerts import delivery
-from newsspider.alerts.composer import batch_stories, queue_digests, tell_health_changes
+from newsspider.alerts.composer import batch_stories, defused, queue_digests, tell_health_changes
 from newsspider.alerts.schedule import Timing
-from newsspider.errors import NewsError
+from newsspider.alerts.service import Failure, split
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.channels import Channel
+from newsspider.library.alerts.messages import Message, Paragraph
 from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.database import Database, clock
+from newsspider.library.runs.pulse import Part, Trouble
+from newsspider.text.translation import Translator
 
-logger = logging.getLogger(__name__)
-
-# Each holds two of the database's fifteen connections.
-_MOST_SENDERS = 5
-_SECONDS_AFTER_ERROR = 5
 # Lets the crawl have its turn at writing.
 _SECONDS_BETWEEN_STEPS = 0.05
 
@@ -32,77 +26,76 @@ _SECONDS_BETWEEN_STEPS = 0.05
 class Dispatcher:
     def __init__(self, database: Database, timing: Timing) -> None:
         self._database, self._timing = database, timing
-        self._stopping = Event()
-        self._loops: list[Thread] = []
-        self._senders: dict[int, Thread] = {}
-        self._errors: dict[str, str] = {}
         self._started_at = self._health_read_at = monotonic()
+        # What is needed to tell of a trouble while the library is away.
+        self._listeners: list[Channel] = []
+        self._told: set[Part] = set()
+        self._unsent: list[tuple[Channel, Message]] = []
 
-    def start(self) -> None:
-        self._loops = [
-            _started(self._repeat, "Analysis", self._analyse),
-            _started(self._repeat, "Alerts", self._dispatch),
-        ]
-
-    def stop(self, seconds: float) -> bool:
-        """False if something is still at work. A message in flight is sent again at the next start."""
-        self._stopping.set()
-        deadline = monotonic() + seconds
-        threads = [*self._loops, *list(self._senders.values())]
-        for thread in threads:
-            thread.join(max(deadline - monotonic(), 0))
-        return not any(thread.is_alive() for thread in threads)
-
-    def _analyse(self) -> None:
-        while not catch_up(self._database, seconds=0):
-            if self._stopping.wait(_SECONDS_BETWEEN_STEPS):
-                return
+    def analyse(self) -> float:
+        if not catch_up(self._database, seconds=0):
+            return _SECONDS_BETWEEN_STEPS
         # A digest that is overdue at the start waits until the crawl has had a look.
         if monotonic() - self._started_at >= min(self._timing.batch_seconds, self._timing.least):
             queue_digests(self._database)
+        return self._timing.tick
 
-    def _dispatch(self) -> None:
+    def compose(self) -> list[Channel]:
+        """Gives those that may send. Those that failed last go last, or they could take every place."""
+        with self._database.reading() as connection:
+            self._listeners = channels.health_listeners(connection)
         batch_stories(self._database, self._timing)
         if monotonic() - self._health_read_at >= self._timing.batch_seconds:
             tell_health_changes(self._database)
             self._health_read_at = monotonic()
         with self._database.reading() as connection:
             if not (waiting := messages.waiting(connection)):
-                return
+                return []
             every, now = channels.all_channels(connection), clock(connection)
-        self._senders = {number: thread for number, thread in self._senders.items() if thread.is_alive()}
-        # Those that failed last go last, so that services that hang cannot take every place.
-        for channel in sorted(every, key=lambda channel: max(channel.wait_until, channel.aside_until)):
-            has_place = channel.number not in self._senders and len(self._senders) < _MOST_SENDERS
-            if has_place and delivery.may_send(channel, every, waiting, now):
-                work = partial(self._send, channel)
-                self._senders[channel.number] = _started(self._survive, f"Alert {channel.name}", work)
+        ready = (channel for channel in every if delivery.may_send(channel, every, waiting, now))
+        return sorted(ready, key=lambda channel: max(channel.wait_until, channel.aside_until))
 
-    def _send(self, channel: Channel) -> None:
-        while not self._stopping.is_set() and delivery.send_next(self._database, channel, self._timing):
-            pass
+    def send(self, channel: Channel) -> float | None:
+        return 0 if delivery.send_next(self._database, channel, self._timing) else None
 
-    def _repeat(self, name: str, work: Callable[[], None]) -> None:
-        while not self._stopping.wait(self._timing.tick):
-            self._survive(name, work)
-
-    def _survive(self, name: str, work: Callable[[], None]) -> None:
-        """An error is logged once, however long it lasts."""
-        try:
-            work()
-        except Exception as error:
-            # An unforeseen error's own words may hold an address, so only its kind and place are given.
-            place = "".join(traceback.format_tb(error.__traceback__))
-            words = str(error) if isinstance(error, NewsError) else f"{type(error).__name__}\n{place}"
-            if self._errors.get(name) != words and not self._stopping.is_set():
-                logger.warning("%s will try again: %s", name, words)
-            self._errors[name] = words
-            self._stopping.wait(_SECONDS_AFTER_ERROR)
-        else:
-            self._errors.pop(name, None)
+    def tell(self, troubles: Sequence[Trouble]) -> float:
+        """A trouble goes straight out. Its end takes the usual way, after whatever did not get through."""
+        if self._told and not troubles:
+            ends = [(channel, _recovery(channel)) for channel in self._listeners]
+            with self._database.writing() as connection:
+                for channel, message in (*self._unsent, *ends):
+                    messages.add(connection, channel.number, message)
+            self._told, self._unsent = set(), []
+        if self._listeners and (new := [trouble for trouble in troubles if trouble.part not in self._told]):
+            self._unsent += [(channel, _warning(channel, new)) for channel in self._listeners]
+            self._told.update(trouble.part for trouble in new)
+        self._unsent = [unsent for unsent in self._unsent if not _is_taken(*unsent)]
+        return self._timing.retry(1) if self._unsent else self._timing.tick
 
 
-def _started(run: Callable[[str, Callable[[], None]], None], name: str, work: Callable[[], None]) -> Thread:
-    thread = Thread(target=run, args=(name, work), name=name, daemon=True)
-    thread.start()
-    return thread
+def _is_taken(channel: Channel, message: Message) -> bool:
+    service = delivery.SERVICES[channel.kind](channel)
+    try:
+        for part in split(message, service):
+            service.send(part)
+    except Failure:
+        return False
+    return True
+
+
+def _warning(channel: Channel, troubles: Sequence[Trouble]) -> Message:
+    words = Translator(channel.language)
+    lines = [words.t("• {what}: {cause}", what=one.part.words, cause=one.error) for one in troubles]
+    heading = words.t("watch on {machine} is in trouble", machine=socket.gethostname())
+    return _message(heading, [*lines, words.t(troubles[0].advice)])
+
+
+def _recovery(channel: Channel) -> Message:
+    words = Translator(channel.language)
+    heading = words.t("watch on {machine} is working again", machine=socket.gethostname())
+    return _message(heading, [words.t("It is catching up on what had to wait.")])
+
+
+def _message(heading: str, lines: list[str]) -> Message:
+    text = "\n".join(map(defused, lines))
+    return Message("health", defused(f"newsspider · {heading}"), [Paragraph(text=text, stories=[])], time())

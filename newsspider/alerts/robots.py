@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import logging
 import ssl
 from base64 import b64encode
 from collections.abc import Mapping
@@ -26,6 +27,8 @@ from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.messages import Message, Paragraph
 from newsspider.text.durations import retry_after
 from newsspider.text.translation import Phrase
+
+logger = logging.getLogger(__name__)
 
 _TIMEOUT_SECONDS = 15
 _MOST_ANSWER_BYTES = 65_536
@@ -134,6 +137,23 @@ class Feishu(_Robot):
         return self.channel.url, body
 
 
+class Heartbeat:
+    """An outside service misses it when `watch` is dead. Its address is as secret as a robot's."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            check_address(url)
+        except BadInput as error:
+            raise BadInput(Phrase("the heartbeat: {error}"), error=error) from None
+        self._url = url
+
+    def send(self) -> None:
+        try:
+            _opener().open(_request(self._url, None, {}), timeout=_TIMEOUT_SECONDS).close()
+        except (OSError, HTTPException, ValueError) as error:
+            logger.warning("The heartbeat was not taken: %s", getattr(error, "reason", type(error).__name__))
+
+
 def _signature(key: str, text: str) -> str:
     return b64encode(hmac.digest(key.encode(), text.encode(), "sha256")).decode()
 
@@ -168,7 +188,7 @@ def post(channel: Channel, url: str, body: bytes, headers: Mapping[str, str] | N
         raise Failure("the service cannot be reached: {cause}", cause=words) from None
 
 
-def _request(url: str, body: bytes, headers: Mapping[str, str]) -> Request:
+def _request(url: str, body: bytes | None, headers: Mapping[str, str]) -> Request:
     parts = urlsplit(safe_url_string(url))
     login, _, host = parts.netloc.rpartition("@")
     request = Request(parts._replace(netloc=host).geturl(), body, dict(headers))

@@ -70,4 +70,6 @@ def day_due(channel: Channel, now: float) -> date | None:
         return None
     local = local_time(now, channel.timezone)
     day = local.date() - timedelta(days=f"{local:%H:%M}" < channel.daily)
-    return day if day.isoformat() > (channel.digest_day or "") else None
+    # A later day than any time zone has was noted by a wrong clock.
+    is_made = day.isoformat() <= (channel.digest_day or "") <= (day + timedelta(days=2)).isoformat()
+    return None if is_made else day

@@ -22,7 +22,7 @@ class Command(LibraryCommand):
         from newsspider.reports import status
 
         with self.reading(opts) as connection:
-            rows = status.rows(connection, args)
+            rows = status.own_rows(connection) * (opts.check or not args) + status.rows(connection, args)
             if opts.json:
                 print_json_lines(status.record(connection, row, in_full=bool(args)) for row in rows)
             else:

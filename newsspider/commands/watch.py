@@ -1,6 +1,7 @@
 """`scrapy watch`: `crawl watch`, with the reader beside it."""
 
 import argparse
+from contextlib import closing
 
 from newsspider.cli import LibraryCommand
 from newsspider.commands import crawl
@@ -17,6 +18,11 @@ class Command(LibraryCommand, crawl.Command):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--rules", metavar="FILE", help="site rules and boards, as with -a rules=FILE")
+        parser.add_argument(
+            "--heartbeat",
+            metavar="URL",
+            help="requested while collecting (default: NEWS_HEARTBEAT)",
+        )
         options.add_options(parser)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
@@ -28,6 +34,10 @@ class Command(LibraryCommand, crawl.Command):
             opts.library or opts.spargs.get("library") or self.library_folder(opts)
         )
         opts.spargs["rules"] = opts.rules or opts.spargs.get("rules")
-        with server.beside(options.from_options(folder, self.settings, opts, edit=True)) as address:
-            print(f"Reading at {address} (Ctrl-C stops)", flush=True)
+        if opts.heartbeat is not None:
+            self.settings.set("NEWS_HEARTBEAT", opts.heartbeat, "cmdline")
+        reader = options.from_options(folder, self.settings, opts, edit=True)
+        with closing(server.ReaderProcess(reader)) as process:
+            print(f"Reading at {process.address} (Ctrl-C stops)", flush=True)
+            opts.spargs["reader_process"] = process
             crawl.Command.execute(self, ["watch"], opts)

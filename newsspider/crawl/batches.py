@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import asyncio
-import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from time import monotonic
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import Connection
 
 from newsspider.crawl.failures import Stopped
-from newsspider.crawl.stopper import Stopper
-from newsspider.errors import NewsError
+from newsspider.crawl.supervisor import Supervisor
 from newsspider.frontier.answers import Fate
-from newsspider.library.database import DatabaseError
 from newsspider.library.runs.batches import Batch, BatchStore, Reply, Write
+from newsspider.library.runs.pulse import Part
 from newsspider.library.stories.story_writer import Draft
 from newsspider.text.reasons import words_of
 from newsspider.urls import site_of
@@ -26,11 +24,7 @@ from newsspider.urls import site_of
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
-logger = logging.getLogger(__name__)
 T = TypeVar("T")
-
-RETRY_SECONDS = 0.5
-PATIENCE_WHEN_STOPPING = 1
 
 
 @dataclass(slots=True)
@@ -41,13 +35,11 @@ class _Exchange:
 
 
 class Batches:
-    def __init__(self, store: BatchStore, stopper: Stopper, patience: float) -> None:
-        """`patience` is how many seconds the database may be away."""
-        self.store, self._stopper, self._patience = store, stopper, patience
+    def __init__(self, store: BatchStore, supervisor: Supervisor) -> None:
+        self.store, self.supervisor = store, supervisor
         self._next = _Exchange()
         self._changed = asyncio.Event()
         self._thread = ThreadPoolExecutor(1, "database")
-        self._reconnected = False
         # A batch was lost. Later ones could acknowledge pages whose links were in it, so none may follow.
         self.is_broken = False
 
@@ -97,24 +89,23 @@ class Batches:
             with self.store.storage.database.reading() as connection:
                 return query(connection)
 
-        try:
-            return await self.call(run)
-        except NewsError as error:
-            self._stopper.stop("failed", error)
-            raise Stopped from error
+        return await self.supervisor.insist(Part.STORAGE, partial(self._attempt, run))
 
     async def flush(self, complete: Callable[[Batch], None]) -> tuple[Batch, Reply]:
         """`complete` adds the run's wishes to the batch just before it leaves."""
+        complete(self._next.batch)
         self._changed.clear()
         exchange, self._next = self._next, _Exchange()
 
         def run() -> Reply:
-            exchange.batch.start_over, self._reconnected = self._reconnected, False
-            return self.store.exchange(exchange.batch)
+            try:
+                return self.store.exchange(exchange.batch)
+            except Exception:
+                exchange.batch.start_over = True
+                raise
 
         try:
-            complete(exchange.batch)
-            exchange.reply = await self.call(run)
+            exchange.reply = await self.supervisor.retry(Part.STORAGE, partial(self._attempt, run), Exception)
         except BaseException:
             self.is_broken = True
             self._next.is_over.set()
@@ -124,23 +115,11 @@ class Batches:
         return exchange.batch, exchange.reply
 
     async def call(self, work: Callable[..., T], *arguments: Any) -> T:
-        """Run on the database's thread, again and again while the database is briefly away."""
-        failing_since = None
-        while True:
-            try:
-                return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
-            except DatabaseError as error:
-                patience = (
-                    min(self._patience, PATIENCE_WHEN_STOPPING) if self._stopper.reason else self._patience
-                )
-                waited = monotonic() - (failing_since or monotonic())
-                if self.is_broken or not error.passing or waited >= patience:
-                    raise
-                if failing_since is None:
-                    failing_since = monotonic()
-                    logger.warning("Waiting up to %.0f s for %s", patience, error)
-                self._reconnected = True
-                await asyncio.sleep(RETRY_SECONDS)
+        """Run on the database's thread, again and again for as long as the run waits for the database."""
+        return await self.supervisor.retry(Part.STORAGE, partial(self._attempt, work, *arguments))
+
+    def _attempt(self, work: Callable[..., T], *arguments: Any) -> asyncio.Future[T]:
+        return asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
 
     def close(self) -> None:
         self._thread.shutdown()

@@ -50,6 +50,7 @@ class Corrector:
         self._requests, self._batches, self._counts, self._stopper = requests, batches, counts, stopper
         self._read: Read = readers.read
         self._is_busy, self._is_ending = True, False
+        self._seeds: list[str] | None = None
         # The stories that the archive cannot correct, and the addresses of those that no crawl has queued.
         self._left: set[str] = set()
         self._unqueued: set[str] = set()
@@ -61,17 +62,21 @@ class Corrector:
             self._stopper.note_progress()
             raise DontCloseSpider
 
-    async def run(self) -> None:
-        await self._polls.resume()
-        while True:
-            self._is_busy, seeds = True, self._plan.seeds
-            try:
-                await self._catch_up(self._batches.committed)
-                self._queue_unknown()
-            finally:
-                self._is_busy = self._is_ending = False
-                self._leases.look_for_work()
-            await self._stopper.wait(until=partial(self._has_work, seeds))
+    async def step(self) -> float:
+        """The first, and the first after a failure, take up what the library says is left to do."""
+        if (known := self._seeds) is None:
+            await self._polls.resume()
+        else:
+            await self._stopper.wait(until=partial(self._has_work, known))
+        self._is_busy, self._seeds, seeds = True, None, self._plan.seeds
+        try:
+            await self._catch_up(self._batches.committed)
+            self._queue_unknown()
+        finally:
+            self._is_busy = self._is_ending = False
+            self._leases.look_for_work()
+        self._seeds = seeds
+        return 0
 
     async def finish(self) -> None:
         """After a limit. The workers are gone by now, and they have read these same pages without harm."""

@@ -13,7 +13,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from newsspider.crawl.failures import Refused, Stopped, cause_of
 from newsspider.crawl.requests import Requests
-from newsspider.crawl.stopper import Stopper
+from newsspider.crawl.supervisor import Supervisor
 from newsspider.frontier.answers import Fate, cause_of_status
 from newsspider.library.files.archive import ArchiveWriter
 from newsspider.library.runs.batches import BatchStore
@@ -48,8 +48,8 @@ class Fetcher:
 
 
 class Archiver:
-    def __init__(self, store: BatchStore, stopper: Stopper, is_wanted: bool) -> None:
-        self._store, self._stopper, self._is_wanted = store, stopper, is_wanted
+    def __init__(self, store: BatchStore, supervisor: Supervisor, is_wanted: bool) -> None:
+        self._store, self._supervisor, self._is_wanted = store, supervisor, is_wanted
         self._thread = ThreadPoolExecutor(1, "archive")
         self._writer: ArchiveWriter | None = None
 
@@ -57,12 +57,12 @@ class Archiver:
         if capture.place or not self._is_wanted:
             return capture.place
         self._writer = self._writer or ArchiveWriter(self._store.storage, self._store.run.id)
-        return await self._stopper.off_reactor(self._writer.write, capture, last_place, executor=self._thread)
+        return await self._supervisor.on_files(self._writer.write, capture, last_place, executor=self._thread)
 
     async def close(self) -> None:
         if self._writer:
             with suppress(Stopped):
-                await self._stopper.off_reactor(self._writer.close, executor=self._thread)
+                await self._supervisor.on_files(self._writer.close, executor=self._thread)
         self._thread.shutdown()
 
 

@@ -124,15 +124,21 @@ class Leases:
             for url, reason in answer.route.skipped:
                 self._counts.add(url, Fate.SKIPPED, reason)
 
-    async def keep_in_step(self) -> None:
-        """The loop between the run and its database: outcomes go out, and leases come back."""
-        while not self._is_closing:
-            started = monotonic()
-            batch, reply = await self._batches.flush(self._add_wishes)
+    async def keep_in_step(self) -> float | None:
+        """One turn between the run and its database: outcomes go out, and leases come back."""
+        if self._is_closing:
+            return None
+        started = monotonic()
+        batch, reply = await self._batches.flush(self._add_wishes)
+        try:
             self._take_in(batch, reply, started)
-            await self._batches.wait_for_changes(self._heartbeat_seconds())
-            if not self._is_closing:
-                await asyncio.sleep(HURRIED_SECONDS if self._queues.is_hungry() else GATHER_SECONDS)
+        except Exception:
+            self._batches.batch.start_over = True
+            raise
+        await self._batches.wait_for_changes(self._heartbeat_seconds())
+        if not self._is_closing:
+            await asyncio.sleep(HURRIED_SECONDS if self._queues.is_hungry() else GATHER_SECONDS)
+        return 0  # It goes on after a stop, for the stories in hand.
 
     def close(self) -> None:
         self._is_closing = True

@@ -7,8 +7,8 @@ from newsspider.config.plan import Plan
 from newsspider.crawl.downloads import Fetcher
 from newsspider.crawl.failures import Refused
 from newsspider.crawl.readers import Readers
-from newsspider.crawl.stopper import Stopper
 from newsspider.crawl.stories import Stories
+from newsspider.crawl.supervisor import Supervisor
 from newsspider.frontier.answers import Fate, NoPage
 from newsspider.frontier.entries import Entry
 from newsspider.frontier.outcomes import SIGNS_OF_A_TAKE_DOWN
@@ -33,10 +33,10 @@ class Rechecks:
         stories: Stories,
         fetcher: Fetcher,
         readers: Readers,
-        stopper: Stopper,
+        supervisor: Supervisor,
     ) -> None:
         self._plan, self._storage, self._stories = plan, storage, stories
-        self._fetcher, self._readers, self._stopper = fetcher, readers, stopper
+        self._fetcher, self._readers, self._supervisor = fetcher, readers, supervisor
 
     async def stored(self, entry: Entry) -> Story | None:
         """The story that this answer is to be compared with, if any."""
@@ -70,7 +70,7 @@ class Rechecks:
             return edits.is_edit(changed, then.values(), (then | captures).values())
 
         changed = edits.difference(stored, page)
-        return bool(changed) and await self._stopper.off_reactor(compare)
+        return bool(changed) and await self._supervisor.on_files(compare)
 
     async def weigh_absence(self, entry: Entry, answer: NoPage) -> NoPage:
         """A site that is down may say of every page that it is not there, so a list of it must answer."""

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Coroutine
 from dataclasses import dataclass
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scrapy import signals
 from scrapy.exceptions import NotConfigured
@@ -19,7 +18,6 @@ from newsspider.crawl.boards import Boards
 from newsspider.crawl.browser import Scripts
 from newsspider.crawl.corrections import Corrector
 from newsspider.crawl.downloads import Archiver, Fetcher
-from newsspider.crawl.failures import Stopped
 from newsspider.crawl.host_slots import LONGEST_WAIT, HostSlots
 from newsspider.crawl.layouts import Polls
 from newsspider.crawl.leases import Leases
@@ -32,14 +30,16 @@ from newsspider.crawl.requests import Requests
 from newsspider.crawl.stopper import Stopper
 from newsspider.crawl.stories import Stories
 from newsspider.crawl.story_pages import StoryPages
+from newsspider.crawl.supervisor import Supervisor
 from newsspider.crawl.topics import Tagger
-from newsspider.errors import NewsError
+from newsspider.errors import LibraryError, NewsError
 from newsspider.frontier.answers import Fate
 from newsspider.library.cleanup import tidy
 from newsspider.library.database import clock
 from newsspider.library.runs import pulse
 from newsspider.library.runs.batches import BatchStore
 from newsspider.library.runs.lifecycle import RunRecord
+from newsspider.library.runs.pulse import Part
 from newsspider.library.sites import rules
 from newsspider.library.sites.health import Health
 from newsspider.parsing.parser import Parser
@@ -91,16 +91,17 @@ class Run:
         self.storage = storage = rules.open_with_rules(plan, settings)
         self.store = store = BatchStore(storage, RunRecord(storage, lease_seconds), plan)
         self.stopper = stopper = Stopper()
-        self.batches = batches = Batches(store, stopper, patience)
+        self.supervisor = supervisor = Supervisor(stopper, store.schedule.least, patience)
+        self.batches = batches = Batches(store, supervisor)
         self.counts = counts = Counts(crawler, batches)
         self.requests = requests = Requests(crawler, plan.seed_hosts)
-        self.readers = readers = Readers(Parser.of(plan), reader_count)
+        self.readers = readers = Readers(Parser.of(plan), reader_count, supervisor)
         give_up_for = min(GIVE_UP_FOR_IN_LEAST * store.schedule.least, LONGEST_WAIT)
         self.slots = HostSlots(
             self._limits, settings.getint("CONCURRENT_REQUESTS"), batches.hurry, give_up_for
         )
         story_pages, memory = StoryPages(stopper), SiteMemory(batches)
-        self._archiver, self.fetcher = Archiver(store, stopper, plan.archive), Fetcher(crawler, requests)
+        self._archiver, self.fetcher = Archiver(store, supervisor, plan.archive), Fetcher(crawler, requests)
         is_breadth_first = plan.order == "breadth"
         polls = Polls(batches, memory)
         self.pages = Pages(readers, story_pages, self._archiver, requests, polls, batches, counts)
@@ -110,15 +111,14 @@ class Run:
         self.scripts = Scripts(crawler, plan, self.pages, memory, counts, stopper)
         self.stories = Stories(batches, counts, stopper, plan.limit)
         self.screen = Screen(self.leases, self.stories, memory)
-        self.rechecks = Rechecks(plan, storage, self.stories, self.fetcher, readers, stopper)
+        self.rechecks = Rechecks(plan, storage, self.stories, self.fetcher, readers, supervisor)
         self.boards = Boards(plan, self.fetcher, self._archiver, batches, counts)
-        self.tagger = Tagger(plan, batches, stopper)
+        self.tagger = Tagger(plan, batches)
         self._corrector = Corrector(plan, readers, polls, self.leases, requests, batches, counts, stopper)
 
         crawler.signals.connect(self._corrector.hold_spider, signals.spider_idle)
         stopper.on_stop(self.slots.stop)
         stopper.on_stop(readers.close)
-        self._tasks: set[asyncio.Task[None]] = set()
         self._is_closing = False
         self.ending = Ending()
 
@@ -134,31 +134,13 @@ class Run:
             return
         if self.store.is_spare:
             self.stopper.stop("spare")
-        self.start(self.leases.keep_in_step())
-        self.start(self._corrector.run())
+        self.supervisor.start(Part.BATCHES, self.leases.keep_in_step)
+        self.supervisor.start(Part.PARSERS, self.readers.end_hung)
+        self.supervisor.start(Part.CORRECTIONS, self._corrector.step)
         if not self.store.schedule.ends:
-            self.start(self._keep_tidy())
-            self.start(self._keep_pulse())
-
-    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """Every long-lived task begins here. It ends with `Stopped`, and its failure ends the run."""
-
-        async def supervised() -> None:
-            try:
-                await work
-            except Stopped:
-                pass
-            except NewsError as error:
-                self.stopper.stop("failed", error)
-            except Exception as error:
-                logger.exception("A task of the run failed")
-                self.stopper.stop(
-                    "failed", NewsError(Phrase("a task of the run failed: {cause}"), cause=repr(error))
-                )
-
-        self._tasks.add(task := asyncio.create_task(supervised()))
-        task.add_done_callback(self._tasks.discard)
-        return task
+            self.supervisor.outlasts = True
+            self.supervisor.start(Part.TIDYING, self._tidy)
+            self.supervisor.start(Part.STORAGE, self._pulse)
 
     async def close(self, reason: str) -> None:
         """`reason` is Scrapy's."""
@@ -167,7 +149,7 @@ class Run:
         self.stopper.stop(reason)
         self.leases.close()
         closers = self.tagger.close(), self._archiver.close(), self.scripts.close()
-        await asyncio.gather(*closers, *(task for task in self._tasks if not task.cancelling()))
+        await asyncio.gather(*closers, self.supervisor.close())
         error = self.stopper.error or unreachable
         self.ending = Ending("failed" if error else _outcome_of(self.stopper.reason or reason), error)
         try:
@@ -197,23 +179,25 @@ class Run:
         ailing = await self.batches.call(self.store.finish, outcome, error, ends_round)
         self.ending = Ending(outcome, error, tuple(ailing), frozenset(given_up), too_deep)
         if ends_round:
-            await asyncio.to_thread(
-                tidy, self.storage, self._archive_days, lambda: not self._crawler.engine.running
-            )
+            try:
+                engine = self._crawler.engine
+                await asyncio.to_thread(tidy, self.storage, self._archive_days, lambda: not engine.running)
+            except (LibraryError, OSError) as failure:  # The next run makes it good.
+                logger.warning("The library was not tidied: %s", failure)
 
-    async def _keep_tidy(self) -> None:
-        while True:
-            await asyncio.to_thread(tidy, self.storage, self._archive_days, lambda: self.stopper.reason)
-            await self.stopper.wait(min(self.store.schedule.most, LONGEST_GAP_BETWEEN_TIDYINGS))
+    async def _tidy(self) -> float:
+        await self.supervisor.in_thread(tidy, self.storage, self._archive_days, lambda: self.stopper.reason)
+        return min(self.store.schedule.most, LONGEST_GAP_BETWEEN_TIDYINGS)
 
-    async def _keep_pulse(self) -> None:
+    async def _pulse(self) -> float:
+        least, state = self.store.schedule.least, (self.supervisor.troubles(), self.supervisor.is_collecting)
+
         def record() -> None:
             with self.storage.database.writing(alone=False) as connection:
-                pulse.record(connection, self.store.run.id, self.store.schedule.least, clock(connection))
+                pulse.record(connection, self.store.run.id, least, clock(connection), *state)
 
-        while True:
-            await self.batches.call(record)
-            await self.stopper.wait(min(self.store.schedule.least, pulse.LONGEST_PULSE))
+        await self.supervisor.in_thread(record)
+        return min(least, pulse.LONGEST_PULSE)
 
     def _close_when_stopped(self) -> None:
         def close() -> None:

@@ -2,14 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import Executor
 from contextlib import asynccontextmanager, suppress
-from typing import Any, TypeVar
 
 from newsspider.crawl.failures import Stopped
 from newsspider.errors import NewsError
-
-T = TypeVar("T")
 
 
 class Stopper:
@@ -61,13 +57,3 @@ class Stopper:
             raise
         finally:
             self._interruptible.discard(timeout)
-
-    async def off_reactor(
-        self, work: Callable[..., T], *arguments: Any, executor: Executor | None = None
-    ) -> T:
-        """For work on files. If the library cannot be written, the run stops and the page is kept."""
-        try:
-            return await asyncio.get_running_loop().run_in_executor(executor, work, *arguments)
-        except NewsError as error:
-            self.stop("failed", error)
-            raise Stopped from error

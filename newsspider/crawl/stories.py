@@ -141,7 +141,7 @@ class Stories:
         """The database first, so that a kill leaves no story without its file."""
         self._batches.write(Delete(story.id))
         await self._batches.committed()
-        await self._stopper.off_reactor(self._batches.store.storage.files.delete, story.text_path)
+        await self._batches.supervisor.on_files(self._batches.store.storage.files.delete, story.text_path)
 
     def _release(self, offer: Offer) -> None:
         if offer.left.is_set():

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from newsspider.config.plan import Plan
 from newsspider.crawl.batches import Batches
 from newsspider.crawl.failures import Stopped
-from newsspider.crawl.stopper import Stopper
 from newsspider.topics.query import match_topics, operator_hints
 
 if TYPE_CHECKING:
@@ -24,8 +23,8 @@ logger = logging.getLogger(__name__)
 class Tagger:
     """A crawl without topics imports nothing of the analysis."""
 
-    def __init__(self, plan: Plan, batches: Batches, stopper: Stopper) -> None:
-        self._plan, self._batches, self._stopper = plan, batches, stopper
+    def __init__(self, plan: Plan, batches: Batches) -> None:
+        self._plan, self._batches = plan, batches
         self._live: LiveJudges | None = None
         self._stored: Judges | None = None
         self._learning: asyncio.Task[None] | None = None
@@ -41,7 +40,7 @@ class Tagger:
                 from newsspider.library.analysis.tagger import live_judges
 
                 self._live = await self._batches.read(partial(live_judges, crawled=self._plan.topics))
-                await self._stopper.off_reactor(self._live.learn)
+                await asyncio.to_thread(self._live.learn)
 
     async def close(self) -> None:
         if self._learning:
@@ -51,7 +50,7 @@ class Tagger:
         if not (live := self._live):
             return match_topics(self._plan.topics, title, text)
         if live.should_learn and (not self._learning or self._learning.done()):
-            self._learning = asyncio.create_task(self._stopper.off_reactor(live.learn))
+            self._learning = asyncio.create_task(asyncio.to_thread(live.learn))
         return live.tags(title, text)
 
     def is_wanted(self, title: str, text: str) -> bool:

@@ -8,11 +8,13 @@ from __future__ import annotations
 import asyncio
 import re
 import sys
+from time import monotonic
 from typing import TYPE_CHECKING, Any, cast
 
 from scrapy.core.downloader.handlers import http11
 from twisted.web.client import HTTPConnectionPool
 
+from newsspider.crawl.resolver import address_lifetime
 from newsspider.downloads.tls import TlsPolicy
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ class BoundedHandler(http11.HTTP11DownloadHandler):
         idle = min(sockets // 4, MOST_IDLE)
         # Pictures and robots.txt do not wait for CONCURRENT_REQUESTS.
         self._busy = asyncio.Semaphore(sockets - idle)
-        self._pool = _Pool(self._pool, idle)
+        self._pool = _Pool(self._pool, idle, address_lifetime(crawler))
         self._tls = TlsPolicy(crawler.settings)
         self._contextFactory = cast("Any", self._tls)
 
@@ -57,14 +59,17 @@ def _open_files_allowed() -> int:
 class _Pool(HTTPConnectionPool):
     """Twisted's keeps a few idle connections for each host, however many hosts there are."""
 
-    def __init__(self, stock: HTTPConnectionPool, most_idle: int) -> None:
+    def __init__(self, stock: HTTPConnectionPool, most_idle: int, lifetime: float) -> None:
         super().__init__(stock._reactor)
         self.maxPersistentPerHost = stock.maxPersistentPerHost
         self._factory = _Factory
-        self._most_idle = most_idle
+        self._most_idle, self._lifetime = most_idle, lifetime
 
     def _putConnection(self, key: Any, connection: Any) -> None:
         super()._putConnection(key, connection)
+        # One that is always in use would stay with an address that its site has left.
+        if timeout := self._timeouts.get(connection):
+            timeout.reset(max(connection.opened_at + self._lifetime - monotonic(), 0))
         if len(self._timeouts) > self._most_idle:
             oldest = next(iter(self._timeouts.values()))
             arguments = oldest.args
@@ -89,6 +94,10 @@ class _Parser(http11._LenientHTTPClientParser):
 
 
 class _Protocol(http11._LenientHTTP11ClientProtocol):
+    def connectionMade(self) -> None:
+        super().connectionMade()
+        self.opened_at = monotonic()
+
     def request(self, request: Any) -> Any:
         response = super().request(request)
         self._parser.__class__ = _Parser

@@ -1,20 +1,16 @@
 """What keeps a library that runs for years from growing by more than its stories."""
 
-import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from sqlalchemy import func, or_, select
 
-from newsspider.errors import LibraryError
 from newsspider.library.database import Database, chunks, clock
 from newsspider.library.files import compaction
 from newsspider.library.schema import run_counts, runs
 from newsspider.library.storage import Storage
 from newsspider.library.stories import story_writer
-
-logger = logging.getLogger(__name__)
 
 MOST_RUNS = 1000
 RUN_SECONDS = 90 * 86_400
@@ -25,18 +21,13 @@ WORK_SECONDS = 20
 def tidy(
     storage: Storage, archive_days: float | None = None, should_stop: Callable[[], object] = bool
 ) -> None:
-    """Safe beside other runs, and against a kill. A failure is only logged: the next call makes it good."""
+    """Safe beside other runs, and against a kill."""
     deadline = time.monotonic() + WORK_SECONDS
-    try:
-        story_writer.finish_grouping(storage.database)
-        with storage.database.turn("tidying") as is_ours:
-            if is_ours:
-                _forget_old_runs(storage.database)
-                compaction.compact(
-                    storage, archive_days, lambda: should_stop() or time.monotonic() > deadline
-                )
-    except (LibraryError, OSError) as error:
-        logger.warning("The library was not tidied: %s", error)
+    story_writer.finish_grouping(storage.database)
+    with storage.database.turn("tidying") as is_ours:
+        if is_ours:
+            _forget_old_runs(storage.database)
+            compaction.compact(storage, archive_days, lambda: should_stop() or time.monotonic() > deadline)
 
 
 @contextmanager

@@ -52,8 +52,6 @@ _POSTGRES_IS_READ_ONLY = """
 
 
 class DatabaseError(LibraryError):
-    """`passing` says that the same work may succeed if it is tried again soon."""
-
     def __init__(self, template: str, passing: bool, **values: object) -> None:
         super().__init__(template, **values)
         self.passing = passing

@@ -8,7 +8,7 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from newsspider.crawl.run import run_of
-from newsspider.crawl.stopper import Stopper
+from newsspider.crawl.supervisor import Supervisor
 from newsspider.library.files import archive
 from newsspider.library.storage import Storage
 
@@ -18,17 +18,17 @@ if TYPE_CHECKING:
 
 
 class Archive:
-    def __init__(self, storage: Storage, stopper: Stopper) -> None:
-        self._storage, self._stopper = storage, stopper
+    def __init__(self, storage: Storage, supervisor: Supervisor) -> None:
+        self._storage, self._supervisor = storage, supervisor
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(run_of(crawler).storage, run_of(crawler).stopper)
+        return cls(run_of(crawler).storage, run_of(crawler).supervisor)
 
     async def process_request(self, request: Request) -> Response | None:
         capture, place = request.meta.pop("capture", None), request.meta.get("archived")
         if place and not capture:
-            capture = await self._stopper.off_reactor(archive.read_at, self._storage, place)
+            capture = await self._supervisor.on_files(archive.read_at, self._storage, place)
         if not capture:
             request.meta["archived"] = None
             return None

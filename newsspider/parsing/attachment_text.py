@@ -9,6 +9,7 @@ from contextlib import suppress
 from importlib import import_module
 from io import BytesIO
 
+from newsspider.processes import start_process
 from newsspider.text.reasons import Reason, words_of
 
 MAX_CHARACTERS = 200_000
@@ -19,17 +20,12 @@ READERS = {"pdf": "newsspider.parsing.pdf_text", "docx": "newsspider.parsing.wor
 # Starts a line of its output that is a reason, and no text.
 _REASON = "\0"
 
-# The parent's path is passed on, since under Scrapyd the project is an egg that only the parent knows of.
-_PROGRAM = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
-
 
 class TextReading:
     """One file being read. `stop` may be called from another thread."""
 
     def __init__(self, extension: str) -> None:
-        command = [sys.executable, "-c", _PROGRAM, extension, *map(os.fspath, sys.path)]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        self._process = subprocess.Popen(command, process_group=0, **pipes)  # type: ignore[call-overload]
+        self._process = start_process(__name__, "serve", extension, stderr=subprocess.DEVNULL)
 
     def fields_of(self, content: bytes) -> dict[str, str]:
         """As much `text` as was read before a limit or a fault, and a `text_error` if it is not all."""

@@ -17,7 +17,7 @@ SECONDS_A_PAGE = 20
 
 
 def _end_after(seconds: float) -> None:
-    """Of CPU time, since on a busy machine a good page may wait long for its turn. Not on Windows."""
+    """Of CPU time, which is known sooner than a hang. On Windows, only the parent keeps the time."""
     if hasattr(signal, "setitimer"):
         signal.setitimer(signal.ITIMER_PROF, seconds)
 
@@ -31,7 +31,8 @@ def serve() -> None:
         )
         gc.freeze()
         gc.set_threshold(20_000)
-        gc.enable()
+        pickle.dump("ready", answers)
+        answers.flush()
         while True:
             question = pickle.load(questions)
             if isinstance(question, Parser):

@@ -50,7 +50,7 @@ class AttachmentsPipeline(StoryMedia, FilesPipeline):
         known = {one["url"]: one for one in earlier.attachments} if earlier else {}
         ItemAdapter(item)["attachments"] = [known.get(one["url"], {}) | one for one in story.attachments]
         for one in story_of(item).attachments if self._is_offline else ():  # A reparse reads them again too.
-            if "path" in one and await self._stopper.off_reactor(self._store.exists, one["path"]):
+            if "path" in one and await self._supervisor.on_files(self._store.exists, one["path"]):
                 one.pop("text_error", None)
                 one.update(await self._text_of(one["path"]))
         if not self._is_wanted:
@@ -86,7 +86,7 @@ class AttachmentsPipeline(StoryMedia, FilesPipeline):
         if not attachment_files.extension_of(response.body):
             raise Refused(Fate.SKIPPED, Reason.NOT_A_DOCUMENT)
         path = self.file_path(request, response, info, item=item)
-        return await self._stopper.off_reactor(attachment_files.save, self._store, path, response.body)
+        return await self._supervisor.on_files(attachment_files.save, self._store, path, response.body)
 
     def item_completed(self, results: list[Any], item: Any, info: Any) -> Any:
         story = story_of(item)
@@ -124,12 +124,12 @@ class AttachmentsPipeline(StoryMedia, FilesPipeline):
 
     async def _text_of(self, path: str) -> dict[str, str]:
         async with self._stopper.interruptible(), self._reading:
-            content = await self._stopper.off_reactor(self._load, path)
+            content = await self._supervisor.on_files(self._load, path)
             if (extension := attachment_files.extension_of(content) or "") not in READERS:
                 return {"text": ""}
             reading = TextReading(extension)
             try:
-                return await self._stopper.off_reactor(reading.fields_of, content)
+                return await asyncio.to_thread(reading.fields_of, content)
             finally:
                 reading.stop()
 

@@ -38,7 +38,7 @@ class DatabasePipeline:
             run.counts,
             run.stories,
         )
-        self._files, self._stopper = run.storage.files, run.stopper
+        self._files, self._supervisor = run.storage.files, run.supervisor
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -62,7 +62,7 @@ class DatabasePipeline:
         is_new = await self._batches.save(draft)
         self._settle(story, offer)
         if earlier and earlier.text_path.casefold() != story.text_path.casefold():
-            await self._stopper.off_reactor(self._files.delete, earlier.text_path)
+            await self._supervisor.on_files(self._files.delete, earlier.text_path)
         ItemAdapter(item).update(reasons_of(story, str), group=story.group, original=story.original)
         self._stories.conclude(offer, Fate.SAVED if is_new else Fate.UPDATED if earlier else Fate.KNOWN)
         if gained := max(0, len(story.images) - len(earlier.images if earlier else ())):

@@ -26,7 +26,7 @@ class IdentityPipeline:
     def __init__(self, crawler: Crawler) -> None:
         run = run_of(crawler)
         self._plan, self._batches, self._stories = run.plan, run.batches, run.stories
-        self._storage, self._stopper = run.storage, run.stopper
+        self._storage, self._supervisor = run.storage, run.supervisor
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -74,9 +74,9 @@ class IdentityPipeline:
             return True
         if plan.arguments.attachments and story.attachments:
             are_missing = partial(attachment_files.are_missing, self._storage.files, earlier.attachments)
-            if not earlier.attachments or await self._stopper.off_reactor(are_missing):
+            if not earlier.attachments or await self._supervisor.on_files(are_missing):
                 return True
-        return plan.arguments.images and await self._stopper.off_reactor(self._lacks_pictures, earlier)
+        return plan.arguments.images and await self._supervisor.on_files(self._lacks_pictures, earlier)
 
     def _was_cut_off(self, stored: identity.Stored, offer: Offer) -> bool:
         """A run was killed between storing it and recording its page, so no layout has corrected it since."""

@@ -89,7 +89,7 @@ class StoryImagesPipeline(StoryMedia, ImagesPipeline):
         require_whole(response)
         path, least = self.file_path(request, response, info, item=item), (self.min_width, self.min_height)
         try:
-            return await self._stopper.off_reactor(
+            return await self._supervisor.on_files(
                 picture_files.save, self._store, path, response.body, least
             )
         except picture_files.BadPicture as problem:

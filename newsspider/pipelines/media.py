@@ -33,7 +33,8 @@ class StoryMedia(RecordingMedia):
         run = run_of(crawler)
         # The library's own store does the writing, since the stock ones can leave a torn file.
         super().__init__(run.storage.folder, crawler=crawler)  # type: ignore[arg-type]
-        self._storage, self._plan, self._stopper = run.storage, run.plan, run.stopper
+        self._storage, self._plan = run.storage, run.plan
+        self._stopper, self._supervisor = run.stopper, run.supervisor
         self._stories, self._requests, self._counts = run.stories, run.requests, run.counts
 
     @classmethod
@@ -51,10 +52,10 @@ class StoryMedia(RecordingMedia):
     async def _already_had(self, known: Record, find: Callable[[], Any], is_offline: bool) -> Record | None:
         """None has it downloaded. Searching a remote store would take as long as that."""
         try:
-            if "path" in known and await self._stopper.off_reactor(self._store.exists, known["path"]):
+            if "path" in known and await self._supervisor.on_files(self._store.exists, known["path"]):
                 return known
             if is_offline or isinstance(self._store, FolderStore):
-                return await self._stopper.off_reactor(find) or ({"left_out": True} if is_offline else None)
+                return await self._supervisor.on_files(find) or ({"left_out": True} if is_offline else None)
         except Stopped:
             return {"stopped": True}
         return None

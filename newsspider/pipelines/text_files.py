@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class TextFilePipeline:
     def __init__(self, crawler: Crawler) -> None:
         run = run_of(crawler)
-        self._storage, self._stopper, self._stories = run.storage, run.stopper, run.stories
+        self._storage, self._supervisor, self._stories = run.storage, run.supervisor, run.stories
         self._counts, self._keeps_versions = run.counts, run.plan.refresh is not None
 
     @classmethod
@@ -30,7 +30,7 @@ class TextFilePipeline:
         if is_story(item):
             ItemAdapter(item)["text_path"] = story_files.path_for(story_of(item))
             story = story_of(item)
-            if await self._stopper.off_reactor(self._write, story, self._stories.get(story)):
+            if await self._supervisor.on_files(self._write, story, self._stories.get(story)):
                 self._counts.note("text_files_rebuilt")
         return item
 

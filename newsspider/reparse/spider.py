@@ -165,7 +165,7 @@ class ReparseSpider(CollectingSpider):
     async def _ask(self, work: Any, *arguments: Any) -> Any:
         if self.news_run.stopper.reason:
             raise Stopped
-        return await self.news_run.stopper.off_reactor(work, *arguments, executor=self._thread)
+        return await self.news_run.supervisor.on_files(work, *arguments, executor=self._thread)
 
     async def _until_in_hand(self, most: int) -> None:
         run, scheduler = self.news_run, self.crawler.engine.scheduler

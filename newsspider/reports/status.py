@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from newsspider.errors import BadInput
 from newsspider.library.alerts.messages import failing_channels
+from newsspider.library.runs import pulse
 from newsspider.library.sites import coverage
 from newsspider.library.sites.health import all_health
 from newsspider.library.sources.sources import all_sources
@@ -23,7 +24,7 @@ CHANNEL_ADVICE = "Its messages are kept. `alerts test` tries it, and `alerts add
 
 class Row(NamedTuple):
     site: str
-    kind: str  # site, board or channel
+    kind: str  # site, board, channel or watch
     healthy: bool
     state: str
     reason: str = ""  # in words
@@ -50,6 +51,19 @@ def rows(connection: Connection, names: Sequence[str] = ()) -> list[Row]:
     ]
     found.sort(key=lambda row: row.healthy)
     return [_named(found, name) for name in names] or found
+
+
+def own_rows(connection: Connection) -> list[Row]:
+    """The troubles of `watch` itself, which concern every site."""
+    return [
+        Row(
+            *(one.part, "watch", False, "dead" if one.part == pulse.Part.WATCH else "failing"),
+            reason=f"{one.part.words}: {one.error}",
+            since=one.since,
+            advice=one.advice,
+        )
+        for one in pulse.troubles(connection)
+    ]
 
 
 def record(connection: Connection, row: Row, in_full: bool) -> dict[str, Any]:

@@ -14,16 +14,19 @@ from scrapy import Request
 
 from newsspider.config.arguments import WatchArguments
 from newsspider.config.periods import Period
-from newsspider.config.plan import Source
+from newsspider.config.plan import Plan, Source
 from newsspider.crawl.failures import Stopped
 from newsspider.library.boards import snapshots
+from newsspider.library.runs.pulse import Part
 from newsspider.library.sources import sources
 from newsspider.parsing.parser import Parser
 from newsspider.spiders import news
 from newsspider.urls import host_of
 
 if TYPE_CHECKING:
+    from newsspider.crawl.supervisor import Step
     from newsspider.rules.boards import BoardRule
+    from newsspider.web.server import ReaderProcess
 
 LOOK_AT_LIBRARY_SECONDS = 0.5
 LONGEST_BOARD_RETRY_IN_LEAST = 15
@@ -33,21 +36,35 @@ class WatchSpider(news.NewsSpider):
     name = "watch"
     arguments = WatchArguments
 
+    # `scrapy watch` gives it.
+    reader_process: ReaderProcess | None = None
+
+    def make_plan(self, given: dict[str, Any]) -> Plan:
+        return super().make_plan({name: given[name] for name in given if name != "reader_process"})
+
     async def start(self) -> AsyncIterator[Any]:
         """Goes on for as long as the run does, and yields each source's seed as it comes."""
-        run, version = self.news_run, None
-        batches = run.batches
+        run, supervisor = self.news_run, self.news_run.supervisor
         self._board_tasks: list[asyncio.Task[None]] = []
+        self._version: object = None
+        if self.reader_process:
+            supervisor.start(Part.READER, partial(supervisor.in_thread, self.reader_process.keep_up))
         with suppress(Stopped):
             while True:
-                await run.tagger.follow_stored()
-                # A seed or a rule with {date} has a new address each day.
-                if version != (await batches.read(sources.version), date.today()):
-                    watched = await batches.read(partial(sources.watched, given=run.plan.given_rules))
-                    version = watched.version, date.today()
-                    for request in await self._follow(watched):
-                        yield request
+                for request in await supervisor.insist(Part.SOURCES, self._look_at_library, Exception):
+                    yield request
                 await run.stopper.wait(LOOK_AT_LIBRARY_SECONDS)
+
+    async def _look_at_library(self) -> list[Request]:
+        run = self.news_run
+        await run.tagger.follow_stored()
+        # A seed or a rule with {date} has a new address each day.
+        if self._version == (await run.batches.read(sources.version), today := date.today()):
+            return []
+        watched = await run.batches.read(partial(sources.watched, given=run.plan.given_rules))
+        requests = await self._follow(watched)
+        self._version = watched.version, today
+        return requests
 
     async def _follow(self, watched: sources.Watched) -> list[Request]:
         run, plan = self.news_run, self.news_run.plan
@@ -64,22 +81,27 @@ class WatchSpider(news.NewsSpider):
         await run.batches.call(run.store.follow_sources, {one.key: one.site for one in watched.known})
         for task in self._board_tasks:
             task.cancel()
-        self._board_tasks = [run.start(self._keep_taking(board)) for board in plan.rules.boards]
+        self._board_tasks = [
+            run.supervisor.start(Part.BOARDS, self._taker(board)) for board in plan.rules.boards
+        ]
         with suppress(AttributeError):  # What a removed source led to may now belong to another.
             self.crawler.engine.scheduler.df.forget()  # type: ignore[union-attr]
         starts = (self.follower.starts(one.url, date.today(), key) for key, one in plan.sources.items())
         return [run.requests.to_enqueue(entry) for entries in starts for entry in entries]
 
-    async def _keep_taking(self, board: BoardRule) -> None:
+    def _taker(self, board: BoardRule) -> Step:
         """Once in each of its periods. After a failure, the gap doubles from the least interval."""
         run, done, failures = self.news_run, None, 0
-        while True:
-            now, wait = time(), 1.0
+
+        async def take() -> float:
+            nonlocal done, failures
+            now = time()
             if (period := board.period_at(datetime.fromtimestamp(now, UTC))) != done:
                 is_taken = await run.batches.read(partial(snapshots.is_taken, board=board, now=now))
-                if is_taken or (await run.boards.take_now(board))[0]:
-                    done, failures = period, 0
-                else:
-                    wait = run.store.schedule.least * min(2**failures, LONGEST_BOARD_RETRY_IN_LEAST)
+                if not (is_taken or (await run.boards.take_now(board))[0]):
                     failures += 1
-            await run.stopper.wait(wait)
+                    return run.store.schedule.least * min(2 ** (failures - 1), LONGEST_BOARD_RETRY_IN_LEAST)
+                done, failures = period, 0
+            return 1
+
+        return take

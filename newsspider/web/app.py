@@ -13,7 +13,7 @@ from werkzeug.utils import find_modules, import_string
 from newsspider.errors import BadInput, NewsError
 from newsspider.library.storage import Storage
 from newsspider.text.translation import Phrase
-from newsspider.web import access, context, filters, forms, language
+from newsspider.web import access, context, filters, forms, freshness, language
 from newsspider.web.options import Reader
 from newsspider.web.pages import start
 
@@ -36,7 +36,7 @@ def create_app(open_storage: Callable[[], Storage | None], options: Reader | Non
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
     app.jinja_env.loader = FunctionLoader(lambda name: _package_file("templates", name).decode())
     app.jinja_env.filters.update(filters.FILTERS)
-    app.jinja_env.globals.update(notes=_notes)
+    app.jinja_env.globals.update(notes=_notes, watch_troubles=freshness.watch_troubles)
     context.provide(app, open_storage, options)
     language.provide(app)
     access.protect(app, options.password)

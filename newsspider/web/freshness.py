@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 
 from flask import current_app
@@ -11,11 +12,11 @@ from flask import current_app
 from newsspider.errors import LibraryError
 from newsspider.library.analysis import analyser, trends
 from newsspider.library.database import Database
-from newsspider.library.runs import run_reports
+from newsspider.library.runs import pulse, run_reports
 from newsspider.library.sources.sources import Source
 from newsspider.library.stories import query
 from newsspider.web import searches
-from newsspider.web.context import argument, storage
+from newsspider.web.context import EmptyLibrary, argument, storage
 
 logger = logging.getLogger(__name__)
 
@@ -55,6 +56,12 @@ def recent_dates(default: str = "24h") -> dict[str, str]:
 def is_idle(followed: Sequence[Source]) -> bool:
     """There are sources to follow, and nothing follows them."""
     return any(not source.paused for source in followed) and not run_reports.is_watching(storage())
+
+
+def watch_troubles() -> list[pulse.Trouble]:
+    with suppress(EmptyLibrary), storage().database.reading() as connection:
+        return pulse.troubles(connection)
+    return []
 
 
 def _backlog(database: Database) -> int:

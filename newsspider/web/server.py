@@ -11,12 +11,15 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from newsspider.errors import BadInput, NewsError, NoLibrary
+from newsspider.processes import start_process
+from newsspider.text.translation import Phrase
 from newsspider.web.options import Reader
 
 if TYPE_CHECKING:
@@ -25,7 +28,6 @@ if TYPE_CHECKING:
 # Waitress takes in a whole request before the app can refuse it in words.
 _MOST_BODY_BYTES = 64_000_000
 _THREADS = 8
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from newsspider.web import server; server.serve_parent()"
 
 
 def serve(reader: Reader, announce: Callable[[str], None]) -> None:
@@ -55,31 +57,55 @@ def serve(reader: Reader, announce: Callable[[str], None]) -> None:
         server.run()
 
 
-@contextmanager
-def beside(reader: Reader) -> Iterator[str]:
-    """Serves from another process, and gives its address. That ends with this one, even after a kill."""
-    command = [sys.executable, "-c", _PROGRAM, *map(os.fspath, sys.path)]
-    # In a group of its own, Ctrl-C does not reach it. The password goes by pipe, where no other user sees it.
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0) as child:
+class ReaderProcess:
+    """Serves from another process. That ends with this one, even after a kill."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._child: subprocess.Popen[bytes] | None = None
+        self.address = self._start()
+        self._reader = replace(reader, port=urlsplit(self.address).port or reader.port)
+
+    def keep_up(self) -> float:
+        """A step for the supervisor: it fails when the process has ended, and the next starts another."""
+        if self._child is None:
+            self._start()
+        elif self._child.poll() is not None:
+            self.close()
+            raise NewsError(Phrase("its process has ended"))
+        return 1
+
+    def close(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            with suppress(OSError), child:  # Closes its pipes and waits for it.
+                child.kill()
+
+    def _start(self) -> str:
+        child = self._child = start_process(__name__, "serve_parent")
         assert child.stdin and child.stdout
-        with suppress(BrokenPipeError):
-            child.stdin.write(json.dumps(asdict(reader), default=str).encode() + b"\n")
+        with suppress(OSError):  # The password goes by pipe, where no other user sees it.
+            child.stdin.write(json.dumps(asdict(self._reader), default=str).encode() + b"\n")
             child.stdin.flush()
         answer = json.loads(child.stdout.readline() or '{"error": "the reader did not start"}')
         if "error" in answer:
+            self.close()
             raise (BadInput if answer.get("bad_input") else NewsError)(answer["error"])
-        yield answer["address"]
+        return answer["address"]
 
 
 def serve_parent() -> None:
-    """The other end of `beside`."""
+    """The other end of `ReaderProcess`."""
     reader = Reader(**json.loads(sys.stdin.buffer.readline() or sys.exit()))
+    # On Windows, loading NumPy hangs while another thread reads standard input.
+    parent = os.dup(sys.stdin.fileno())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
 
     def tell(**answer: object) -> None:
         print(json.dumps(answer), flush=True)
 
     def end_with_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)  # Returns when the parent's end of the pipe closes.
+        os.read(parent, 1)  # Returns when the parent's end of the pipe closes.
         os._exit(0)
 
     threading.Thread(target=end_with_parent, daemon=True).start()

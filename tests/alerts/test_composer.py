@@ -1,6 +1,5 @@
 """Which stories are told, and how often."""
 
-import threading
 from datetime import UTC, datetime
 
 import pytest
@@ -8,14 +7,11 @@ from sqlalchemy import func, select
 
 from newsspider.alerts import delivery
 from newsspider.alerts.composer import batch_stories
-from newsspider.alerts.dispatcher import Dispatcher
-from newsspider.alerts.schedule import Timing
 from newsspider.errors import BadInput
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.schema import alert_messages, alert_outbox
 from newsspider.library.analysis.topics import remove_topic, set_topic
 from newsspider.library.database import Database
-from tests.support.processes import wait_until
 from tests.support.stocking import REPORT, make_story
 
 DAY = 86_400
@@ -120,28 +116,6 @@ def test_while_one_machine_sends_another_does_not(any_desk, storage, database_ur
     any_desk.wait()
     other.close()
     assert (others, len(robot.taken)) == ([False], 1)
-
-
-def test_a_service_that_hangs_holds_up_neither_the_others_nor_the_stop(desk):
-    stuck, quick = desk.robot(name="stuck"), desk.robot(name="quick")
-    asked, release = threading.Event(), threading.Event()
-
-    def hang(body):
-        asked.set()
-        release.wait(60)
-
-    stuck.before = hang
-    dispatcher = Dispatcher(desk.database, Timing(0, 1, 30))
-    dispatcher.start()
-    try:
-        desk.find(make_story("一"))
-        assert asked.wait(60)
-        desk.find(make_story("二"))
-        wait_until(lambda: len(quick.stories) == 2)
-        assert not dispatcher.stop(0.1)
-    finally:
-        release.set()
-        assert dispatcher.stop(60)
 
 
 def test_history_is_bounded_and_goes_with_its_channel(any_desk, monkeypatch):

@@ -49,6 +49,17 @@ def test_once_a_day_at_its_hour_and_after_days_of_downtime(any_desk, at_seven):
     assert titles(late) == ["地铁开通", "湿地候鸟"]
 
 
+def test_one_start_with_the_clock_a_year_ahead_costs_no_digest(desk, at_seven):
+    robot = at_seven(desk).robot(**DAILY)
+    desk.wait(365 * DAY)
+    desk.now = SEVEN.timestamp()
+    desk.wait(1)
+    robot.taken.clear()
+    desk.find(story("港口扩建", -2))
+    desk.wait(2 * DAY, step=4 * HOUR)
+    assert list(map(titles, robot.taken)) == [["港口扩建"], []]
+
+
 def test_a_long_digest_goes_in_parts_and_stays_text(desk, at_seven):
     robot = at_seven(desk).robot("wecom", **DAILY)
     names = ["港口", "湿地", "地铁", "茶园", "风电", "医院", "卫星", "公交"]

@@ -7,6 +7,8 @@ import pytest
 from newsspider.config.periods import Period
 from newsspider.crawl.failures import Refused
 from newsspider.crawl.readers import Readers
+from newsspider.crawl.stopper import Stopper
+from newsspider.crawl.supervisor import Supervisor
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.judge import Judge
 from newsspider.parsing.parser import Parser
@@ -26,7 +28,7 @@ class Deadly:
 
 @pytest.mark.parametrize(("body", "reason"), [(Deadly(), "crashed the page reader"), ([1], "unreadable")])
 def test_a_page_that_breaks_its_reader_costs_only_itself(body, reason):
-    readers = Readers(Parser(Judge("auto", ("新闻",)), Rules(), Period()), count=1)
+    readers = Readers(Parser(Judge("auto", ("新闻",)), Rules(), Period()), 1, Supervisor(Stopper(), 120, 30))
     try:
         with pytest.raises(Refused, match=reason):
             asyncio.run(readers.read(Capture("http://a.example/1", body, 0)))

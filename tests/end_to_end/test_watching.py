@@ -8,6 +8,7 @@ import os
 import random
 import re
 import signal
+import threading
 import time
 from collections import Counter
 from contextlib import closing
@@ -237,6 +238,25 @@ def test_after_kills_every_story_is_stored_and_told(collector, site, robot):
     once_each = Counter(story["url"] for body in messages for story in body["stories"])
     assert once_each == Counter(list(live.published))
     print(f"{KILLS} kills, {len(once_each)} stories, {len(robot.taken) - len(messages)} repeated messages")
+
+
+def test_a_service_that_hangs_holds_up_neither_the_others_nor_the_stop(collector, site, robot):
+    live, asked, release = LiveSite(site, sections=1), threading.Event(), threading.Event()
+    with closing(Robot("webhook")) as stuck:
+        stuck.before = lambda body: asked.set() or (release.wait(200) and None)
+        alert(collector, stuck, "stuck")
+        alert(collector, robot)
+        follow(collector, f"{site.url}/")
+        try:
+            with watching(collector, NEWS_READERS=0):
+                wait_for_stories(collector, live.old)
+                live.publish()
+                assert asked.wait(120)
+                live.publish()
+                wait_until(lambda: len(robot.stories) == 2)
+            assert stuck.taken == []
+        finally:
+            release.set()
 
 
 def test_two_machines_send_each_message_once(postgres, tmp_path, make_site, robot):

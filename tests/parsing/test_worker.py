@@ -27,7 +27,7 @@ def test_only_a_pages_own_work_counts_against_its_time(reading, status):
     worker = subprocess.run(
         [sys.executable, "-c", PROGRAM], input=questions, capture_output=True, check=False
     )
-    assert (worker.returncode, worker.stdout and pickle.loads(worker.stdout)) == (
+    assert (worker.returncode, worker.stdout.removeprefix(pickle.dumps("ready"))) == (
         status,
-        b"" if status else None,
+        b"" if status else pickle.dumps(None, pickle.HIGHEST_PROTOCOL),
     )

@@ -36,15 +36,15 @@ def redirect(location, status=302, **headers):
 class Site:
     """A page is a text, a `Reply`, or a function from `Asked` to one. `otherwise` answers the other paths."""
 
-    def __init__(self, host="127.0.0.1", tls=None):
+    def __init__(self, host="127.0.0.1", tls=None, port=0):
         self.pages = {}
         self.otherwise = lambda asked: Reply("<h1>404</h1>", 404)
         self.log = []
-        self._server = (_Server6 if ":" in host else _Server)((host.strip("[]"), 0), _Handler)
+        self._server = (_Server6 if ":" in host else _Server)((host.strip("[]"), port), _Handler)
         self._server.site = self
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
-        self.port = self._server.server_address[1]
+        self.host, self.port = host, self._server.server_address[1]
         self.url = f"{'https' if tls else 'http'}://{host}:{self.port}"
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
 

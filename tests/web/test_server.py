@@ -9,16 +9,15 @@ import pytest
 
 from newsspider.errors import NewsError
 from newsspider.web.options import Reader
-from newsspider.web.server import beside
+from newsspider.web.server import ReaderProcess
 from tests.support.processes import ROOT, environment, is_listening, wait_until
 
 PARENT = """
 import sys, time
 from newsspider.web.options import Reader
-from newsspider.web.server import beside
-with beside(Reader(sys.argv[1], {}, port=0, edit=True)) as address:
-    print(address, flush=True)
-    time.sleep(600)
+from newsspider.web.server import ReaderProcess
+print((process := ReaderProcess(Reader(sys.argv[1], {}, port=0, edit=True))).address, flush=True)
+time.sleep(600)
 """
 
 
@@ -38,5 +37,5 @@ def test_a_killed_parent_leaves_no_reader_behind(tmp_path):
 def test_the_parent_learns_why_the_reader_cannot_start(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         reader = Reader(str(tmp_path), {}, port=taken.getsockname()[1])
-        with pytest.raises(NewsError, match="already in use"), beside(reader):
-            pass
+        with pytest.raises(NewsError, match="already in use"):
+            ReaderProcess(reader)

@@ -46,6 +46,11 @@ def all_channels(connection: Connection) -> list[Channel]:
     return [_opened(connection, row) for row in rows]
 
 
+def health_listeners(connection: Connection) -> list[Channel]:
+    """Of the channels that share an address, the first tells it. A digest has its own part on health."""
+    return list({c.url: c for c in reversed(all_channels(connection)) if not c.daily}.values())
+
+
 def find(connection: Connection, name: str) -> Channel:
     for channel in all_channels(connection):
         if channel.name == name:

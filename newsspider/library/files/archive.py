@@ -35,25 +35,27 @@ class ArchiveWriter:
         self._size = 0
 
     def write(self, capture: Capture, earlier: Place | None = None) -> Place:
-        """A page that is still as it was at `earlier` is not written again."""
+        """A page that is still as it was at `earlier` is not written again. A failure can be repeated."""
         if earlier and _is_same(capture, read_at(self._storage, earlier)):
             return earlier
         record = warc.pack(capture)
-        if self._size >= self._rotate_bytes or capture.fetched_at // _DAY > self._day:
+        is_over = self._size >= self._rotate_bytes or capture.fetched_at // _DAY > self._day
+        if self._file and (is_over or self._file.closed):
             self.close()
         if self._file is None:
             self._start_file(capture.fetched_at)
+        if not self._size:
+            self._append(warc.opening(Path(self._path).name))
         return Place(self._path, self._append(record))
 
     def close(self) -> None:
         if self._file is not None:
             self._file.close()
-            self._file = None
             _seal(self._storage, self._path)
+            self._file = None
 
     def _start_file(self, now: float) -> None:
-        self._serial += 1
-        name = f"{stamp(now)}-run{self._run_id}-{self._serial:04}.warc.gz"
+        name = f"{stamp(now)}-run{self._run_id}-{self._serial + 1:04}.warc.gz"
         self._day, self._path, self._size = now // _DAY, f"archive/{name}", 0
         file = _local_file(self._storage, self._path)
         with writing_to(file):
@@ -61,7 +63,7 @@ class ArchiveWriter:
             _marker(self._storage, self._path).touch()
             file.parent.mkdir(parents=True, exist_ok=True)
             self._file = file.open("xb", buffering=0)
-        self._append(warc.opening(name))
+        self._serial += 1
 
     def _append(self, record: bytes) -> int:
         assert self._file is not None

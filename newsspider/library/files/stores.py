@@ -63,9 +63,10 @@ def writing_to(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise LibraryError(
-            "cannot write {path}: {cause}", path=path, cause=error.strerror or error
-        ) from error
+        failure = LibraryError("cannot write {path}: {cause}", path=path, cause=error.strerror or error)
+        # On Windows, a virus scanner or an editor holds a file for a moment.
+        failure.passing = isinstance(error, PermissionError)
+        raise failure from error
 
 
 class FolderStore:

@@ -100,7 +100,7 @@ class RunRecord:
 
     def finish(self, connection: Connection, outcome: str, error: NewsError | None, now: float) -> None:
         host_leases.release_all(connection, self.id, now)
-        ended = {"finished_at": now, "outcome": outcome, "error": error and _stored(error)}
+        ended = {"finished_at": now, "outcome": outcome, "error": error and stored_error(error)}
         connection.execute(runs.update().where(runs.c.id == self.id).values(ended))
 
     def unlock(self) -> None:
@@ -149,15 +149,17 @@ def is_alive(storage: Storage, run: Any, now: float) -> bool:
 
 
 def error_of(run: Any) -> NewsError | None:
-    if not run.error:
-        return None
+    return loaded_error(run.error) if run.error else None
+
+
+def loaded_error(stored: dict[str, Any]) -> NewsError:
     values = {
-        name: words_of(value) if name == "reason" else value for name, value in run.error["values"].items()
+        name: words_of(value) if name == "reason" else value for name, value in stored["values"].items()
     }
-    return NewsError(run.error["template"], **values)
+    return NewsError(stored["template"], **values)
 
 
-def _stored(error: NewsError) -> dict[str, Any]:
+def stored_error(error: NewsError) -> dict[str, Any]:
     values = {
         name: value if isinstance(value, int | float) else str(value) for name, value in error.values.items()
     }

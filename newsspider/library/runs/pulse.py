@@ -1,26 +1,118 @@
-"""When `watch` was really collecting. A death, a sleep or a wait for storage leaves a gap by itself."""
+"""How `watch` itself is: when it was really collecting, and which of its parts keep failing.
 
-from sqlalchemy import Connection, select
+A death, a sleep or a wait for storage leaves a gap between its spans by itself.
+"""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import Connection, func, select
+
+from newsspider.errors import NewsError
+from newsspider.library.database import clock
+from newsspider.library.runs.lifecycle import loaded_error, stored_error
 from newsspider.library.runs.schema import watch_spans
+from newsspider.library.schema import runs
+from newsspider.library.sources.sources import all_sources
+from newsspider.text.translation import Phrase
 
 LONGEST_PULSE = 10
 # Pulses that are further apart than this have an outage between them.
 LONGEST_GAP = 3 * LONGEST_PULSE
+DEAD_AFTER_IN_LEAST = 10
 
 _span = watch_spans.c
 
 
-def record(connection: Connection, run_id: int, least: float, now: float) -> None:
+class Part(StrEnum):
+    WATCH = "watch"
+    STORAGE = "storage"
+    BATCHES = "batches"
+    PARSERS = "parsers"
+    SOURCES = "sources"
+    BOARDS = "boards"
+    ANALYSIS = "analysis"
+    ALERTS = "alerts"
+    CORRECTIONS = "corrections"
+    TIDYING = "tidying"
+    READER = "reader"
+
+    @property
+    def words(self) -> Phrase:
+        return _WORDS[self]
+
+
+_WORDS = {
+    Part.WATCH: Phrase("Nothing is being collected"),
+    Part.STORAGE: Phrase("The library cannot be written"),
+    Part.BATCHES: Phrase("The crawl's queue has failed"),
+    Part.PARSERS: Phrase("Reading pages has failed"),
+    Part.SOURCES: Phrase("Following the sources has failed"),
+    Part.BOARDS: Phrase("Taking a board has failed"),
+    Part.ANALYSIS: Phrase("Sorting stories into topics and events has failed"),
+    Part.ALERTS: Phrase("Sending alerts has failed"),
+    Part.CORRECTIONS: Phrase("Learning layouts or correcting stories has failed"),
+    Part.TIDYING: Phrase("Tidying the library has failed"),
+    Part.READER: Phrase("Serving the reader has failed"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Trouble:
+    part: Part
+    since: float
+    error: NewsError
+
+    @property
+    def advice(self) -> Phrase:
+        if self.part == Part.WATCH:
+            return Phrase("Start it again; its log may say what happened.")
+        return Phrase("It keeps trying, and catches up once the cause is gone.")
+
+
+def record(
+    connection: Connection,
+    run_id: int,
+    least: float,
+    now: float,
+    troubles: Sequence[Trouble] = (),
+    is_collecting: bool = True,
+) -> None:
     """Call it at least every `LONGEST_PULSE` seconds."""
+    values = {"troubles": [[one.part, one.since, stored_error(one.error)] for one in troubles]}
     its_spans = select(watch_spans).filter_by(run_id=run_id).order_by(_span.number.desc())
     last = connection.execute(its_spans.limit(1)).first()
-    if last and 0 <= now - last.alive_at <= min(LONGEST_GAP, max(3 * least, 3)):
-        connection.execute(watch_spans.update().filter_by(number=last.number).values(alive_at=now))
-    else:
+    if last and (not is_collecting or 0 <= now - last.alive_at <= min(LONGEST_GAP, max(3 * least, 3))):
+        alive_at = now if is_collecting else last.alive_at
         connection.execute(
-            watch_spans.insert().values(run_id=run_id, started_at=now, alive_at=now, least=least)
+            watch_spans.update().filter_by(number=last.number), values | {"alive_at": alive_at}
         )
+    else:
+        span = {"run_id": run_id, "started_at": now, "alive_at": now, "least": least}
+        connection.execute(watch_spans.insert(), values | span)
+
+
+def troubles(connection: Connection) -> list[Trouble]:
+    """Those of each `watch` that runs; or that the last one died or got stuck, and did not just stop."""
+    latest = select(func.max(_span.number)).group_by(_span.run_id)
+    watches = select(watch_spans, *runs.c["outcome", "lease_until", "error"]).where(runs.c.id == _span.run_id)
+    rows = connection.execute(watches.where(_span.number.in_(latest)).order_by(_span.number)).all()
+    now = clock(connection)
+    running = [row for row in rows if not row.outcome and row.lease_until > now]
+    found = [
+        Trouble(Part(part), since, loaded_error(error))
+        for row in running
+        for part, since, error in row.troubles
+    ]
+    if found or not rows or (last := rows[-1]).outcome not in (None, "killed", "failed"):
+        return found
+    # A pulse that lies ahead was timed by a wrong clock.
+    is_recent = any(abs(now - row.alive_at) < DEAD_AFTER_IN_LEAST * row.least for row in (*running, last))
+    if is_recent or all(source.paused for source in all_sources(connection)):
+        return []
+    error = loaded_error(last.error) if last.error else NewsError(Phrase("watch has died or is stuck"))
+    return [Trouble(Part.WATCH, last.alive_at, error)]
 
 
 def outages(connection: Connection, since: float, now: float) -> list[tuple[float, float]]:
