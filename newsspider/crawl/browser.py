@@ -57,7 +57,7 @@ class Scripts:
         mode = (rule and rule.render) or getattr(plan.arguments, "render", "no")
         is_dead_end = entry.lead.leaf or 0 < plan.depth <= entry.depth
         is_list_in_vain = is_dead_end and result.need in (Need.MORE, Need.ROWS)
-        if mode == "no" or result.page is None or capture.place or capture.is_cut or is_list_in_vain:
+        if mode == "no" or result.links is None or capture.place or capture.is_cut or is_list_in_vain:
             return Shown(capture, result)
         from newsspider.browser.renderer import Plain, Renderer  # Slow to load.
 

@@ -47,10 +47,9 @@ class Pages:
         self._texts_seen = Recent[int]()
 
     async def read(self, entry: Entry, capture: Capture, part_number: int | None = None) -> Parsed:
+        context = replace(await self._polls.context(entry.url, entry.lead), is_named=entry.is_named)
         try:
-            return await self._readers.read(
-                capture, part_number, await self._polls.context(entry.url, entry.lead)
-            )
+            return await self._readers.read(capture, part_number, context)
         except Refused as refusal:  # A later release may be able to read it.
             archived = await self._archiver.keep(capture, entry.last_place)
             raise Refused(*refusal.cause, archived=archived) from None

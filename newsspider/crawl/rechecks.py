@@ -67,7 +67,8 @@ class Rechecks:
 
         def compare() -> bool:
             then = archived_pages(self._storage, stored)
-            return edits.is_edit(changed, then.values(), (then | captures).values())
+            is_comparable = not any(capture.is_feed_text for capture in then.values())
+            return is_comparable and edits.is_edit(changed, then.values(), (then | captures).values())
 
         changed = edits.difference(stored, page)
         return bool(changed) and await self._supervisor.on_files(compare)

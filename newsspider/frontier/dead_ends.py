@@ -67,7 +67,7 @@ def shape_key(url: str) -> int:
 
 
 def may_be_given_up(entry: Entry) -> bool:
-    is_new_story = entry.lead.news and entry.lead.promising
+    is_new_story = entry.lead.fed or (entry.lead.news and entry.lead.promising)
     return entry.first_visit and entry.kind != Kind.SEED and not (entry.doubt.probe or is_new_story)
 
 

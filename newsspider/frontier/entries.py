@@ -49,6 +49,8 @@ class Lead(NamedTuple):
     promising: bool = False  # it looks like a story
     news: bool = False  # it turned up on a list that had been read before
     leaf: bool = False  # a story that a section or a feed lists, and no way into the rest of the site
+    fed: bool = False  # a feed that the user named lists it, so it is followed to whichever site
+    text: str = ""  # the whole of it from that feed, as a `FeedText` in JSON, until its page has answered
 
     @property
     def referral(self) -> Referral:
@@ -135,6 +137,11 @@ class Entry:
     def leading_to(self, url: str, kind: Kind = Kind.PAGE, hop: int = 0, **fields: Any) -> Entry:
         inherited: dict[str, Any] = {"parent": self.key, "source": self.source, "home": self.home}
         return Entry(url, kind, depth=self.depth + hop, hop=hop, **inherited | fields)
+
+    @property
+    def is_named(self) -> bool:
+        """A seed, where it leads, or one of its further pages."""
+        return self.kind in (Kind.SEED, Kind.MORE) and self.depth == 0
 
     @property
     def is_recheck(self) -> bool:

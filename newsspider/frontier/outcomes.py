@@ -83,6 +83,8 @@ def decide(
     case = _Case(entry, answer, receipts)
     look, result, route, news = case.look(), case.result, case.route, case.count_news()
     after = case.entry_after(look, schedule, now)
+    if entry.lead.text and not isinstance(answer, NoPage):
+        after = replace(after, lead=after.lead._replace(text=""))
     story_ids = [receipt.story_id for receipt in receipts if receipt.story_id and not result.items]
     story_id = story_ids[-1] if story_ids else None
     return Outcome(
@@ -200,7 +202,9 @@ class _Case:
         if entry.is_recheck:
             return entry if look == Look.NOT_ASKED else self._after_recheck()
         if schedule.rechecks and self._has_its_story(look):
-            history = History(stored_at=entry.history.stored_at or self.answer.at)
+            history = History(
+                stored_at=entry.history.stored_at or self.answer.at, is_unconfirmed=self.result.is_feed_text
+            )
             return replace(self._with_validators(), priority=RECHECK, failures=0, history=history)
         changes: dict[str, Any] = dict(zip(("etag", "modified"), self._validators(), strict=True))
         if self.route.priority is not None:
@@ -276,9 +280,9 @@ class _Case:
         return history._replace(headlines=route.headlines, signature=signature, ending=route.ending)
 
     def count_news(self) -> int:
-        if self.result.items:  # They have no rows. Once only stored ones turn up, the rest was had.
-            return int(self.cause.fate != Fate.KNOWN)
-        return len(self.answer.news) if isinstance(self.answer, Reading) else 0
+        """Items have no rows. Once only stored ones turn up, the rest was had."""
+        has_new_items = bool(self.result.items) and self.cause.fate != Fate.KNOWN
+        return has_new_items + (len(self.answer.news) if isinstance(self.answer, Reading) else 0)
 
     def to_follow_again(self, has_news: bool) -> Entry | None:
         if self.redirect and self.entry.kind in (Kind.SEED, Kind.MORE):

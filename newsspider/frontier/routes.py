@@ -125,10 +125,11 @@ class Follower:
     def redirected(self, here: Entry, url: str) -> Entry | None:
         """None if the target is out of scope. Wherever a seed leads is in scope."""
         is_allowed = self.allows_for(here)(url)
-        if not (is_allowed or here.kind in (Kind.SEED, Kind.FEED)):
+        if not (is_allowed or here.lead.fed or here.kind in (Kind.SEED, Kind.FEED)):
             return None
         home = url if here.kind == Kind.SEED and not is_allowed else here.home
         way = {name: getattr(here, name) for name in ("priority", "lead", "doubt", "paging", "guess")}
+        way["lead"] = here.lead._replace(leaf=True) if here.lead.fed and not is_allowed else here.lead
         return here.leading_to(url, here.kind, home=home, via=(*here.via, here.url), **way)
 
     def announced(self, here: Entry, sitemaps: list[str]) -> list[Entry]:
@@ -190,7 +191,14 @@ class _Page:
         paging = result.list_paging
         self._pager = list(dict.fromkeys(filter(None, [paging.next, *paging.others]))) if paging else []
         not_onward, allows = parts.union(self._pager, [here.url]), self._allows
-        links = [link for link in result.all_links if link.url not in not_onward and allows(link.url)]
+        self._feed = (
+            result.listing if here.is_named and result.listing and result.listing.kind == "feed" else None
+        )
+        links = [
+            link
+            for link in result.all_links
+            if link.url not in not_onward and (self._feed or allows(link.url))
+        ]
         self._links = list(filter(self._is_for_its_section, links)) if self._section else links
         is_wet = here.kind == Kind.SEED or result.is_story or result.accepted or result.listing
         self._dry = 0 if is_wet else here.doubt.dry + 1
@@ -281,7 +289,9 @@ class _Page:
             day=link.day.isoformat() if link.day else "",
             promising=is_promising(link),
             news=self.priorities.finds_news,
-            leaf=self._is_outside_section(link.url),
+            leaf=self._is_outside_section(link.url) or not self._allows(link.url),
+            fed=self._feed is not None,
+            text=text.as_json() if self._feed and (text := self._feed.texts.get(link.url)) else "",
         )
         home = self._here.home or ("" if self._follower.in_scope(link.url) else link.url)
         doubt = self._doubt(link.url)

@@ -22,12 +22,13 @@ def read_listing(
     extra_parameters: tuple[str, ...] = (),
     since: date | None = None,
     until: date | None = None,
+    with_texts: bool = False,
 ) -> Listing | None:
     """None if this is no feed, sitemap or JSON list."""
     if _PLAIN_HTML.match(content):
         return None
     stream = Stream(content)
-    listing = _read(stream, Sieve(url, extra_parameters, since, until))
+    listing = _read(stream, Sieve(url, extra_parameters, since, until, with_texts))
     return listing and replace(listing, problem=stream.problem or listing.problem)
 
 

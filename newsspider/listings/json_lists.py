@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from newsspider.listings.jsonp import load_json
 from newsspider.listings.model import ListedLink, Listing, Sieve
 from newsspider.listings.stream import Stream
+from newsspider.listings.texts import FeedText
 from newsspider.page.dates import stamped_day
 from newsspider.page.document import parse
 from newsspider.page.links import read_links
@@ -47,16 +49,18 @@ def read_json_list(stream: Stream, sieve: Sieve) -> Listing | None:
 
 def _read_json_feed(feed: dict[str, Any], sieve: Sieve) -> Listing:
     items = feed["items"] if isinstance(feed.get("items"), list) else []
-    listing = sieve.listing("feed", (_feed_entry(item) for item in items if isinstance(item, dict)))
+    listing = sieve.feed([_feed_entry(item) for item in items if isinstance(item, dict)])
     next_page, home = sieve.address(feed.get("next_url")), sieve.address(feed.get("home_page_url"))
     return replace(listing, next=next_page, home=home)
 
 
-def _feed_entry(item: dict[str, Any]) -> ListedLink:
+def _feed_entry(item: dict[str, Any]) -> tuple[ListedLink, FeedText]:
     hrefs = filter(_is_address, map(item.get, ("url", "external_url", "id")))
-    title = item["title"] if isinstance(item.get("title"), str) else ""
+    said = defaultdict(str, {key: value for key, value in item.items() if isinstance(value, str)})
+    title, markup = said["title"], said["content_html"] or html.escape(said["content_text"])
     published, modified = (stamped_day(item.get(f"date_{key}"), title) for key in ("published", "modified"))
-    return ListedLink(next(hrefs, None) or "", title, published, modified)
+    text = FeedText(title, markup, said["date_published"], guid=said["id"])
+    return ListedLink(next(hrefs, None) or "", title, published, modified), text
 
 
 def _entries(data: object, url: str) -> Iterator[ListedLink]:

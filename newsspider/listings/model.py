@@ -2,13 +2,18 @@
 
 import heapq
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
+from html import escape
 from typing import Literal, NamedTuple
+from urllib.parse import quote
 
+from newsspider.listings.texts import FeedText
 from newsspider.page.links import Link, link_text
-from newsspider.urls import address_of, day_range_in, is_download
+from newsspider.text.ids import id_of
+from newsspider.urls import address_of, day_range_in, is_download, looks_like_story
 
 MAX_ENTRIES = 50_000
 # A listing and its stories may tell the time in different zones.
@@ -33,6 +38,9 @@ class Listing:
     outside: int = 0
     # Why some of it may be missing.
     problem: str | None = None
+    # Of a feed, by address: its entries' whole texts, and the entries that have no page of their own.
+    texts: dict[str, FeedText] = field(default_factory=dict)
+    briefs: dict[str, FeedText] = field(default_factory=dict)
 
 
 class ListedLink(NamedTuple):
@@ -54,6 +62,8 @@ class Sieve:
     extra_parameters: tuple[str, ...] = ()
     since: date | None = None
     until: date | None = None
+    # Only a feed that the user named is read for its texts. Any other may be one of comments.
+    with_texts: bool = False
 
     def address(self, href: object) -> str | None:
         if not isinstance(href, str) or not href.strip():
@@ -80,6 +90,35 @@ class Sieve:
         )
         children = [link.url for link in links] if is_index else []
         return Listing(kind, [] if is_index else links, children, outside=outside, problem=cut)
+
+    def feed(self, entries: Sequence[tuple[ListedLink, FeedText]]) -> Listing:
+        """Entries with a text and no link, or one that they share, are briefs: each is a story itself."""
+        if not self.with_texts:
+            return self.listing("feed", (link for link, _ in entries))
+        urls = [self.address(link.href) or self.url for link, _ in entries]
+        headlines = Counter(
+            url
+            for url, _ in {
+                (url, one.title or one.markup) for url, (_, one) in zip(urls, entries, strict=True)
+            }
+        )
+        hrefs, guids = Counter(link.href for link, _ in entries), Counter(text.guid for _, text in entries)
+        links, texts, briefs = [], dict[str, FeedText](), {}
+        for url, (link, text) in zip(urls, entries, strict=True):
+            fragment = link.href.strip().partition("#")[2] if hrefs[link.href] == 1 else ""
+            # A story may be listed a second time, under a new headline.
+            most = 2 if looks_like_story(url) and not fragment else 1
+            if headlines[url] > 2 and not text.markup.strip():
+                text = text._replace(markup=escape(text.title))
+            if not text.markup.strip() or (url != self.url and headlines[url] <= most):
+                links.append(link)
+                texts.setdefault(url, text)
+            elif not self._is_outside(*_bounds(link)):
+                own_guid = text.guid if guids[text.guid] == 1 and text.guid != link.href else ""
+                name = quote(fragment, safe="%") or id_of(own_guid or text.title or text.markup)
+                briefs[f"{url.partition('#')[0]}#{name}"] = text
+        whole = {url: text for url, text in texts.items() if text.is_whole}
+        return replace(self.listing("feed", links), texts=whole, briefs=briefs)
 
     def _is_outside(self, earliest: date | None, latest: date | None) -> bool:
         too_old = self.since and latest and (self.since - latest).days > _SLACK_DAYS

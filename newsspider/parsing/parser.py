@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
@@ -12,6 +13,7 @@ from newsspider.config.periods import Period
 from newsspider.layouts.model import Ballot, Layouts
 from newsspider.listings.formats import read_listing
 from newsspider.listings.model import Listing
+from newsspider.listings.texts import FeedText
 from newsspider.notices.signs import Signs, signs_of, with_links
 from newsspider.page.dates import day_of
 from newsspider.page.document import Document, parse
@@ -43,6 +45,7 @@ class Context:
 
     referral: Referral = field(default_factory=Referral)
     layouts: Layouts = field(default_factory=Layouts)
+    is_named: bool = False  # by the user
 
 
 NO_CONTEXT = Context()
@@ -61,6 +64,7 @@ class Parsed:
     rule_misses: list[str] = field(default_factory=list)
     accepted: bool = False  # by the judge
     was_list: bool = False  # in an earlier run
+    is_feed_text: bool = False  # in place of its page
     digest: IndexKeys | None = None
     signs: Signs = field(default_factory=Signs)
     need: Need | None = None  # for a browser
@@ -108,23 +112,27 @@ class Parser:
 
     def read(self, capture: Capture, part_number: int | None = None, context: Context = NO_CONTEXT) -> Parsed:
         """`part_number` says which page of its story another page took this one for."""
+        if capture.is_feed_text:
+            page = FeedText(**json.loads(capture.body)).page(capture.url)
+            return Parsed(page, ruled="story", accepted=True, is_feed_text=True)
         answer = self._ruled_answer(capture)
         if answer and (story := self._read_json_story(answer)):
             return story
-        reading = self._read_listing(capture) or self._read_html(capture, part_number, context)
+        reading = self._read_listing(capture, context) or self._read_html(capture, part_number, context)
         if answer and not part_number:
             self._read_items(answer, reading)
             self._follow_list_rule(answer, reading)
         if listing := reading.listing:
+            reading.items = reading.items or [text.page(url) for url, text in listing.briefs.items()]
             reading.signs = with_links(
-                reading.signs, [*(link.url for link in listing.entries), *listing.children]
+                reading.signs, [*(link.url for link in listing.entries), *listing.children, *listing.briefs]
             )
         return reading
 
-    def _read_listing(self, capture: Capture) -> Parsed | None:
+    def _read_listing(self, capture: Capture, context: Context) -> Parsed | None:
         days = self.period.since, self.period.until
         content_type = capture.header("content-type")
-        listing = read_listing(capture.body, capture.url, self.tracking_parameters, *days)
+        listing = read_listing(capture.body, capture.url, self.tracking_parameters, *days, context.is_named)
         if listing:
             paging = ListPaging(listing.next, [], listing.is_next_a_guess) if listing.next else None
             return Parsed(listing=listing, list_paging=paging)

@@ -63,7 +63,7 @@ class IdentityPipeline:
             or (not earlier.complete and (story.complete or len(story.text) > len(earlier.text)))
         ):
             return True
-        if stored.run_id == self._batches.store.run.id and not entry.failures:
+        if stored.run_id == self._batches.store.run.id and not (entry.failures or entry.is_recheck):
             return False
         if plan.rereads or (earlier.complete and entry.history.is_unconfirmed):
             return True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -28,7 +29,7 @@ from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed
 from newsspider.spiders.base import CollectingSpider
 from newsspider.text.reasons import Reason
-from newsspider.urls import normalise
+from newsspider.urls import looks_like_story, normalise
 from newsspider.urls.day_templates import on_day
 
 if TYPE_CHECKING:
@@ -93,10 +94,16 @@ class NewsSpider(CollectingSpider):
             yield run.requests.to_enqueue(plain)
 
     async def _answer_or_refusal(self, lease: Lease, response: Response) -> Answer:
+        """Where the page fails, the text from its feed stands in."""
+        entry = lease.entry
         try:
             return await self._answer(lease, response)
         except Refused as refusal:
-            return await self.news_run.rechecks.weigh_absence(lease.entry, refusal.answer(response.status))
+            answer = refusal.answer(response.status)
+        if entry.lead.text and answer.cause.reason != Reason.PRIVATE:
+            with suppress(Refused):
+                return await self._read(lease, Capture.of_feed_text(entry.url, entry.lead.text, time()))
+        return await self.news_run.rechecks.weigh_absence(entry, answer)
 
     async def _answer(self, lease: Lease, response: Response) -> Answer:
         run, entry, status = self.news_run, lease.entry, response.status
@@ -115,10 +122,17 @@ class NewsSpider(CollectingSpider):
             raise Refused(Fate.DEAD, Reason.REDIRECTS_HOME, url)
         if entry.is_recheck:  # It stays the same story, wherever it now stands.
             return await self._read(lease, await run.fetcher.fetch(written, entry.referer))
-        target = self._target(entry, url)
-        return Moved(at=time(), status=status, target=target, is_permanent=status in PERMANENT_REDIRECTS)
+        return await self._moved(entry, self._target(entry, url), status, status in PERMANENT_REDIRECTS)
 
-    async def _read(self, lease: Lease, capture: Capture) -> Reading:
+    async def _moved(self, entry: Entry, target: Entry, status: int, is_permanent: bool) -> Moved:
+        """A feed's text must not be stored under the address of a log-in page or a captcha."""
+        if entry.lead.text and not looks_like_story(target.url.partition("?")[0]):
+            result = await self.news_run.pages.read(target, await self.news_run.fetcher.fetch(target.url))
+            if not result.is_story or result.signs.obstacle:
+                raise Refused(Fate.FAILED, Reason.UNLIKE_LINK)
+        return Moved(at=time(), status=status, target=target, is_permanent=is_permanent)
+
+    async def _read(self, lease: Lease, capture: Capture) -> Reading | Moved:
         """One page's way down. Any step may raise `Refused`."""
         run, entry = self.news_run, lease.entry
         result = await run.pages.read(entry, capture)
@@ -126,6 +140,14 @@ class NewsSpider(CollectingSpider):
         capture, result = shown.capture, shown.result
         if entry.should_be_a_list and not entry.lead.promising:  # It stays one, however it reads today.
             result = replace(result, was_list=True)
+        if (
+            entry.lead.fed
+            and not (result.is_story or entry.is_recheck)
+            and (target := self._forward(entry, result))
+        ):
+            return await self._moved(entry, target, capture.status, is_permanent=True)
+        if entry.lead.text and (not result.is_story or result.signs.is_teaser or shown.lack):
+            raise Refused(Fate.REJECTED, Reason.NOT_A_STORY)
         doubted = await run.screen.check(lease, result, is_saved_copy=bool(capture.place))
         forward = self._forward(entry, result)
         if stored := await run.rechecks.stored(entry):
@@ -178,9 +200,10 @@ class NewsSpider(CollectingSpider):
 
     async def _news_on(self, entry: Entry, result: Parsed, route: Route) -> tuple[int, ...]:
         is_unchanged = 0 != result.signs.signature == entry.history.signature
-        if not (entry.was_list and route.rows) or is_unchanged or result.items:
+        rows = route.rows if not result.items else result.listing.entries if result.listing else ()
+        if not (entry.was_list and rows) or is_unchanged:
             return ()
-        return await self._unseen(self._keys_to_fetch(entry, route.rows), entry.history.seen)
+        return await self._unseen(self._keys_to_fetch(entry, rows), entry.history.seen)
 
     async def _ended_if_caught_up(self, entry: Entry, result: Parsed, route: Route) -> Route:
         """Each new story shifts every cursor, so such a list would be new to its very end at each look."""
