@@ -100,10 +100,10 @@ def store(connection: Connection, folder: Path, rows: list[dict[str, Any]], lang
         file.write_text(f"Title: {row['title']}\nURL: {row['url']}\n\n{text['text']}\n", encoding="utf-8")
 
 
-def filled(folder: Path, count: int, language: Language) -> Storage:
+def filled(folder: Path, count: int, language: Language, database: str | None = None) -> Storage:
     if folder.exists():
-        return Storage(folder)
-    storage = Storage(folder, create=True)
+        return Storage(folder, {"NEWS_DATABASE": database})
+    storage = Storage(folder, {"NEWS_DATABASE": database}, create=True)
     for first in range(1, count + 1, BATCH):
         rows = list(story_rows(language, range(first, min(first + BATCH, count + 1)), count))
         with storage.database.writing() as connection:

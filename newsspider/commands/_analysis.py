@@ -38,5 +38,5 @@ def note_hints(query: str) -> None:
 
 
 def note_hints_for(selection: Selection) -> None:
-    if selection.query:
-        note_hints(selection.query.query)
+    for query in filter(None, (one.query for one in (selection, *selection.any_of))):
+        note_hints(query.query)

@@ -20,7 +20,9 @@ class Command(LibraryCommand):
             "-O", dest="output", metavar="FILE", help="a .html, .md, .docx or .txt file to replace"
         )
         parser.add_argument(
-            "--topic", help="the name of a stored topic, or else a query (default: every topic)"
+            "--topic",
+            action="append",
+            help="a stored topic or a query; repeat it for more (default: every topic)",
         )
         parser.add_argument(
             "--since", default="24h", metavar="DATE", help="such as 2026-12-03 or 7d (default: 24h)"

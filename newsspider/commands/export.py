@@ -54,7 +54,7 @@ class Command(LibraryCommand):
         with self.open_storage(opts) as storage:
             selection = choose(storage.database, **read_filters(opts))
             tally, fields = Contents(), re.findall(r"[^\s,，]+", opts.fields or "")
-            if selection.tag or not opts.boards:
+            if selection.tags or not opts.boards:
                 catch_up(storage.database)
             chosen = tally.of(read(storage.database, selection))
             chosen = chosen.only(fields) if fields else chosen

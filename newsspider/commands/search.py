@@ -43,7 +43,7 @@ class Command(LibraryCommand):
         limit = read_limit(opts)
         with self.open_storage(opts) as storage:
             selection = query.choose(storage.database, query=words, **read_filters(opts))
-            if opts.json or selection.tag:
+            if opts.json or selection.tags:
                 catch_up(storage.database)
             with storage.database.reading() as connection:
                 numbers = query.best(connection, selection, limit)

@@ -1,4 +1,4 @@
-"""`scrapy topics set|list|remove|ask|mark|why`"""
+"""`scrapy topics set|list|show|remove|ask|mark|why`"""
 
 from __future__ import annotations
 
@@ -16,10 +16,19 @@ from newsspider.text.terminal import printable, typed_program
 if TYPE_CHECKING:
     from newsspider.library.database import Database
 
-_OPTIONS = {"set": ["match"], "list": ["json"], "remove": [], "ask": ["limit", "json"], "mark": [], "why": []}
+_OPTIONS = {
+    "set": ["match"],
+    "list": ["json"],
+    "show": [],
+    "remove": [],
+    "ask": ["limit", "json"],
+    "mark": [],
+    "why": [],
+}
 _WORDS = {
     "set": "NAME QUERY",
     "list": "",
+    "show": "NAME",
     "remove": "NAME",
     "ask": "NAME",
     "mark": "NAME STORY_ID yes|no|undo",
@@ -52,14 +61,16 @@ class Command(LibraryCommand):
         if len(words) != len(_WORDS[action].split()):
             raise BadInput(f"write it like: {typed_program()} topics {action} {_WORDS[action]}".strip())
         with self.open_storage(opts) as storage:
-            act = {"list": _list, "remove": _remove, "ask": _ask, "mark": _mark, "why": _why}[action]
+            act = {"list": _list, "show": _show, "remove": _remove, "ask": _ask, "mark": _mark, "why": _why}[
+                action
+            ]
             return act(storage.database, words, opts)
 
     def _set(self, name: str, query: str, opts: argparse.Namespace) -> None:
         from newsspider.library.analysis import topics
 
         match = opts.match or "mention"
-        name = topics.check_topic(name, query, match).name  # Before a library is made.
+        name = topics.check_topic(name, query, match, None).name  # Before a library is made.
         with self.open_storage(opts, create=True) as storage:
             topics.set_topic(storage.database, name, query, match)
             note_hints(query)
@@ -87,6 +98,17 @@ def _list(database: Database, words: list[str], opts: argparse.Namespace) -> Non
     )
     advice = f"No topics yet; add one with: {typed_program()} topics set NAME QUERY"
     print_rows(opts, records, ("Topic", "Match", "Stories", "Marks", "Query"), rows, advice)
+
+
+def _show(database: Database, words: list[str], opts: argparse.Namespace) -> None:
+    from newsspider.library.analysis import topics
+    from newsspider.library.analysis.schema import named_queries
+    from newsspider.topics.syntax import RISK, risk_query
+
+    name = words[0].lstrip("@＠")
+    with database.reading() as connection:
+        is_shipped = name == RISK and RISK not in named_queries(connection)
+        print(printable(risk_query() if is_shipped else topics.find_topic(connection, name).query))
 
 
 def _remove(database: Database, words: list[str], opts: argparse.Namespace) -> None:

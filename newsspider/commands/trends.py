@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
@@ -41,17 +41,16 @@ class Command(LibraryCommand):
         queries = list(dict.fromkeys(arg for arg in args if arg.strip()))
         if queries and opts.topic:
             raise BadInput("name a topic as one of the queries, without --topic")
-        queries += [opts.topic] * bool(opts.topic)
-        if opts.rising and len(queries) > 1:
-            raise BadInput("--rising looks at one topic, or at all stories")
+        queries += opts.topic or []
         if not (queries or opts.rising):
             raise BadInput("give queries to compare, like: scrapy trends 芯片 '光伏, 风电'; or --rising")
         with self.open_storage(opts) as storage:
             database, filters = storage.database, read_filters(opts)
             del filters["topic"]
-            selections = {query: choose(database, topic=query, **filters) for query in queries or [""]}
+            lines = {"": queries} if opts.rising else {query: [query] for query in queries}
+            selections = {name: choose(database, topic=topics, **filters) for name, topics in lines.items()}
             first = next(iter(selections.values()))
-            if any(selection.tag for selection in selections.values()):
+            if any(selection.tags for selection in selections.values()):
                 catch_up(database)
             if opts.rising:
                 _print_rising(database, first, opts)
@@ -74,7 +73,7 @@ def _print_counts(database: Database, selections: dict[str, Selection], opts: ar
 
     with database.reading() as connection:
         lines = {query: trend(connection, selection, opts.by) for query, selection in selections.items()}
-        everything = replace(next(iter(selections.values())), query=None, tag=None)
+        everything = next(iter(selections.values())).of_topic(None)
         undated = count_by_day(connection, everything).get(None)
     records = ({"query": q, **asdict(point), "share": point.share} for q in lines for point in lines[q])
     rows = (

@@ -79,6 +79,10 @@ class Plan:
             self.seed_hosts.update(map(host_of, self.seeds))
         self.rules = rules
 
+    def take_topics(self, named: Mapping[str, str]) -> None:
+        """Until then, an @NAME in them stands for nothing."""
+        self.topics = load_topics(self.arguments.topic or "", named) if self.topics else []
+
     def period_for(self, source: int | None) -> Period:
         return self.sources[source].period if source in self.sources else self.period
 
@@ -106,7 +110,7 @@ def make_plan(arguments: StoryArguments, settings: Mapping[Any, Any], now: datet
     given_rules = read_rules(arguments.rules)
     plan = Plan(
         arguments=arguments,
-        topics=load_topics(arguments.topic) if arguments.topic else [],
+        topics=load_topics(arguments.topic, named=None) if arguments.topic else [],
         period=parse_period(arguments.since, arguments.until, now),
         rules=Rules.of(given_rules),
         given_rules=given_rules,

@@ -92,7 +92,7 @@ def _manifest(connection: Connection, selection: Selection, file: Path, tally: C
     sites = _sites(connection, selection, tally)
     counts: dict[str, Any] = {"kind": tally.kind, "rows": tally.rows, "undated": tally.days[None]}
     if tally.kind == "stories":
-        of_any_topic = query.count(connection, replace(selection, query=None, tag=None))
+        of_any_topic = query.count(connection, selection.of_topic(None))
         counts |= {"originals": tally.originals, "stories_of_any_topic": of_any_topic}
     return {
         "program": {
@@ -104,6 +104,7 @@ def _manifest(connection: Connection, selection: Selection, file: Path, tally: C
         "files": [{"name": file.name, "bytes": file.stat().st_size, "sha256": checksum}],
         "selection": {
             "topic": selection.tag,
+            "any_of": [topic.topic_name for topic in selection.any_of],
             "query": selection.query and selection.query.query,
             **{name: getattr(selection, name) for name in ("site", "source", "originals_only", "starred")},
             "section": next(iter(selection.sections), None),
@@ -134,7 +135,7 @@ def _manifest(connection: Connection, selection: Selection, file: Path, tally: C
 
 def _topics(connection: Connection, selection: Selection, tally: Contents) -> Iterator[dict[str, Any]]:
     for topic in topics.all_topics(connection):
-        if topic.name in tally.topics or topic.name == selection.tag:
+        if topic.name in tally.topics or topic.name in selection.tags:
             entry = {"name": topic.name, "query": topic.query, "match": topic.match}
             yield entry | {"rows": tally.topics[topic.name], "marks": topics.marked(connection, topic.name)}
 

@@ -102,7 +102,7 @@ def _board_record(row: Row) -> Record:
 
 def _daily_rows(database: Database, selection: Selection) -> Iterator[Record]:
     """A story counts once for each topic it has; with a topic chosen, for that one alone."""
-    chosen = selection.query.name if selection.query else selection.tag
+    chosen = selection.topic_name
     keys = [stories.c.site, stories.c.day, *([] if chosen else [story_topics.c.topic])]
     counts = (func.count().label("count"), func.count().filter(stories.c.original).label("originals"))
     with database.reading() as connection:

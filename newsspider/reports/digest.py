@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -71,20 +72,23 @@ class Digest:
 def make_digest(
     database: Database,
     *,
-    topic: str | None = None,
+    topic: str | Sequence[str] | None = None,
     since: str = "24h",
     until: str | None = None,
     language: str = "zh",
     now: datetime | None = None,
 ) -> Digest:
-    """`topic` is the name of a stored topic, or else a query. Catch up first."""
+    """Each `topic` is the name of a stored topic, or else a query. Catch up first."""
     now, words = now or datetime.now().astimezone(), Translator(language)
     period = parse_period(since, until, now)
     everything = Selection(period=period, to_the_hour=True)
     chosen = replace(query.choose(database, topic=topic), period=period, to_the_hour=True)
     with database.reading() as connection:
-        if name := chosen.query.name if chosen.query else chosen.tag:
-            sections = [_section(connection, name, chosen, EVENTS_OF_ALL)]
+        if name := chosen.topic_name:
+            sections = [
+                _section(connection, one.topic_name, chosen.of_topic(one), EVENTS_OF_ALL)
+                for one in chosen.topics
+            ]
         else:
             sections = _topic_sections(connection, everything)
         sections = sections or [_section(connection, words.t("Main events"), everything, EVENTS_OF_ALL)]

@@ -22,6 +22,7 @@ def snippet(text: str, terms: Sequence[Term], width: int = 170) -> Marked:
     sample = text[:200]
     length = width * len(sample) // (len(sample) + sum(c >= "\u2e80" for c in sample) or 1)
     folded = fold(text) if terms else ""
+    terms = [term for term in terms if term.pattern.search(folded)]
     place = _best_place(folded, terms, length)
     start = max(0, min(place - length // 5, len(text) - length)) if place > length // 2 else 0
     start, end = _word_edge(text, start), _word_edge(text, start + length)

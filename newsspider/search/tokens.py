@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from itertools import chain, product
 
 from newsspider.text.characters import LETTER, fold
-from newsspider.topics.terms import Term
+from newsspider.topics.terms import UNSPACED, Term
 
 # Folded text has no full-width signs, so these marks cannot come from a page.
 EVERY_STORY = "＊"  # what a query of nothing but exclusions subtracts from
@@ -18,12 +18,11 @@ _IN_HEADLINE = "＾"  # begins each token of the headline's second copy, which i
 _BORDER = "｜"
 _GAP = "＿"
 
-_UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]"
 _WORDS = re.compile(f"({LETTER}{LETTER}*+(?: {LETTER}++)*+)")
 # White space is a token, except between two words, and one blank between a word and a Chinese character.
 _BETWEEN_WORDS = re.compile(rf"\s(?<={LETTER}\s)(?!(?<= ){LETTER})\s*+(?={LETTER})")
-_GAPS = re.compile(rf"\s(?!(?<={LETTER} )(?:{LETTER}|{_UNSPACED})|(?<={_UNSPACED} ){LETTER})\s*+")
-_OPTIONAL_SPACE = re.compile(f"(?<={_UNSPACED}) | (?={_UNSPACED})")
+_GAPS = re.compile(rf"\s(?!(?<={LETTER} )(?:{LETTER}|{UNSPACED})|(?<={UNSPACED} ){LETTER})\s*+")
+_OPTIONAL_SPACE = re.compile(f"(?<={UNSPACED}) | (?={UNSPACED})")
 # Each optional space doubles a phrase's spellings, so one with more is sought in overlapping stretches.
 _OPTIONAL_SPACES_AT_ONCE = 5
 

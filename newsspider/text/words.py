@@ -20,9 +20,14 @@ _DICTIONARY_TOTAL = 60_000_000
 _IMAGINED_STORIES = 50
 
 _LONGEST_WORD = 30
+# A word that someone seeks is taken to be at least this common, whether or not the dictionary has it.
+_SOUGHT_COUNT = 2000
+# The characters on either side that decide whether it is whole. Anything longer is no chance meeting.
+_CONTEXT = 4
 
 _HAN = "\u3400-\u9fff"
 _HAN_RUN = re.compile(f"[{_HAN}]{{2,}}")
+_HAN_BEFORE, _HAN_AFTER = re.compile(f"[{_HAN}]*\\Z"), re.compile(f"[{_HAN}]*")
 _OTHER_WORD = re.compile(f"[^\\W_{_HAN}]{{2,{_LONGEST_WORD}}}")
 _ENGLISH_FILLERS = """
     about after all also an and any are as at be because been before being but by can could did do does for
@@ -69,6 +74,42 @@ def words_in(folded: str) -> list[str]:
     import rjieba
 
     return [word for word in rjieba.cut(" ".join(runs)) if 1 < len(word) <= _LONGEST_WORD] + others
+
+
+def is_whole(folded: str, start: int, end: int) -> bool:
+    """Whether a stretch reads as a word, alone or in a compound: 和服 does in 和服店, and not in 产品和服务.
+
+    It does if some reading that keeps it in one piece is as likely as any other.
+    """
+    if not 1 < end - start <= _CONTEXT:
+        return True
+    left = _HAN_BEFORE.search(folded, max(start - _CONTEXT, 0), start)[0]  # type: ignore[index]
+    right = _HAN_AFTER.match(folded, end, end + _CONTEXT)[0]  # type: ignore[index]
+    if not (left or right) or not _HAN_RUN.fullmatch(word := folded[start:end]):
+        return True
+    readings = (
+        _likelihood(left)
+        + max(_likelihood(word), math.log(_SOUGHT_COUNT / _DICTIONARY_TOTAL))
+        + _likelihood(right),
+        _likelihood(left[:-1]) + _chance(left[-1:] + word) + _likelihood(right),
+        _likelihood(left) + _chance(word + right[:1]) + _likelihood(right[1:]),
+    )
+    return max(readings) >= _likelihood(left + word + right) - 1e-9
+
+
+@lru_cache(maxsize=50_000)
+def _likelihood(han: str) -> float:
+    """The logarithm of that of its best reading. Longer words are read by their parts."""
+    lengths = range(1, min(len(han), 3) + 1)
+    return max((_chance(han[:length]) + _likelihood(han[length:]) for length in lengths), default=0)
+
+
+def _chance(word: str) -> float:
+    import rjieba
+
+    if rjieba.has_word(word):
+        return math.log(rjieba.suggest_freq(word) / _DICTIONARY_TOTAL)
+    return -math.log(_DICTIONARY_TOTAL) if len(word) == 1 else -math.inf
 
 
 @lru_cache(maxsize=100_000)

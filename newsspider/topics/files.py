@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from newsspider.errors import BadInput
 from newsspider.text.user_files import parse_toml, read_text_file
 from newsspider.topics.query import Topic, parse_topic
+from newsspider.topics.syntax import NO_NAMES, Named
 
 _FILE_NAME = re.compile(
     r"(?:\.{0,2}[/\\]|~/|[a-z]:[/\\]).*|[^,，\"“]*\.(?:toml|txt|topics|ya?ml|json|csv|ini)", re.I
@@ -28,14 +29,16 @@ class NamedTopic(NamedTuple):
     where: str
 
 
-def load_topics(value: str) -> list[Topic]:
-    """`value` is a topic, or the path of a file of named topics."""
+def load_topics(value: str, named: Named | None = NO_NAMES) -> list[Topic]:
+    """`value` is a topic, or the path of a file of named topics, which may use each other's names."""
     if not names_a_file(value):
-        return [parse_topic(value)]
-    topics = []
-    for entry in read_entries(Path(value)):
+        return [parse_topic(value, named=named)]
+    topics, entries = [], read_entries(Path(value))
+    if named is not None:
+        named = {**named, **{entry.name: entry.topic for entry in entries if entry.name != entry.topic}}
+    for entry in entries:
         try:
-            topics.append(parse_topic(entry.topic, entry.name))
+            topics.append(parse_topic(entry.topic, entry.name, named))
         except BadInput as error:
             raise BadInput(f"{entry.where}: {error}") from None
     return topics

@@ -10,8 +10,8 @@ from typing import Any
 from newsspider.text.characters import fold
 from newsspider.text.ids import id_of
 from newsspider.text.translation import Phrase, Remark
-from newsspider.topics.syntax import parse, tidy
-from newsspider.topics.terms import Alternatives, Group, Part, Term, holds, outer_parts, regional_words
+from newsspider.topics.syntax import NEEDS_DISTANCE, NO_NAMES, Named, Names, parse, tidy
+from newsspider.topics.terms import Alternatives, Group, Near, Part, Term, holds, outer_parts, regional_words
 
 _TITLE_WEIGHT = 0.5
 # The body earns half of its share of the relevance with this many mentions in 1,000 characters.
@@ -47,12 +47,15 @@ class Topic:
         return tuple(part for part in outer_parts(self.alternatives) if part.negated)
 
 
-def parse_topic(text: str, name: str | None = None) -> Topic:
-    """The topic is named by its own text unless `name` is given."""
-    text = tidy(text)
-    alternatives, as_words = parse(text)
+def parse_topic(text: str, name: str | None = None, named: Named | None = NO_NAMES) -> Topic:
+    """The topic is named by its own text unless `name` is given.
+
+    `named` has the queries that @NAME can stand for. With None, names are not looked up.
+    """
+    text, name = tidy(text), topic_name(name or "")
+    alternatives, as_words = parse(text, Names(named, [name] if name else []))
     query = " ".join(text.split())
-    name = topic_name(name or "") or query
+    name = name or query
     if len(name.encode(errors="replace")) > _LONGEST_NAME_BYTES:
         name = f"{name[:_SHORTENED_NAME]}… {id_of(name)[:8]}"
     return Topic(name, alternatives, query, _spelled(as_words or alternatives))
@@ -69,11 +72,11 @@ def match_topics(topics: Iterable[Topic], title: str, text: str) -> list[dict[st
 
 
 def match_folded(topic: Topic, title: str, text: str) -> dict[str, Any] | None:
-    if not (satisfied := [parts for parts in topic.alternatives if holds(parts, title, text)]):
+    if not any(holds(parts, title, text) for parts in topic.alternatives):
         return None
-    terms = tuple(dict.fromkeys(term for parts in satisfied for term in _reasons(parts, title, text)))
-    labels = list(dict.fromkeys(term.label for term in terms))
-    return {"name": topic.name, "terms": labels, "relevance": _relevance(terms, title, text)}
+    found = {hit.term for hit in Group(topic.alternatives).hits(title, text)}
+    labels = list(dict.fromkeys(term.label for term in topic.wanted if term in found))
+    return {"name": topic.name, "terms": labels, "relevance": _relevance(found, title, text)}
 
 
 def mentions(topics: Iterable[Topic], text: str) -> bool:
@@ -82,19 +85,9 @@ def mentions(topics: Iterable[Topic], text: str) -> bool:
     return any(term.pattern.search(text) for topic in topics for term in topic.wanted)
 
 
-def _reasons(satisfied: tuple[Part, ...], title: str, text: str) -> Iterator[Term]:
-    for part in (part for part in satisfied if not part.negated):
-        if isinstance(part, Term):
-            yield part
-            continue
-        for parts in part.alternatives:
-            if holds(parts, title, text):
-                yield from _reasons(parts, title, text)
-
-
-def _relevance(terms: tuple[Term, ...], title: str, text: str) -> float:
-    in_title = any(term.pattern.search(title) for term in terms)
-    count = sum(len(pattern.findall(text)) for pattern in {term.pattern for term in terms})
+def _relevance(terms: set[Term], title: str, text: str) -> float:
+    in_title = any(term.occurs(title, "") for term in terms)
+    count = len({place for term in terms for place in term.places(text)})
     typical = _TYPICAL_MENTIONS * math.sqrt(max(len(text), 1000) / 1000)
     return round(_TITLE_WEIGHT * in_title + (1 - _TITLE_WEIGHT) * count / (count + typical), 3)
 
@@ -104,6 +97,8 @@ def _spelled(alternatives: Alternatives) -> str:
         return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
 
     def spelled(part: Part) -> str:
+        if isinstance(part, Near):
+            return f"Near({part.distance}, {_spelled(part.alternatives)})"
         if isinstance(part, Group):
             return "-" * part.negated + _spelled(part.alternatives)
         flags = f"negated={part.negated}, title_only={part.title_only}"
@@ -113,12 +108,14 @@ def _spelled(alternatives: Alternatives) -> str:
 
 
 def hints(query: str) -> list[Remark]:
-    topic = parse_topic(query)
+    topic = parse_topic(query, named=None)
     return [*operator_hints(topic), *_regional_hints(topic)]
 
 
 def operator_hints(topic: Topic) -> Iterator[Remark]:
     for term in _terms(topic):
+        if term.label == "NEAR":
+            yield Remark(NEEDS_DISTANCE)
         is_quoted = re.search(f"[\"'“‘「『]{re.escape(term.label)}", topic.query)
         if _LOOKS_LIKE_OPERATOR.match(term.text) and not is_quoted:
             yield Remark(_TAKEN_AS_TEXT, {"word": term.label})

@@ -6,7 +6,7 @@ from typing import Any
 
 from newsspider.text.words import Wordage
 from newsspider.topics.query import Topic, match_folded
-from newsspider.topics.terms import Alternatives, Part, Term
+from newsspider.topics.terms import Alternatives, Near, Part, Term
 
 # A story is about a topic from this score on.
 THRESHOLD = 0.45
@@ -107,10 +107,11 @@ def _mentions(alternatives: Alternatives, story: Wordage) -> float:
 
 def _mentions_of(part: Part, story: Wordage) -> float:
     if not isinstance(part, Term):
-        return _mentions(part.alternatives, story)
-    in_headline = bool(part.pattern.search(story.title))
+        is_apart = isinstance(part, Near) and not part.occurs(story.title, story.text)
+        return 0.0 if is_apart else _mentions(part.alternatives, story)
+    in_headline = part.occurs(story.title, "")
     if part.title_only and not in_headline:
         return 0.0
-    places = [found.start() for found in part.pattern.finditer(story.text)]
+    places = [start for start, _ in part.places(story.text)]
     in_body = len(places) + (places[0] < _LEAD_LENGTH) if places else 0
     return _HEADLINE_MENTIONS * in_headline + in_body / math.sqrt(max(len(story.text), _SHORTEST_TEXT) / 1000)

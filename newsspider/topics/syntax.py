@@ -1,20 +1,27 @@
 """Reading a topic's text.
 
 Brackets and signs also occur in words, as in `401(k)`, `C++` and `互联网+医疗`. So they are cut out of words
-only in a topic that cannot be a list of words: one with a bar, an OR, AND or NOT, or an unpaired bracket."""
+only in a topic that cannot be a list of words: one with a bar, an OR, AND, NOT or NEAR, an @NAME after
+a bracket, or an unpaired bracket."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+from types import MappingProxyType
 from typing import Literal
 
 from newsspider.errors import BadInput
 from newsspider.text.characters import fold
 from newsspider.text.translation import Phrase
-from newsspider.topics.terms import Alternatives, Group, Part, Term
+from newsspider.topics.terms import Alternatives, Group, Near, Part, Term, outer_parts
 
-Kind = Literal["word", "phrase", "comma", "or", "and", "not", "(", ")"]
+Kind = Literal["word", "phrase", "name", "comma", "or", "and", "not", "near", "(", ")"]
+# Queries, by the names of their topics.
+Named = Mapping[str, str]
+NO_NAMES: Named = MappingProxyType({})
 
 _COMMAS = ",，、;；"
 _MINUSES = "-－−"
@@ -28,6 +35,11 @@ _SIGNS: dict[str, Kind] = {"(": "(", ")": ")", "|": "or", "+": "and", "&": "and"
 
 # SQLite's parser of full-text queries has a stack of fixed depth.
 DEEPEST_BRACKETS = 6
+FARTHEST = 1000
+RISK = "风险"
+NEEDS_DISTANCE = Phrase("NEAR takes a distance of 0 to 1000, as in NEAR/20")
+# Names that use each other twice over would otherwise double at each step.
+_MOST_NAMED_CHARACTERS, _MOST_NAMES_DEEP = 10_000, 30
 
 # What comes along when text is pasted, and what a terminal in another encoding leaves.
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
@@ -41,8 +53,14 @@ _LIKELY_OPERATORS: dict[str, Kind] = {
     **dict.fromkeys(("not", "!"), "not"),
 }
 _SIGNED_WORD = re.compile(r"[!+][^\W\d]")
-_JOINING_SIGN = re.compile(rf"\||&&|(?<={_HAN})[+&](?=[\w!-])|(?<=\w)[+&](?={_HAN})")
-_ENDS_OPERAND = ("word", "phrase", ")")
+_JOINING_SIGN = re.compile(rf"\||&&|[+&](?=@)|(?<={_HAN})[+&](?=[\w!-])|(?<=\w)[+&](?={_HAN})")
+_NEAR = re.compile(r"near/(\d*)", re.ASCII)
+# Chinese is typed without spaces.
+_TIGHT_NEAR = re.compile(
+    rf"({_HAN}|[)）])?((?<![a-z/])(?:near|ＮＥＡＲ)[/／]\d+)(?=({_HAN}|[(（@＠])?)", re.IGNORECASE
+)
+_STARTS_OPERAND: tuple[Kind, ...] = ("word", "phrase", "name", "(", "not")
+_ENDS_OPERAND = ("word", "phrase", "name", ")")
 
 
 @dataclass(frozen=True)
@@ -55,10 +73,44 @@ class Token:
 
 
 def tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return _TIGHT_NEAR.sub(
+        lambda near: (f"{near[1]} " if near[1] else "") + near[2] + " " * bool(near[3]), text
+    )
 
 
-def parse(source: str) -> tuple[Alternatives, Alternatives | None]:
+@cache
+def risk_query() -> str:
+    lines = files("newsspider.topics").joinpath("risk.txt").read_text(encoding="utf-8").splitlines()
+    return ", ".join(line for line in lines if not line.startswith("#"))
+
+
+class Names:
+    """Reads the queries that one query names. `trail` has those that are being read."""
+
+    def __init__(self, queries: Named | None, trail: list[str]) -> None:
+        self._queries, self._trail, self._read = queries, trail, 0
+
+    def alternatives(self, typed: str, title_only: bool) -> Alternatives:
+        if self._queries is None:
+            return ((Term(fold(typed), typed),),)
+        queries = {**self._queries, RISK: self._queries.get(RISK) or risk_query()}
+        alike = (name for name in (*self._trail, *queries) if fold(name) == fold(typed))
+        if not (name := typed if typed in queries else next(alike, None)):
+            raise BadInput('no topic is called {name}; to seek the text, write "@{name}"', name=typed)
+        if name in self._trail:
+            circle = [*self._trail[self._trail.index(name) :], name]
+            raise BadInput("these names go round in a circle: {names}", names=" → ".join(circle))
+        self._read += len(queries[name])
+        if self._read > _MOST_NAMED_CHARACTERS or len(self._trail) > _MOST_NAMES_DEEP:
+            raise BadInput("the topics that it names are too long together")
+        self._trail.append(name)
+        found = parse(tidy(queries[name]), self, title_only)[0]
+        self._trail.pop()
+        return found
+
+
+def parse(source: str, names: Names, title_only: bool = False) -> tuple[Alternatives, Alternatives | None]:
     """What it means; and how it reads with every operator taken for a word, if it can be read so."""
     if not source.strip():
         raise BadInput("the topic is empty")
@@ -66,19 +118,22 @@ def parse(source: str) -> tuple[Alternatives, Alternatives | None]:
         cause = Phrase("this is not text; is the terminal set to UTF-8?")
         raise syntax_error(source, cause, unreadable.start())
     tokens, as_words = list(Scanner(source)), None
-    words = [token for token in tokens if token.kind == "word"]
-    if any(map(_is_no_word, words)):
-        signs = {word.place + at for word in words for at in _signs_in(fold(word.label))}
+    words = [token for token in tokens if token.kind in ("word", "name")]
+    if has_signs := any(map(_is_no_word, words)):
+        bare = (word for word in words if source.startswith(word.label, word.place))
+        signs = {word.place + at for word in bare for at in _signs_in(fold(word.label))}
         tokens = list(Scanner(source, signs))
-    else:
-        as_words = _Parser(source, tokens).whole()
-    operators = _with_operators(tokens, likely=not as_words or bool(re.search(_HAN, source)))
-    return _Parser(source, operators).whole(), as_words
+    elif all(token.kind != "name" for token in tokens):
+        as_words = _Parser(source, tokens, names).whole(title_only)
+    operators = _with_operators(tokens, likely=has_signs or bool(re.search(_HAN, source)))
+    return _Parser(source, operators, names).whole(title_only), as_words
 
 
 def _is_no_word(token: Token) -> bool:
     folded = fold(token.label)
-    return token.label in _OPERATORS or "|" in token.label or folded.count("(") != folded.count(")")
+    if token.label in _OPERATORS or _NEAR.match(folded) or "(@" in folded:
+        return True
+    return "|" in token.label or folded.count("(") != folded.count(")")
 
 
 def _signs_in(word: str) -> set[int]:
@@ -103,7 +158,7 @@ def _grouping_brackets(word: str) -> Iterator[int]:
         elif character == ")":
             start = opened.pop()
             touches_word = (word[:start][-1:] + word[at + 1 : at + 2]).strip("()|+&!-:")
-            if not touches_word or _JOINING_SIGN.search(word, start, at):
+            if not touches_word or word.startswith("@", start + 1) or _JOINING_SIGN.search(word, start, at):
                 yield from (start, at)
     yield from opened
 
@@ -116,11 +171,13 @@ def _with_operators(tokens: list[Token], likely: bool) -> list[Token]:
             found.append(token)
         elif kind := _OPERATORS.get(token.label):
             found.append(replace(token, kind=kind))
+        elif _NEAR.match(word):
+            found.append(replace(token, kind="near"))
         elif likely and _SIGNED_WORD.match(word):
             found.append(replace(token, label=token.label[1:], negated=word[0] == "!"))
         elif likely and (kind := _LIKELY_OPERATORS.get(word)):
             has_left = kind == "not" or (found and found[-1].kind in _ENDS_OPERAND)
-            has_right = following and following.kind in ("word", "phrase", "(", "not")
+            has_right = following and following.kind in _STARTS_OPERAND
             found.append(replace(token, kind=kind) if has_left and has_right else token)
         else:
             found.append(token)
@@ -128,11 +185,13 @@ def _with_operators(tokens: list[Token], likely: bool) -> list[Token]:
 
 
 class _Parser:
-    def __init__(self, source: str, tokens: list[Token]) -> None:
-        self.source, self.rest = source, tokens[::-1]
+    def __init__(self, source: str, tokens: list[Token], names: Names) -> None:
+        self.source, self.rest, self.names = source, tokens[::-1], names
 
-    def whole(self) -> Alternatives:
-        alternatives = self._alternatives(0, title_only=False)
+    def whole(self, title_only: bool) -> Alternatives:
+        alternatives = self._alternatives(0, title_only)
+        if _depth(alternatives) > DEEPEST_BRACKETS:
+            raise syntax_error(self.source, Phrase("there are too many brackets in brackets"), 0)
         if self.rest:
             raise syntax_error(self.source, Phrase("this bracket was never opened"), self.rest[-1].place)
         return alternatives
@@ -143,11 +202,11 @@ class _Parser:
     def _alternatives(self, depth: int, title_only: bool) -> Alternatives:
         found: list[tuple[Part, ...]] = []
         while self.rest and not self._next_is(")"):
-            parts = [self._part(depth, title_only)]
+            parts = [self._near(depth, title_only)]
             while self.rest and not self._next_is("comma", "or", ")"):
                 if self._next_is("and"):
                     self._take_operator()
-                parts.append(self._part(depth, title_only))
+                parts.append(self._near(depth, title_only))
             found.append(tuple(dict.fromkeys(parts)))
             if self._next_is("or"):
                 self._take_operator()
@@ -157,9 +216,24 @@ class _Parser:
 
     def _take_operator(self) -> None:
         operator = self.rest.pop()
-        if not self._next_is("word", "phrase", "(", "not"):
+        if not self._next_is(*_STARTS_OPERAND):
             cause = BadInput("a word must follow {sign}", sign=repr(operator.label))
             raise syntax_error(self.source, cause, operator.place)
+
+    def _near(self, depth: int, title_only: bool) -> Part:
+        part = self._part(depth, title_only)
+        while self._next_is("near"):
+            operator = self.rest[-1]
+            near = _NEAR.fullmatch(fold(operator.label))
+            if not (near and 0 < len(near[1]) < 5 and int(near[1]) <= FARTHEST):
+                raise syntax_error(self.source, NEEDS_DISTANCE, operator.place)
+            self._take_operator()
+            sides = part, self._part(depth, title_only)
+            if any(all(inner.negated for inner in outer_parts(((side,),))) for side in sides):
+                cause = Phrase("NEAR needs words without a minus; to exclude a pair, write -(a NEAR/5 b)")
+                raise syntax_error(self.source, cause, operator.place)
+            part = Near(sides, int(near[1]))
+        return part
 
     def _part(self, depth: int, title_only: bool) -> Part:
         negated = False
@@ -170,6 +244,12 @@ class _Parser:
         negated, title_only = negated != token.negated, title_only or token.title_only
         if token.kind in ("word", "phrase"):
             return Term(" ".join(fold(token.label).split()), token.label, negated, title_only)
+        if token.kind == "name":
+            alternatives = self.names.alternatives(token.label, title_only)
+            match alternatives:
+                case ((Group(inner, False),),):  # Another name for a name adds no bracket.
+                    return Group(inner, negated)
+            return Group(alternatives, negated)
         if token.kind == "(":
             return Group(self._bracketed(token, depth + 1, title_only), negated)
         raise syntax_error(self.source, Phrase("a word is missing before this"), token.place)
@@ -184,6 +264,12 @@ class _Parser:
             raise syntax_error(self.source, Phrase("there is nothing between these brackets"), opening.place)
         self.rest.pop()
         return alternatives
+
+
+def _depth(alternatives: Alternatives) -> int:
+    """A name and a NEAR count as brackets."""
+    inner = (part.alternatives for parts in alternatives for part in parts if not isinstance(part, Term))
+    return max((1 + _depth(one) for one in inner), default=0)
 
 
 def syntax_error(source: str, cause: Phrase | BadInput, place: int) -> BadInput:
@@ -225,10 +311,12 @@ class Scanner:
         negated = negated or self._take_minus()
         if self.at in self.signs and self.folded[self.at] == "(":
             return self._sign(negated, title_only)
+        is_name = self.folded[self.at : self.at + 1] == "@" and not self._ends_word(self.at + 1)
+        self.at += is_name
         if phrase := self._phrase():
-            return Token("phrase", start, phrase, negated, title_only)
+            return Token("name" if is_name else "phrase", start, phrase, negated, title_only)
         word = self._word(start)
-        return Token("word", self.at - len(word), word, negated, title_only)
+        return Token("name" if is_name else "word", self.at - len(word), word, negated, title_only)
 
     def _take_minus(self) -> bool:
         found = self.source.startswith(tuple(_MINUSES), self.at)

@@ -1,17 +1,35 @@
-"""The parts of a topic: terms with their other spellings, and groups of them in brackets."""
+"""The parts of a topic: terms with their other spellings, groups of them, and pairs that must be near.
+
+They are sought in a folded headline and text. A Chinese term must read as a word there, unless it is sought
+`loosely`, as the search index does.
+"""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 from itertools import islice, product
+from typing import NamedTuple
 
 from newsspider.text.characters import LETTER
+from newsspider.text.words import is_whole
 
 _MOST_SPELLINGS = 8
 
 _is_letter = re.compile(LETTER).match
+UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]"
+# The dot in a foreign name. Its full-width form folds to a full stop.
+_NAME_DOT = re.compile(f"(?<={UNSPACED})[·.](?={UNSPACED})")
+_IS_OF_WORDS = re.compile(rf"(?:{LETTER}|[\W_])+").fullmatch
+# Distances count what the search index counts: words, other characters, and the white space that it keeps.
+_UNCOUNTED_SPACE = (
+    rf"(?:(?<={LETTER})\s++(?={LETTER})|(?<={LETTER}) (?={UNSPACED})|(?<={UNSPACED}) (?={LETTER}))?+"
+)
+_TOKEN = rf"(?:{LETTER}++|\S|\s++)"
+_WORD = rf"(?:{LETTER}++(?:[-'.]{LETTER}++)*+|\w)"
+_BORDER = "｜"  # which no folded text has
 
 
 def spellings_of(folded: str) -> tuple[str, ...]:
@@ -20,7 +38,9 @@ def spellings_of(folded: str) -> tuple[str, ...]:
         return (folded,)
     finder, others = _table("=")
     choices = [(piece, *others.get(piece, ())) for piece in finder.split(folded)]
-    return tuple(map("".join, islice(product(*choices), _MOST_SPELLINGS)))
+    spellings = map("".join, islice(product(*choices), _MOST_SPELLINGS))
+    dotted = (form for one in spellings for form in (one, _NAME_DOT.sub("·", one), _NAME_DOT.sub(".", one)))
+    return tuple(dict.fromkeys(dotted))
 
 
 def regional_words(folded: str) -> list[str]:
@@ -55,8 +75,34 @@ class Term:
         """Finds the term in folded text."""
         return re.compile("|".join(map(_term_pattern, self.spellings)))
 
-    def occurs(self, title: str, text: str) -> bool:
-        return bool(self.pattern.search(title) or (not self.title_only and self.pattern.search(text)))
+    @cached_property
+    def is_of_words(self) -> bool:
+        """Whether its script puts spaces between words."""
+        return bool(_IS_OF_WORDS(self.text))
+
+    def places(self, text: str, loosely: bool = False) -> Iterator[tuple[int, int]]:
+        found = self.pattern.search(text)
+        while found:
+            if loosely or is_whole(text, *found.span()):
+                yield found.span()
+            found = self.pattern.search(text, found.start() + 1)
+
+    def hits(self, title: str, text: str, loosely: bool = False) -> Iterator["Hit"]:
+        for offset, searched in ((0, title), (len(title) + 1, "" if self.title_only else text)):
+            yield from (
+                Hit(offset + start, offset + end, self) for start, end in self.places(searched, loosely)
+            )
+
+    def occurs(self, title: str, text: str, loosely: bool = False) -> bool:
+        return any(self.places(title, loosely)) or (not self.title_only and any(self.places(text, loosely)))
+
+
+class Hit(NamedTuple):
+    """A place in the headline and the text, when they are joined by one character."""
+
+    start: int
+    end: int
+    term: Term
 
 
 @dataclass(frozen=True)
@@ -64,26 +110,82 @@ class Group:
     alternatives: "Alternatives"
     negated: bool = False
 
-    def occurs(self, title: str, text: str) -> bool:
-        return any(holds(parts, title, text) for parts in self.alternatives)
+    def hits(self, title: str, text: str, loosely: bool = False) -> Iterator[Hit]:
+        """Of the parts that it asks for, in each alternative that holds."""
+        for parts in self.alternatives:
+            if len(parts) == 1 or holds(parts, title, text, loosely):
+                yield from (
+                    hit for part in parts if not part.negated for hit in part.hits(title, text, loosely)
+                )
+
+    def occurs(self, title: str, text: str, loosely: bool = False) -> bool:
+        return any(holds(parts, title, text, loosely) for parts in self.alternatives)
 
 
-Part = Term | Group
+@dataclass(frozen=True)
+class Near:
+    sides: tuple["Part", "Part"]
+    distance: int
+    negated = False  # Only a group around it can be.
+
+    @property
+    def alternatives(self) -> "Alternatives":
+        """What it asks for, but for the distance."""
+        return (self.sides,)
+
+    def most_tokens(self, one: Term, other: Term) -> int:
+        """Between words, punctuation is no distance, within a bound that the index can check."""
+        return 3 * self.distance + 10 if one.is_of_words and other.is_of_words else self.distance
+
+    def hits(self, title: str, text: str, loosely: bool = False) -> Iterator[Hit]:
+        """Each pair that is near enough, the earlier first."""
+        if not (left := sorted(set(self.sides[0].hits(title, text, loosely)), key=_place)):
+            return
+        right, whole = (
+            sorted(set(self.sides[1].hits(title, text, loosely)), key=_place),
+            title + _BORDER + text,
+        )
+        for firsts, seconds in ((left, right), (right, left)):
+            for first in firsts:
+                for at in range(bisect_left(seconds, (first.start,), key=_place), len(seconds)):
+                    if self._are_near(whole, first, seconds[at]):
+                        yield from (first, seconds[at])
+                    elif seconds[at].term.is_of_words or not first.term.is_of_words:
+                        break
+
+    def occurs(self, title: str, text: str, loosely: bool = False) -> bool:
+        return any(self.hits(title, text, loosely))
+
+    def _are_near(self, text: str, first: Hit, second: Hit) -> bool:
+        def reaches(filler: str, unit: str, count: int) -> bool:
+            stretch = re.compile(f"(?:{filler}{unit}){{0,{count}}}+{filler}").match(text, first.end)
+            return bool(stretch and stretch.end() >= second.start)
+
+        tokens = self.most_tokens(first.term, second.term)
+        is_in_words = tokens == self.distance or reaches(r"[\W_]*+", _WORD, self.distance)
+        return is_in_words and reaches(_UNCOUNTED_SPACE, _TOKEN, tokens)
+
+
+Part = Term | Group | Near
 # A story fits if it satisfies every part of one alternative. All of those parts may be negated.
 Alternatives = tuple[tuple[Part, ...], ...]
 
 
-def holds(parts: Iterable[Part], title: str, text: str) -> bool:
-    return all(part.occurs(title, text) != part.negated for part in parts)
+def _place(hit: Hit) -> tuple[int, int, str]:
+    return hit.start, hit.end, hit.term.label
+
+
+def holds(parts: Iterable[Part], title: str, text: str, loosely: bool = False) -> bool:
+    return all(part.occurs(title, text, loosely) != part.negated for part in parts)
 
 
 def outer_parts(alternatives: Alternatives) -> Iterator[Part]:
     """Every term, but a negated group stays whole."""
     for part in (part for parts in alternatives for part in parts):
-        if isinstance(part, Group) and not part.negated:
-            yield from outer_parts(part.alternatives)
-        else:
+        if isinstance(part, Term) or part.negated:
             yield part
+        else:
+            yield from outer_parts(part.alternatives)
 
 
 def _term_pattern(text: str) -> str:

@@ -7,7 +7,8 @@ from sqlalchemy import Connection, select
 
 from newsspider.library.analysis import models
 from newsspider.library.analysis.models import Passage, passages
-from newsspider.library.analysis.schema import topics
+from newsspider.library.analysis.schema import named_queries, topics
+from newsspider.library.analysis.tagger import parse_stored
 from newsspider.library.analysis.topics import check_topic, find_topic, marked, marks_of
 from newsspider.library.database import Database, chunks
 from newsspider.library.schema import stories, story_topics
@@ -16,7 +17,7 @@ from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story, searched_text
 from newsspider.text.translation import Phrase, Remark
 from newsspider.text.words import Wordage
-from newsspider.topics.query import Topic, match_folded, parse_topic
+from newsspider.topics.query import Topic, match_folded
 from newsspider.topics.relevance import THRESHOLD, TopicJudge
 
 PREVIEWED_STORIES = 2000
@@ -37,13 +38,13 @@ class Preview:
 
 def preview(database: Database, name: str, query: str, match: str, limit: int = 10) -> Preview:
     """What `set_topic` would change."""
-    topic = check_topic(name, query, match)
     with database.reading() as connection:
+        topic = check_topic(name, query, match, named_queries(connection))
         marks = marked(connection, topic.name)
         before = set(connection.scalars(select(story_topics.c.story).filter_by(topic=topic.name)))
         among = None
         if match == "mention":
-            after = _mentioning(connection, topic, marks)
+            after = _mentioning(connection, topic, marks, before)
         else:
             newest = select(stories.c.number).order_by(stories.c.number.desc()).limit(PREVIEWED_STORIES + 1)
             numbers = list(connection.scalars(newest))
@@ -66,7 +67,7 @@ def ask(database: Database, name: str, limit: int = 10) -> list[Story]:
     """Unmarked stories: for `about` those nearest the line, for `mention` the likeliest false hits."""
     with database.reading() as connection:
         stored = find_topic(connection, name)
-        topic, marks = parse_topic(stored.query, stored.name), marked(connection, name)
+        topic, marks = parse_stored(connection, stored.query, stored.name), marked(connection, name)
         sample = models.sample_for(connection, [topic], marks)
     judge = TopicJudge(topic, models.learn_subject(sample, topic, marks))
     unmarked = [story for story in sample if story.row.id not in marks]
@@ -86,7 +87,9 @@ def why(connection: Connection, name: str, story: Story) -> Remark:
             Phrase("You marked it as fitting.") if mark else Phrase("You marked it as not fitting.")
         )
     row = connection.execute(select(topics).filter_by(name=name)).first()
-    topic, is_about = (parse_topic(row.query), row.match == "about") if row else (None, False)
+    topic, is_about = (
+        (parse_stored(connection, row.query, name), row.match == "about") if row else (None, False)
+    )
     tag = next((tag for tag in story.topics if tag["name"] == name), None)
     if tag is None:
         return _why_not(topic, is_about, Wordage(story.title, searched_text(story)))
@@ -115,8 +118,15 @@ def _why_not(topic: Topic | None, is_about: bool, story: Wordage) -> Remark:
     return Remark(Phrase("It does not fit the query."))
 
 
-def _mentioning(connection: Connection, topic: Topic, marks: Mapping[str, bool]) -> set[int]:
+def _mentioning(
+    connection: Connection, topic: Topic, marks: Mapping[str, bool], tagged: set[int]
+) -> set[int]:
     numbers = set(connection.scalars(query.selected(connection, query.Selection(topic), stories.c.number)))
+    # The index also finds characters that are no word. Those without the tag are the likeliest.
+    doubtful = sorted(numbers, key=lambda number: (number not in tagged, number))[-PREVIEWED_STORIES:]
+    numbers -= {
+        story.row.number for story in passages(connection, doubtful) if not TopicJudge(topic).tag(story.words)
+    }
     for ids in chunks(marks):
         for row in connection.execute(select(*stories.c["number", "id"]).where(stories.c.id.in_(ids))):
             (numbers.add if marks[row.id] else numbers.discard)(row.number)

@@ -16,12 +16,11 @@ from newsspider.library.analysis import models, versions
 from newsspider.library.analysis.models import last_story, passages, spread
 from newsspider.library.analysis.placement import Placement
 from newsspider.library.analysis.schema import topics
-from newsspider.library.analysis.tagger import Verdicts, judge, write_tags
+from newsspider.library.analysis.tagger import Verdicts, judge, parse_stored, write_tags
 from newsspider.library.analysis.topics import marked
 from newsspider.library.database import Database, DatabaseError
 from newsspider.library.schema import stories, story_changes
 from newsspider.text.words import vocabulary_of
-from newsspider.topics.query import parse_topic
 
 STORIES_A_STEP = 200
 # Up to this size, all stories are judged again whenever a subject is learned again.
@@ -96,7 +95,7 @@ def _learn_a_subject(database: Database) -> bool:
         rows = connection.execute(select(topics).filter_by(match="about")).all()
         if not (row := next((row for row in rows if _needs_learning(connection, row)), None)):
             return False
-        topic, marks = parse_topic(row.query, row.name), marked(connection, row.name)
+        topic, marks = parse_stored(connection, row.query, row.name), marked(connection, row.name)
         sample = models.sample_for(connection, [topic], marks)
     subject = models.learn_subject(sample, topic, marks)
     plenty = subject.examples >= _PLENTY_OF_EXAMPLES

@@ -1,7 +1,6 @@
 """What the analysis reads of a library, and learns from it: its vocabulary, and its topics' subjects."""
 
 import uuid
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,15 +9,14 @@ from sqlalchemy import Connection, Row, func, select
 
 from newsspider.library.analysis.schema import learned
 from newsspider.library.database import chunks, replace_rows
-from newsspider.library.schema import pictures, stories, story_texts
+from newsspider.library.schema import stories
 from newsspider.library.stories import query
-from newsspider.parsing.story import side_texts
+from newsspider.library.stories.story_reader import searched_texts
 from newsspider.text.words import Vocabulary, Wordage
 from newsspider.topics.query import Topic
 from newsspider.topics.relevance import UNKNOWN, Subject
 
 _COLUMNS = stories.c["number", "id", "title", "site", "outlet", "moment", "day", "group_id"]
-_STORIES_AT_ONCE = 200
 # Samples are of the library as it is lately.
 _RECENT_STORIES = 50_000
 
@@ -43,15 +41,9 @@ class Passage:
 
 def passages(connection: Connection, numbers: Iterable[int]) -> Iterator[Passage]:
     """By number, and without those that were deleted."""
-    for some in chunks(sorted(set(numbers)), _STORIES_AT_ONCE):
-        captions = defaultdict(list)
-        captioned = select(*pictures.c["story", "caption"]).where(pictures.c.story.in_(some))
-        for number, caption in connection.execute(captioned.order_by(*pictures.primary_key)):
-            captions[number].append(caption)
-        statement = select(*_COLUMNS, *story_texts.c["text", "attachments"]).join_from(stories, story_texts)
-        for row in connection.execute(statement.where(stories.c.number.in_(some)).order_by("number")).all():
-            text = "\n".join([row.text, *side_texts(captions[row.number], row.attachments)])
-            yield Passage(row, Wordage(row.title, text))
+    return (
+        Passage(row, Wordage(row.title, text)) for row, text in searched_texts(connection, numbers, _COLUMNS)
+    )
 
 
 def last_story(connection: Connection) -> int:

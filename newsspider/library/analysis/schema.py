@@ -1,6 +1,6 @@
 """The tables of topics and events. The rules at the top of the library's `schema` apply here too."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Connection, Index, Integer, Table, Text, select
 
 from newsspider.library.schema import Json, Key, metadata
 
@@ -62,6 +62,11 @@ event_keys = Table(
     Column("events", Text, nullable=False),  # their numbers, between blanks
     sqlite_with_rowid=False,
 )
+
+
+def named_queries(connection: Connection) -> dict[str, str]:
+    """What each @NAME stands for."""
+    return {row.name: row.query for row in connection.execute(select(*topics.c["name", "query"]))}
 
 
 def event_id(number: int) -> str:

@@ -9,15 +9,14 @@ from sqlalchemy import Connection, Row, select
 
 from newsspider.library.analysis import models
 from newsspider.library.analysis.models import Passage
-from newsspider.library.analysis.schema import topic_marks, topics
+from newsspider.library.analysis.schema import named_queries, topic_marks, topics
 from newsspider.library.database import replace_rows
 from newsspider.library.schema import stories, story_topics
+from newsspider.text.characters import fold
 from newsspider.text.words import Wordage
 from newsspider.topics.live import LiveJudges
 from newsspider.topics.query import Topic, parse_topic
 from newsspider.topics.relevance import Tag, TopicJudge
-
-_parsed_topic = lru_cache(maxsize=500)(parse_topic)
 
 # A story's number, and a topic's name.
 Pair = tuple[int, str]
@@ -54,7 +53,16 @@ def live_judges(connection: Connection, crawled: Sequence[Topic]) -> LiveJudges:
 
 def judge_of(connection: Connection, topic: Row[Any]) -> TopicJudge:
     subject = models.subject(connection, topic.name) if topic.match == "about" else None
-    return TopicJudge(_parsed_topic(topic.query, topic.name), subject)
+    return TopicJudge(parse_stored(connection, topic.query, topic.name), subject)
+
+
+def parse_stored(connection: Connection, query: str, name: str) -> Topic:
+    return _parsed(query, name, tuple(named_queries(connection).items()) if "@" in fold(query) else ())
+
+
+@lru_cache(maxsize=500)
+def _parsed(query: str, name: str, named: tuple[tuple[str, str], ...]) -> Topic:
+    return parse_topic(query, name, dict(named))
 
 
 @dataclass

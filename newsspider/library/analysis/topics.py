@@ -1,6 +1,8 @@
 """Stored topics and their marks. An edit is quick, and leaves the stories to `analyser`."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +11,15 @@ from sqlalchemy import Connection, Row, func, select
 from newsspider.errors import BadInput
 from newsspider.library.analysis import models, versions
 from newsspider.library.analysis.models import last_story, passages
-from newsspider.library.analysis.schema import topic_marks, topics
-from newsspider.library.analysis.tagger import judge_of, write_tags
+from newsspider.library.analysis.schema import named_queries, topic_marks, topics
+from newsspider.library.analysis.tagger import judge_of, parse_stored, write_tags
 from newsspider.library.database import Database, replace_rows
 from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories.query import parse_query, storable
+from newsspider.text.characters import fold
 from newsspider.topics.query import Topic, parse_topic, topic_name
+from newsspider.topics.syntax import Named
+from newsspider.topics.terms import Alternatives
 
 LONGEST_NAME = 100
 
@@ -42,20 +47,20 @@ def topic_counts(connection: Connection) -> dict[str, int]:
     return {row[0]: row[1] for row in connection.execute(statement)}
 
 
-def check_topic(name: str, query: str, match: str) -> Topic:
+def check_topic(name: str, query: str, match: str, named: Named | None) -> Topic:
     if not 0 < len(topic_name(name)) <= LONGEST_NAME:
         raise BadInput("a topic's name needs 1 to {most} characters", most=LONGEST_NAME)
     if match not in ("mention", "about"):
         raise BadInput("match must be mention or about")
-    topic = parse_query(query, name)
+    topic = parse_query(query, name, named)
     if match == "about" and not topic.wanted:
         raise BadInput("a topic needs a word without a minus for stories to be about it")
     return topic
 
 
 def set_topic(database: Database, name: str, query: str, match: str = "mention") -> None:
-    topic = check_topic(name, query, match)
     with database.writing() as connection:
+        topic = check_topic(name, query, match, named_queries(connection))
         _write(connection, topic, match, from_crawl=False, retag_all=True)
 
 
@@ -64,14 +69,17 @@ def remove_topic(database: Database, name: str) -> None:
     with database.writing() as connection:
         if not _has_tags(connection, topic_name(name)):
             _required_row(connection, name)
-        _remove(connection, topic_name(name))
+        with _followed_by_users(connection, topic_name(name)):
+            _remove(connection, topic_name(name))
 
 
 def follow_crawl(connection: Connection, crawled: Sequence[Topic], match: str) -> list[str]:
     """Let earlier tags follow a crawl's topics. Gives the names that stored topics define otherwise."""
     known = {row.name: row for row in connection.execute(select(topics))}
     names = {topic.name for topic in crawled}
-    absent = [row for row in known.values() if row.from_crawl and row.name not in names]
+    queries = fold(" ".join([*(row.query for row in known.values()), *(topic.query for topic in crawled)]))
+    unused = (row for row in known.values() if not re.search(f'@"?{re.escape(fold(row.name))}', queries))
+    absent = [row for row in unused if row.from_crawl and row.name not in names]
     overruled = []
     for topic in crawled:
         row = known.get(topic.name)
@@ -137,7 +145,30 @@ def _has_tags(connection: Connection, name: str) -> bool:
 
 
 def _means(row: Row[Any], topic: Topic) -> bool:
-    return parse_topic(row.query).alternatives == topic.alternatives
+    one, other = (parse_topic(query, named=None).alternatives for query in (row.query, topic.query))
+    return one == other
+
+
+@contextmanager
+def _followed_by_users(connection: Connection, name: str) -> Iterator[None]:
+    """The topics that use this name are judged again after a change, and refuse one that breaks them."""
+    others = connection.execute(select(topics).where(topics.c.name != name)).all()
+    before = [(row, _meaning(connection, row)) for row in others if "@" in fold(row.query)]
+    yield
+    for row, meaning in before:
+        if (now := _meaning(connection, row)) is None and meaning is not None:
+            raise BadInput("the topic {user} uses @{name}; change it first", user=row.name, name=name)
+        if now != meaning:
+            redo = {"retag_below": last_story(connection) + 1, "retag_all": True}
+            redo |= {"learn_in": 0} if row.match == "about" else {}
+            connection.execute(topics.update().filter_by(name=row.name), redo)
+
+
+def _meaning(connection: Connection, row: Row[Any]) -> Alternatives | None:
+    try:
+        return parse_stored(connection, row.query, row.name).alternatives
+    except BadInput:  # A crawl's topics are written one by one.
+        return None
 
 
 def _write(connection: Connection, topic: Topic, match: str, *, from_crawl: bool, retag_all: bool) -> None:
@@ -155,7 +186,8 @@ def _write(connection: Connection, topic: Topic, match: str, *, from_crawl: bool
         "retag_all": retag_all,
         "learn_in": 0 if match == "about" and retags else None,
     }
-    replace_rows(connection, topics, [row])
+    with _followed_by_users(connection, topic.name):
+        replace_rows(connection, topics, [row])
     models.forget(connection, models.subject_name(topic.name))
     versions.renew(connection)
 

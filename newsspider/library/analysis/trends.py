@@ -35,8 +35,8 @@ class Point:
 
 def trend(connection: Connection, selection: Selection, by: str = "day") -> list[Point]:
     """`total` is of the same selection without its query and topic. Undated stories are left out."""
-    totals = query.count_by_day(connection, replace(selection, query=None, tag=None))
-    counts = query.count_by_day(connection, selection) if selection.query or selection.tag else totals
+    totals = query.count_by_day(connection, selection.of_topic(None))
+    counts = query.count_by_day(connection, selection) if selection.topics else totals
     period, length = selection.period, _LABEL_LENGTHS[by]
     days = [date.fromisoformat(day) for day in totals if day] + [
         day for day in (period.since, period.until) if day

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, or_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, false, func, or_, select, tuple_
 
 from newsspider.config.periods import Period
 from newsspider.library.database import Database, chunks
@@ -99,20 +99,25 @@ def stream_rows(database: Database, selection: Selection) -> Iterator[Row]:
     """A query looks at a row's title, a stored topic at its story, and a site at its portal."""
     chosen = select(_snapshot.number).where(*snapshot_conditions(selection))
     rows = _ROWS.order_by(_snapshot.number, board_rows.c.rank)
-    if selection.tag:
-        tagged = select(stories.c.url).join(story_topics).where(story_topics.c.topic == selection.tag)
-        rows = rows.where(board_rows.c.url.in_(tagged))
+    tagged = select(stories.c.url).join(story_topics).where(story_topics.c.topic.in_(selection.tags))
+    is_tagged = board_rows.c.url.in_(tagged) if selection.tags else false()
+    queries = [topic.query for topic in selection.any_of if topic.query]
+    if selection.tags and not queries:
+        rows = rows.where(is_tagged)
     last = 0
     while True:
         with database.reading() as connection:
             following = chosen.where(_snapshot.number > last).order_by(_snapshot.number)
             numbers = connection.scalars(following.limit(_SNAPSHOTS_AT_ONCE)).all()
-            batch = connection.execute(rows.where(_snapshot.number.in_(numbers))).all()
+            its_rows = rows.where(_snapshot.number.in_(numbers))
+            batch = connection.execute(its_rows).all()
+            of_tags = {row.url for row in connection.execute(its_rows.where(is_tagged))} if queries else set()
         if not numbers:
             return
         last = numbers[-1]
         for row in batch:
-            if not selection.query or match_topics([selection.query], row.title or "", ""):
+            is_of_any = not queries or row.url in of_tags or match_topics(queries, row.title or "", "")
+            if is_of_any and (not selection.query or match_topics([selection.query], row.title or "", "")):
                 yield row
 
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection
 
+from newsspider.library.analysis.schema import named_queries
 from newsspider.library.database import replace_rows
 from newsspider.library.schema import properties
 from newsspider.library.sites.knowledge import Remember, recall
@@ -91,6 +92,7 @@ def open_with_rules(plan: Plan, settings: Mapping[Any, Any]) -> Storage:
     try:
         with storage.database.writing() if plan.given_rules else storage.database.reading() as connection:
             plan.take_rules(Rules.of(add(connection, plan.given_rules)))
+            plan.take_topics(named_queries(connection))
     except BaseException:
         storage.close()
         raise

@@ -11,7 +11,7 @@ from sqlalchemy import Column, ColumnElement, Connection, Row, Select, case, exi
 
 from newsspider.config.periods import Period, parse_period
 from newsspider.errors import BadInput
-from newsspider.library.analysis.schema import topics
+from newsspider.library.analysis.schema import named_queries
 from newsspider.library.database import Database, chunks
 from newsspider.library.schema import stars, stories, story_topics
 from newsspider.library.stories import search_index
@@ -20,6 +20,7 @@ from newsspider.parsing.story import Story
 from newsspider.text.characters import fold
 from newsspider.text.outlets import outlet_of
 from newsspider.topics.query import Topic, parse_topic
+from newsspider.topics.syntax import NO_NAMES, Named
 from newsspider.topics.terms import Group
 from newsspider.urls import site_of
 
@@ -47,13 +48,32 @@ class Selection:
     # A period's hours also apply to times without an offset, by the zone that their language suggests.
     to_the_hour: bool = False
     sections: tuple[str, ...] = ()  # the ways in which one section's name is written
+    # Several topics, each as a `query` or a `tag`. One of them must hold.
+    any_of: tuple["Selection", ...] = ()
+
+    @property
+    def topics(self) -> tuple["Selection", ...]:
+        """Each of its topics, without the other filters."""
+        return self.any_of or ((Selection(self.query, self.tag),) if self.query or self.tag else ())
+
+    @property
+    def tags(self) -> list[str]:
+        return [topic.tag for topic in self.topics if topic.tag]
+
+    @property
+    def topic_name(self) -> str:
+        return ", ".join(topic.query.name if topic.query else topic.tag or "" for topic in self.topics)
+
+    def of_topic(self, topic: "Selection | None") -> "Selection":
+        """The same filters, with this topic or with none."""
+        return replace(self, query=topic and topic.query, tag=topic and topic.tag, any_of=())
 
 
 def choose(
     database: Database,
     *,
     query: str | None = None,
-    topic: str | None = None,
+    topic: str | Sequence[str] | None = None,
     site: str | None = None,
     source: str | None = None,
     since: str | date | None = None,
@@ -62,35 +82,39 @@ def choose(
     starred: bool = False,
     section: str | None = None,
 ) -> Selection:
-    """A selection from what a user typed. `topic` is the name of a stored topic, or else a query."""
-    query, topic, site, source = (storable(text or "").strip() for text in (query, topic, site, source))
+    """A selection from what a user typed. Each `topic` is the name of a stored topic, or else a query."""
+    query, site, source = (storable(text or "").strip() for text in (query, site, source))
+    typed = (storable(text).strip() for text in ([topic] if isinstance(topic, str) else topic or ()))
     period = parse_period(str(since or ""), str(until or ""), datetime.now())
     with database.reading() as connection:
-        names = (topics.c.name, story_topics.c.topic)
-        is_name = bool(topic) and any(_is_stored(connection, column, topic) for column in names)
+        named = named_queries(connection)
+        chosen = tuple(
+            Selection(tag=text)
+            if text in named or _is_stored(connection, story_topics.c.topic, text)
+            else Selection(parse_query(text, named=named))
+            for text in dict.fromkeys(filter(None, typed))
+        )
         if site and not _is_stored(connection, stories.c.site, site):
             site = site_of(site if "://" in site else f"http://{site}") or site
         sections = _sections_meant_by(connection, storable(section or "").strip())
-    parsed = [parse_query(text) for text in (query, "" if is_name else topic) if text]
-    if len(parsed) > 1:
-        parsed = [replace(parsed[0], alternatives=(tuple(Group(one.alternatives) for one in parsed),))]
-    tag = topic if is_name else None
-    return Selection(
-        next(iter(parsed), None),
-        tag,
-        site or None,
-        source or None,
-        period,
-        originals_only,
-        starred,
-        sections=sections,
+    found = Selection(
+        None, None, site or None, source or None, period, originals_only, starred, sections=sections
     )
+    found = found.of_topic(chosen[0]) if len(chosen) == 1 else replace(found, any_of=chosen)
+    if not query:
+        return found
+    sought = parse_query(query, named=named)
+    if found.query:
+        sought = replace(
+            sought, alternatives=((Group(sought.alternatives), Group(found.query.alternatives)),)
+        )
+    return replace(found, query=sought)
 
 
-def parse_query(text: str, name: str | None = None) -> Topic:
+def parse_query(text: str, name: str | None = None, named: Named | None = NO_NAMES) -> Topic:
     if len(text) > LONGEST_QUERY:
         raise BadInput("the query is longer than {most} characters", most=LONGEST_QUERY)
-    return parse_topic(storable(text), name)
+    return parse_topic(storable(text), name, named)
 
 
 def storable(text: str) -> str:
@@ -101,7 +125,7 @@ def storable(text: str) -> str:
 def selected(connection: Connection, selection: Selection, *columns: Any) -> Select:
     """A statement for these columns of the selected stories."""
     matches = search_index.matches(connection, selection.query) if selection.query else None
-    return _statement(selection, matches, columns)
+    return _statement(connection, selection, matches, columns)
 
 
 def count(connection: Connection, selection: Selection) -> int:
@@ -119,7 +143,7 @@ def among(connection: Connection, selection: Selection, numbers: Sequence[int]) 
     if selection == Selection():
         return set(numbers)
     statement = selected(connection, replace(selection, tag=None), stories.c.number)
-    statement = statement.where(*_conditions(Selection(tag=selection.tag), among_few=True))
+    statement = statement.where(*_conditions(connection, Selection(tag=selection.tag), among_few=True))
     found = (statement.where(stories.c.number.in_(some)) for some in chunks(numbers, _NUMBERS_AT_ONCE))
     return {number for some in found for number in connection.scalars(some)}
 
@@ -139,7 +163,9 @@ def stream(database: Database, selection: Selection) -> Iterator[Story]:
         with database.reading() as connection:
             matches = search_index.matches(connection, selection.query) if selection.query else None
             number = matches.number if matches else stories.c.number
-            statement = _statement(selection, matches, [number]).where(number > last).order_by(number)
+            statement = (
+                _statement(connection, selection, matches, [number]).where(number > last).order_by(number)
+            )
             numbers = connection.scalars(statement.limit(_NUMBERS_AT_ONCE)).all()
         yield from load_lazily(database, numbers)
         if len(numbers) < _NUMBERS_AT_ONCE:
@@ -186,7 +212,7 @@ def _best_rows(connection: Connection, selection: Selection, limit: int | None, 
     if by_date or not (selection.query and selection.query.wanted):
         statement = selected(connection, selection, *columns)
         if limit and not selection.query and _has_many(connection, selection.tag, limit * _SOON_FOUND):
-            statement = select(*columns).where(*_conditions(selection, among_few=True))
+            statement = select(*columns).where(*_conditions(connection, selection, among_few=True))
         statement = statement.order_by(*newest)
         # Undated stories come last. Sorting them there would keep the index of moments from being used.
         dated = connection.execute(statement.where(stories.c.published.is_not(None)).limit(limit)).all()
@@ -200,7 +226,7 @@ def _best_rows(connection: Connection, selection: Selection, limit: int | None, 
         if limit is None or len(rows) < limit:
             matches = search_index.matches(connection, selection.query, in_headline=in_headline)
             order = (stories.c.day.is_(None), *newest) if in_headline else (matches.rank, *newest)
-            statement = _statement(selection, matches, columns).order_by(*order)
+            statement = _statement(connection, selection, matches, columns).order_by(*order)
             for row in connection.execute(statement.limit(limit and limit + len(rows))):
                 rows.setdefault(row.number, row)
     return list(rows.values())[:limit]
@@ -215,7 +241,7 @@ def _groups_with_selected_original(connection: Connection, selection: Selection,
     found = {row.group_id for row in rows if row.original}
     for some in chunks({row.group_id for row in rows} - found, _NUMBERS_AT_ONCE):
         statement = select(stories.c.group_id).where(stories.c.group_id.in_(some), stories.c.original)
-        statement = statement.where(*_conditions(selection, among_few=True))
+        statement = statement.where(*_conditions(connection, selection, among_few=True))
         if selection.query:
             matches = search_index.matches(connection, selection.query)
             statement = statement.where(exists().where(matches.number == stories.c.number, matches.condition))
@@ -223,8 +249,10 @@ def _groups_with_selected_original(connection: Connection, selection: Selection,
     return found
 
 
-def _statement(selection: Selection, matches: search_index.Matches | None, columns: Any) -> Select:
-    statement = select(*columns).where(*_conditions(selection))
+def _statement(
+    connection: Connection, selection: Selection, matches: search_index.Matches | None, columns: Any
+) -> Select:
+    statement = select(*columns).where(*_conditions(connection, selection))
     if not matches:
         return statement.select_from(stories)
     # The sum keeps SQLite from running the search afresh for each story that another index finds.
@@ -232,7 +260,9 @@ def _statement(selection: Selection, matches: search_index.Matches | None, colum
     return statement.select_from(joined).where(matches.condition)
 
 
-def _conditions(selection: Selection, among_few: bool = False) -> Iterator[ColumnElement[bool]]:
+def _conditions(
+    connection: Connection, selection: Selection, among_few: bool = False
+) -> Iterator[ColumnElement[bool]]:
     if selection.tag:
         tags = story_topics.alias()
         tagged = select(tags.c.story).where(tags.c.topic == selection.tag)
@@ -241,10 +271,15 @@ def _conditions(selection: Selection, among_few: bool = False) -> Iterator[Colum
             yield tagged.where(tags.c.story == stories.c.number).correlate(stories).exists()
         else:
             yield stories.c.number.in_(tagged)
+    if selection.any_of:
+        numbers = (
+            selected(connection, topic, stories.c.number).correlate(None) for topic in selection.any_of
+        )
+        yield or_(*map(stories.c.number.in_, numbers))
     if selection.site:
         yield stories.c.site == selection.site
     if selection.source:
-        yield _from_source(selection.source)
+        yield _from_source(connection, selection.source)
     if selection.sections:
         yield stories.c.section.in_(selection.sections)
     if selection.starred:
@@ -266,12 +301,15 @@ def _conditions(selection: Selection, among_few: bool = False) -> Iterator[Colum
                 yield within(stories.c.day, (day + slack).isoformat())
 
 
-def _from_source(typed: str) -> ColumnElement[bool]:
-    outlets = distinct_values(stories.c.outlet)
-    alike = outlets.where(
-        outlets.selected_columns.value.contains(outlet_of(typed) or fold(typed), autoescape=True)
+def _from_source(connection: Connection, typed: str) -> ColumnElement[bool]:
+    """A joint credit is stored under one outlet, and counts for each that it names."""
+    outlets, name = distinct_values(stories.c.outlet), outlet_of(typed) or fold(typed)
+    alike = outlets.where(outlets.selected_columns.value.contains(name, autoescape=True))
+    credits = (
+        credit for credit in connection.scalars(distinct_values(stories.c.source)) if name in fold(credit)
     )
-    return stories.c.outlet.in_(alike) | (stories.c.source == typed)
+    joint = [credit for credit in credits if name not in outlet_of(credit)]
+    return stories.c.outlet.in_(alike) | stories.c.source.in_([typed, *joint])
 
 
 def _is_stored(connection: Connection, column: ColumnElement[str], value: str) -> bool:

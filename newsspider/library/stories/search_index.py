@@ -3,29 +3,40 @@
 SQLite keeps the tokens in FTS5. PostgreSQL's own index costs five times as much to write as all the rest of a
 story, and forgets the positions in long ones. So there a search reads a small signature of each story, and
 looks for its phrases in the tokens of those that remain.
+
+Where the index cannot be sure of a NEAR, it gives the stories that may fit, and those are read.
 """
 
 import string
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, product
 
 from sqlalchemy import (
+    BigInteger,
     ColumnElement,
     Connection,
     Double,
     and_,
+    bindparam,
     case,
     cast,
     column,
+    false,
     func,
     literal_column,
     or_,
+    select,
     table,
 )
 
+from newsspider.library.schema import stories
+from newsspider.library.stories.story_reader import searched_texts
 from newsspider.search.tokens import EVERY_STORY, term_phrases
+from newsspider.text.characters import fold
 from newsspider.topics.query import Topic
-from newsspider.topics.terms import Alternatives, Part, Term
+from newsspider.topics.terms import Alternatives, Group, Near, Part, Term
 
 story_index = table("story_index", *map(column, ("rowid", "story_index", "story", "tokens")))
 
@@ -33,6 +44,9 @@ _ADD_TO_POSTGRES = """
     INSERT INTO story_index (story, signature, tokens)
     SELECT * FROM unnest(CAST(%b AS bigint[]), CAST(%b AS bytea[]), CAST(%b AS text[]))
 """
+# FTS5 seeks each pair of phrases afresh, so for more it is quicker to read the stories.
+_MOST_PAIRS = 12
+_NO_STORY = f"({EVERY_STORY} NOT {EVERY_STORY})"
 _HAS_LZ4 = "SELECT 1 FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
 
 
@@ -95,10 +109,42 @@ def matches(connection: Connection, topic: Topic, *, in_headline: bool = False) 
     """The stories that fit a topic; with `in_headline`, only those with a wanted term in the headline."""
     headline_terms = topic.wanted if in_headline else ()
     if _is_sqlite(connection):
-        return _fts5_matches(topic, headline_terms)
-    # Compiling a long topic's condition takes longer than running it.
-    connection.exec_driver_sql("SELECT set_config('jit', 'off', true)")
-    return _postgres_matches(topic, headline_terms)
+        found = _fts5_matches(_fts5_any(topic.alternatives, may=True), headline_terms)
+    else:
+        # Compiling a long topic's condition takes longer than running it.
+        connection.exec_driver_sql("SELECT set_config('jit', 'off', true)")
+        found = _postgres_matches(topic, headline_terms)
+    if _has_near(topic.alternatives):
+        last, unfit = _unfit(connection, topic)
+        listed = bindparam(None, unfit, BigInteger, expanding=True, literal_execute=True)
+        return replace(
+            found, condition=found.condition & (found.number + 0 <= last) & found.number.not_in(listed)
+        )
+    return found
+
+
+def _has_near(alternatives: Alternatives) -> bool:
+    parts = (part for parts in alternatives for part in parts if not isinstance(part, Term))
+    return any(isinstance(part, Near) or _has_near(part.alternatives) for part in parts)
+
+
+def _unfit(connection: Connection, topic: Topic) -> tuple[int, list[int]]:
+    """The last story, and those up to it that the index gives wrongly. A transaction asks several times."""
+    asked = connection.get_transaction(), topic.alternatives
+    if (known := connection.info.get("unfit")) and known[0] == asked:
+        return known[1]
+    last = connection.scalar(select(func.max(stories.c.number))) or 0
+    doubtful = None
+    if not _is_sqlite(connection):
+        doubtful = _postgres_matches(topic, ())
+    elif (may := _fts5_any(topic.alternatives, True)) != (must := _fts5_any(topic.alternatives, False)):
+        doubtful = _fts5_matches(may if must == _NO_STORY else f"{may} NOT {must}", ())
+    numbers = connection.scalars(select(doubtful.number).where(doubtful.condition)).all() if doubtful else ()
+    fits = partial(Group(topic.alternatives).occurs, loosely=True)
+    texts = searched_texts(connection, numbers, stories.c["number", "title"])
+    unfit = [row.number for row, text in texts if not fits(fold(row.title), fold(text))]
+    connection.info["unfit"] = (connection.get_transaction(), topic.alternatives), (last, unfit)
+    return last, unfit
 
 
 def _is_sqlite(connection: Connection) -> bool:
@@ -113,24 +159,52 @@ def _joined(operator: str, parts: Iterable[str]) -> str:
     return f"({f' {operator} '.join(parts)})"
 
 
-def _fts5_matches(topic: Topic, headline_terms: tuple[Term, ...]) -> Matches:
-    query = _joined("OR", map(_fts5_alternative, topic.alternatives))
+def _fts5_matches(query: str, headline_terms: tuple[Term, ...]) -> Matches:
     if headline_terms:
         query += " AND " + _joined("OR", (_fts5_term(term, in_headline=True) for term in headline_terms))
     whole = story_index.c.story_index
     return Matches(story_index.c.rowid, whole.op("MATCH", is_comparison=True)(query), func.bm25(whole))
 
 
-def _fts5_alternative(parts: tuple[Part, ...]) -> str:
-    wanted = _joined("AND", [_fts5_part(part) for part in parts if not part.negated] or [EVERY_STORY])
-    unwanted = [_fts5_part(part) for part in parts if part.negated]
-    return f"({wanted} NOT {_joined('OR', unwanted)})" if unwanted else wanted
+def _fts5_any(alternatives: Alternatives, may: bool) -> str:
+    """The stories that may fit, or else those that must. They differ only by a NEAR."""
+    found = [query for parts in alternatives if (query := _fts5_all(parts, may)) != _NO_STORY]
+    return _joined("OR", found) if found else _NO_STORY
 
 
-def _fts5_part(part: Part) -> str:
+def _fts5_all(parts: tuple[Part, ...], may: bool) -> str:
+    wanted = [_fts5_part(part, may) for part in parts if not part.negated] or [EVERY_STORY]
+    if _NO_STORY in wanted:
+        return _NO_STORY
+    unwanted = [_fts5_part(part, not may) for part in parts if part.negated]
+    return f"({_joined('AND', wanted)} NOT {_joined('OR', unwanted)})" if unwanted else _joined("AND", wanted)
+
+
+def _fts5_part(part: Part, may: bool) -> str:
     if isinstance(part, Term):
         return _fts5_term(part)
-    return _joined("OR", map(_fts5_alternative, part.alternatives))
+    if isinstance(part, Group):
+        return _fts5_any(part.alternatives, may)
+    left, right = map(_phrases, part.sides)
+    if (
+        not 0 < len(left) * len(right) <= _MOST_PAIRS
+        or len({term.title_only for term, _ in left + right}) > 1
+    ):
+        return _fts5_all(part.sides, may) if may else _NO_STORY
+    pairs = (
+        f"NEAR({phrase} {its_phrase}, {part.most_tokens(one, other) if may else part.distance})"
+        for (one, phrase), (other, its_phrase) in product(left, right)
+    )
+    return _joined("OR", pairs)
+
+
+def _phrases(side: Part) -> list[tuple[Term, str]]:
+    """Nothing, unless it is a plain choice of phrases."""
+    if isinstance(side, Term):
+        phrases, *more = term_phrases(side)
+        return [] if more or side.negated else [(side, _quoted(phrase, '"')) for phrase in phrases]
+    choices = [_phrases(parts[0]) if len(parts) == 1 else [] for parts in side.alternatives]
+    return list(chain(*choices)) if all(choices) and not side.negated else []
 
 
 def _fts5_term(term: Term, *, in_headline: bool = False) -> str:
@@ -139,15 +213,19 @@ def _fts5_term(term: Term, *, in_headline: bool = False) -> str:
 
 
 def _postgres_matches(topic: Topic, headline_terms: tuple[Term, ...]) -> Matches:
-    condition = _has_any(topic.alternatives)
+    condition = _has_any(topic.alternatives, may=True)
     if headline_terms:
         condition &= or_(*(_has_term(term, in_headline=True) for term in headline_terms))
     return Matches(story_index.c.story, condition, -_density(topic.wanted))
 
 
-def _has_any(alternatives: Alternatives) -> ColumnElement[bool]:
+def _has_any(alternatives: Alternatives, may: bool) -> ColumnElement[bool]:
     def satisfied(part: Part) -> ColumnElement[bool]:
-        found = _has_term(part) if isinstance(part, Term) else _has_any(part.alternatives)
+        if isinstance(part, Near) and not may:
+            return false()
+        found = (
+            _has_term(part) if isinstance(part, Term) else _has_any(part.alternatives, may != part.negated)
+        )
         return ~found if part.negated else found
 
     return or_(*(and_(*map(satisfied, parts)) for parts in alternatives))

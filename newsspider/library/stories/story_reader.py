@@ -1,7 +1,7 @@
 """Stored stories, read back."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
 from typing import Any
@@ -9,8 +9,9 @@ from typing import Any
 from sqlalchemy import Connection, Row, Table, select
 
 from newsspider.library.analysis.schema import story_events
+from newsspider.library.database import chunks
 from newsspider.library.schema import pictures, stories, story_texts, story_topics
-from newsspider.parsing.story import Story, reasons_of
+from newsspider.parsing.story import Story, reasons_of, side_texts
 from newsspider.text.reasons import words_of
 
 # The fields that have a column of their own name.
@@ -41,6 +42,18 @@ def stories_after(connection: Connection, number: int, count: int = 200) -> dict
     query = select(stories.c.number).where(stories.c.number > number).order_by(stories.c.number).limit(count)
     numbers = connection.scalars(query).all()
     return dict(zip(numbers, load_stories(connection, numbers), strict=False))
+
+
+def searched_texts(
+    connection: Connection, numbers: Iterable[int], columns: Iterable[Any]
+) -> Iterator[tuple[Row[Any], str]]:
+    """Each one's columns, `number` among them, and all that is searched beside its headline."""
+    statement = select(*columns, *story_texts.c["text", "attachments"]).join_from(stories, story_texts)
+    for some in chunks(sorted(set(numbers)), 200):
+        its_pictures = _rows_by_story(connection, pictures, some)
+        for row in connection.execute(statement.where(stories.c.number.in_(some)).order_by("number")).all():
+            captions = (picture.caption for picture in its_pictures[row.number])
+            yield row, "\n".join([row.text, *side_texts(captions, row.attachments)])
 
 
 def utc_text(instant: float) -> str:

@@ -16,12 +16,11 @@ from newsspider.errors import BadInput
 from newsspider.library.analysis import advice, topics
 from newsspider.library.boards import board_history
 from newsspider.library.stories import lookups
-from newsspider.library.stories.query import LONGEST_QUERY, storable
+from newsspider.library.stories.query import choose, storable
 from newsspider.library.stories.story_reader import load_story
 from newsspider.parsing.story import Story, why_no_text
 from newsspider.search.snippets import mark
 from newsspider.text.terminal import printable
-from newsspider.topics.query import parse_topic
 from newsspider.topics.terms import Term
 from newsspider.web.charts import rank_chart
 from newsspider.web.context import argument, link, storage
@@ -88,9 +87,10 @@ def star(id: str) -> Response:
 
 def _sought_terms() -> Sequence[Term]:
     try:
-        return parse_topic(argument("q")[:LONGEST_QUERY]).wanted
+        sought = choose(storage().database, query=argument("q")).query
     except BadInput:
         return ()
+    return sought.wanted if sought else ()
 
 
 def _blocks(story: Story, terms: Sequence[Term]) -> Iterator[tuple[str, Any]]:

@@ -7,10 +7,13 @@ from werkzeug import Response
 
 from newsspider.errors import BadInput
 from newsspider.library.analysis import advice, topics
+from newsspider.library.analysis.schema import named_queries
+from newsspider.library.analysis.tagger import parse_stored
 from newsspider.library.stories import lookups
 from newsspider.library.stories.query import storable
 from newsspider.library.stories.story_reader import load_story
-from newsspider.topics.query import hints, parse_topic
+from newsspider.topics.query import hints
+from newsspider.topics.syntax import RISK, risk_query
 from newsspider.web import freshness
 from newsspider.web.context import argument, link, storage
 from newsspider.web.forms import done, field
@@ -25,7 +28,12 @@ _MARKS = {"yes": True, "no": False}
 
 
 @pages.get("/topics")
-def index() -> str:
+def index() -> str | Response:
+    if argument("name") == RISK:  # The shipped list, ready to be changed and stored in its place.
+        with storage().database.reading() as connection:
+            if RISK in named_queries(connection):
+                return redirect(link("topics.show", name=RISK))
+        return _list({"name": RISK, "query": risk_query(), "match": "mention"})
     return _list({"name": "", "query": argument("query"), "match": "mention"})
 
 
@@ -66,7 +74,7 @@ def teach() -> str | Response:
     with database.reading() as connection:
         topic = topics.find_topic(connection, name)
         stories = [story for found in story_ids if (story := load_story(connection, storable(found)))]
-        hits = hits_of(connection, stories, parse_topic(topic.query).wanted)
+        hits = hits_of(connection, stories, parse_stored(connection, topic.query, topic.name).wanted)
     return render_template("teach.html", topic=topic, hits=hits)
 
 

@@ -49,9 +49,7 @@ def _compare(form: dict[str, Any]) -> dict[str, Any]:
     everything = replace(everything, period=period)
     chosen = [query.choose(database, query=found.get("q"), topic=found.get("topic")) for found in searches]
     with database.reading() as connection:
-        series = [
-            trends.trend(connection, replace(everything, query=one.query, tag=one.tag), by) for one in chosen
-        ]
+        series = [trends.trend(connection, everything.of_topic(one), by) for one in chosen]
         narrowing = trends.narrowing_topics(connection, everything)
     values = [
         [point.count if form["measure"] == "count" and point.total else point.share for point in points]

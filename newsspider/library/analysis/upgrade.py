@@ -1,0 +1,28 @@
+"""The analysis' share of each migration."""
+
+import re
+
+from sqlalchemy import Connection, select
+
+from newsspider.library.analysis.models import last_story
+from newsspider.library.analysis.schema import topics
+
+# A phrase, or a word that has since become an operator.
+_WAS_TEXT = re.compile(
+    r"""("[^"]*"|“[^”]*”|‘[^’]*’|「[^」]*」|『[^』]*』|'@[^']*')"""
+    r"|(?<![^\s,，、;；(（|+&!！:：－−-])((?:[@＠]|near/)[^\s,，、;；()（）|\"“]+)",
+    re.IGNORECASE,
+)
+
+
+def from_format_2(connection: Connection) -> None:
+    """An @ was text, and a word could be found across two others."""
+    for row in connection.execute(select(topics)).all():
+        query = _WAS_TEXT.sub(lambda found: found[1] or f'"{found[2]}"', row.query)
+        changes: dict[str, object] = {"query": query}
+        if row.match == "mention":
+            changes |= {
+                "retag_below": last_story(connection) + 1,
+                "retag_all": row.retag_all and row.retag_below > 1,
+            }
+        connection.execute(topics.update().filter_by(name=row.name), changes)
