@@ -107,13 +107,13 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(HTTPStatus.NOT_FOUND)
             return
         self.send_response(HTTPStatus.OK)
-        self.send_header("Catalogue-Type", resource.content_type)
-        self.send_header("Catalogue-Length", str(len(resource.body)))
+        self.send_header("Content-Type", resource.content_type)
+        self.send_header("Content-Length", str(len(resource.body)))
         self.end_headers()
         self.wfile.write(resource.body)
 
     def do_POST(self) -> None:
-        self.server.on_alert(json.loads(self.rfile.read(int(self.headers["Catalogue-Length"])))["text"])
+        self.server.on_alert(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["text"])
         self.send_response(HTTPStatus.NO_CONTENT)
         self.end_headers()
 
