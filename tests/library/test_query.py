@@ -46,6 +46,22 @@ def test_filters(library):
     assert titles(library.stories(topic="岸桥", originals_only=True)) == ["泊位改造"]
 
 
+def test_originals_within_dates_are_the_earliest_copies_there(database):
+    times = ["2026-11-30T09:00:00", "2026-12-02", "2026-12-02T08:00:00", "2026-12-03T10:00:00", None]
+    stock(
+        database,
+        *(make_story(str(n), REPORT, site=f"{n}.example", published=at) for n, at in enumerate(times)),
+    )
+
+    def chosen(**filters):
+        return titles(query.stream(database, query.choose(database, originals_only=True, **filters)))
+
+    assert chosen() == chosen(until="2026-12-02") == ["0"]
+    assert chosen(since="2026-12-01") == chosen(since="2026-12-01", query="岸桥") == ["2"]
+    assert chosen(since="2026-12-03", until="2026-12-03") == ["3"]
+    assert chosen(since="2026-12-01", site="3.example") == []
+
+
 def test_bad_filters_fail_before_iterating(library):
     with pytest.raises(ValueError, match="never closed"):
         library.stories(topic='"open')

@@ -7,7 +7,20 @@ from datetime import date, datetime, timedelta
 from operator import ge, le
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Row, Select, case, exists, func, or_, select
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    FromClause,
+    Row,
+    Select,
+    case,
+    exists,
+    func,
+    or_,
+    select,
+    tuple_,
+)
 
 from newsspider.config.periods import Period, parse_period
 from newsspider.errors import BadInput
@@ -31,7 +44,6 @@ _STORIES_AT_ONCE = 100
 _SOON_FOUND = 20
 _ZONES_APART = timedelta(days=2)
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
-_HAS_OFFSET = or_(stories.c.published.like("%T%+%"), stories.c.published.like("%T%-%"))
 
 
 @dataclass(frozen=True)
@@ -285,20 +297,41 @@ def _conditions(
     if selection.starred:
         yield stories.c.id.in_(select(stars.c.story_id))
     if selection.originals_only:
-        yield stories.c.original
-    period = selection.period
+        yield stories.c.original | _is_first_copy(selection) if selection.period else stories.c.original
+    yield from _in_period(selection, stories)
+
+
+def _is_first_copy(selection: Selection) -> ColumnElement[bool]:
+    """Within the period, where the original itself may not be."""
+    other = stories.alias()
+    earlier = other.c.group_id == stories.c.group_id, _order(other) < _order(stories)
+    return ~exists().where(*earlier, *_in_period(selection, other, by_index=False)).correlate(stories)
+
+
+def _in_period(
+    selection: Selection, table: FromClause, by_index: bool = True
+) -> Iterator[ColumnElement[bool]]:
+    period, published = selection.period, table.c.published
+    its_day = table.c.day if by_index else table.c.day.concat("")
     for within, day, instant, slack in (
         (ge, period.since, period.exact_since, -_ZONES_APART),
         (le, period.until, period.exact_until, _ZONES_APART),
     ):
         if day:
-            by_day = within(stories.c.day, day.isoformat())
+            by_day = within(its_day, day.isoformat())
             # As in a crawl, hours count only for a story whose time zone is known.
-            timed = stories.c.published.like("%T%") if selection.to_the_hour else _HAS_OFFSET
-            by_hour = instant and (timed, within(stories.c.moment, instant.timestamp()))
+            has_offset = published.like("%T%+%") | published.like("%T%-%")
+            timed = published.like("%T%") if selection.to_the_hour else has_offset
+            by_hour = instant and (timed, within(table.c.moment, instant.timestamp()))
             yield case(by_hour, else_=by_day) if by_hour else by_day
             if by_hour:  # This changes nothing, but lets the index of days be used.
-                yield within(stories.c.day, (day + slack).isoformat())
+                yield within(its_day, (day + slack).isoformat())
+
+
+def _order(table: FromClause) -> ColumnElement[Any]:
+    """Of dated stories, as in `groups`: the original first, and a bare date at the end of its day."""
+    moment = table.c.moment + case((table.c.published.like("%T%"), 0), else_=86_399)
+    return tuple_(~table.c.original, moment, table.c.id)
 
 
 def _from_source(connection: Connection, typed: str) -> ColumnElement[bool]:
