@@ -15,6 +15,7 @@ from newsspider.crawl.story_pages import StoryPages
 from newsspider.frontier.answers import Believed, Cause, Fate, NoPage, Part, Reading, worst
 from newsspider.frontier.entries import Entry
 from newsspider.frontier.recent import Recent
+from newsspider.library.deletion.tombstones import buried, digests_of
 from newsspider.library.stories.sections import FileUnder, listed_under
 from newsspider.notices.judgement import in_a_further_page
 from newsspider.page.links import MAX_LINKS
@@ -58,6 +59,11 @@ class Pages:
         self, entry: Entry, capture: Capture, result: Parsed, lack: Cause | None = None
     ) -> Believed:
         """It is no notice, so it is archived if it is whole and has changed."""
+        if result.page and result.is_only_story and not entry.story_id:
+            read = result.page
+            digests = digests_of(story_id(entry.url), entry.url, read.title, read.published, read.text)
+            if await self._batches.read(partial(buried, digests=[entry.key, *digests])):
+                raise Refused(Fate.REJECTED, Reason.DELETED, status=capture.status)
         checksum = zlib.crc32(capture.body) if capture.is_cut else None
         is_cut = capture.is_cut and (entry.failures < CUTS_TO_BELIEVE or entry.history.doubted != checksum)
         own_lack = Cause(Fate.DEAD, Reason.TEASER) if result.signs.is_teaser else None

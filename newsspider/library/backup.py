@@ -13,7 +13,7 @@ from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from sqlalchemy import URL, Connection, Text, cast, func, select, text
+from sqlalchemy import URL, Connection, func, select, text
 
 from newsspider.errors import BadInput, LibraryError
 from newsspider.library import migrations
@@ -26,12 +26,12 @@ from newsspider.library.database import (
     insert_missing,
     insert_rows,
 )
-from newsspider.library.files import archive, picture_files, story_files, warc
+from newsspider.library.files import archive, attachment_files, picture_files, story_files, warc
 from newsspider.library.files.schema import retired_files
 from newsspider.library.files.stores import FolderStore, Stat, Store, writing_to
 from newsspider.library.frontier import host_leases, leases
 from newsspider.library.frontier.schema import pages
-from newsspider.library.schema import pictures, properties, runs, stories, story_texts
+from newsspider.library.schema import pictures, properties, runs, stories
 from newsspider.library.storage import STORE_SETTINGS, Storage
 from newsspider.library.stories import groups, query, search_index
 
@@ -159,9 +159,7 @@ def _copy_files(storage: Storage, copy: Storage) -> tuple[Backup, set[str]]:
         count = query.count(connection, query.Selection())
         texts = dict(connection.execute(select(*stories.c["text_path", "number"])).all())
         saved = select("images/" + pictures.c.path).where(pictures.c.path.is_not(None))
-        attached = select(story_texts.c.attachments).where(cast(story_texts.c.attachments, Text) != "[]")
-        named = {one.get("path") for some in connection.scalars(attached) for one in some}
-        named = {path for path in (*named, *texts, *connection.scalars(saved)) if path}
+        named = {*texts, *connection.scalars(saved), *attachment_files.in_use(connection)} - {""}
         archived = set(connection.scalars(select(pages.c.archive_path).distinct()))
         retired = set(connection.scalars(select(retired_files.c.path)))
     # A user's pipeline may name other folders.

@@ -2,6 +2,8 @@
 
 import json
 import logging
+import time
+from collections.abc import Iterable
 
 from sqlalchemy import JSON, Connection, MetaData, Text, cast, or_, select
 
@@ -14,6 +16,7 @@ logger = logging.getLogger(__name__)
 
 # A property, so that wiping is taken up again after a kill.
 _UNWIPED = "unwiped"
+_CHECKPOINT_TRIES = 3
 _WITH_ADDRESSES = ("sources", "crawls", "runs", "frontier", "pages", "site_health")
 _HELD_SECRETS = (*_WITH_ADDRESSES, "alert_channels", "site_knowledge")
 
@@ -37,18 +40,23 @@ def wipe(database: Database) -> None:
             return
     try:
         with database.turn(_UNWIPED) as is_ours:
-            if is_ours and _rewrite(database):
+            if is_ours and rewrite(database, _HELD_SECRETS):
                 with database.writing() as connection:
                     connection.execute(properties.delete().filter_by(name=_UNWIPED))
     except DatabaseError as error:
         logger.warning("Secrets of an older release may still be read in the database's files: %s", error)
 
 
-def _rewrite(database: Database) -> bool:
+def rewrite(database: Database, tables: Iterable[str]) -> bool:
+    """Old rows stay in free pages and the journal until then. False if a reader kept the journal."""
     with database.reading() as connection:
         if database.file:
             connection.exec_driver_sql("VACUUM")
-            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
+            for _ in range(_CHECKPOINT_TRIES):  # It does not wait for another's checkpoint.
+                if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy:
+                    return True
+                time.sleep(1)
+            return False
         connection.execution_options(isolation_level="AUTOCOMMIT")
-        connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(_HELD_SECRETS)}")
+        connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(tables)}")
         return True

@@ -12,6 +12,7 @@ from newsspider.crawl.run import run_of
 from newsspider.crawl.stories import Offer
 from newsspider.frontier.answers import Fate, Receipt
 from newsspider.items import is_story, story_of
+from newsspider.library.deletion.tombstones import buried, digests_of
 from newsspider.library.files import attachment_files
 from newsspider.library.stories import identity
 from newsspider.parsing.assembly import story_id
@@ -39,6 +40,11 @@ class IdentityPipeline:
         offer = self._stories.get(story)
         canonical_id = story.canonical_url and story_id(story.canonical_url)
         stored = await self._batches.read(partial(identity.find, story=story, canonical_id=canonical_id))
+        if stored is None:
+            digests = digests_of(story.id, story.url, story.title, story.published, story.text)
+            if await self._batches.read(partial(buried, digests=digests)):
+                self._stories.conclude(offer, Fate.REJECTED, Reason.DELETED)
+                raise DropItem("deleted")
         self._stories.report(offer.lease, Receipt(story_id=stored.story.id if stored else story.id))
         if stored is None:
             if self._stories.is_full:

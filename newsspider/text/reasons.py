@@ -39,6 +39,7 @@ class Reason(StrEnum):
     TOO_NEW = "too_new", "after `until`"
     UNDATED = "undated", "no date (undated=yes keeps these)"
     OFF_TOPIC = "off_topic", "off topic"
+    DELETED = "deleted", "deleted from the library"
     NOT_STORED_BEFORE = "not_stored_before", "not stored before"
     DROPPED_BY_MIDDLEWARE = "dropped_by_middleware", "dropped by a middleware"
     DROPPED_BY_PIPELINE = "dropped_by_pipeline", "dropped by a pipeline"

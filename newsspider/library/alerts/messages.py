@@ -1,5 +1,6 @@
 """Messages that wait to be sent, and the latest that were."""
 
+import re
 import secrets
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from newsspider.library.alerts import outbox
 from newsspider.library.alerts.channels import Channel, all_channels
 from newsspider.library.alerts.schema import alert_channels, alert_messages
 from newsspider.library.analysis.schema import topics
+from newsspider.page.likeness import letters
+from newsspider.parsing.story import Story
 
 ATTEMPTS_TO_BE_FAILING = 3
 _KEPT_A_CHANNEL = 100
@@ -85,6 +88,35 @@ def replace(connection: Connection, channel: int, message: Message, parts: Seque
     if connection.execute(alert_messages.delete().filter_by(number=message.number)).rowcount:
         for part in parts:
             add(connection, channel, part)
+
+
+def withdraw(connection: Connection, deleted: Sequence[Story]) -> None:
+    """Takes these stories out of the messages that wait."""
+    ids = {story.id for story in deleted}
+    names = {letters(name) for story in deleted for name in (story.title, story.url)} - {""}
+    for row in connection.execute(select(*_m["number", "heading", "entries"]).filter_by(waiting=True)).all():
+        entries = []
+        for entry in row.entries:
+            left = [
+                story | {"reprints": [one for one in story["reprints"] if one["id"] not in ids]}
+                for story in entry["stories"]
+                if story["id"] not in ids
+            ]
+            # A reprint that stays may have the same headline, or a longer one.
+            own = " ".join(letters(story["title"] + story["url"]) for story in left)
+            text = letters(entry["text"])
+            if (left or not entry["stories"]) and not any(one in text and one not in own for one in names):
+                entries.append(entry | {"stories": left})
+        if not entries:
+            connection.execute(alert_messages.delete().filter_by(number=row.number))
+        elif entries != row.entries:
+            heading = re.sub(rf"(?<=· ){len(row.entries)}(?=\D*$)", str(len(entries)), row.heading)
+            changes = {
+                "heading": heading,
+                "entries": entries,
+                "stories": sum(len(e["stories"]) for e in entries),
+            }
+            connection.execute(alert_messages.update().filter_by(number=row.number), changes)
 
 
 def waiting(connection: Connection) -> dict[tuple[int, bool], int]:

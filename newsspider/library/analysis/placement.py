@@ -1,18 +1,20 @@
 """Putting a batch of changed stories into their events."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 from sqlalchemy import Connection, Table, func, select
 
 from newsspider.events.clusters import THRESHOLD, Cluster, Edition, Grouping, cluster_of, likeness
-from newsspider.library.analysis import models
+from newsspider.library.analysis import models, versions
 from newsspider.library.analysis.models import Passage
 from newsspider.library.analysis.schema import event_id, event_keys, event_number, events, story_events
 from newsspider.library.database import chunks, insert_rows
 from newsspider.library.schema import stories
 from newsspider.text.ids import key_of
+from newsspider.text.words import Vocabulary
 
 
 class Placement:
@@ -26,10 +28,7 @@ class Placement:
         same = {number for number, row in earlier.items() if row.placed_by == self._keys.get(number)}
         batch = [story for story in batch if story.row.number not in same]
         vocabulary = models.vocabulary(connection)
-        clusters = [
-            cluster_of(s.words, vocabulary, s.row.outlet or s.row.site, s.row.moment, s.row.day or "")
-            for s in batch
-        ]
+        clusters = [_cluster_of(story, vocabulary) for story in batch]
         sought = {key for cluster in clusters for key in cluster.keys(nearby=True)}
         self._grouping = grouping = Grouping(_lists(connection, sought))
         self._stored_keys = set(grouping.lists)
@@ -88,6 +87,41 @@ class Placement:
                 else:
                     editions = [Edition(*edition) for edition in row.cluster["editions"]]
                     grouping.clusters[row.number] = Cluster(**row.cluster | {"editions": editions})
+
+
+def rebuild(connection: Connection, numbers: Collection[int]) -> None:
+    """These events have lost stories, and so the words that only those had. They keep their ids."""
+    versions.renew(connection)
+    vocabulary, keys = models.vocabulary(connection), {}
+    grouping = Grouping({})
+    grouping.merged.update(
+        connection.execute(select(*events.c["number", "merged_into"]).where(events.c.merged_into > 0)).all()
+    )
+    for event in set(map(grouping.current, numbers)):
+        members = connection.scalars(select(story_events.c.story).filter_by(event=event_id(event))).all()
+        by_group = {story.row.group_id: story for story in models.passages(connection, members)}
+        clusters = [_cluster_of(story, vocabulary) for story in by_group.values()]
+        keys[event] = {key for cluster in clusters for key in cluster.keys()}  # noqa: SIM118
+        rows = [{"number": event, "cluster": vars(reduce(Cluster.with_, clusters))}] if clusters else []
+        _rewrite(connection, events, [event], rows)
+    for some in chunks(event for event in grouping.merged if keys.get(grouping.current(event)) == set()):
+        connection.execute(events.delete().where(events.c.number.in_(some)))
+    changed = {}
+    for key, listed in connection.execute(select(event_keys)) if keys else ():
+        left = [one for one in listed.split() if key in keys.get(grouping.current(int(one)), [key])]
+        if left != listed.split():
+            changed[key] = " ".join(left)
+    _rewrite(
+        connection,
+        event_keys,
+        changed,
+        [{"key": key, "events": left} for key, left in changed.items() if left],
+    )
+
+
+def _cluster_of(story: Passage, vocabulary: Vocabulary) -> Cluster:
+    row = story.row
+    return cluster_of(story.words, vocabulary, row.outlet or row.site, row.moment, row.day or "")
 
 
 def _rows(connection: Connection, table: Table, keys: Iterable[Any]) -> list[Any]:

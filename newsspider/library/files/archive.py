@@ -1,9 +1,11 @@
 """The raw archive: WARC files with one gzip member a record, so that each can be read alone."""
 
+import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 
@@ -121,12 +123,35 @@ def open_file(storage: Storage, path: str, offset: int = 0) -> IO[bytes]:
         return storage.files.open(path, offset)
 
 
-def files_of(storage: Storage) -> list[str]:
+def every_file(storage: Storage) -> list[str]:
     """Oldest first, with those that are still on their way to the store."""
-    stores = (storage.files, FolderStore(storage.folder, storage.work_folder))
-    paths = {path for store in stores for path in store.listing("archive") if ".warc" in path}
+    stores = (FolderStore(storage.folder, storage.work_folder), storage.files)
+    return sorted({path for store in stores for path in store.listing("archive") if ".warc" in path})
+
+
+def files_of(storage: Storage) -> list[str]:
+    """Those that are to be read."""
+    paths = every_file(storage)
     with storage.database.reading() as connection:
-        return sorted(paths - set(connection.scalars(select(retired_files.c.path))))
+        return sorted(set(paths) - set(connection.scalars(select(retired_files.c.path))))
+
+
+def blank(storage: Storage, path: str, records: Sequence[warc.Record]) -> None:
+    """Writes over them. No other record moves, so a run may be adding to the file."""
+
+    def fill(stream: IO[bytes]) -> None:
+        for record in records:
+            stream.seek(record.offset)
+            stream.write(warc.filler(record))
+
+    file = _local_file(storage, path)
+    with writing_to(file), suppress(FileNotFoundError), file.open("r+b", buffering=0) as local:
+        fill(local)
+        os.fsync(local.fileno())
+    if not isinstance(storage.files, FolderStore) and storage.files.exists(path):
+        with closing(storage.files.open(path)) as stream:
+            fill(content := BytesIO(stream.read()))
+        storage.files.write(path, content.getvalue())
 
 
 def first_capture(stream: IO[bytes], name: str) -> Capture | None:

@@ -5,7 +5,10 @@ from contextlib import closing, suppress
 from hashlib import md5, sha1
 from typing import Any
 
+from sqlalchemy import Connection, Text, cast, select
+
 from newsspider.library.files.stores import Store
+from newsspider.library.schema import story_texts
 
 MOST_SAVED = 20  # for one story
 
@@ -57,6 +60,11 @@ def find(store: Store, url: str) -> dict[str, Any] | None:
 
 def are_missing(store: Store, attachments: list[dict[str, Any]]) -> bool:
     return not all("path" in one and store.exists(one["path"]) for one in attachments[:MOST_SAVED])
+
+
+def in_use(connection: Connection) -> set[str]:
+    attached = select(story_texts.c.attachments).where(cast(story_texts.c.attachments, Text) != "[]")
+    return {one["path"] for some in connection.scalars(attached) for one in some if "path" in one}
 
 
 def _describe(path: str, content: bytes) -> dict[str, Any]:

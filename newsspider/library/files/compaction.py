@@ -8,7 +8,7 @@ import logging
 import re
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -77,6 +77,16 @@ def compact(storage: Storage, days: float | None, should_stop: Callable[[], obje
         if should_stop() or not (files := _next_files(_closed_files(storage, now), due)):
             return
         _rewrite(storage, files, cutoff)
+
+
+def shrink(storage: Storage, paths: Collection[str]) -> None:
+    """Frees the room of blanked records, where no run needs the file any more. For the same one caller."""
+    with storage.database.reading() as connection:
+        now = clock(connection)
+    for file in _closed_files(storage, now):
+        if file.path in paths:
+            _rewrite(storage, [file], cutoff=None)
+            _delete_retired(storage)
 
 
 def _next_files(files: list[_File], due: float | None) -> list[_File]:

@@ -23,6 +23,7 @@ MAX_RECORD_BYTES = 64 * 2**20
 GZIP = zlib.MAX_WBITS + 16
 GZIP_MAGIC = b"\x1f\x8b\x08"
 
+_EMPTY_BLOCK = b"\0\0\0\xff\xff"
 _CHUNK = 2**16
 _LINES = rb"(?:[^\r\n]+\r?\n)*?"
 _WARC_HEAD = rb"WARC/\d\.\d+\r?\n%b(?i:content-length):[ \t]*(\d{1,20})[ \t]*\r?\n%b\r?\n" % (_LINES, _LINES)
@@ -195,6 +196,19 @@ def pack(capture: Capture) -> bytes:
     warc = {"WARC-Date": date} | ({NOTE_HEADER: capture.note} if capture.note else {})
     options = {"length": len(capture.body), "http_headers": http, "warc_headers_dict": warc}
     return _packed(lambda w: w.create_warc_record(capture.url, "response", BytesIO(capture.body), **options))
+
+
+def filler(record: Record) -> bytes:
+    """As many bytes as it has, which hold no page."""
+    size = record.end - record.offset
+    if not record.packed:
+        return b"\n" * size
+    packed = _packed(lambda w: w.create_warc_record("about:blank", "metadata", BytesIO(), length=0))
+    # The rest is made up by empty blocks, and by a file name.
+    blocks, rest = divmod(size - len(packed) - 1, len(_EMPTY_BLOCK))
+    if blocks < 0:
+        return bytes(size)
+    return GZIP_MAGIC + b"\x08" + packed[4:10] + b"-" * rest + b"\0" + _EMPTY_BLOCK * blocks + packed[10:]
 
 
 def opening(file_name: str) -> bytes:

@@ -11,6 +11,7 @@ from newsspider.frontier.dead_ends import shape_key
 from newsspider.frontier.entries import Entry, Kind, State
 from newsspider.frontier.schedule import first_due
 from newsspider.library.database import among, chunks, insert_rows
+from newsspider.library.deletion.tombstones import buried
 from newsspider.library.frontier import patterns
 from newsspider.library.frontier.rounds import Crawl
 from newsspider.library.frontier.rows import trail_of
@@ -36,7 +37,8 @@ class Added(NamedTuple):
 def add(connection: Connection, crawl: Crawl, entries: Iterable[Entry]) -> Added:
     best = _best_of_each(entries)
     known = depths(connection, crawl, best)
-    new = [_new_row(crawl, entry) for key, entry in best.items() if key not in known]
+    deleted = buried(connection, (key for key in best.keys() - known.keys() if best[key].kind == Kind.PAGE))
+    new = [_new_row(crawl, entry) for key, entry in best.items() if key not in known and key not in deleted]
     if crawl.learns:
         patterns.add_bonuses(connection, crawl, new)
     insert_rows(connection, frontier, new)
@@ -57,6 +59,7 @@ def unseen(
         for row in _look_up(connection, crawl, _NUMBERS, keys)
         if row.number <= (seen or 0) or ((in_this_round or seen is None) and row.found_round < crawl.round)
     }
+    old |= buried(connection, set(keys) - old)
     return tuple(key for key in dict.fromkeys(keys) if key not in old)
 
 

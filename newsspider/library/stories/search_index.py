@@ -105,6 +105,12 @@ def remove(connection: Connection, number: int, tokens: str) -> None:
         connection.execute(story_index.delete().where(story_index.c.story == number))
 
 
+def forget_removed(connection: Connection) -> None:
+    """FTS5 keeps a removed story's tokens, and a second copy that cancels them, until it merges the two."""
+    if _is_sqlite(connection):
+        connection.exec_driver_sql("INSERT INTO story_index (story_index) VALUES ('optimize')")
+
+
 def matches(connection: Connection, topic: Topic, *, in_headline: bool = False) -> Matches:
     """The stories that fit a topic; with `in_headline`, only those with a wanted term in the headline."""
     headline_terms = topic.wanted if in_headline else ()

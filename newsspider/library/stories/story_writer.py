@@ -17,6 +17,7 @@ from newsspider.library.database import (
     is_fault_of_data,
     replace_rows,
 )
+from newsspider.library.deletion.tombstones import buried
 from newsspider.library.schema import (
     pictures,
     stories,
@@ -164,6 +165,10 @@ def _store(database: Database, drafts: Sequence[Draft], run_id: int | None) -> N
 
 def _write(connection: Connection, drafts: Sequence[Draft], run_id: int | None) -> groups.Sketches:
     """Everything but the groups."""
+    deleted = buried(
+        connection, (key_of(draft.story.id) for draft in drafts)
+    )  # While they were on their way.
+    drafts = [draft for draft in drafts if key_of(draft.story.id) not in deleted]
     rows = [_row(draft.story) for draft in drafts]
     inserted = insert_missing(connection, stories, [row | {"run_id": run_id} for row in rows], "id", "number")
     new = {row.id: row.number for row in inserted}

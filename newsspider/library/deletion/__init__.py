@@ -1,0 +1,1 @@
+"""Deleting stories for good. `eraser` is the way in."""
