@@ -48,7 +48,6 @@ PAGE_SCRIPT = f"Object.defineProperty(window, '__newsspider', {{ value: {_HELPER
 # A page has settled once it has stood still for REST_MS, or has asked for nothing in RESTS of them.
 REST_MS, RESTS = 150, 5
 _CHECK_SECONDS = 0.5
-_SNAPSHOT = "(most) => [location.href, document.documentElement.outerHTML.slice(0, most)]"
 
 
 def launch_options(program: str) -> dict[str, Any]:
@@ -202,12 +201,15 @@ class Tab:
 
     async def snapshot(self) -> Capture:
         """Its URL is where the page's router has gone."""
-        url, html = await self._ask(self._page.evaluate(_SNAPSHOT, self._max_size))
+        url, html = await self._call("snapshot", self._max_size)
         body = RENDERED + html.encode(errors="replace")
         return Capture(url, body, time(), headers=[("Content-Type", "text/html; charset=utf-8")])
 
     async def text(self) -> str:
         return str(await self._call("text"))
+
+    async def cookies(self) -> str:
+        return str(await self._call("cookies"))
 
     async def cards(self) -> list[list[str]]:
         return [list(map(str, titles)) for titles in await self._call("cards")]

@@ -13,19 +13,22 @@ from newsspider.browser import rows
 from newsspider.browser.lists import Harvest
 from newsspider.browser.needs import Need
 from newsspider.browser.recipes import Call, Recipe, endpoint_of, recipes_for
+from newsspider.browser.relay import Ask
 from newsspider.page.document import decode
 from newsspider.page.links import Link, link_text
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed
 from newsspider.rules.list_requests import ListRequest
 from newsspider.urls import address_of, is_download, looks_like_story
+from newsspider.urls.hrefs import split
 
 if TYPE_CHECKING:
     from newsspider.browser.chromium import Tab
 
 Parse = Callable[[Capture], Awaitable[Parsed]]
 
-# For a page in all, and for its loading or one press. What it shows by then is taken.
+# For a page in all, and for its loading or one press once its files have come.
+# What it shows by then is taken.
 PAGE_SECONDS, STEP_SECONDS = 600, 120
 # A page that never comes to rest is looked at this often.
 LOOK_SECONDS = 5
@@ -47,12 +50,15 @@ class Rendered:
     parsed: Parsed
     # Where its scripts sent the browser instead.
     forward: str | None = None
+    # The request with which it loads itself again, having set cookies.
+    reload: Ask | None = None
     recipes: list[Recipe] = field(default_factory=list)
     other_links: list[Link] = field(default_factory=list)
     # Whether loading added no headline to the plain page's.
     starts_plain: bool = False
     # The last of the site's own scripts and data that was not had.
     failure: Exception | int | None = None
+    foreign_failures: dict[str, Exception | int] = field(default_factory=dict)
     # Whether its list may go on where the browser could not follow.
     is_cut: bool = False
 
@@ -78,13 +84,17 @@ class Driver:
                 )
                 rendered = Rendered(self._capture, self._parsed)
                 if not has_content and tab.traffic.departures:
-                    rendered.forward = self._address(tab.traffic.departures[-1])
-                if not (self._parsed.is_only_story or rendered.forward):
+                    target = tab.traffic.departures[-1]
+                    rendered.forward = self._address(target)
+                    if split(target)[1:3] == split(self._plain.url)[1:3] and (cookies := await tab.cookies()):
+                        rendered.reload = Ask(target, headers={"cookie": cookies})
+                if not (self._parsed.is_only_story or rendered.forward or rendered.reload):
                     await self._go_down(rendered)
         except TimeoutError:
             rendered = rendered or Rendered(self._capture, self._parsed)
             self._harvest.reached_limit = True
         rendered.failure = tab.traffic.failure or rendered.failure
+        rendered.foreign_failures = tab.traffic.foreign_failures
         return rendered
 
     async def _go_down(self, rendered: Rendered) -> None:
@@ -113,11 +123,12 @@ class Driver:
 
     async def _wait_for(self, measure: Callable[[bool], Awaitable[int]], grace: float) -> bool:
         """`measure` is told whether the page is at rest, and says how much it shows of what is wanted."""
-        deadline, before, graces = monotonic() + STEP_SECONDS, 0, 0
+        start, before, graces = monotonic(), 0, 0
         while True:
             is_at_rest = await self._tab.settle(LOOK_SECONDS)
             amount = await measure(is_at_rest)
-            if (amount and (is_at_rest or amount == before)) or monotonic() > deadline:
+            is_late = monotonic() > max(start, self._tab.traffic.file_at) + STEP_SECONDS
+            if (amount and (is_at_rest or amount == before)) or is_late:
                 return bool(amount)
             before, graces = amount, graces + is_at_rest
             if is_at_rest and (graces > GRACES or not await self._tab.stirs(grace)):

@@ -13,8 +13,6 @@ from newsspider.urls import shape_of
 
 DAY = 86400
 GAINS_LAST, MISSES_LAST = 30 * DAY, 7 * DAY
-# A miss while the site's own requests failed says little.
-DOUBTFUL_MISSES_LAST = 3600
 # Where rendering has never helped. The last try is kept for the clearest needs, which a crawl meets late.
 MAX_MISSES = 3
 _CLEAR_NEEDS = (Need.BODY, Need.MORE)
@@ -31,6 +29,7 @@ class Miss(NamedTuple):
     kind: str
     expires: float
     is_doubtful: bool = False
+    lack: str = ""  # a `Reason`
 
 
 @dataclass(slots=True)
@@ -71,14 +70,17 @@ class Experience:
         self.gains = dict([*self.gains.items(), (kind, now + GAINS_LAST)][-MAX_KINDS:])
         return True
 
-    def note_miss(self, need: Need, url: str, now: float, is_doubtful: bool) -> bool:
+    def note_miss(self, need: Need, url: str, now: float, doubt_lasts: float = 0, lack: str = "") -> bool:
+        """A doubtful miss counts only for so many seconds, and is not stored."""
         if self.has_gained(need, url, now):
             return False
-        miss = Miss(
-            need, _kind(need, url), now + (DOUBTFUL_MISSES_LAST if is_doubtful else MISSES_LAST), is_doubtful
-        )
+        miss = Miss(need, _kind(need, url), now + (doubt_lasts or MISSES_LAST), bool(doubt_lasts), lack)
         self.misses = [*(old for old in self.misses if old.expires > now), miss][-MAX_KINDS:]
-        return not is_doubtful
+        return not doubt_lasts
+
+    def cause_for(self, now: float) -> str:
+        """Why a page that is not tried would have stayed empty, if that is known."""
+        return next((miss.lack for miss in reversed(self.misses) if miss.lack and miss.expires > now), "")
 
     def to_json(self) -> dict[str, Any]:
         return {

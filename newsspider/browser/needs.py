@@ -74,6 +74,8 @@ def need_of(
         return None
     has_files, code = _scripts(document.tree)
     fetches = has_files or bool(_FETCHES.search(code))
+    if not links and len(page.text) < _PROSE and "cookie" in code and "location" in code:
+        return Need.SHELL  # It sets a cookie, and loads itself again.
     if not (fetches or _BUILDS.search(code)):
         return None
     if is_story:
@@ -96,11 +98,10 @@ def need_of(
 
 
 def script_files(document: Document) -> list[str]:
-    """Those on the page's own site."""
     named = (
         resolve(document.base_url, node.attrs.get("src") or "") for node in document.tree.css("script[src]")
     )
-    return [url for url in dict.fromkeys(named) if url and site_of(url) == site_of(document.url)]
+    return [url for url in dict.fromkeys(named) if url]
 
 
 def headlines(links: Iterable[Link], url: str) -> list[Link]:

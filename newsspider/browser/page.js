@@ -4,6 +4,7 @@
   const BARE_MORE = /^(?:更多.{0,4}|more)$/, BARE_NEXT = /(?:^|[\s_-])next(?:page)?(?:$|[\s_-])/i;
   const FURNITURE = "nav, header, footer, aside, [role=navigation]", PAGER = "[class*=pag i], [id*=pag i]";
   const MAX_LABEL = 30, MAX_PRESSES = 5, SHORTEST_HEADLINE = 8, LONGEST_HEADLINE = 150, FEWEST_CARDS = 3;
+  const WALK_MS = 4000, REDRAW_MS = 200;
   const { setTimeout, requestAnimationFrame, fetch } = window, { send } = XMLHttpRequest.prototype;
   const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
   const frame = () => Promise.race([new Promise((done) => requestAnimationFrame(done)), sleep(100)]);
@@ -21,7 +22,12 @@
   const { pushState } = history;
   history.pushState = (...parts) => ((hasPushed = true), pushState.apply(history, parts));
   addEventListener("hashchange", () => (hasPushed = true));
-  new MutationObserver(() => changes++).observe(document, { childList: true, characterData: true, subtree: true });
+  const observer = new MutationObserver(() => changes++), shadows = new WeakMap(), { attachShadow } = Element.prototype;
+  const observed = (root) => (observer.observe(root, { childList: true, characterData: true, subtree: true }), root);
+  observed(document);
+  Element.prototype.attachShadow = function (options) {
+    return shadows.set(this, observed(attachShadow.call(this, options))).get(this);
+  };
   window.fetch = (...parts) => (asking++, fetch(...parts).finally(() => asking--));
   XMLHttpRequest.prototype.send = function (body) {
     send.call(this, body);
@@ -29,6 +35,17 @@
     asking++;
     this.addEventListener("loadend", () => asking--, { once: true });
   };
+
+  const shadowOf = (element) => shadows.get(element) ?? element.shadowRoot;
+  const roots = (root = document) => [root, ...[...root.querySelectorAll("*")].map(shadowOf).filter(Boolean).flatMap((inner) => roots(inner))];
+  const all = (selector) => roots().flatMap((root) => [...root.querySelectorAll(selector)]);
+
+  // A copy with each shadow root in its host's place, and each slot filled, as the page is shown.
+  function flattened(node, inert) {
+    const copy = inert.importNode(node), given = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+    for (const child of given.length ? given : (shadowOf(node) ?? node).childNodes) copy.appendChild(flattened(child, inert));
+    return copy;
+  }
 
   const isShown = (element) => element.getClientRects().length > 0;
   const isLink = (element) => /^(?!#(?![/!].)|javascript:)./i.test(element.closest("a")?.getAttribute("href") ?? "");
@@ -39,16 +56,18 @@
   };
 
   function* texts() {
-    const walker = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
-    while (walker.nextNode()) {
-      const { parentElement: element, data } = walker.currentNode;
-      if (data.trim() && !element.closest("script, style, noscript, textarea")) yield [element, squeezed(data)];
+    for (const root of roots(document.body ?? document)) {
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+      while (walker.nextNode()) {
+        const { parentElement, data } = walker.currentNode, element = parentElement ?? root.host;
+        if (data.trim() && !element.closest("script, style, noscript, textarea")) yield [element, squeezed(data)];
+      }
     }
   }
 
   function click(element) {
     for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
-      element.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true, view: window }));
+      element.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true, composed: true, view: window }));
     }
   }
 
@@ -74,9 +93,46 @@
     return kinds.find((found) => found.length) ?? [];
   }
 
+  // A long list may keep only the rows on screen. Its links are then noted as they pass.
+  const passed = new Map();
+  const linksNow = () => new Map(all("a[href]").filter(isLink).map((link) => [link.href, link.textContent]));
+
+  async function walk(boxes) {
+    const ends = boxes.map((box) => box.scrollHeight), deadline = Date.now() + WALK_MS;
+    for (let hasMoved = true; hasMoved && Date.now() < deadline; ) {
+      const before = changes;
+      hasMoved = boxes.filter((box, index) => {
+        const from = box.scrollTop, height = Math.min(box.clientHeight, innerHeight);
+        box.scrollTo({ top: Math.min(from + 0.8 * height, ends[index] - height), behavior: "instant" });
+        return box.scrollTop > from;
+      }).length > 0;
+      await frame(), await frame();
+      if (changes === before) await sleep(REDRAW_MS);
+      while (asking && Date.now() < deadline) await sleep(20);
+      linksNow().forEach((text, url) => passed.set(url, text));
+    }
+  }
+
+  // A pop-up may hold the page still until it is answered.
+  function unlock() {
+    for (const element of [document.documentElement, document.body].filter(Boolean)) {
+      if (getComputedStyle(element).position === "fixed") element.style.setProperty("position", "static", "important");
+    }
+  }
+
+  function scrollsInside(box) {
+    if (box.scrollHeight <= box.clientHeight) return false;
+    const { overflowY } = getComputedStyle(box);
+    return /auto|scroll/.test(overflowY) || (overflowY === "hidden" && box.clientHeight > innerHeight / 2);
+  }
+
   // From a few screens above the end, since the mark that a page watches may lie above a tall footer.
   async function scroll() {
+    unlock();
     const root = document.documentElement, padding = root.style.paddingTop;
+    const boxes = [document.scrollingElement ?? root, ...all("body, div, ul, main, section").filter(scrollsInside)];
+    if (passed.size) return walk(boxes);
+    const starts = boxes.map((box) => box.scrollTop), links = linksNow();
     if (root.scrollHeight < 2 * innerHeight) {
       // A mark that never leaves the screen is never seen to enter it.
       root.style.paddingTop = "200vh";
@@ -84,17 +140,20 @@
       await frame(), await frame();
       root.style.paddingTop = padding;
     }
-    const boxes = [...document.querySelectorAll("body, div, ul, main, section")].filter(
-      (box) => box.scrollHeight > box.clientHeight && /auto|scroll/.test(getComputedStyle(box).overflowY),
-    );
     for (const screens of [3, 2, 1]) {
-      for (const box of [document.scrollingElement ?? root, ...boxes]) {
+      for (const box of boxes) {
         const height = Math.min(box.clientHeight, innerHeight);
         box.scrollTo({ top: box.scrollHeight - screens * height, behavior: "instant" });
       }
       await frame(), await frame();
     }
     if (root.scrollHeight <= innerHeight) document.dispatchEvent(new Event("scroll", { bubbles: true }));
+    await sleep(REDRAW_MS);
+    const left = linksNow();
+    if ([...links.keys()].filter((url) => !left.has(url)).length < FEWEST_CARDS) return;
+    links.forEach((text, url) => passed.set(url, text));
+    boxes.forEach((box, index) => box.scrollTo({ top: starts[index], behavior: "instant" }));
+    await walk(boxes);
   }
 
   const place = (element) => {
@@ -119,6 +178,18 @@
       await sleep(ms);
       return { still: changes === before, loading: asking > 0 || document.readyState !== "complete", changes };
     },
+
+    // Where its router has gone, and its markup.
+    snapshot(most) {
+      const inert = document.implementation.createHTMLDocument(), shown = linksNow(), list = inert.createElement("ul");
+      for (const [href, textContent] of [...passed].filter(([url]) => !shown.has(url))) {
+        list.appendChild(inert.createElement("li")).append(Object.assign(inert.createElement("a"), { href, textContent }));
+      }
+      const root = roots().length > 1 ? flattened(document.documentElement, inert) : document.documentElement;
+      return [location.href, (root.outerHTML + (list.firstChild ? list.outerHTML : "")).slice(0, most)];
+    },
+
+    cookies: () => document.cookie,
 
     text: () => [...texts()].map(([, text]) => text).join(""),
 

@@ -50,10 +50,10 @@ ABSENCE_SECONDS = 600
 _CHECK_SECONDS = 0.5
 
 
-def find_program(given: str | None) -> str | None:
+def find_programs(given: str | None) -> list[str]:
     """`given` is NEWS_BROWSER, a path or a command. No other browser stands in for it."""
     candidates = [str(Path(given).expanduser())] if given else _usual_places()
-    return next(filter(None, map(shutil.which, candidates)), None)
+    return list(dict.fromkeys(filter(None, map(shutil.which, candidates))))
 
 
 def _usual_places() -> Iterator[str]:
@@ -73,6 +73,7 @@ class Pool:
         self._in_use: dict[Chromium, int] = {}
         self._current: Chromium | None = None
         self._pages = 0
+        self._program = ""  # The last that started.
         self._idle: list[tuple[str, Tab]] = []
         self._last_used = 0.0
         self._absence: tuple[str, float] = "", 0.0
@@ -133,8 +134,17 @@ class Pool:
         given = self._settings.get("NEWS_BROWSER")
         if not all(map(find_spec, ("playwright", "psutil"))):
             raise NoBrowser(Reason.NO_BROWSER_EXTRA)
-        if not (program := find_program(given)):
-            raise NoBrowser(Reason.NO_SUCH_BROWSER.of(given) if given else Reason.NO_BROWSER)
+        absences = []
+        for program in sorted(find_programs(given), key=lambda program: program != self._program):
+            try:
+                return await self._launch_program(program)
+            except NoBrowser as absence:  # A snap, say, in a service or a container.
+                absences.append(absence)
+        raise next(
+            iter(absences), NoBrowser(Reason.NO_SUCH_BROWSER.of(given) if given else Reason.NO_BROWSER)
+        )
+
+    async def _launch_program(self, program: str) -> Chromium:
         from newsspider.browser.chromium import Chromium
 
         chromium = Chromium()
@@ -146,6 +156,7 @@ class Pool:
             raise NoBrowser(Reason.BROWSER_START.of(program, chromium.complaint(error))) from error
         finally:
             self._in_use[chromium], self._last_used = 0, monotonic()
+        self._program = program
         return chromium
 
     async def _take(self, chromium: Chromium, site: str) -> Tab:

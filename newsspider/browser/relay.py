@@ -14,14 +14,15 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK, VerboseCookie
 
+from newsspider.browser.needs import script_files
 from newsspider.browser.recipes import Call
 from newsspider.listings.jsonp import load_json, starts_like_json
-from newsspider.page.document import decode
+from newsspider.page.document import decode, parse
 from newsspider.parsing.capture import Capture
 from newsspider.urls import host_of, site_of
 
 CACHE_BYTES = 32 * 2**20
-LONGEST_KEPT = 3600
+LONGEST_KEPT, KEPT_IN_COSTS = 3600, 10
 # More would only wait for the host's turn, and still be sent after their page has closed.
 REQUESTS_A_HOST = 2
 _NOT_SENT = re.compile(
@@ -56,6 +57,8 @@ class Fetched(NamedTuple):
     status: int
     headers: dict[str, str]
     body: bytes
+    # How long it took.
+    seconds: float = 0
 
     @classmethod
     def of(cls, status: int, headers: list[tuple[str, str]], body: bytes) -> Fetched:
@@ -94,7 +97,9 @@ class Relay:
             return await self._in_turn(ask)
         async with self._files.setdefault(ask.url, asyncio.Lock()):
             answer, expires = self._kept.pop(ask.url, (None, 0.0))
-            if answer is None or expires < monotonic():
+            if answer is None or (
+                expires < monotonic() and expires + self._respite(ask.url, answer) < monotonic()
+            ):
                 answer = await self._in_turn(ask)
                 expires = monotonic() + self._lifetime(answer)
             self._kept[ask.url] = answer, expires
@@ -103,6 +108,14 @@ class Relay:
             ):
                 del self._kept[next(iter(self._kept))]
             return answer
+
+    def _respite(self, url: str, answer: Fetched) -> float:
+        """An application of many files would otherwise spend all of its host's turns on them."""
+        if answer.is_data or self._lifetime(answer) < 0:
+            return 0
+        host = host_of(url)
+        cost = sum(kept.seconds for other, (kept, _) in self._kept.items() if host_of(other) == host)
+        return min(KEPT_IN_COSTS * cost, LONGEST_KEPT) if cost > self._least_kept / 2 else 0
 
     def _lifetime(self, answer: Fetched) -> float:
         control = answer.headers.get("cache-control", "")
@@ -130,20 +143,21 @@ class Relay:
             {"name": name, "value": value, "path": "/"} for name, _, value in pairs if name
         ]
         request = Request(ask.url, NO_CALLBACK, ask.method, ask.own_headers, ask.body, cookies)
+        start = monotonic()
         response = await self._crawler.engine.download_async(request)
         headers = [
             (name.decode("latin-1"), value.decode("latin-1"))
             for name, values in response.headers.items()
             for value in values
         ]
-        return Fetched.of(response.status, headers, response.body)
+        return Fetched.of(response.status, headers, response.body)._replace(seconds=monotonic() - start)
 
 
 # No pictures, fonts, media, frames, beacons or event streams.
 FETCHED_KINDS = ("script", "stylesheet", "xhr", "fetch")
 METHODS = ("GET", "POST")
 # After the page has loaded, and again after each scroll, press or click.
-MAX_REQUESTS, MAX_REPEATS = 150, 3
+MAX_REQUESTS, MAX_FILES, MAX_REPEATS = 150, 500, 3
 MAX_PAGE_BYTES, MAX_JSON_BYTES, MAX_JSONP_BYTES = 100 * 2**20, 3 * 2**20, 2**19
 MAX_DEPARTURES = 200
 _CACHE_BUSTER = re.compile(r"\b1\d{9}(?:\d{3})?\b|0\.\d{6,}")
@@ -156,7 +170,7 @@ class Traffic:
         self._relay = relay
         self._document: Capture | None = document
         self._site = site_of(document.url)
-        self._asked: Counter[tuple[str, bytes | None]] = Counter()
+        self._asked: Counter[tuple[str, bytes | None, bool]] = Counter()
         self._bytes = 0
         self._is_prompted = False
         self._fetches: set[asyncio.Future[Fetched]] = set()
@@ -166,6 +180,11 @@ class Traffic:
         self.departures: list[str] = []
         # The latest of the site's own scripts and data that was not had: an error, or an HTTP status.
         self.failure: Exception | int | None = None
+        # The same of the scripts that the page names on other sites, by their hosts.
+        self.foreign_failures: dict[str, Exception | int] = {}
+        self._named = set(script_files(parse(document.body, document.url)) if document.body else ())
+        # When the last of its scripts and styles came.
+        self.file_at = 0.0
 
     @property
     def is_busy(self) -> bool:
@@ -201,7 +220,7 @@ class Traffic:
         if not self._admits(ask):
             return None
         self.requests += 1
-        is_own, is_prompted = site_of(ask.url) == self._site and ask.kind != "stylesheet", self._is_prompted
+        is_prompted = self._is_prompted
         fetch = asyncio.ensure_future(self._relay.fetch(ask))
         self._fetches.add(fetch)
         await asyncio.wait([fetch])
@@ -209,23 +228,33 @@ class Traffic:
         if fetch.cancelled():
             return None
         if isinstance(error := fetch.exception(), Exception):
-            self.failure = error if is_own else self.failure
+            self._note_failure(ask, error)
             return None
         answer = fetch.result()
         self._bytes += len(answer.body)
-        if is_own and answer.status >= 400 and (answer.status, ask.kind) != (404, "script"):
-            self.failure = answer.status
+        if answer.status >= 400 and (answer.status, ask.kind) != (404, "script"):
+            self._note_failure(ask, answer.status)
+        if ask.kind in ("script", "stylesheet") and not answer.is_data:
+            self.file_at = monotonic()
         self._note_call(ask, answer, is_prompted)
         # Without this header, Playwright would let any page read any site's answers.
         only_itself = {"access-control-allow-origin": "/".join(ask.url.split("/")[:3])}
         return answer._replace(headers=only_itself | answer.headers)
 
+    def _note_failure(self, ask: Ask, failure: Exception | int) -> None:
+        if site_of(ask.url) == self._site and ask.kind != "stylesheet":
+            self.failure = failure
+        elif ask.url in self._named:
+            self.foreign_failures[host_of(ask.url)] = failure
+
     def _admits(self, ask: Ask) -> bool:
         if ask.kind not in FETCHED_KINDS or ask.method not in METHODS or not ask.url.startswith("http"):
             return False
-        same = _CACHE_BUSTER.sub("", ask.url), ask.body
+        is_file = ask.kind in ("script", "stylesheet")
+        same = _CACHE_BUSTER.sub("", ask.url), ask.body, is_file
+        so_far = sum(times for (*_, of_file), times in self._asked.items() if of_file == is_file)
         # A cursor may be a time too, but one page of a list does not ask for three more by itself.
-        if self._asked[same] >= MAX_REPEATS or self._asked.total() >= MAX_REQUESTS:
+        if self._asked[same] >= MAX_REPEATS or so_far >= (MAX_FILES if is_file else MAX_REQUESTS):
             return False
         self._asked[same] += 1
         return self._bytes < MAX_PAGE_BYTES

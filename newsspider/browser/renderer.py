@@ -37,6 +37,7 @@ logger = logging.getLogger(__name__)
 
 EXPERIENCE = "rendering"
 LOST_SCRIPTS = 2
+DOUBT_IN_LEAST = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +76,8 @@ class Renderer:
         """`reason_of` gives the `Reason` for a download's error."""
         self._memory, self._tracking, self._reason_of = memory, tracking, reason_of
         self._steps = int(crawler.settings.getfloat("NEWS_BROWSER_STEPS"))
+        # A miss while requests failed says little.
+        self._doubt_lasts = DOUBT_IN_LEAST * crawler.settings.getfloat("NEWS_WATCH_MIN")
         self._stats = crawler.stats
         self._relay = Relay(crawler)
         self._pool = Pool(crawler.settings, self._relay)
@@ -107,15 +110,17 @@ class Renderer:
         url = plain.capture.url
         is_all_there_is = plain.is_seed and not plain.parsed.all_links
         if not (is_all_there_is or experience.allows(need, url, time())):
-            return _unchanged(plain)
+            lack = experience.cause_for(time()) if _is_empty(plain.parsed) else ""
+            return self._failed(plain, None, lack)
         if not self._pool.is_absent and await self._has_lost_its_scripts(plain.capture):
-            experience.note_miss(need, url, time(), is_doubtful=True)
+            experience.note_miss(need, url, time(), self._doubt_lasts)
             return _unchanged(plain)
         return await self._render_and_learn(plain, need, None, experience)
 
     async def _has_lost_its_scripts(self, capture: Capture) -> bool:
         """Such a page does nothing in a browser either. A file that is there is kept for the browser."""
-        files = script_files(parse(capture.body, capture.url))[:LOST_SCRIPTS]
+        named = script_files(parse(capture.body, capture.url))
+        files = [url for url in named if site_of(url) == site_of(capture.url)][:LOST_SCRIPTS]
         if len(files) < LOST_SCRIPTS:
             return False
         for url in files:
@@ -138,7 +143,9 @@ class Renderer:
         if has_gained:
             is_news = experience.note_gain(need, url, time())
         else:
-            is_news = experience.note_miss(need, url, time(), is_doubtful=bool(completed.lack))
+            is_news = experience.note_miss(
+                need, url, time(), self._doubt_lasts * bool(completed.lack), completed.lack
+            )
         if is_news:
             self._memory.remember(site_of(url), EXPERIENCE, experience)
         return completed if is_expected or has_gained else replace(completed, lack="")
@@ -165,7 +172,7 @@ class Renderer:
         return Completed(plain.capture, parsed, is_scripted=True, reached_limit=harvest.reached_limit)
 
     async def _render(
-        self, plain: Plain, known: KnownList | None, is_expected: bool
+        self, plain: Plain, known: KnownList | None, is_expected: bool, may_reload: bool = True
     ) -> tuple[Completed, bool | None]:
         """Also whether that gave more than the plain page, or None if there is no browser to tell."""
         try:
@@ -179,9 +186,17 @@ class Renderer:
         except BrowserFailed as failure:
             logger.debug("%s: the browser failed twice: %s", plain.capture.url, failure)
             return self._failed(plain, known, Reason.BROWSER_FAILED), False
+        if rendered.reload and may_reload and (again := await self._reloaded(plain, rendered.reload)):
+            if again.parsed.need not in (Need.SHELL, Need.BODY, Need.MORE):
+                return _unchanged(again), True
+            completed, has_gained = await self._render(again, known, is_expected, may_reload=False)
+            return completed, has_gained or again.parsed.need == Need.MORE
         has_gained = _has_gained(plain.parsed, rendered, harvest)
         is_lacking = rendered.failure is not None and (rendered.is_cut or not has_gained)
         lack = self._lack_of(rendered.failure) if is_lacking else ""
+        if rendered.foreign_failures and not (lack or has_gained) and _is_empty(plain.parsed):
+            host, cause = next(iter(rendered.foreign_failures.items()))
+            lack = self._lack_of(cause, host)
         if not has_gained and plain.parsed.need:
             return (self._failed(plain, known, lack) if lack else _unchanged(plain, bool(known))), False
         parsed = rendered.parsed
@@ -208,9 +223,21 @@ class Renderer:
         self._stats.inc_value("browser/retries")
         return await self._drive(plain, known, retries - 1)
 
-    def _lack_of(self, failure: Exception | int | None) -> str:
+    async def _reloaded(self, plain: Plain, ask: Ask) -> Plain | None:
+        """Its cookies stay in the crawl's jar, so the site's other pages need no browser for them."""
+        try:
+            answer = await self._relay.fetch(ask)
+        except Exception:
+            return None
+        if answer.status != 200 or answer.body == plain.capture.body:
+            return None
+        headers = [(name, value) for name, value in answer.headers.items() if name != "set-cookie"]
+        capture = replace(plain.capture, body=answer.body, headers=headers)
+        return replace(plain, capture=capture, parsed=await plain.parse(capture))
+
+    def _lack_of(self, failure: Exception | int | None, host: str = "") -> str:
         reason = self._reason_of(failure) if isinstance(failure, Exception) else Reason.HTTP.of(failure)
-        return Reason.SCRIPT_REQUEST.of(reason)
+        return Reason.SCRIPT_REQUEST.of(Reason.AT_HOST.of(host, reason) if host else reason)
 
     def _failed(self, plain: Plain, known: KnownList | None, lack: str) -> Completed:
         """Stories may come between the plain page's and the known ones, so the next look goes to the end."""
@@ -239,6 +266,13 @@ def _subject(url: str) -> str:
 
 def _unchanged(plain: Plain, is_scripted: bool = False) -> Completed:
     return Completed(plain.capture, plain.parsed, is_scripted)
+
+
+def _is_empty(plain: Parsed) -> bool:
+    """A story with a text or a picture may well be whole, whatever became of its page's counters."""
+    page = plain.page
+    has_story = plain.is_story and page and (page.images or page.videos or len(page.text) >= EMPTY_TEXT)
+    return plain.need in (Need.SHELL, Need.BODY) and not has_story
 
 
 def _has_gained(plain: Parsed, rendered: Rendered, harvest: Harvest) -> bool:

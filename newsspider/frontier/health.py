@@ -90,7 +90,7 @@ class Evidence(TypedDict, total=False):
 
 def state_for(reason: str) -> State:
     code = code_of(reason)
-    if code in (Reason.BOARD_FAILED, Reason.STORY_PAGE_FAILED, Reason.SCRIPT_REQUEST):
+    if code in (Reason.BOARD_FAILED, Reason.STORY_PAGE_FAILED, Reason.SCRIPT_REQUEST, Reason.AT_HOST):
         return state_for(str(parameters_of(reason)[-1]))
     if code != Reason.HTTP:
         return State(known.state if (known := reason_of(reason)) else State.UNREACHABLE)

@@ -157,7 +157,7 @@ def _copy_files(storage: Storage, copy: Storage) -> tuple[Backup, set[str]]:
     """Also gives the files that only the earlier copy needs."""
     with copy.database.reading() as connection:
         count = query.count(connection, query.Selection())
-        texts = dict(connection.execute(select(*stories.c["text_path", "number"])).all())
+        texts: dict[str, int] = dict(connection.execute(select(*stories.c["text_path", "number"])).all())
         saved = select("images/" + pictures.c.path).where(pictures.c.path.is_not(None))
         named = {*texts, *connection.scalars(saved), *attachment_files.in_use(connection)} - {""}
         archived = set(connection.scalars(select(pages.c.archive_path).distinct()))

@@ -175,10 +175,11 @@ class Parser:
         )
         self._read_paging(document, reading, part_number)
         # A notice or a forwarding page gives nothing more in a browser, and a rule knows its list best.
+        # A banner that asks for consent may be all the text of a page that scripts fill.
         is_framed = reading.story_paging and reading.story_paging.is_framed
         is_settled = is_framed or reading.links.refresh or (rule and rule.is_list_page(capture.url))
         if not (is_rendered or is_settled) and (
-            reading.is_story or reading.signs.obstacle in (None, Reason.SHELL)
+            reading.is_story or reading.signs.obstacle in (None, Reason.SHELL, Reason.CONSENT)
         ):
             has_pager = reading.list_paging is not None
             reading.need = need_of(

@@ -4,7 +4,7 @@ import calendar
 import re
 from datetime import date
 
-from newsspider.urls.hrefs import route_of, split
+from newsspider.urls.hrefs import route_as_path, split
 from newsspider.urls.shapes import is_random_id, is_slug, split_extension
 
 _DOWNLOAD_EXTENSIONS = """
@@ -61,7 +61,7 @@ def is_download(url: str) -> bool:
 
 def looks_like_story(url: str) -> bool:
     """Whether the address names one item, by an id, a slug or a date, rather than a section."""
-    if "#" in url and (route := route_of(url)) and looks_like_story(route):
+    if "#" in url and (route := route_as_path(url)) and looks_like_story(route):
         return True
     _, _, path, query = split(url)
     if _LIST_PATH.search(path) or is_download(url):

@@ -22,7 +22,12 @@ _PLAIN_HOST = re.compile(r"(?:[a-z0-9]{1,30}+(?:-[a-z0-9]{1,30}+)?\.){1,3}[a-z]{
 # What Scrapy would escape. An address free of these passes through a Request unchanged.
 _UNSAFE_IN_PATH = re.compile(r"[^A-Za-z0-9:/?@!$&'()*+,;=._~%-]+")
 _UNSAFE_IN_QUERY = re.compile(r"[^A-Za-z0-9:/?@!$&()*+,;=._~%-]+")
-_ROUTE = re.compile(r"!?(/[^/?#][^#]*+)")
+# Without its slash, a route has a number under a path or a story's name, which an anchor has not.
+_ROUTE = re.compile(
+    r"!?(/[^/?#][^#]*+|(?:[a-z][\w.-]*+[/?]|(?:\w++=\w*+&)*(?:(?:news|article|story|content|detail|show|view|post"
+    r"|info|doc|item)s?(?:_?id)?|id)=)[^#\d]*+\d[^#]*+)",
+    re.IGNORECASE,
+)
 _DOT_SEGMENT = re.compile(r"/(?:\.|%2[eE]){1,2}(?:/|$)")
 
 
@@ -64,9 +69,15 @@ def split(url: str) -> tuple[str, str, str, str]:
 
 
 def route_of(url: str) -> str:
-    """The path and query after `#/` or `#!/`, by which a scripted site tells its pages apart; or nothing."""
+    """What follows `#` or `#!`, if a scripted site tells its pages apart by it; or nothing."""
     found = _ROUTE.match(url.partition("#")[2])
     return found[1] if found else ""
+
+
+def route_as_path(url: str) -> str:
+    """`#story=7` says what `#/story/7` does."""
+    route = route_of(url)
+    return route if route[:1] in "/" else "/" + (route if "?" in route else route.replace("=", "/"))
 
 
 def without_dot_segments(path: str) -> str:

@@ -46,7 +46,7 @@ def normalise(url: str, extra_parameters: tuple[str, ...] = ()) -> str:
     if "#" in url and (route := route_of(url)) and not looks_like_story(address):
         path, _, query = route.partition("?")
         query = _plain_query(query, path, extra_parameters)
-        return f"{address}{'#!' if '#!/' in url else '#'}{path}{query and '?'}{query}"
+        return f"{address}{'#!' if '#!' in url else '#'}{path}{query and '?'}{query}"
     return address
 
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from newsspider.urls.hrefs import route_of, split
+from newsspider.urls.hrefs import route_as_path, split
 
 _EXTENSION = re.compile(r"\.[A-Za-z]{2,5}$")
 _DIGITS = re.compile(r"\d+")
@@ -22,7 +22,7 @@ _SLUG_ESCAPES = 21  # Seven Chinese characters: longer than a section's name.
 
 def shape_of(url: str) -> str:
     """Host, path with numbers as # and ids and slugs as *, and the sorted names of the query."""
-    if "#" in url and (route := route_of(url)):
+    if "#" in url and (route := route_as_path(url)):
         return f"{shape_of(url.partition('#')[0])}!{shape_of(route)}"
     _, authority, path, query = split(url)
     segments = _HASHED_FOLDERS.sub("/0/0/c0a0/", path).split("/")

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from newsspider.browser.chromium import launch_options
-from newsspider.browser.pool import find_program
+from newsspider.browser.pool import find_programs
 
 
 def install(path):
@@ -16,10 +16,13 @@ def test_a_browser_is_found_on_the_path_or_where_windows_keeps_it(tmp_path, monk
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setenv("PROGRAMFILES(X86)", str(tmp_path))
     monkeypatch.setattr("newsspider.browser.pool._MAC_NAMES", ())
-    assert find_program(None) is None
-    assert install(tmp_path / "Microsoft/Edge/Application/msedge.exe") == find_program(None)
-    assert install(tmp_path / "bin/google-chrome") == find_program(None)
-    assert find_program(str(tmp_path / "missing")) is None
+    assert find_programs(None) == []
+    edge, chrome = (
+        install(tmp_path / "Microsoft/Edge/Application/msedge.exe"),
+        install(tmp_path / "bin/google-chrome"),
+    )
+    assert find_programs(None) == [chrome, edge]
+    assert find_programs(str(tmp_path / "missing")) == []
 
 
 @pytest.mark.parametrize(("user", "has_sandbox"), [(0, False), (1000, True)])

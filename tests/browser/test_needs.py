@@ -69,7 +69,7 @@ def tries(experience, pages, now=0, is_doubtful=False):
     allowed = []
     for need, path in pages:
         if experience.allows(need, url := f"http://news.example{path}", now):
-            experience.note_miss(need, url, now, is_doubtful)
+            experience.note_miss(need, url, now, 3600 * is_doubtful)
             allowed.append(need)
     return allowed
 

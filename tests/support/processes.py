@@ -7,11 +7,11 @@ import sys
 import time
 from pathlib import Path
 
-from newsspider.browser.pool import find_program
+from newsspider.browser.pool import find_programs
 
 ROOT = Path(__file__).parents[2]
 GUARD = Path(__file__).parent / "guard"
-BROWSER = find_program(None)
+BROWSER = next(iter(find_programs(None)), None)
 # Or a key would be made in the user's home folder.
 os.environ["NEWS_SECRET_KEY"] = SECRET_KEY = "the key of the tests"
 

@@ -49,6 +49,12 @@ def test_the_list_of_parameters_can_be_extended():
         ("/#/", "/"),
         ("/#/?from=a", "/"),
         ("/#news", "/"),
+        ("/#story=81000", "/#story=81000"),
+        ("/#!detail/7?spm=1", "/#!detail/7"),
+        ("/#mod=news&articleId=a1f3", "/#mod=news&articleId=a1f3"),
+        ("/#comment-1234", "/"),
+        ("/#page=2", "/"),
+        ("/#xtor=RSS-3208", "/"),
         ("/news/100001.html#/comments", "/news/100001.html"),
     ],
 )

@@ -76,7 +76,7 @@ def _pieces(text: str) -> list[str]:
 
 def erase(connection: Connection, numbers: Sequence[int]) -> dict[int, Remains]:
     """Their own rows, a few hundred stories at a time."""
-    by_id = dict(
+    by_id: dict[str, int] = dict(
         connection.execute(select(*stories.c["id", "number"]).where(stories.c.number.in_(numbers))).all()
     )
     found = load_stories(connection, list(by_id.values()))

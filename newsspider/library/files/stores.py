@@ -113,7 +113,7 @@ class FolderStore:
             (self.root / path).unlink(missing_ok=True)
 
     def listing(self, folder: str) -> dict[str, Stat]:
-        found = {}
+        found: dict[str, Stat] = {}
         with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.root / folder) as entries:
             for entry in entries:
                 path = f"{folder}/{entry.name}" if folder else entry.name
