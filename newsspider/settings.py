@@ -24,6 +24,7 @@ NEWS_S3_ADDRESSING: str | None = None
 NEWS_WATCH_MIN = 120
 NEWS_WATCH_MAX = 21600
 NEWS_ALERT_SECONDS = 60
+NEWS_PUBLIC_URL = os.environ.get("NEWS_PUBLIC_URL")
 NEWS_HEARTBEAT = os.environ.get("NEWS_HEARTBEAT")
 
 # The frontier is in the library, so no JOBDIR is needed.

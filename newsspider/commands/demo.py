@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from newsspider.cli import LibraryCommand
 from newsspider.errors import BadInput, NewsError
-from newsspider.text.terminal import printable, typed_program
+from newsspider.text.terminal import printable, quoted, typed_program
 
 PROGRAM = (sys.executable, "-m", "newsspider")
 # The demo must not land in a database that is meant for real stories.
@@ -48,7 +47,7 @@ class Command(LibraryCommand):
             print("\nTaking a snapshot of its ranking\n", flush=True)
             _crawl("boards", library=library, rules=site.rules_file)
         _show_a_story(library)
-        where = f"--library {shlex.quote(library)}"
+        where = f"--library {quoted(library)}"
         print(f"Export the library:     {typed_program()} export {where} -O stories.xlsx")
         print(f"Open it in a browser:   {typed_program()} serve {where}")
         print(f"See it live:            {typed_program()} demo --watch")

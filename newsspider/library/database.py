@@ -24,9 +24,7 @@ from sqlalchemy import (
     bindparam,
     create_engine,
     event,
-    func,
     make_url,
-    select,
     text,
 )
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError, InvalidatePoolError
@@ -132,13 +130,11 @@ class Database:
                     with suppress(OSError):
                         file.unlink()
             return
-        with self.reading() as connection:
-            connection.execution_options(isolation_level="AUTOCOMMIT")
-            is_ours = bool(connection.scalar(select(func.pg_try_advisory_lock(key_of(f"turn {name}")))))
-            try:
-                yield is_ours
-            finally:
-                connection.exec_driver_sql("SELECT pg_advisory_unlock_all()")
+        with self.reading() as connection:  # In a transaction, since PgBouncer keeps no session's locks.
+            yield connection.exec_driver_sql(
+                f"SELECT pg_try_advisory_xact_lock({key_of(f'turn {name}')});"
+                " SET LOCAL idle_in_transaction_session_timeout = 0"
+            ).scalar_one()
 
     def copy_to(self, folder: Path) -> "Database":
         """Of an SQLite database. A secret that is sealed in the copy is lost with it."""
@@ -350,6 +346,13 @@ def _postgres_engine(address: URL) -> Engine:
         engine = _engine(address, connect_args=options)
     except ImportError as error:
         raise BadInput('PostgreSQL needs {module}: pip install ".[postgres]"', module=error.name) from None
+
+    @event.listens_for(engine, "connect", insert=True)
+    def allow_for_a_pooler(connection: Any, _: object) -> None:
+        """PgBouncer names a process of its own, and may give each transaction to another of the server's."""
+        if connection.execute("SELECT pg_backend_pid()").fetchone()[0] != connection.info.backend_pid:
+            connection.prepare_threshold = None
+        connection.commit()
 
     @event.listens_for(engine, "checkin")
     def note_use(_: object, record: Any) -> None:

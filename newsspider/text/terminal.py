@@ -15,6 +15,13 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
+def quoted(word: str) -> str:
+    """For this system's shell. Windows' knows no single quotes, and takes a backslash as it is."""
+    if os.name != "nt":
+        return shlex.quote(word)
+    return word if re.fullmatch(r"[\w.:/\\-]+", word) else f'"{word}"'
+
+
 def typed_program() -> str:
     """This program as the user can type it: a virtual environment need not be active."""
     if wrapper := os.environ.get("NEWSSPIDER_COMMAND"):
@@ -22,6 +29,7 @@ def typed_program() -> str:
     program = Path(sys.argv[0])
     if program.name == "__main__.py":
         return f"python -m {program.parent.name}"
-    return (
-        program.name if shutil.which(program.name) == str(program) else shlex.quote(os.path.relpath(program))
-    )
+    if shutil.which(program.name) == str(program):
+        return program.name
+    # On Windows there is no relative path to another drive.
+    return quoted(os.path.relpath(program) if program.drive in ("", Path.cwd().drive) else str(program))

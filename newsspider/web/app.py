@@ -1,13 +1,16 @@
 """The reader's Flask app: its pages, its error pages and its own files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.resources import files
+from urllib.parse import unquote, urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, Response, abort, get_flashed_messages, render_template, request
 from flask_wtf.csrf import CSRFError
 from jinja2 import FunctionLoader, StrictUndefined
 from werkzeug.exceptions import HTTPException
+from werkzeug.urls import iri_to_uri
 from werkzeug.utils import find_modules, import_string
 
 from newsspider.errors import BadInput, NewsError
@@ -48,7 +51,23 @@ def create_app(open_storage: Callable[[], Storage | None], options: Reader | Non
     app.register_error_handler(NewsError, _failure)
     app.register_error_handler(CSRFError, _refused_form)
     app.register_error_handler(HTTPException, _http_error)
+    if options.public_url:
+        app.wsgi_app = _served_at(options.public_url, app.wsgi_app)  # type: ignore[method-assign]
     return app
+
+
+def _served_at(public_url: str, app: WSGIApplication) -> WSGIApplication:
+    """Whatever a proxy's headers say, and whether or not it takes the path's prefix off."""
+    public = urlsplit(iri_to_uri(public_url))
+    prefix = unquote(public.path.rstrip("/"), "latin-1")
+    place = {"wsgi.url_scheme": public.scheme, "HTTP_HOST": public.netloc, "SCRIPT_NAME": prefix}
+
+    def serve(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        path = environ["PATH_INFO"]
+        path = path.removeprefix(prefix) if f"{path}/".startswith(f"{prefix}/") else path
+        return app(environ | place | {"PATH_INFO": path or "/"}, start)
+
+    return serve
 
 
 @cache

@@ -1,12 +1,12 @@
 """What every page needs: the library, the reader's options, and the request's arguments."""
 
-import shlex
 from collections.abc import Callable, Mapping
 
 from flask import Flask, current_app, request, url_for
 
 from newsspider.library.storage import Storage
 from newsspider.library.stories.query import storable
+from newsspider.text.terminal import quoted
 from newsspider.web.options import Reader
 
 _LAST_PAGE = 1_000_000
@@ -52,12 +52,12 @@ def link(endpoint: str, kept: Mapping[str, object] | None = None, /, **changes: 
 
 
 def here() -> str:
-    return request.full_path.removesuffix("?")
+    return request.script_root + request.full_path.removesuffix("?")
 
 
 def command(words: str) -> str:
     """A command for this library, that works as typed where the reader was started."""
     options = reader()
-    folder = shlex.quote(options.folder)
+    folder = quoted(options.folder)
     library = f" -a library={folder}" if words.startswith("crawl") else f" --library {folder}"
     return f"{options.program} {words}{library if options.folder != 'library' else ''}"

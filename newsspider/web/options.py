@@ -3,6 +3,7 @@
 import argparse
 import ipaddress
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,7 @@ class Reader:
     password: str | None = None
     edit: bool = False
     program: str = "scrapy"  # as the user types it, for advice
+    public_url: str = ""  # behind a proxy
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -37,8 +39,13 @@ def from_options(folder: str, settings: Mapping[Any, Any], opts: argparse.Namesp
         raise BadInput("--port must be from 0 to 65535")
     if not (password or is_loopback(opts.host)):
         raise BadInput(f"serving on {opts.host} needs a password: set NEWS_PASSWORD or give --password")
+    public_url = str(settings.get("NEWS_PUBLIC_URL") or "").strip()
+    if public_url and not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", public_url):
+        raise BadInput("NEWS_PUBLIC_URL must be an address such as https://desk.example/news/")
+    if public_url and not password:
+        raise BadInput("serving behind a proxy needs a password: set NEWS_PASSWORD or give --password")
     plain = {name: value for name, value in settings.items() if isinstance(value, (str, int, float, Path))}
-    return Reader(folder, plain, opts.host, opts.port, password, edit, typed_program())
+    return Reader(folder, plain, opts.host, opts.port, password, edit, typed_program(), public_url)
 
 
 def is_loopback(host: str) -> bool:

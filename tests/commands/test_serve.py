@@ -52,6 +52,7 @@ def test_refusals(tmp_path):
         port = taken.getsockname()[1]
         for arguments, status, cause in (
             (("--library", tmp_path, "--host", "0.0.0.0"), 2, "needs a password"),
+            (("--library", tmp_path, "-s", "NEWS_PUBLIC_URL=https://a.example/"), 2, "needs a password"),
             (("--library", tmp_path), 1, "already in use"),
         ):
             done = scrapy("serve", "--port", port, *arguments)

@@ -1,5 +1,11 @@
-import feedparser
+from functools import partial
 
+import feedparser
+import pytest
+from parsel import Selector
+
+from newsspider.web.app import create_app
+from newsspider.web.options import Reader
 from tests.support.screens import address
 from tests.support.stocking import REPORT, make_story, stock, tags
 
@@ -30,3 +36,20 @@ def test_a_search_or_a_topic_is_a_feed(database, client, page):
     of_topic = page("/", topic="港口").css("link[type='application/atom+xml']::attr(href)").get()
     assert [entry.id for entry in feedparser.parse(client.get(of_topic).data).entries] == [feed.entries[1].id]
     assert feedparser.parse(client.get("/feed.atom?q=雪").data).version == "atom10"
+
+
+@pytest.mark.parametrize("prefix", ["", "/%E6%96%B0%E9%97%BB"], ids=["taken off", "passed on"])
+def test_behind_a_proxy_every_link_leads_through_it(storage, prefix):
+    stock(storage.database, make_story("泊位改造", REPORT, id="1"))
+    options = Reader(str(storage.folder), password="b", edit=True, public_url="https://desk.example/新闻/")
+    get = partial(create_app(lambda: storage, options).test_client().get, auth=("a", "b"))
+    feed = feedparser.parse(get(f"{prefix}/feed.atom").data)
+    public = "https://desk.example/新闻"
+    assert [feed.feed.links[0].href, feed.entries[0].links[1].href] == [
+        f"{public}/feed.atom",
+        f"{public}/story/1",
+    ]
+    for path in ("", "/story/1", "/sources", "/topics", "/alerts"):
+        shown = Selector(get(prefix + path or "/", follow_redirects=True).text)
+        links = shown.xpath("//@href | //@src | //@action | //input[@name='back']/@value").getall()
+        assert {link.split("/")[1] for link in links if link.startswith("/")} == {"新闻"}
