@@ -32,7 +32,6 @@ ROUNDS = 40
 PRIOR, PULL = 0.8, 0.6
 # Signs that an editor would trust more than the corpus can show.
 STRONG_PRIORS = {
-    "dated_story": 2.5,
     "plain_story": 2,
     "source": 2,
     "service_title": 4,

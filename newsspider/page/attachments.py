@@ -3,20 +3,23 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from html import unescape
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from selectolax.lexbor import LexborNode
 
 from newsspider.page.body import Body
+from newsspider.page.body.wording import is_tool
 from newsspider.page.dates import mentions
+from newsspider.page.document import ancestors
 from newsspider.page.findings import Findings
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import tidy
+from newsspider.page.links.scripted import unescaped
 from newsspider.page.model import Attachment, Page
 from newsspider.page.roles import FOREIGN, MARGIN, role_of
-from newsspider.page.verdict.shape import LABEL_SIZE, headline_size
+from newsspider.page.verdict.evidence import LABEL_SIZE, headline_size
 from newsspider.urls import resolve
 
 MAX_ATTACHMENTS = 100
@@ -39,10 +42,8 @@ _FILE_NAME = lazy_regex(_EXTENSION + r"(?![\w./-])")
 _IS_FILE = lazy_regex(_EXTENSION + "$")
 _IS_PAGE = lazy_regex(r"(?i)(?:\.s?html?|/)$")
 _ANNOUNCED = lazy_regex(r"(?i)附件|附表|下载|下載|全文|原文|attach|annex|download")
-_NEIGHBOUR = lazy_regex("[上下]一[篇条]")
 _ADDRESS_ATTRIBUTES = ("href", "pdfsrc", "data-src", "src", "data")
 _HOLDERS = "a[href], iframe, embed, object, [pdfsrc], script"
-_ESCAPE = lazy_regex(r"\\(?:u([0-9a-fA-F]{4})|([\"'/]))")
 _WRITTEN_LINK = lazy_regex(
     r"""(?i)<a\s[^<>]{0,500}?href=["']?([^"'<>\s]{1,2000})[^<>]{0,500}>(?:<[^/<>][^<>]{0,500}>)*([^<]{0,300})"""
 )
@@ -112,8 +113,7 @@ def _candidates(findings: Findings) -> Iterator[tuple[Attachment, LexborNode]]:
 
 def _links_in(node: LexborNode) -> list[tuple[str, str]]:
     if node.tag == "script":
-        code = "\n".join(_around_mentions(node.text()))
-        code = _ESCAPE.sub(lambda found: found[2] or chr(int(found[1], 16)), code)
+        code = unescaped("\n".join(_around_mentions(node.text())))
         written = [(unescape(href), unescape(label)) for href, label in _WRITTEN_LINK.findall(code)]
         return written + [(href, "") for href in _SHOWN_BY_SCRIPT.findall(code)]
     attributes = node.attributes
@@ -153,16 +153,8 @@ def _place(findings: Findings, found: list[tuple[Attachment, LexborNode]]) -> li
         return []
     order = {node.mem_id: number for number, node in enumerate(root.traverse(include_text=True))}
     starts = [order.get(line.opening.mem_id, 0) for line in findings.lines]
-    return [
-        _Placed(one, node, bisect_right(starts, order.get(_last_in(node).mem_id, 0)) - 1)
-        for one, node in found
-    ]
-
-
-def _last_in(node: LexborNode) -> LexborNode:
-    while (child := node.last_child) is not None:
-        node = child
-    return node
+    ends = (order.get([*node.traverse(include_text=True)][-1].mem_id, 0) for _, node in found)
+    return [_Placed(*one, bisect_right(starts, end) - 1) for one, end in zip(found, ends, strict=True)]
 
 
 def _own(findings: Findings, placed: list[_Placed], text_end: int | None) -> list[_Placed]:
@@ -171,9 +163,9 @@ def _own(findings: Findings, placed: list[_Placed], text_end: int | None) -> lis
     start = headline if headline is not None else findings.body.start
     if start is None or not placed:
         return []
-    around_story = {node.mem_id for node in _ancestors(lines[start].node)}
+    around_story = {node.mem_id for node in ancestors(lines[start].node)}
     if findings.body.node and text_end:
-        around_story.update(node.mem_id for node in _ancestors(findings.body.node))
+        around_story.update(node.mem_id for node in ancestors(findings.body.node))
     own: list[_Placed] = []
     last = max(start, (text_end or 0) - 1)
     for one in placed:
@@ -187,21 +179,12 @@ def _own(findings: Findings, placed: list[_Placed], text_end: int | None) -> lis
     return own
 
 
-def _ancestors(node: LexborNode | None) -> Iterator[LexborNode]:
-    while node is not None:
-        yield node
-        node = node.parent
-
-
 def _is_in_furniture(holder: LexborNode, around_story: set[int]) -> bool:
-    for node in _ancestors(holder.parent):
-        if node.mem_id in around_story:
-            break
-        is_furniture = role_of(node, node.tag or "") in (MARGIN, FOREIGN)
-        # A box of "related files" is the story's own.
-        if is_furniture and "附件" not in node.text()[:200].strip()[:10]:
-            return True
-    return False
+    """A box of "related files" is the story's own."""
+    return any(
+        role_of(node, node.tag or "") in (MARGIN, FOREIGN) and "附件" not in node.text()[:200].strip()[:10]
+        for node in takewhile(lambda node: node.mem_id not in around_story, ancestors(holder.parent))
+    )
 
 
 def _has_notice_head(findings: Findings) -> bool:
@@ -216,10 +199,9 @@ def _has_no_text(findings: Findings, own: list[_Placed]) -> bool:
     body = findings.body
     if body.start is None or body.weight >= AMPLE:
         return not body.paragraphs
-    above_files = {node.mem_id for node in _ancestors(own[0].node)}
-    box = findings.lines[findings.headline.line or 0].block
-    while box.parent and box.node.mem_id not in above_files:
-        box = box.parent
+    above_files = {node.mem_id for node in ancestors(own[0].node)}
+    around = findings.lines[findings.headline.line or 0].block.lineage()
+    box = next(block for block in around if not block.parent or block.node.mem_id in above_files)
     is_beside_files = body.node is not None and body.node.mem_id in above_files
     return not (is_beside_files or box.start <= body.start < box.end)
 
@@ -231,7 +213,5 @@ def _is_notice(findings: Findings, own: list[_Placed]) -> bool:
     for line in findings.lines[headline + 1 : own[-1].line + 2]:
         rest = next((line.text.replace(name, "") for name in names if name and name in line.text), line.text)
         dates += any(mentions(rest[:100], None))
-        other_links += (
-            rest == line.text and line.link_length > SHORTEST_HEADLINE and not _NEIGHBOUR.match(rest)
-        )
+        other_links += rest == line.text and line.link_length > SHORTEST_HEADLINE and not is_tool(rest)
     return dates <= MOST_NOTICE_DATES and other_links <= 1 and not findings.lines[headline].link_length

@@ -1,10 +1,11 @@
 """A wall that asks for consent in a story's place, told from a story with such a banner over it."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from newsspider.page.document import Document
+from newsspider.page.document import Document, ancestors
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import letters
 
@@ -30,9 +31,9 @@ def asks_for_consent(document: Document, text: str) -> bool:
         return False
     lines = text.splitlines()
     is_request = 2 * sum(bool(_VISITOR.search(line)) for line in lines) >= len(lines)
-    quoted = _QUOTED.findall(text)
-    for control in _controls(document) if is_request or quoted else ():
-        label, form = _label(control), _form_around(control)
+    quoted = list(filter(_ASSENT.search, _QUOTED.findall(text)))
+    for control in document.tree.css(_CONTROLS)[:MAX_CONTROLS] if is_request or quoted else ():
+        label, form = control.text(strip=True)[:50] or control.attrs.get("value"), _form_around(control)
         assents = _ASSENT.search(f"{label} {control.attributes} {form and form.attributes}")
         if assents and (is_request or label in quoted) and _belongs(control, text):
             return True
@@ -41,42 +42,19 @@ def asks_for_consent(document: Document, text: str) -> bool:
 
 def ends_in_a_choice(document: Document, text: str) -> bool:
     """In a form with buttons and nothing to fill in."""
-    controls = _controls(document) if 0 < len(text) <= LONGEST_WALL else []
-    return any(_is_choice(_form_around(control)) and _belongs(control, text) for control in controls)
-
-
-def _controls(document: Document) -> list[LexborNode]:
-    return document.tree.css(_CONTROLS)[:MAX_CONTROLS]
+    controls = document.tree.css(_CONTROLS)[:MAX_CONTROLS] if 0 < len(text) <= LONGEST_WALL else []
+    forms = ((control, _form_around(control)) for control in controls)
+    return any(form and not form.css_first(_TYPED) and _belongs(control, text) for control, form in forms)
 
 
 def _belongs(control: LexborNode, text: str) -> bool:
     """The text is the one nearest to it. A banner, or the stand-in for a video, has a text of its own."""
-    return letters(max(text.splitlines(), key=len))[:OWN_TEXT] in _nearest_text(control)
-
-
-def _nearest_text(control: LexborNode) -> str:
-    box = control.parent
-    for _ in range(MAX_CLIMB):
-        if box is None:
-            break
-        if len(text := letters(box.text()[: 10 * LONGEST_WALL])) > OWN_TEXT:
-            labels = sum(len(letters(node.text())) for node in box.css("button, label, a"))
-            if len(text) - labels > OWN_TEXT:
-                return text
-        box = box.parent
-    return ""
-
-
-def _label(control: LexborNode) -> str:
-    return (control.text(strip=True) or control.attributes.get("value") or "")[:50]
+    for box in islice(ancestors(control.parent), MAX_CLIMB):
+        near = letters(box.text()[: 10 * LONGEST_WALL])
+        if len(near) - sum(len(letters(node.text())) for node in box.css("button, label, a")) > OWN_TEXT:
+            return letters(max(text.splitlines(), key=len))[:OWN_TEXT] in near
+    return False
 
 
 def _form_around(control: LexborNode) -> LexborNode | None:
-    node = control.parent
-    while node is not None and node.tag != "form":
-        node = node.parent
-    return node
-
-
-def _is_choice(form: LexborNode | None) -> bool:
-    return form is not None and form.css_first(_TYPED) is None
+    return next((node for node in ancestors(control) if node.tag == "form"), None)

@@ -254,11 +254,9 @@ def _latest(month: int, day: int, now: datetime | None) -> date | None:
         return None
     limit = now.date() + timedelta(days=1)
     for year in range(limit.year, limit.year - 9, -1):
-        try:
+        with suppress(ValueError):
             if date(year, month, day) <= limit:
                 return date(year, month, day)
-        except ValueError:
-            continue
     return None
 
 

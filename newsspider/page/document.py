@@ -2,21 +2,22 @@
 
 import codecs
 from codecs import BOM_UTF8
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 from resiliparse.parse.encoding import detect_encoding
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 from w3lib.encoding import resolve_encoding
 
 from newsspider.page.markup_limits import tamed
+from newsspider.urls import resolve
 
 # What follows this many bytes, or characters of a text, is not read.
 MAX_SIZE = 32 * 1024 * 1024
-_HEAD_SIZE = 16_000
 _MAX_LABEL_NODES = 30
 # Pages in a standard use its vendors' extensions too.
 _SUPERSETS = {
@@ -62,21 +63,22 @@ def parse(content: bytes | str, url: str, *, encoding: str | None = None) -> Doc
             html = html.replace("\0", "")
             markup = html.encode(errors="ignore")
     tree = LexborHTMLParser(tamed(markup), options=LexborDocumentOptions.WO_EVENTS)
-    return Document(url, _base_url(tree, markup, url), html, used, tree)
+    return Document(url, _base_url(tree, url), html, used, tree)
 
 
-def _base_url(tree: LexborHTMLParser, markup: bytes, url: str) -> str:
-    # Stray text can end the head early, but searching every page's body is slow.
-    root = tree.root if b"<base" in markup[:_HEAD_SIZE].lower() else tree.head
-    for base in root.css("base") if root else ():
-        if "href" in base.attributes:
-            try:
-                declared = urljoin(url, (base.attributes["href"] or "").strip())
-                parts = urlsplit(declared)
-            except ValueError:
-                break
-            return declared if parts.scheme in ("http", "https") and parts.hostname else url
+def _base_url(tree: LexborHTMLParser, url: str) -> str:
+    href = next((base.attrs["href"] for base in tree.tags("base") if "href" in base.attrs), None)
+    with suppress(ValueError):
+        if href and resolve(url, href):
+            return urljoin(url, href.strip())
     return url
+
+
+def ancestors(node: LexborNode | None) -> Iterator[LexborNode]:
+    """The node and the elements around it, the nearest first."""
+    while node is not None and not node.is_document_node:
+        yield node
+        node = node.parent
 
 
 def label_of(node: LexborNode) -> str:

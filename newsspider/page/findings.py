@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from newsspider.page.body import Body, find_body
 from newsspider.page.body.guide import NO_GUIDE, Guide, block_of
 from newsspider.page.body.wording import is_east_asian
-from newsspider.page.document import Document, label_of
+from newsspider.page.document import Document, ancestors, label_of
 from newsspider.page.fields.byline import find_authors
 from newsspider.page.fields.headline import Headline, find_headline
 from newsspider.page.fields.language import find_language
@@ -127,31 +127,20 @@ class _StoryFinder:
         document, metadata = self.document, self.metadata
         if metadata.article or metadata.metas.get("og:type") == "article":
             # Chinese sites print a story's source and files outside the element that they call the article.
-            root = (
-                None if is_east_asian(metadata.window_title) else _main_part(document)
-            ) or document.tree.body
-            lines, headline, body = self._among(read_lines_without_menus(root, unseen))
+            root = None if is_east_asian(metadata.window_title) else _main_part(document)
+            lines, headline, body = self._among(read_lines_without_menus(root or document.tree.body, unseen))
             is_shown = headline.line is not None and body.start is not None
             if is_shown and sum(map(len, body.paragraphs)) >= AMPLE_TEXT:
                 return lines, headline, body
         return self._among(read_lines(document, unseen))
 
     def _among(self, lines: Lines) -> tuple[Lines, Headline, Body]:
-        hints = self.hints
-        headline = find_headline(
-            self.state, lines, self.metadata, hints.listed, hints.lines_of("title", lines)
-        )
-        return (
-            lines,
-            headline,
-            find_body(self.document, lines, self.metadata, headline, self.state, hints.guide),
-        )
+        hints, state, metadata = self.hints, self.state, self.metadata
+        headline = find_headline(state, lines, metadata, hints.listed, hints.lines_of("title", lines))
+        return lines, headline, find_body(self.document, lines, metadata, headline, state, hints.guide)
 
 
 def _main_part(document: Document) -> LexborNode | None:
-    """The <main> around the page's first <h1>, or else the <article>."""
-    node, article = document.tree.css_first("h1"), None
-    while node is not None and node.tag != "main":
-        article = node if node.tag == "article" else article
-        node = node.parent
-    return node or article
+    """The <main> around the page's first <h1>, or else the outermost <article>."""
+    around = {node.tag: node for node in ancestors(document.tree.css_first("h1"))}
+    return around.get("main") or around.get("article")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
+from math import inf
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -58,10 +60,10 @@ class Block:
         """A site's own elements are, and those that an editor's tools write are not."""
         return not {"class", "id"}.isdisjoint(self.node.attributes)
 
-    def lineage(self) -> Iterator[Block]:
-        """It and its ancestors."""
+    def lineage(self, most_lines: float = inf) -> Iterator[Block]:
+        """It and its ancestors, as far as they are that small."""
         block: Block | None = self
-        while block:
+        while block and block.end - block.start <= most_lines:
             yield block
             block = block.parent
 
@@ -100,6 +102,10 @@ class Lines(list[Line]):
         self.players: list[Image] = []
         # The `mem_id` of each element that was passed over.
         self.hidden: Set[int] = frozenset()
+
+    @cached_property
+    def by_node(self) -> dict[int, Block]:
+        return {block.node.mem_id: block for block in self.blocks}
 
 
 def read_lines(document: Document, unseen: Set[int] = frozenset()) -> Lines:

@@ -7,7 +7,7 @@ rewritten: all their text stays, but the tags beyond the limits below go.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 MAX_DEPTH = 400
 MAX_ATTRIBUTES = 100
@@ -17,7 +17,7 @@ MAX_NAMES = 5000
 MAX_ELEMENTS = 250_000
 # Bytes that the builder may spend on copies of unclosed formatting elements.
 MAX_COPIED = 50_000_000
-# Up to these sizes even the worst nesting takes only a moment.
+# Up to so many start tags and bytes, even the worst nesting takes only a moment.
 HARMLESS_TAGS = 10_000
 HARMLESS_BYTES = 3_000_000
 
@@ -47,20 +47,10 @@ _BLOCKS = (
         figure footer form h1 h2 h3 h4 h5 h6 header hgroup li listing main menu nav noscript ol p pre section
         summary ul""")
 )
+_STOPS = dict.fromkeys(_TABLE_PARTS, _tags("table"))
 # A start tag, and the open elements that it ends.
-_ENDS = {
-    name: _tags(ended)
-    for names, ended in {
-        "a": "a",
-        "li": "li",
-        "p": "p",
-        "option": "option",
-        "dd dt": "dd dt",
-        "td th": "td th",
-        "tr": "td th tr",
-    }.items()
-    for name in _tags(names)
-}
+_ENDS = {name: frozenset([name]) for name in _tags("a li p option")} | {b"tr": _tags("td th tr")}
+_ENDS |= {name: pair for pair in (_tags("dd dt"), _tags("td th")) for name in pair}
 
 _VALUE = rb"""(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+"""
 _ATTRIBUTE = re.compile(rb"[\s/]*+([^\s/>][^\s/>=]*+)" + _VALUE)
@@ -93,7 +83,8 @@ def tamed(html: bytes) -> bytes:
 
 def _is_harmless(html: bytes) -> bool:
     tags = html.count(b"<")
-    if tags > HARMLESS_TAGS or len(html) > HARMLESS_BYTES or _has_huge_formatting(html, tags):
+    is_many = tags > HARMLESS_TAGS and max(ends := html.count(b"</"), tags - ends) > HARMLESS_TAGS
+    if is_many or len(html) > HARMLESS_BYTES or _has_huge_formatting(html, tags):
         return False
     are_modest = all(_ONLY_MODEST_TAGS.fullmatch(html, *span) for span in _spans_for_long_tags(html))
     if not are_modest and not _ONLY_MODEST_TAGS.fullmatch(html):
@@ -137,61 +128,10 @@ def _has_huge_formatting(html: bytes, tags: int) -> bool:
     return False
 
 
-class _OpenElements:
-    """A cautious model of the builder's stack: where in doubt, an element stays open."""
-
-    def __init__(self) -> None:
-        self.names: list[bytes] = []
-        self._places: dict[bytes, list[int]] = defaultdict(list)
-        self._blocks: list[int] = []
-        self._barriers: list[int] = []
-
-    def has(self, name: bytes) -> bool:
-        return bool(self._places.get(name))
-
-    def push(self, name: bytes) -> None:
-        place = len(self.names)
-        self.names.append(name)
-        self._places[name].append(place)
-        if name in _BLOCKS:
-            self._blocks.append(place)
-            if name in _BARRIERS:
-                self._barriers.append(place)
-
-    def close(self, name: bytes) -> None:
-        if not (places := self._places.get(name)):
-            return
-        place = places[-1]
-        if name in _TABLE_PARTS:
-            obstacles = self._places[b"table"]
-        elif name == b"form":
-            obstacles = [len(self.names) - 1]
-        else:
-            obstacles = (
-                self._barriers if name in _BLOCKS and name not in (b"li", b"noscript") else self._blocks
-            )
-        if not obstacles or obstacles[-1] <= place:
-            self._pop_to(place)
-
-    def end_sibling(self, names: frozenset[bytes]) -> None:
-        """What an omitted end tag implies: <li> ends the <li> before it."""
-        for _ in range(2):
-            if self.names and self.names[-1] in names:
-                self._pop_to(len(self.names) - 1)
-            elif self._blocks and self.names[self._blocks[-1]] in names:
-                self._pop_to(self._blocks[-1])
-
-    def _pop_to(self, place: int) -> None:
-        while len(self.names) > place:
-            self._places[self.names.pop()].pop()
-        for places in (self._blocks, self._barriers):
-            while places and places[-1] >= place:
-                places.pop()
-
-
 class _Rewriter:
     def __init__(self) -> None:
-        self._open = _OpenElements()
+        # A cautious model of the builder's stack: where in doubt, an element stays open.
+        self._open: list[bytes] = []
         self._dropped: Counter[bytes] = Counter()
         self._roots: set[bytes] = set()
         self._names = set(_VOID | _RAW_TEXT | _FORMATTING | _BLOCKS | _tags("class content href id name src"))
@@ -224,23 +164,35 @@ class _Rewriter:
         return bytes(output + html[done:]) if done else html
 
     def _is_foreign(self) -> bool:
-        return self._open.has(b"svg") or self._open.has(b"math")
+        return not _FOREIGN.isdisjoint(self._open)
+
+    def _close(self, names: frozenset[bytes], stops: Container[bytes]) -> bool:
+        """The innermost open element of these names, unless one of `stops` is open inside it."""
+        for place in () if names.isdisjoint(self._open) else reversed(range(len(self._open))):
+            if self._open[place] in names:
+                del self._open[place:]
+                return True
+            if self._open[place] in stops:
+                break
+        return False
 
     def _start_tag(self, tag: bytes, name: bytes, attributes: bytes) -> bytes:
         if name in _ROOTS:
             is_first = name not in self._roots
             self._roots.add(name)
             return self._with_modest_attributes(tag, name, attributes) if is_first else b""
-        if name in _ENDS and not self._is_foreign():
-            self._open.end_sibling(_ENDS[name])
+        if name in _ENDS and not self._is_foreign() and self._close(_ENDS[name], _BLOCKS) and name == b"tr":
+            self._close(_ENDS[name], _BLOCKS)
         is_empty = name in _VOID and (name in (b"br", b"img") or not self._is_foreign())
         if tag.endswith(b"/>") and name not in _BLOCKS and name not in _FORMATTING:
             is_empty = is_empty or name in _FOREIGN or (name != b"span" and self._is_foreign())
-        if not self._is_known(name) or not (is_empty or self._has_room_for(name)):
+        # Links and scripts keep their meaning at any depth.
+        has_room = len(self._open) < MAX_DEPTH + (8 if name == b"a" or name in _RAW_TEXT else 0)
+        if not self._is_known(name) or not (is_empty or has_room):
             self._dropped[name] += 1
             return b"<br>" if name in _BLOCKS else b""
         if not is_empty:
-            self._open.push(name)
+            self._open.append(name)
         self._elements += 1
         tag = self._with_modest_attributes(tag, name, attributes)
         closers = self._count_copies()
@@ -255,9 +207,8 @@ class _Rewriter:
             return b"<br>" if name in _BLOCKS else b""
         if not self._is_known(name):
             return b""
-        depth = len(self._open.names)
-        self._open.close(name)
-        if len(self._open.names) == depth:
+        stops = _BARRIERS if name in _BLOCKS and name not in (b"li", b"noscript") else _BLOCKS
+        if not self._close(frozenset([name]), self._names if name == b"form" else _STOPS.get(name, stops)):
             # A stray </p> or </br> makes an element.
             self._elements += 1
         elif name in _BLOCKS and self._dropped:
@@ -265,11 +216,6 @@ class _Rewriter:
         if sizes := self._unclosed.get(name):
             self._carried -= sizes.pop()
         return tag if len(tag) < 100 else b"</" + name + b">"
-
-    def _has_room_for(self, name: bytes) -> bool:
-        """Links and scripts keep their meaning at any depth."""
-        spare = 8 if name == b"a" or name in _RAW_TEXT else 0
-        return len(self._open.names) < MAX_DEPTH + spare
 
     def _is_known(self, name: bytes) -> bool:
         if len(self._names) < MAX_NAMES:
@@ -297,7 +243,7 @@ class _Rewriter:
         closers = b"".join(b"</%s>" % name * len(sizes) for name, sizes in self._unclosed.items())
         for name, sizes in self._unclosed.items():
             for _ in sizes:
-                self._open.close(name)
+                self._close(frozenset([name]), _BLOCKS)
         self._unclosed.clear()
         self._carried = 0
         return closers

@@ -9,7 +9,7 @@ from newsspider.page.attachments import add_attachments
 from newsspider.page.document import Document
 from newsspider.page.findings import Findings, find_fields
 from newsspider.page.model import Page
-from newsspider.page.verdict.score import Verdict, judge
+from newsspider.page.verdict.score import judge
 
 
 @contextmanager
@@ -30,9 +30,7 @@ def read_page(document: Document, fetched_at: datetime | None) -> Page:
 
 
 def page_of(findings: Findings, fills_layout: bool = False) -> Page:
-    verdict = (
-        Verdict(True, 1.0, ["it fills the layout of the site's stories"]) if fills_layout else judge(findings)
-    )
+    verdict = judge(findings, fills_layout)
     page = Page(
         url=findings.document.url,
         title=findings.headline.text,

@@ -27,27 +27,11 @@ class Role(IntEnum):
 # Looking a member up on its class takes ten times as long.
 PLAIN, BODY, LEAD, CAPTION, DETAIL, MARGIN, FOREIGN = Role
 
-_TAGS = {
-    "figcaption": CAPTION,
-    "address": DETAIL,
-    "header": DETAIL,
-    "time": DETAIL,
-    "aside": MARGIN,
-    "form": MARGIN,
-    "dialog": FOREIGN,
-    "footer": FOREIGN,
-    "marquee": FOREIGN,
-    "menu": FOREIGN,
-    "nav": FOREIGN,
-}
-_ARIA = {
-    "complementary": MARGIN,
-    "banner": MARGIN,
-    "alertdialog": FOREIGN,
-    "contentinfo": FOREIGN,
-    "dialog": FOREIGN,
-    "navigation": FOREIGN,
-}
+_TAGS = {"figcaption": CAPTION} | dict.fromkeys(("address", "header", "time"), DETAIL)
+_TAGS |= dict.fromkeys(("aside", "form"), MARGIN)
+_TAGS |= dict.fromkeys(("dialog", "footer", "marquee", "menu", "nav"), FOREIGN)
+_ARIA = dict.fromkeys(("complementary", "banner"), MARGIN)
+_ARIA |= dict.fromkeys(("alertdialog", "contentinfo", "dialog", "navigation"), FOREIGN)
 
 
 # Words of class names and ids. "read-more", "read_more", "readMore" and "readmore" all count as `readmore`.
@@ -149,15 +133,10 @@ def _role_of_name(name: str) -> Role:
     if not name.islower():
         words = [word.lower() for word in words]
     roles = {*map(_role_of_word, words), *map(_ROLE_OF_WORD.get, map(add, words, words[1:]))}
-    if not any(roles):
-        return PLAIN
     if "embed" in words:
         # A quoted post, not a row of sharing buttons.
         roles.discard(DETAIL)
-    for role in _PRECEDENCE:
-        if role in roles:
-            return role
-    return PLAIN
+    return next((role for role in _PRECEDENCE if role in roles), PLAIN)
 
 
 @lru_cache(maxsize=8192)

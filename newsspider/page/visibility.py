@@ -40,12 +40,9 @@ def unseen_nodes(document: Document, root: LexborNode) -> list[LexborNode]:
     styled = root.css("[style], style")
     unseen = [node for node in styled if _hides(_style(node)) and _is_only_text(node)]
     outside = document.tree.head.css("style") if document.tree.head else []
-    outside += (
-        [node for node in document.tree.body.iter() if node.tag == "style"] if document.tree.body else []
-    )
-    sheets = [
-        *dict.fromkeys([*_first_sheets(outside), *(node.text() for node in styled if node.tag == "style")])
-    ]
+    outside += [node for node in (document.tree.body or root).iter() if node.tag == "style"]
+    inside = (node.text() for node in styled if node.tag == "style")
+    sheets = list(dict.fromkeys([*_first_sheets(outside), *inside]))
     selectors = list(islice(_hiding_selectors(sheets), MAX_HIDING_RULES))
     # A sheet that hides many things arranges the page, and testing its rules is slow.
     if 0 < len(selectors) < MAX_HIDING_RULES:

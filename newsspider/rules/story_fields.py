@@ -8,7 +8,7 @@ from typing import Any
 
 from newsspider.page.body import Body, read_fragment
 from newsspider.page.dates import parse_date
-from newsspider.page.fields.byline import split_authors
+from newsspider.page.fields.names import split_authors
 from newsspider.page.model import Page, Picture
 from newsspider.rules.content import Content, Element
 from newsspider.urls import resolve

@@ -22,7 +22,8 @@ class Boxes:
         self._parts: dict[Block | None, Role | None] = {container: PLAIN, None: None}
         if container not in self.lines.blocks:
             self._parts[container.parent] = PLAIN
-        self._illustrated = self._small_blocks_with_pictures()
+        inside = (image for image in lines.images if container.start <= image.line <= container.end)
+        self._illustrated = {block for image in inside for block in image.block.lineage(most_lines=4)}
 
     def part(self, block: Block) -> Role | None:
         """What a block is to the story, counting its ancestors; None outside the container."""
@@ -54,7 +55,8 @@ class Boxes:
         role = self.weights.role(block)
         if role is DETAIL and block.parent in self.weights.posts:
             return part
-        if role is MARGIN and self._is_long_paragraph(block):
+        # A word such as "sidebar" names a box. On a paragraph, it only tells what stands beside it.
+        if role is MARGIN and block.tag == "p" and self.weights.prose[block.start] > 2 * SOLID:
             return part
         if role > CAPTION and not (role < FOREIGN and block.node.css_first(_QUOTED_POST)):
             return role
@@ -63,11 +65,6 @@ class Boxes:
         if role is CAPTION or (block in self._illustrated and self._is_figure(block)):
             return CAPTION
         return part
-
-    def _is_long_paragraph(self, block: Block) -> bool:
-        """A word such as "sidebar" names a box. On a paragraph, it only tells what stands beside it."""
-        is_long = block.end == block.start + 1 and self.weights.prose[block.start] > 2 * SOLID
-        return is_long and block.tag == "p"
 
     def _links_elsewhere(self, block: Block) -> bool:
         weights = self.weights
@@ -80,11 +77,8 @@ class Boxes:
             return False
         if share < 0.55 and block not in weights.records and not weights.is_card(block):
             return False
-        if (
-            self._has_usual_prose(block)
-            or self._is_table_of_data(block)
-            or block.node.css_first("blockquote")
-        ):
+        is_quoted = block.node.css_first("blockquote")
+        if is_quoted or self._has_usual_prose(block) or self._is_table_of_data(block):
             return False
         first = next(index for index in range(block.start, block.end) if self.lines[index].link_length)
         return not is_own_link(self.lines, first, self.container)
@@ -101,17 +95,5 @@ class Boxes:
         return block.tag == "div" and self.weights.length(block) < 450 and not self._has_usual_prose(block)
 
     def _has_usual_prose(self, block: Block) -> bool:
-        prose = self.weights.prose
-        return any(
-            prose[index] > SOLID / 2 and self.is_usual(index) for index in range(block.start, block.end)
-        )
-
-    def _small_blocks_with_pictures(self) -> set[Block]:
-        found: set[Block] = set()
-        for image in self.lines.images:
-            if self.container.start <= image.line <= self.container.end:
-                block: Block | None = image.block
-                while block and block not in found and block.end - block.start <= 4:
-                    found.add(block)
-                    block = block.parent
-        return found
+        numbers = range(block.start, block.end)
+        return any(self.weights.prose[index] > SOLID / 2 and self.is_usual(index) for index in numbers)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from heapq import nlargest
 from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborNode
@@ -82,7 +81,7 @@ def find_body(
     is_doubtful = shown.weight < AMPLE or (headline.line is None and not is_placed)
     candidates = [declared] if (declared := declared_body(metadata.article)) else []
     if is_doubtful:
-        found = embedded_bodies(document, state, headline.text)
+        found = embedded_bodies(document, state, headline.text, is_placed)
         candidates += [each for each in found if each.is_own or shown.weight < 2 * AMPLE]
     body = _best_of(shown, candidates, document.base_url, headline, is_doubtful)
     body.videos = body.videos or shown.videos or videos.declared_videos(metadata, document.base_url)
@@ -96,7 +95,7 @@ def find_body(
             body = _with_gallery(body, is_story, state, document.base_url, headline)
     # Some systems fill every picture's alternative text with the headline.
     body.pictures = [
-        replace(each, caption="") if each.caption == headline.text else each for each in body.pictures
+        replace(one, caption="") if one.caption == headline.text else one for one in body.pictures
     ]
     return body
 
@@ -164,9 +163,8 @@ def _best_of(
 ) -> Body:
     # Markup keeps paragraphs and pictures best, so data must offer clearly more.
     body, needed = shown, shown.weight * (1.5 if is_doubtful else 3)
-    for embedded in nlargest(
-        MAX_EMBEDDED_TRIES, candidates, key=lambda each: (each.is_own, not each.is_summary, len(each.html))
-    ):
+    candidates.sort(key=lambda each: (not each.is_own, each.is_summary, -len(each.html)))
+    for embedded in candidates[:MAX_EMBEDDED_TRIES]:
         if wording.size_of(embedded.html) > needed:
             other = _embedded_body(embedded, base_url, headline)
             if other.weight > needed and _may_replace(embedded, other, body, headline):
@@ -184,11 +182,8 @@ def _embedded_body(embedded: Embedded, base_url: str, headline: Headline) -> Bod
     if not kept:
         return Body()
     body = assemble(boxes.lines, kept, pictures_among(lines, lines.images, kept, base_url))
-    body.origin, body.videos, body.removed = (
-        embedded.origin,
-        videos.videos_of(lines.players, base_url),
-        removed,
-    )
+    body.origin, body.removed = embedded.origin, removed
+    body.videos = videos.videos_of(lines.players, base_url)
     body.weight = boxes.weight * (1 - weights.link_share(whole))
     return body
 
@@ -219,20 +214,13 @@ def _is_plainly_the_story(body: Body, headline: Headline) -> bool:
 
 def _described(body: Body, document: Document, metadata: Metadata, headline: Headline) -> Body:
     """A video's text is its description, which the page may keep hidden until it is asked for."""
-    hidden = [
-        node
-        for node in document.tree.css(NOT_DISPLAYED)[:MAX_HIDDEN_TRIES]
-        if not node.css_first("li, textarea, script")
-    ]
+    nodes = document.tree.css(NOT_DISPLAYED)[:MAX_HIDDEN_TRIES]
+    hidden = [node for node in nodes if not node.css_first("li, textarea, script")]
     candidates = [(node.text().strip(), node.inner_html or "") for node in hidden]
     candidates += [(text, as_html(text)) for text in metadata.descriptions()]
     for text, html in candidates:
         key = letters(text[:AMPLE])
-        if (
-            key in letters(headline.text)
-            or not wording.has_sentence_marks(text)
-            or wording.is_template_code(text)
-        ):
+        if key in letters(headline.text) or not wording.has_sentence_marks(text):
             continue
         if key[:20] in letters("".join(body.paragraphs)):
             return body

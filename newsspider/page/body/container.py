@@ -17,19 +17,7 @@ NAMED_BODY = 1.4
 FINALISTS = 40
 
 # Parts of a text rather than of a page.
-_TEXT_TAGS = HEADINGS | {
-    "p",
-    "ul",
-    "ol",
-    "li",
-    "dl",
-    "blockquote",
-    "pre",
-    "tbody",
-    "tr",
-    "figcaption",
-    "figure",
-}
+_TEXT_TAGS = HEADINGS | set("p ul ol li dl blockquote pre tbody tr figcaption figure".split())  # noqa: SIM905
 
 
 def find_container(weights: Weights) -> Block | None:
@@ -42,7 +30,7 @@ def find_container(weights: Weights) -> Block | None:
             best, most = block, points
     if best is None:
         return None
-    while best.parent and _is_part_of_a_text(weights, best, best.parent):
+    while best.parent and (_is_small_part(best) or _follows_own_text(weights, best, best.parent)):
         best = best.parent
     weights.disregard_records_beside(best)
     return _with_posts(weights, _widen(weights, _named_around(weights, best)))
@@ -69,15 +57,13 @@ def usual_shape(weights: Weights, block: Block) -> tuple[str, ...]:
 
 
 def _scores(weights: Weights) -> dict[Block, float]:
-    scores: dict[Block, float] = {}
+    scores: dict[Block, float] = defaultdict(float)
     for line, weight in zip(weights.lines, weights.of, strict=True):
         if weight:
-            scores[line.block] = scores.get(line.block, 0.0) + weight
+            scores[line.block] += weight
     for block in weights.lines.blocks:
         if block in scores and (parent := block.parent):
-            scores[parent] = (
-                scores.get(parent, 0.0) + _share_handed_up(weights, block, parent) * scores[block]
-            )
+            scores[parent] += _share_handed_up(weights, block, parent) * scores[block]
     return scores
 
 
@@ -90,10 +76,8 @@ def _share_handed_up(weights: Weights, block: Block, parent: Block) -> float:
     return 1.0 if block.tag in _TEXT_TAGS or _follows_own_text(weights, block, parent) else HANDED_UP
 
 
-def _is_part_of_a_text(weights: Weights, block: Block, parent: Block) -> bool:
-    return (block.tag in _TEXT_TAGS and block.end - block.start < 4) or _follows_own_text(
-        weights, block, parent
-    )
+def _is_small_part(block: Block) -> bool:
+    return block.tag in _TEXT_TAGS and block.end - block.start < 4
 
 
 def _follows_own_text(weights: Weights, block: Block, parent: Block) -> bool:

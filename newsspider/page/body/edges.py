@@ -70,9 +70,7 @@ def is_footer(weights: Weights, kept: list[int], base_url: str) -> bool:
     is_story = BODY in roles or echo(lines[headline].text, " ".join(texts)) >= ENOUGH_ECHO
     if is_story or weights.weight(kept[0], kept[-1] + 1) > MAX_WEIGHT:
         return False
-    outer = block
-    while outer.parent and not weights.holds_headline(outer.parent):
-        outer = outer.parent
+    outer = next(one for one in block.lineage() if not one.parent or weights.holds_headline(one.parent))
     if outer.parent is None or outer.parent.tag == "article":
         return False
     is_marked = FOREIGN in roles or any(
@@ -84,7 +82,4 @@ def is_footer(weights: Weights, kept: list[int], base_url: str) -> bool:
         is_right_below = FOREIGN not in roles and kept[0] - headline < 4
         return is_marked and not is_right_below and not any(map(wording.ends_sentence, texts))
     holder = images[0].block
-    is_in_named_body = BODY in weights.roles_around(holder)
-    while holder.parent and holder is not outer:
-        holder = holder.parent
-    return holder is not outer and (is_marked or is_in_named_body)
+    return outer not in holder.lineage() and (is_marked or BODY in weights.roles_around(holder))

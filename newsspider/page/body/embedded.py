@@ -43,7 +43,8 @@ def declared_body(article: dict[str, Any]) -> Embedded | None:
     return Embedded(as_html(text), "JSON-LD articleBody", is_own=True)
 
 
-def embedded_bodies(document: Document, state: State, headline: str) -> Iterator[Embedded]:
+def embedded_bodies(document: Document, state: State, headline: str, is_placed: bool) -> Iterator[Embedded]:
+    """Where a layout has placed the body, only scripts that name the headline are read."""
     for node in document.tree.css("textarea, noscript:not(noscript *)"):
         if node.tag == "noscript":
             if node.css_first("p + p + p"):
@@ -53,7 +54,7 @@ def embedded_bodies(document: Document, state: State, headline: str) -> Iterator
             if is_text and not wording.is_template_code(text):
                 yield Embedded(as_html(text), "<textarea>")
     seen: set[int] = set()
-    for record in state.records(headline, _MAY_HOLD_TEXT):
+    for record in state.records(headline, None if is_placed else _MAY_HOLD_TEXT):
         for key, value in record.fields.items() if record.is_own or not record.is_listed else ():
             is_long = isinstance(value, list) or (isinstance(value, str) and len(value) >= MIN_LENGTH)
             if is_long and id(value) not in seen and len(seen) < MAX_CANDIDATES * 10:
@@ -78,9 +79,8 @@ def _is_text(html: str, record: Record, key: str, headline: str) -> bool:
         return False
     paragraphs = html.count("</p>") + html.count("<br") + html.count("</div>")
     # A title, or the few words with which the page is shared.
-    if not paragraphs and (
-        html in headline + title_of(record.fields) or (headline in html and "://" in html)
-    ):
+    is_title = html in headline + title_of(record.fields) or (headline in html and "://" in html)
+    if is_title and not paragraphs:
         return False
     if record.is_own:
         return not record.is_listed or bool(paragraphs)

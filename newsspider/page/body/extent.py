@@ -29,10 +29,7 @@ def story_extent(lines: Lines, headline: int | None) -> range:
         return range(len(lines))
     title, opening = lines[headline].text, lines[first].text
     start = 0
-    for index in [
-        index for index, line in enumerate(lines) if line.text == title or line.tag in _TOP_HEADINGS
-    ]:
-        line = lines[index]
+    for index, line in enumerate(lines):
         if line.text == title and not headline <= index <= first:
             other = _first_sentence(lines, index)
             if other is not None and other != first and lines[other].text == opening:

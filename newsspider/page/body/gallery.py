@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from newsspider.page.body import wording
-from newsspider.page.body.img_tags import absolute
-from newsspider.page.body.pictures import MAX_CAPTION, MAX_PICTURES
+from newsspider.page.body.pictures import MAX_CAPTION, MAX_PICTURES, absolute
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import agree, echo, letters, width
 from newsspider.page.lines import read_fragment_lines, tidy
@@ -39,12 +39,8 @@ def listed_pictures(state: State, headline: str, base_url: str) -> tuple[list[Pi
         if (pictures := _pictures(record, key, items[:MAX_PICTURES], headline, base_url))
         if record.is_own or is_named or _has_captions(pictures, headline)
     )
-    nothing: tuple[list[Picture], bool] = [], False
-    return max((each for each, _ in zip(lists, range(MAX_LISTS), strict=False)), key=_rank, default=nothing)
-
-
-def _rank(found: tuple[list[Picture], bool]) -> tuple[bool, int, int]:
-    return found[1], sum(bool(picture.caption) for picture in found[0]), len(found[0])
+    found = [([], False), *islice(lists, MAX_LISTS)]
+    return max(found, key=lambda one: (one[1], sum(bool(each.caption) for each in one[0]), len(one[0])))
 
 
 def _names_the_story(record: Record, items: list[Any], headline: str) -> bool:
@@ -77,17 +73,14 @@ def _pictures(record: Record, key: str, items: list[Any], headline: str, base_ur
 def _address(list_key: str, item: Any) -> str:
     """Of an item's sizes, the one without a mark of being a smaller copy."""
     fields = item if isinstance(item, dict) else {"": item}
+    is_sized = "width" in fields and _PICTURE_WORD.search(list_key)
     found = [
         (bool(_LESSER.search(key)), not _PICTURE.search(value), position, value)
         for position, (key, value) in enumerate(fields.items())
         if _is_address(value) and not _NOT_OF_THE_STORY.search(key) and not value.endswith("html")
-        if _PICTURE.search(value) or _PICTURE_WORD.search(key) or _is_sized(fields, list_key)
+        if _PICTURE.search(value) or _PICTURE_WORD.search(key) or is_sized
     ]
     return min(found)[-1] if found else ""
-
-
-def _is_sized(fields: dict[str, Any], list_key: str) -> bool:
-    return "width" in fields and bool(_PICTURE_WORD.search(list_key))
 
 
 def _is_address(value: Any) -> bool:
@@ -104,20 +97,17 @@ def _are_teasers(items: list[Any]) -> bool:
         if _is_address(value) and _LINK_KEY.fullmatch(key)
         if not (_PICTURE.search(value) or _PICTURE_WORD.search(key) or "width" in item)
     }
-    return (
-        len(pages) > 1 and len(set(map(title_of, records)) | {str(item.get("name")) for item in records}) > 2
-    )
+    return len(pages) > 1 and len({*map(title_of, records), *(str(item.get("name")) for item in records)}) > 2
 
 
 def _caption(item: Any, headline: str) -> str:
     values = item.values() if isinstance(item, dict) else [item]
     texts = [_plain(value) for value in values if isinstance(value, str) and not _NO_WORDS.fullmatch(value)]
-    own = [text for text in texts if width(text) >= MIN_CAPTION_WIDTH and not _is_headline(text, headline)]
+    titles = [
+        text for text in texts if len(text) <= len(headline) + 4 and agree(letters(text), letters(headline))
+    ]
+    own = [text for text in texts if width(text) >= MIN_CAPTION_WIDTH and not (headline and text in titles)]
     return max(own, key=len, default="")
-
-
-def _is_headline(text: str, headline: str) -> bool:
-    return bool(headline) and len(text) <= len(headline) + 4 and agree(letters(text), letters(headline))
 
 
 def _parallel_captions(record: Record, count: int) -> Iterator[list[str]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from selectolax.lexbor import LexborNode
 
+from newsspider.page.document import ancestors
 from newsspider.page.lines import Block, Lines, read_again
 from newsspider.page.model import Removal
 
@@ -30,15 +31,12 @@ NO_GUIDE = Guide()
 
 def block_of(lines: Lines, node: LexborNode) -> Block:
     """For an element that is inline or has no text, a block is made. No line or block refers to it."""
-    blocks = {block.node.mem_id: block for block in lines.blocks}
-    if own := blocks.get(node.mem_id):
+    if own := lines.by_node.get(node.mem_id):
         return own
     inside = ids_within(node)
     held = [index for index, line in enumerate(lines) if line.opening.mem_id in inside]
-    above = node.parent
-    while above is not None and above.mem_id not in blocks:
-        above = above.parent
-    parent = lines.blocks[-1] if above is None else blocks[above.mem_id]
+    around = (lines.by_node.get(above.mem_id) for above in ancestors(node))
+    parent = next(filter(None, around), lines.blocks[-1])
     start, end = (held[0], held[-1] + 1) if held else (parent.start, parent.start)
     return Block(node, node.tag or "", parent, start, end)
 
@@ -62,7 +60,7 @@ def without_furniture(
         if node.mem_id in furniture and node.mem_id not in gone:
             gone |= ids_within(node)
     # Blocks are still read, since they part the lines around them.
-    inline = gone - {block.node.mem_id for block in lines.blocks}
+    inline = gone - lines.by_node.keys()
     left = {line_of[line.opening.mem_id]: line for line in read_again(lines, container.node, inline)}
     cleaned = copy(lines)
     for index in numbers:

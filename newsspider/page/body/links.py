@@ -27,7 +27,7 @@ _ADDRESS_OR_FILE = lazy_regex(
 
 
 def is_mostly_link(line: Line) -> bool:
-    return 0.7 * len(line.text.translate(_BETWEEN_LINKS)) < line.link_length > 0
+    return line.link_length > 0 and line.link_length > 0.7 * len(line.text.translate(_BETWEEN_LINKS))
 
 
 def is_own_link(lines: Lines, index: int, container: Block) -> bool:
@@ -81,4 +81,4 @@ def _is_widget(bracketed: str, labels: Container[str]) -> bool:
         return _WIDGET_LABEL.fullmatch(bracketed[1:-1]) is not None
     parts = re.split("[,| ]", bracketed[1:-1])
     is_linked = all(part in labels and _WIDGET_LABEL.fullmatch(part) for part in parts)
-    return is_linked and (len(parts) > 1 or not wording.without_profile_links(bracketed))
+    return is_linked and (len(parts) > 1 or parts[0] in ("微博", "博客", "股吧"))

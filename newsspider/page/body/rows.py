@@ -13,6 +13,7 @@ MAX_CELL, MAX_CELL_LINES = 300, 15
 # How many lines a floating picture's caption may have.
 MAX_CAPTION_LINES = 4
 
+_DEBRIS = lazy_regex(r'(?<![a-z])(?:[a-z-]{2,20}="[^"]{0,300}" ?){1,8}>|^[^"\s]{0,30};"> ?')
 _FLOATING = lazy_regex(r"(?i)(?:float: ?|(?:layout|align|pull|float)-?)(?:left|right)")
 
 
@@ -25,7 +26,7 @@ def joined(lines: Lines, kept: list[int]) -> tuple[list[str], list[int]]:
     previous = None
     for index in kept:
         line, cell = lines[index], cells.get(index)
-        text = line.text if line.tag == "pre" else wording.without_debris(line.text)
+        text = line.text if line.tag == "pre" else _without_debris(line.text)
         start = latest.get(line.block, -MAX_CAPTION_LINES - 1)
         if cell and previous and cell.parent is previous.parent:
             texts[-1] += f" {text}" if cell is previous else f" | {_gaps_before(cell)}{text}"
@@ -51,12 +52,7 @@ def is_cell(line: Line) -> bool:
 
 
 def _cell_around(line: Line, most_lines: int) -> Block | None:
-    block: Block | None = line.block
-    while block and block.end - block.start <= most_lines:
-        if block.tag in ("td", "th"):
-            return block
-        block = block.parent
-    return None
+    return next((block for block in line.block.lineage(most_lines) if block.tag in ("td", "th")), None)
 
 
 def _data_cells(lines: Lines, kept: list[int]) -> dict[int, Block]:
@@ -77,6 +73,11 @@ def _data_cells(lines: Lines, kept: list[int]) -> dict[int, Block]:
         if sum(len(line.text) for line in lines[cell.start : cell.end]) <= MAX_CELL
     }
     return {index: cell for index, cell in cells.items() if cell in short or is_cell(lines[index])}
+
+
+def _without_debris(text: str) -> str:
+    """The end of a tag whose start a site's own rewriting has broken."""
+    return _DEBRIS.sub("", text) or text if '">' in text and "<" not in text else text
 
 
 def _gaps_before(cell: Block) -> str:

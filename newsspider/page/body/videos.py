@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from newsspider.page.body.img_tags import absolute
+from newsspider.page.body.pictures import absolute
 from newsspider.page.body.weights import Weights
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.lines import Image
@@ -31,11 +31,8 @@ _METAS = ("og:video:secure_url", "og:video:url", "og:video", "twitter:player:str
 
 def shown_videos(weights: Weights, start: int, end: int, base_url: str) -> list[str]:
     """Those of the players among `lines[start:end]`."""
-    found = [(each, _address(each.node)) for each in weights.lines.players if start <= each.line <= end]
-    own = (
-        address for player, address in found if address and FOREIGN not in weights.roles_around(player.block)
-    )
-    return _resolved(own, base_url)
+    among = (each for each in weights.lines.players if start <= each.line <= end)
+    return videos_of([each for each in among if FOREIGN not in weights.roles_around(each.block)], base_url)
 
 
 def videos_of(players: list[Image], base_url: str) -> list[str]:

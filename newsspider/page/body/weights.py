@@ -8,10 +8,9 @@ from typing import TypeVar
 
 from newsspider.page.body.extent import live_posts, story_extent
 from newsspider.page.body.wording import (
-    MAX_HEADING,
+    DISCLAIMER_HEADING,
     ends_sentence,
     has_sentence_marks,
-    heads_a_disclaimer,
     is_detail,
     is_disclaimer,
     is_template_code,
@@ -58,7 +57,6 @@ class Weights:
         self.is_placed = container is not None
         self._roles: dict[Block, Role] = {lines.blocks[-1]: PLAIN}
         self._trust: dict[Block | None, float] = {None: 1.0}
-        self._depths: dict[Block | None, int] = {None: 0}
         self._classes: dict[Block, str] = {}
         self._shapes: dict[Block, tuple[str, ...]] = {}
         self.extent = range(container.start, container.end) if container else story_extent(lines, headline)
@@ -118,11 +116,7 @@ class Weights:
             parent = block.parent or block
             named = parent if self._class(parent) else parent.parent or parent
             # Without any class, only the depth tells one part of a page from another.
-            place = (
-                self._class(named)
-                or self._class(block)
-                or str(inherit(block, self._depths, lambda depth, _: depth + 1))
-            )
+            place = self._class(named) or self._class(block) or str(len([*block.lineage()]))
             shape = self._shapes[block] = block.tag, self._class(block), parent.tag, place
         return shape
 
@@ -132,9 +126,7 @@ class Weights:
             return False
         lines = self.lines[block.start : block.end]
         return (
-            any(
-                line.link_length > 0.9 * len(line.text) and size_of(line.text) > 24 for line in lines[:-1][:3]
-            )
+            any(one.link_length > 0.9 * len(one.text) and size_of(one.text) > 24 for one in lines[:-1][:3])
             and sum(prose > 2 * SOLID for prose in self.prose[block.start : block.end]) < 2
             and lines[0].block is not lines[-1].block
             and not self.holds_headline(block)
@@ -163,14 +155,12 @@ class Weights:
 
     def _discount_disclaimers(self) -> None:
         """What stands under a heading such as 免责声明 is one, however it is worded."""
-        done = 0
         for index in self.extent:
             line = self.lines[index]
-            if not line.link_length and len(line.text) < MAX_HEADING and heads_a_disclaimer(line.text):
+            if not line.link_length and len(line.text) < 12 and DISCLAIMER_HEADING.match(line.text):
                 block = line.block if line.block.end > index + 1 else line.block.parent or line.block
-                for below in range(max(index, done), min(block.end, index + 6)):
+                for below in range(index, min(block.end, index + 6)):
                     self.prose[below] *= _NEGLIGIBLE
-                    done = below + 1
 
     def _find_records(self) -> set[Block]:
         """Like siblings that each have some prose among links and labels, as comments and teasers do."""
@@ -191,13 +181,8 @@ class Weights:
     def _are_records(self, group: list[Block]) -> bool:
         if any(map(self.holds_headline, group)) or self._is_first_prose(group[0]):
             return False
-        return all(
-            self.is_card(block)
-            or any(
-                is_detail(line.text) for line in self.lines[block.start : min(block.end, block.start + 12)]
-            )
-            for block in group[:3]
-        )
+        tops = {block: self.lines[block.start : min(block.end, block.start + 12)] for block in group[:3]}
+        return all(self.is_card(block) or any(is_detail(one.text) for one in tops[block]) for block in tops)
 
     def _trust_within(self, trust: float, block: Block) -> float:
         # A wrapper of the whole page may be called anything.

@@ -1,12 +1,13 @@
 """What a line's own words say that it is: prose, or the furniture that surrounds a story."""
 
+from functools import lru_cache
+
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.visibility import is_unfolding_control
 
 # Furniture is short: longer lines are not searched for it.
 MAX_FURNITURE = 400
 MAX_TOOL = 200
-MAX_HEADING = 12
 
 _IDEOGRAPHS = lazy_regex(r"[\u3400-\u9fff]{2}")
 _SENTENCE_MARK = lazy_regex(r"[。，！？；、।॥۔،؟።]|[.,!?;](?:[\s\"'”’»)]|$)|[\u0e01-\u0e5b]{30}")
@@ -26,7 +27,7 @@ _RESERVATION = lazy_regex(
 _SELF_REFERENCE = lazy_regex(
     r"此文|^\W?\w{0,2}[声聲]明[:：】]|(?<![日基文版成根])本(?:文(?!件)|[网網]|站|稿|作品)|^\W?(?:[未非][经經]|[转轉][载載]).{0,14}$"
 )
-_DISCLAIMER_HEADING = lazy_regex(r"【?(?:(?:免[责責]|版[权權]|特别)\w{0,3}[声聲]明|Disclaimer)[:：】]?")
+DISCLAIMER_HEADING = lazy_regex(r"【?(?:(?:免[责責]|版[权權]|特别)\w{0,3}[声聲]明|Disclaimer)[:：】]?$")
 _WESTERN_DISCLAIMER = lazy_regex(
     r"^(?:©|copyright (?:©|\(c\)|\d)|disclaimer:)|rights reserved|rechte vorbehalten|droits réservés"
     r"|^(?:we|this (?:site|website|material|article))\b[^.]{0,60}"
@@ -65,7 +66,6 @@ _TOOL = lazy_regex(
     r"|(?:sign up|subscribe) (?:for|to|now|here|today)\b|click here\b|follow (?:us|.{1,30}) on\b"
     r"|(?:read more|read also|also read|read|related|see also|watch|more|lesen sie auch)\s?[:|])"
 )
-_BUTTON = lazy_regex("字[体號号體]|收藏|微[博信]|分享|打印|[评評][论論]|举报|[关關][闭閉]")
 # A publisher asks in its first words. A notice or a report tells who may follow a channel, and why.
 _PLEA = lazy_regex(
     r"\W{0,3}(?:更多[^。]{0,12}[请請迎]|[欢歡]迎|[长長]按|[扫掃][码碼描])[^。，]{0,8}(?:[关關]注|[订訂][阅閱]|识别)"
@@ -86,8 +86,6 @@ _DATE = lazy_regex(
 )
 _DATED_HEADING = lazy_regex(r"\d日[^\s:：]*[\u4e00-\u9fff]{4}[^:：]*$")
 _BLANK = lazy_regex(r"\$\{[\w.+$ \[\]]{1,80}\}|\{\{[#/=]? ?[a-zA-Z$][ -z|]{0,80}\}\}|</?#[a-z]{2,8}\b|<%[= ]")
-_PROFILE_LINK = lazy_regex(r"[\[(（](?:微博|博客|股吧)[\])）]")
-_DEBRIS = lazy_regex(r'(?<![a-z])(?:[a-z-]{2,20}="[^"]{0,300}" ?){1,8}>|^[^"\s]{0,30};"> ?')
 _DAY = lazy_regex(r"\W?(?:\d{2,4}[-/.年])?\d\d?[-/月]\d\d?|\W?\d{4}\.\d\d?\.\d|\d\d:\d\d")
 _PAGER = lazy_regex(
     r"(?=.*(?:[页頁]|next|prev|page))(?:[\d\W]|[首尾末上下一第共页頁]|next|prev(?:ious)?|pages?|of)++"
@@ -113,18 +111,19 @@ def ends_sentence(text: str) -> bool:
 
 def is_furniture(text: str) -> bool:
     """Whether it reads like anything that a site puts around its stories."""
-    if is_disclaimer(text) or (is_template_code(text) and not ends_sentence(text)):
-        return True
-    if size_of(text) >= MAX_TOOL:
-        return False
-    return is_tool(text) or is_end_mark(text) or is_toolbar(text) or bool(_PLEA.match(text.lower()))
+    return is_disclaimer(text) or (size_of(text) < MAX_TOOL and _is_short_furniture(text))
+
+
+# A site's pages share most of their short lines.
+@lru_cache(maxsize=4096)
+def _is_short_furniture(text: str) -> bool:
+    is_code = is_template_code(text) and not ends_sentence(text)
+    return is_code or is_tool(text) or is_end_mark(text) or bool(_PLEA.match(text))
 
 
 def is_end_mark(text: str) -> bool:
     """An editor's name, or the heading of other stories, of the comments or of a disclaimer."""
-    return len(text) < 60 and (
-        is_editor_line(text) or heads_a_disclaimer(text) or bool(_MORE.match(text.lower()))
-    )
+    return is_editor_line(text) or bool(DISCLAIMER_HEADING.match(text) or _MORE.match(text[:60].lower()))
 
 
 def is_invitation(text: str) -> bool:
@@ -132,16 +131,20 @@ def is_invitation(text: str) -> bool:
     return size_of(text) < 260 and _INVITATION.search(text.lower()) is not None
 
 
+def asks_to_scan(text: str) -> bool:
+    """The label of a QR code."""
+    return len(text) < 30 and "。" not in text[:-1] and _SCAN.search(text) is not None
+
+
 def is_disclaimer(text: str) -> bool:
-    if len(text) > MAX_FURNITURE:
-        return text.startswith(("免责声明", "免責聲明", "【免责声明", "版权声明", "Disclaimer:"))
+    return _reserves_rights(text) if len(text) <= MAX_FURNITURE else bool(_DISCLAIMER.match(text))
+
+
+@lru_cache(maxsize=1024)
+def _reserves_rights(text: str) -> bool:
     if not is_east_asian(text) or text.startswith(("©", "Copyright")):
         return _WESTERN_DISCLAIMER.search(text.lower()) is not None
     return bool(_DISCLAIMER.search(text) or (_RESERVATION.search(text) and _SELF_REFERENCE.search(text)))
-
-
-def heads_a_disclaimer(text: str) -> bool:
-    return len(text) < MAX_HEADING and _DISCLAIMER_HEADING.fullmatch(text) is not None
 
 
 def is_editor_line(text: str) -> bool:
@@ -161,28 +164,14 @@ def is_tool(text: str) -> bool:
     return bool(_TOOL.match(text) or _PAGER.fullmatch(text)) or is_unfolding_control(text)
 
 
-def is_toolbar(text: str) -> bool:
-    """The labels of several buttons, run together."""
-    return len(text) < 60 and len(set(_BUTTON.findall(text))) > 2 and not has_sentence_marks(text)
-
-
-def asks_to_scan(text: str) -> bool:
-    """The label of a QR code."""
-    return len(text) < 30 and "。" not in text[:-1] and _SCAN.search(text) is not None
-
-
 def is_template_code(text: str) -> bool:
     """Markup with blanks for a script to fill."""
     return ("{" in text or "<" in text) and _BLANK.search(text) is not None
 
 
-def has_date(text: str) -> bool:
-    """A time of day alone, as in a live report, is not one."""
-    return any(":" not in found for found in _DATE.findall(text))
-
-
 def is_dateline(text: str) -> bool:
-    return has_date(text) and is_detail(text)
+    """A time of day alone, as in a live report, is not one."""
+    return is_detail(text) and any(":" not in found for found in _DATE.findall(text))
 
 
 def is_dated_heading(text: str) -> bool:
@@ -192,16 +181,6 @@ def is_dated_heading(text: str) -> bool:
 
 def is_day(text: str) -> bool:
     return len(text) < 22 and _DAY.match(text) is not None
-
-
-def without_profile_links(text: str) -> str:
-    """Portals put a link such as [微博] after a name."""
-    return _PROFILE_LINK.sub("", text) if "博" in text or "吧" in text else text
-
-
-def without_debris(text: str) -> str:
-    """The end of a tag whose start a site's own rewriting has broken."""
-    return _DEBRIS.sub("", text) or text if '">' in text and "<" not in text else text
 
 
 def is_detail(text: str) -> bool:

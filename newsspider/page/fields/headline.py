@@ -212,15 +212,11 @@ def _shown_text(parts: list[Line], titles: list[DeclaredTitle]) -> str:
     text = _FIELD_LABEL.sub("", " ".join(line.text for line in parts))
     key = letters(text)
     for title in titles:
-        if key in title.key and title.origin != "JSON-LD headline":
+        is_declared = key in title.key and title.origin != "JSON-LD headline"
+        if is_declared or _TAG.fullmatch(text.removesuffix(title.core)):
             break
-        if _TAG.fullmatch(text.removesuffix(title.core)):
-            break
-        if (
-            title.core in text
-            and len(text) > len(title.core) > len(text) / 3
-            and (title.text == title.core or title.origin == "<title>")
-        ):
+        is_part = title.core in text and len(text) > len(title.core) > len(text) / 3
+        if is_part and (title.text == title.core or title.origin == "<title>"):
             elements = parts[0].node.css("*")[:20]
             pieces = [line.text for line in parts]
             pieces += [node.text() for node in elements] + [node.text(deep=False) for node in elements]
@@ -231,13 +227,8 @@ def _shown_text(parts: list[Line], titles: list[DeclaredTitle]) -> str:
 
 def _with_kicker(headline: Headline, lines: list[Line], titles: list[DeclaredTitle]) -> Headline:
     """The line above belongs to the headline if the page's first declared title is the two together."""
-    if (
-        headline.line
-        and titles
-        and titles[0].core_key == letters(lines[headline.line - 1].text + headline.text)
-    ):
-        return replace(headline, text=titles[0].core)
-    return headline
+    both = letters(lines[headline.line - 1].text + headline.text) if headline.line else None
+    return replace(headline, text=titles[0].core) if titles and titles[0].core_key == both else headline
 
 
 def _without_badges(headline: Headline, lines: list[Line]) -> Headline:
@@ -247,12 +238,7 @@ def _without_badges(headline: Headline, lines: list[Line]) -> Headline:
     for node in lines[headline.line].node.css("span, em, i, b, font, sup, small, label")[:8]:
         word = node.text(strip=True)
         is_marked = width(word) <= MAX_BADGE and _BADGE_NAME.search(node.attributes.get("class") or "")
-        if (
-            word
-            and word[0] not in "【["
-            and (is_marked or _BADGE.fullmatch(word))
-            and len(text) > 3 * len(word)
-        ):
+        if word[:1] not in "【[" and (is_marked or _BADGE.fullmatch(word)) and len(text) > 3 * len(word):
             rest = text.removeprefix(word) if text.startswith(word) else text.removesuffix(word)
             text = rest.strip(" |｜丨·") if rest != text else text
     return replace(headline, text=text)

@@ -24,40 +24,12 @@ from newsspider.page.state.credits import time_in_data
 # Papers and magazines are dated ahead, but not by more.
 FURTHEST_AHEAD = timedelta(days=45)
 
-_METAS = [
-    "article:published_time",
-    "datepublished",
-    "og:article:published_time",
-    "og:published_time",
-    "pubdate",
-    "publishdate",
-    "publish_date",
-    "publish-date",
-    "publishtime",
-    "publish_time",
-    "published_time",
-    "published_at",
-    "pub_date",
-    "publication_date",
-    "article:published",
-    "article.published",
-    "article:published_date",
-    "article_date_original",
-    "originalpublicationdate",
-    "parsely-pub-date",
-    "sailthru.date",
-    "cxenseparse:publishtime",
-    "cxenseparse:recs:publishtime",
-    "bytedance:published_time",
-    "og:release_date",
-    "og:time",
-    "apub:time",
-    "firstpublishedtime",
-    "dc.date.issued",
-    "dcterms.issued",
-    "citation_publication_date",
-    "citation_date",
-]
+_METAS = """article:published_time datepublished og:article:published_time og:published_time pubdate
+    publishdate publish_date publish-date publishtime publish_time published_time published_at pub_date
+    publication_date article:published article.published article:published_date article_date_original
+    originalpublicationdate parsely-pub-date sailthru.date cxenseparse:publishtime
+    cxenseparse:recs:publishtime bytedance:published_time og:release_date og:time apub:time
+    firstpublishedtime dc.date.issued dcterms.issued citation_publication_date citation_date""".split()  # noqa: SIM905
 # These often hold the time at which the page was last generated.
 _VAGUE_METAS = ("dcterms.created", "dc.date.created", "datecreated", "dc.date", "dcterms.date", "date")
 # Elements that may wait for a script to write the date into them.
@@ -112,10 +84,10 @@ def find_published(
         if (
             chinese
             and printed.trust == SURE
-            and not _url_sides_with(declared, printed.value, document.url)
             and not value.isoformat().startswith(printed.value.isoformat()[:16])
         ):
-            value = printed.value
+            is_far = abs(day_of(printed.value) - day_of(declared)).days > 1
+            value = value if is_far and _in_url(document.url) == day_of(declared) else printed.value
         origin = origin if value == declared else printed.origin
     elif not declared:
         value, origin = _first(_undeclared(document, metadata, around, printed))
@@ -134,11 +106,6 @@ def find_published(
 
 def declared_date(metadata: Metadata) -> Found:
     return _first(_declared(metadata))
-
-
-def _url_sides_with(declared: date, printed: date, url: str) -> bool:
-    spelled = _first(_in_url(url))[0]
-    return spelled == day_of(declared) and abs(day_of(printed) - day_of(declared)).days > 1
 
 
 def _first(candidates: Iterator[Found]) -> Found:
@@ -224,17 +191,16 @@ def _with_time(day: date, candidates: Iterator[Found]) -> Found | None:
 
 def _unprinted(document: Document, around: Surroundings, fetched_at: datetime | None, chinese: bool) -> Found:
     """From the page's data, unless the URL gives another day."""
-    spelled = _first(_in_url(document.url))
+    spelled = _in_url(document.url)
     slots = around.frame.css(_DATE_SLOT) if around.frame else []
     is_awaited = around.body.start is None or any(slot.first_child is None for slot in slots)
     found = time_in_data(
         around.state, around.headline.text, fetched_at, chinese=chinese, is_awaited=is_awaited
     )
-    if found[0] and spelled[0] and abs(day_of(found[0]) - spelled[0]).days > 1 and not is_awaited:
-        return spelled
-    return found if found[0] else spelled
+    is_far = found[0] and spelled and abs(day_of(found[0]) - spelled).days > 1 and not is_awaited
+    return (spelled, "URL") if spelled and (is_far or not found[0]) else found
 
 
-def _in_url(url: str) -> Iterator[Found]:
-    for parts in _URL_DAY.findall(url.partition("?")[0]):
-        yield complete_date("-".join(filter(None, parts))), "URL"
+def _in_url(url: str) -> date | None:
+    days = (complete_date("-".join(filter(None, parts))) for parts in _URL_DAY.findall(url.partition("?")[0]))
+    return next(filter(None, days), None)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
-from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborNode
 
@@ -16,6 +15,7 @@ from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import letters, width
 from newsspider.page.lines import Line
 from newsspider.page.metadata import Metadata, as_list, tidy
+from newsspider.urls import resolve
 
 # A menu of the section's neighbours may stand between the trail and the headline.
 MAX_DISTANCE = 60
@@ -136,14 +136,8 @@ class _TrailReader:
         sites = {letters(name) for name in self.metadata.site_names()}
         below_home = crumbs[1:] if crumbs and _is_home(crumbs[0]) else crumbs
         names = [crumb.text for crumb in takewhile(lambda crumb: not self._is_this_page(crumb), below_home)]
-        for name in reversed(names):
-            if (
-                1 < width(key := letters(name)) <= MAX_WIDTH
-                and key not in sites
-                and not _HOME.fullmatch(name)
-            ):
-                return name
-        return None
+        own = (name for name in reversed(names) if letters(name) not in sites and not _HOME.fullmatch(name))
+        return next((name for name in own if 1 < width(letters(name)) <= MAX_WIDTH), None)
 
     def declared(self) -> Iterator[tuple[list[_Crumb], str]]:
         metadata = self.metadata
@@ -182,12 +176,9 @@ class _TrailReader:
         return crumbs
 
     def _place(self, href: object) -> str:
-        if not isinstance(href, str) or href.startswith(("#", "javascript")):
-            return ""
-        try:
-            return _INDEX.sub("", urljoin(self.document.base_url, href.strip()).partition("//")[2], count=1)
-        except ValueError:
-            return ""
+        is_page = isinstance(href, str) and not href.startswith("#")
+        url = resolve(self.document.base_url, str(href)) if is_page else None
+        return _INDEX.sub("", url.partition("//")[2], count=1) if url else ""
 
     def _is_this_page(self, crumb: _Crumb) -> bool:
         key, headline = letters(crumb.text), letters(self.headline)

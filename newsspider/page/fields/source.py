@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from newsspider.page.body.wording import without_profile_links
 from newsspider.page.dates import mentions
 from newsspider.page.fields.names import NEXT_FIELD, is_person
 from newsspider.page.fields.surroundings import Field, Surroundings, elements, pieces
@@ -55,6 +54,7 @@ _NO_ACCOUNT = lazy_regex(
 _FOLLOW = lazy_regex(r"\W?(?:加|已)?(?:关注|關注|订阅)(?:作者|TA)?")
 _PLACE = lazy_regex(
     r"(?:\s?\(|(?<=[网报社台刊闻线济经道端志])（)[\u4e00-\u9fff]{2,4}(?<![局委办厅部院版报网刊])[)）]$"
+    r"|[\[(（](?:微博|博客|股吧)[\])）]"
 )
 _BLOG = lazy_regex(r" ?[-_|] ?(.{2,24}?)(?:的(?:博客|专栏))? ?[-_|] ?[^\W_]{0,6}(?:博客|部落格)园?")
 # Where a story says that it was found, rather than who stands for it.
@@ -88,7 +88,7 @@ def _first(places: Places) -> Field:
         for name, line in names:
             if not _NOT_A_NAME.fullmatch(name):
                 if len(name) <= MAX_LENGTH:
-                    return Field(_PLACE.sub("", without_profile_links(name)), origin, line)
+                    return Field(_PLACE.sub("", name), origin, line)
             elif not name:
                 blank = blank or line
     return Field(line=blank)
@@ -202,12 +202,7 @@ def _name(text: str) -> str:
 def _within_its_element(name: str, line: Line) -> str:
     for piece in pieces(line) if len(name) > 3 else ():
         start = re.split("[:：]", piece)[-1].strip()
-        if (
-            len(start) > 2
-            and name.startswith(start)
-            and name[len(start) :][:1].isalnum()
-            and start[-1].isalnum()
-        ):
+        if len(start) > 2 and name.startswith(start) and name[len(start) - 1 : len(start) + 1].isalnum():
             return start
     return name
 

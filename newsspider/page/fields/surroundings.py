@@ -75,10 +75,8 @@ class Surroundings:
         """The smallest element around the headline and what stands between it and the text."""
         if self.headline.line is None:
             return None
-        block = self._lines[self.headline.line].block
-        while block.parent and block.end <= self.headline.line + 1:
-            block = block.parent
-        return block.node
+        around = self._lines[self.headline.line].block.lineage()
+        return next(block.node for block in around if not block.parent or block.end > self.headline.line + 1)
 
     def starting_at(self, at: Sequence[Line]) -> list[Line]:
         """These lines and the next few, over which a label's value or a date's pieces may run on."""
@@ -100,11 +98,8 @@ class Surroundings:
 
     def _credit_lines(self, lines: list[Line]) -> list[Line]:
         listed = _list_rows(lines)
-        return [
-            line
-            for line in lines
-            if _is_credit_like(line.text) and line not in listed and line.text != self.headline.text
-        ]
+        others = (line for line in lines if line not in listed and line.text != self.headline.text)
+        return [line for line in others if _is_credit_like(line.text)]
 
 
 def elements(line: Line, selector: str) -> list[LexborNode]:

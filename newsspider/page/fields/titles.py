@@ -51,12 +51,8 @@ def declared_titles(state: State, metadata: Metadata) -> list[DeclaredTitle]:
     site_names = {letters(name) for name in metadata.site_names()}
     titles: dict[str, DeclaredTitle] = {}
     for value, origin in declared:
-        if (
-            value
-            and (text := tidy(value)[:400]) not in titles
-            and (title := _declared(text, origin, site_names)).key
-            and not is_date(title.core)
-        ):
+        title = value and (text := tidy(value)[:400]) not in titles and _declared(text, origin, site_names)
+        if title and title.key and not is_date(title.core):
             titles[text] = title
     if all(is_site_name(title.core, site_names) for title in titles.values()):
         for record in state.records("", _NAMES_A_TITLE):

@@ -11,12 +11,13 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsspider.page.document import Document, parse
-from newsspider.page.links.data_attributes import ADDRESS_VALUE, data_links
 from newsspider.page.links.model import Link, link_text
 from newsspider.page.links.redirects import forwarding_href
 from newsspider.page.links.row_days import row_days
 from newsspider.page.links.scripted import (
+    ADDRESS_VALUE,
     cdata_rows,
+    data_links,
     handler_target,
     quoted_addresses,
     record_link,
@@ -126,24 +127,21 @@ def target_of(node: LexborNode) -> str | None:
     is_script = href[:11].lower() == "javascript:"
     if href and (href[0] != "#" or route_of(href)) and not is_script:
         return href
-    target = handler_target(f"{href if is_script else ''};{attributes.get('onclick') or ''}")
+    script = f"{href if is_script else ''};{attributes.get('onclick') or ''}"
+    target = handler_target(script) if "'" in script or '"' in script else None
     value = attributes.get("value" if node.tag == "option" else "data-href") or ""
-    return target or (value if ADDRESS_VALUE.match(value.strip()) else None)
+    return target or (value if value and ADDRESS_VALUE.match(value.strip()) else None)
 
 
+@dataclass
 class _Collector:
-    def __init__(
-        self,
-        document: Document,
-        extra_parameters: tuple[str, ...],
-        fetched_at: datetime | None,
-        with_days: bool,
-    ) -> None:
-        self._document = document
-        self._extra_parameters = extra_parameters
-        self._fetched_at = fetched_at
-        self._with_days = with_days
-        self._root = resolve(document.base_url, "/") or ""
+    _document: Document
+    _extra_parameters: tuple[str, ...]
+    _fetched_at: datetime | None
+    _with_days: bool
+
+    def __post_init__(self) -> None:
+        self._root = resolve(self._document.base_url, "/") or ""
         self.links: dict[str, Link] = {}
 
     def address(self, href: str | None) -> str | None:
@@ -244,8 +242,8 @@ def _picker_options(tree: LexborHTMLParser) -> set[int]:
 
 
 def _is_a_setting(url: str, node: LexborNode, pickers: set[int]) -> bool:
-    is_picked = node.mem_id in pickers or (node.tag == "option" and picks_a_locale(url))
-    return is_picked and not (looks_like_story(url) or day_range_in(url))
+    is_picked = node.mem_id in pickers or (node.tag == "option" and _LOCALE.search(url))
+    return bool(is_picked) and not (looks_like_story(url) or day_range_in(url))
 
 
 def _text_of(node: LexborNode, text: str) -> str:
@@ -279,10 +277,6 @@ def is_button(url: str) -> bool:
     """It shares a page, or signs in and comes back to one."""
     address, _, query = url.partition("?")
     return bool(query and _HANDS_OVER.search(query) and _SHARING.search(split(address)[2]))
-
-
-def picks_a_locale(url: str) -> bool:
-    return bool(_LOCALE.search(url))
 
 
 def is_widget(url: str) -> bool:

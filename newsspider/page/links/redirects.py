@@ -16,43 +16,27 @@ _FOR_SOME_READERS = lazy_regex(r"userAgent|isMobile|\btop\s*(?:\.location\s*)?!=
 
 
 def forwarding_href(document: Document) -> str | None:
-    return _meta_refresh(document) or _script_redirect(document)
-
-
-def _meta_refresh(document: Document) -> str | None:
-    for meta in document.tree.tags("meta"):
-        if (meta.attrs.get("http-equiv") or "").strip().lower() != "refresh":
-            continue
-        # Within <noscript> it leads to a plea for JavaScript.
-        if (
-            meta.parent
-            and meta.parent.tag != "noscript"
-            and (href := refresh_target(meta.attrs.get("content") or ""))
-        ):
-            return href
-    return None
+    metas = (
+        one for one in document.tree.tags("meta") if "refresh" in (one.attrs.get("http-equiv") or "").lower()
+    )
+    # Within <noscript> it leads to a plea for JavaScript.
+    values = (one.attrs.get("content") or "" for one in metas if one.parent and one.parent.tag != "noscript")
+    return next(filter(None, map(refresh_target, values)), None) or _script_redirect(document)
 
 
 def refresh_target(value: str) -> str | None:
     """Of a meta refresh or a Refresh header."""
     found = _REFRESH.match(value)
-    return (
-        found[2]
-        if found and found[2] and int(found[1].partition(".")[0][:9] or 0) <= _MAX_WAIT_SECONDS
-        else None
-    )
+    is_soon = found and int(found[1].partition(".")[0][:9] or 0) <= _MAX_WAIT_SECONDS
+    return (found[2] or None) if found and is_soon else None
 
 
 def _script_redirect(document: Document) -> str | None:
     body = document.tree.body
     if len(document.html) > _MAX_STUB_HTML or body is None or "location" not in document.html:
         return None
-    shown = sum(
-        len(node.text(deep=False, strip=True))
-        for node in body.traverse()
-        if node.tag not in ("script", "style")
-    )
-    if shown > _MAX_STUB_TEXT:
+    shown = (node for node in body.traverse() if node.tag not in ("script", "style"))
+    if sum(len(node.text(deep=False, strip=True)) for node in shown) > _MAX_STUB_TEXT:
         return None
     scripts = [script.text() for script in document.tree.tags("script")] + [body.attrs.get("onload") or ""]
     code = "\n".join(scripts)

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 from datetime import date, datetime
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
-from newsspider.page.dates import parse_date, stamped_day
+from newsspider.page.dates import day_of, parse_date, stamped_day
+from newsspider.page.document import ancestors
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.links.model import is_headline
 from newsspider.urls import looks_like_story
 
 _ROW_LEVELS = 4
 _MAX_ROW_TEXT = 1500
 # Longer text is a summary, whose dates are those of the events.
 _MAX_DATE_TEXT = 40
-_HEADLINE_LENGTH = 8
 _SIBLINGS = 4
 _DIGIT = lazy_regex(r"\d")
 _ONLY_A_DATE = lazy_regex(r"[\d\s./:年月日-]+")
@@ -26,19 +28,19 @@ _NO_ROW = frozenset({"body", "html", "main"})
 def row_days(anchors: list[tuple[str, str, LexborNode]], fetched_at: datetime | None) -> dict[str, date]:
     """By URL, from each link's URL, text and element. A row is what holds a story's links and no other's."""
     stories = [
-        (url, node, list(_ancestors(node)))
+        (url, node, list(_rows(node)))
         for url, text, node in anchors
-        if looks_like_story(url) or _is_headline(text)
+        if looks_like_story(url) or is_headline(text)
     ]
     owners: dict[int, str | None] = {}
-    for url, _, ancestors in stories:
-        for ancestor in ancestors:
+    for url, _, around in stories:
+        for ancestor in around:
             owners[ancestor.mem_id] = url if owners.get(ancestor.mem_id, url) == url else None
     headlines = {_headline(node) for _, node, _ in stories}
     days: dict[str, date] = {}
     tried: set[int] = set()
-    for url, node, ancestors in stories:
-        rows = [ancestor for ancestor in ancestors if owners[ancestor.mem_id] == url]
+    for url, node, around in stories:
+        rows = [ancestor for ancestor in around if owners[ancestor.mem_id] == url]
         for row in rows[-1:] or [node, *_rest_of_line(node)]:
             if url not in days and row.mem_id not in tried:
                 tried.add(row.mem_id)
@@ -47,18 +49,8 @@ def row_days(anchors: list[tuple[str, str, LexborNode]], fetched_at: datetime | 
     return days
 
 
-def _is_headline(text: str) -> bool:
-    """Longer than the name of a section or an author."""
-    return text.count(" ") >= 3 if text.isascii() else len(text) >= _HEADLINE_LENGTH
-
-
-def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    parent = node.parent
-    for _ in range(_ROW_LEVELS):
-        if parent is None or parent.tag in _NO_ROW:
-            return
-        yield parent
-        parent = parent.parent
+def _rows(node: LexborNode) -> Iterator[LexborNode]:
+    return takewhile(lambda above: above.tag not in _NO_ROW, islice(ancestors(node.parent), _ROW_LEVELS))
 
 
 def _rest_of_line(node: LexborNode) -> Iterator[LexborNode]:
@@ -76,11 +68,7 @@ def _rest_of_line(node: LexborNode) -> Iterator[LexborNode]:
 def _headline(node: LexborNode) -> str:
     """The link's own words, whose dates are those of the events."""
     pieces = node.text(separator="\n", strip=True).split("\n")
-    headline = (
-        max(pieces, key=lambda piece: len(piece) - 2 * len(_DIGIT.findall(piece)))
-        if pieces[1:]
-        else pieces[0]
-    )
+    headline = max(pieces, key=lambda piece: len(piece) - 2 * len(_DIGIT.findall(piece)))
     return "" if _ONLY_A_DATE.fullmatch(headline) else headline
 
 
@@ -92,10 +80,7 @@ def _day_in(row: LexborNode, headlines: set[str], fetched_at: datetime | None) -
     if time and (day := stamped_day(time.attrs.get("datetime"))):
         return day
     for piece in text.split("\n"):
-        if piece not in headlines and _may_be_date(piece) and (when := parse_date(piece, fetched_at)):
-            return when.date() if isinstance(when, datetime) else when
+        may_be_date = len(piece) <= _MAX_DATE_TEXT and _DATE_SIGN.search(piece) and not _PROSE.search(piece)
+        if may_be_date and piece not in headlines and (when := parse_date(piece, fetched_at)):
+            return day_of(when)
     return None
-
-
-def _may_be_date(text: str) -> bool:
-    return len(text) <= _MAX_DATE_TEXT and bool(_DATE_SIGN.search(text)) and not _PROSE.search(text)

@@ -1,14 +1,18 @@
-"""Links that only a script would show: in handlers, templates and embedded JSON. Nothing is ever run."""
+"""Links that only a script would show: in handlers, `data-` attributes and embedded JSON. Nothing is run."""
 
 import html
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from selectolax.lexbor import LexborNode
 
 from newsspider.page.dates import stamped_day
+from newsspider.page.document import Document, label_of
 from newsspider.page.links.model import Link, link_text
+from newsspider.page.state.literals import string_of
 
 _MAX_HANDLER = 4000
 # A literal that is added to is only part of an address.
@@ -30,7 +34,6 @@ _QUOTED_ADDRESSES = [
 ]
 _KEY_BACKWARDS = re.compile(r"""[\\\s]*+(?:([\[,])|:\s*+["']?\\*+([\w$-]++))""")
 _FIELD = re.compile(r"""\b(\w{2,30}+)["']?\s*+:\s*+(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|(\d++))""")
-_ESCAPE = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.|$))", re.DOTALL)
 _RECORD_REACH = 600
 _ADDRESS = re.compile(r"url|link|href|uri$|path$")
 _NOT_A_PAGE = re.compile(
@@ -42,6 +45,21 @@ _PUBLISHED = re.compile(
     r"(?:doc|news|first)?(?:pub|publish|published|release|rel|post|issue|focus|news|display|p|c)(?:date|time|datetime|at)"
     r"|datepublished|published|date|time|datetime"
 )
+ADDRESS_VALUE = re.compile(
+    r"https?://|//\w|\.{0,2}/[\w?]|\?\w+=|#!?/\w|[\w/{}-]+\.(?:s?html?|php|aspx?|jsp|json)\b"
+)
+_ATTRIBUTE = re.compile(r"""data-([\w-]{2,30}+)=["']?(?:[h/.?#]|[\w/{}-]{1,200}+\.[shpaj])""")
+_ONWARD_NAME = re.compile(r"(?:load|ajax)?[_-]?(?:next|more)(?:[_-]?(?:page|url|link|href))*")
+_LOADED_NAME = re.compile(r"(?:api|ajax)(?:[_-]?url)?|endpoint|src")
+_OF_A_WIDGET = re.compile(r"share|social|tweet|embed|player|analytics|canonical|(?:^|[_-])ads?(?:$|[_-])")
+_MORE_LABEL = re.compile(
+    r"\W*(?:.{0,4}(?:加[载載]|[载載]入)(?:更多.{0,4}|下一[页頁])?|.{0,4}更多.{0,2}|[下后後]一?[页頁]"
+    r"|(?:load|show|view|see)?\s?(?:more|older).{0,10}|next(?: page)?)\W*",
+    re.IGNORECASE,
+)
+_LONGEST_LABEL = 30
+_PAGE_GAP = re.compile(r"\{+\s?(?:page|p|n|0)\s?\}+|%d|(?<==)$", re.IGNORECASE)
+_MOST_NAMES = 20
 
 
 def handler_target(script: str) -> str | None:
@@ -68,11 +86,8 @@ def quoted_addresses(script: str) -> Iterator[re.Match[str]]:
         if not before:
             continue
         in_array, key = before.groups()
-        if (
-            found[1].rstrip("\\").endswith(("htm", "html"))
-            if in_array
-            else meaning_of(key[::-1]) == "address"
-        ):
+        is_page = found[1].rstrip("\\").endswith(("htm", "html"))
+        if is_page if in_array else meaning_of(key[::-1]) == "address":
             yield found
 
 
@@ -94,17 +109,7 @@ def record_link(url: str, address: re.Match[str]) -> Link:
 
 def unescaped(literal: str) -> str:
     """The text of a string literal, also one that was quoted twice."""
-    literal = literal.replace("\\/", "/").replace("\\u002F", "/")
-    if "\\" not in literal:
-        return literal
-    text = _ESCAPE.sub(_unescape, literal)
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # Joins surrogate pairs.
-
-
-def _unescape(escape: re.Match[str]) -> str:
-    if code := escape[1] or escape[2]:
-        return chr(int(code, 16))
-    return " " if escape[3] in ("n", "r", "t") else escape[3]
+    return string_of(string_of(literal.replace("\\/", "/"))).rstrip("\\")
 
 
 @lru_cache(maxsize=4096)
@@ -115,3 +120,45 @@ def meaning_of(key: str) -> Literal["address", "title", "published"] | None:
     if _TITLE.fullmatch(name):
         return "title"
     return "published" if _PUBLISHED.fullmatch(name) else None
+
+
+class DataLink(NamedTuple):
+    href: str
+    label: str
+    node: LexborNode
+    # It says that it loads more of the list.
+    is_more: bool
+
+
+def data_links(document: Document) -> Iterator[DataLink]:
+    names = [name for name in dict.fromkeys(_ATTRIBUTE.findall(document.html)) if _may_hold_a_page(name)]
+    for name in names[:_MOST_NAMES]:
+        for node in document.tree.css(f"[data-{name}]:not(img, script, iframe, source, video, body, html)"):
+            attributes = node.attributes
+            href = (attributes.get(f"data-{name.lower()}") or "").strip()
+            if not ADDRESS_VALUE.match(href) or _OF_A_WIDGET.search(attributes.get("class") or ""):
+                continue
+            label = (attributes.get("data-title") or label_of(node)).strip()
+            is_more = bool(_ONWARD_NAME.fullmatch(name.lower())) or _says_more(label)
+            if is_more and (attributes.get("data-method") or "get").lower() == "get":
+                yield DataLink(_with_page(href, attributes), label, node, True)
+            elif not is_more and meaning_of(name) == "address":
+                yield DataLink(href, label, node, False)
+
+
+def _may_hold_a_page(name: str) -> bool:
+    name = name.lower()
+    is_named = meaning_of(name) == "address" or _ONWARD_NAME.fullmatch(name) or _LOADED_NAME.fullmatch(name)
+    return bool(is_named) and name.isascii() and not _OF_A_WIDGET.search(name)
+
+
+def _says_more(label: str) -> bool:
+    return len(label) <= _LONGEST_LABEL and bool(_MORE_LABEL.fullmatch(label))
+
+
+def _with_page(href: str, attributes: dict[str, str | None]) -> str:
+    """`data-page` may be this page's number or the next one's, and a script puts it into a gap."""
+    given = attributes.get("data-next-page") or attributes.get("data-page") or ""
+    number = max(int(given), 2) if given.isdecimal() and len(given) < 6 else 2
+    is_cursor = href.endswith("=") and not re.search(r"(?:page|p|pn|no)=$", href, re.IGNORECASE)
+    return href + (attributes.get("data-cursor") or "") if is_cursor else _PAGE_GAP.sub(str(number), href)

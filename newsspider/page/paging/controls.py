@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from newsspider.page.document import Document, label_of
+from newsspider.page.document import Document, ancestors, label_of
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.links import target_of
 from newsspider.page.paging.scripted import Handlers
@@ -70,21 +71,16 @@ def read_controls(document: Document, extra_parameters: tuple[str, ...]) -> list
 
 def surroundings(control: Control) -> str:
     """The href, and the classes and ids of the control and of the elements close around it."""
-    names = [control.node.attrs.get("href") or ""]
-    node: LexborNode | None = control.node
-    for _ in range(_SURROUNDING_LEVELS + 1):
-        if node is None or node.tag in ("body", "html", "article", "main"):
-            break
-        names += (node.attrs.get("class") or "", node.attrs.get("id") or "")
-        node = node.parent
-    return " ".join(names).lower()
+    near = islice(ancestors(control.node), _SURROUNDING_LEVELS + 1)
+    nodes = takewhile(lambda node: node.tag not in ("body", "html", "article", "main"), near)
+    names = (f"{node.attrs.get('class') or ''} {node.id or ''}" for node in nodes)
+    return " ".join([control.node.attrs.get("href") or "", *names]).lower()
 
 
 def _buttons(document: Document) -> Iterator[tuple[Role, int, LexborNode]]:
     for node, label in document.clickables:
-        text = "".join(label.split())
-        role, number = _read_label(text) if len(text) <= _MAX_LABEL else (None, 0)
-        if role is None and len(text) > 1:
+        role, number = _read_label(label) if len(label) <= 8 * _MAX_LABEL else (None, 0)
+        if role is None and len(label) > 1:
             continue
         if role in (None, Role.ONWARD):
             role = _role_in_attributes(node) or role
@@ -99,7 +95,7 @@ def _role_in_attributes(node: LexborNode) -> Role | None:
     """For buttons that show only an icon."""
     attributes = node.attributes
     label = attributes.get("title") or attributes.get("aria-label") or attributes.get("value") or _alt(node)
-    role = _read_label(label[:_MAX_LABEL])[0]
+    role = _read_label(label[:_MAX_LABEL])[0] if label else None
     if role not in (None, Role.NUMBER):
         return role
     return Role.ONWARD if _NEXT_CLASS.search(attributes.get("class") or "") else None
@@ -110,10 +106,11 @@ def _alt(node: LexborNode) -> str:
     return (child.attrs.get("alt") or "") if child is not None and child.tag == "img" else ""
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def _read_label(text: str) -> tuple[Role | None, int]:
-    label = _DECORATION.sub("", text).lower()
-    if not label:
+    if len(text := "".join(text.split())) > _MAX_LABEL:
+        return None, 0
+    if not (label := _DECORATION.sub("", text).lower()):
         return next((role for role, arrows in _ARROWS.items() if text in arrows), None), 0
     if found := _NUMBER.fullmatch(label):
         return Role.NUMBER, int(found[1])

@@ -17,19 +17,7 @@ OWN_SHARE = 2 / 3
 _FOLDER = re.compile(
     r"/((?:19|20)\d\d)(?:([/_-]?)([01]\d)([/_-]?)([0-3]\d)|([/-])(1?\d)([/-])([1-3]?\d))(?=/)", re.ASCII
 )
-_CALENDAR_WORDS = (
-    "calendar",
-    "datepicker",
-    "日历",
-    "日曆",
-    "往期",
-    "上一期",
-    "过刊",
-    "按日期",
-    "type=date",
-    'type="date',
-    "type='date",
-)
+_CALENDAR_WORDS = "calendar datepicker 日历 日曆 往期 上一期 过刊 按日期 type=date type=\"date type='date"
 _RILI = re.compile(rb"rili\b(?<!\wrili)")
 # The end of an address that a script puts together: `+ "/node_01.html"`.
 _FILE_IN_SCRIPT = re.compile(r"""(?:\+\s*+["']|\})/?([\w.-]{1,60}\.s?html?)["'`]""")
@@ -73,7 +61,7 @@ def issue_of(url: str, links: list[Link], html: str) -> Issue | None:
 def _has_calendar(html: str) -> bool:
     """One pattern for all these words would take as long as reading the page."""
     lowered = html.encode(errors="ignore").lower()
-    return any(word.encode() in lowered for word in _CALENDAR_WORDS) or bool(_RILI.search(lowered))
+    return any(word.encode() in lowered for word in _CALENDAR_WORDS.split()) or bool(_RILI.search(lowered))
 
 
 def _in_folder(url: str) -> Issue | None:

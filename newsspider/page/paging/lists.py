@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from newsspider.page.document import Document
 from newsspider.page.links import read_links
-from newsspider.page.links.data_attributes import data_links
 from newsspider.page.links.model import is_promising
+from newsspider.page.links.scripted import data_links
 from newsspider.page.paging.controls import Control, Role, read_controls, surroundings
 from newsspider.page.paging.markers import Form, marker_in_series, markers_in, page_after, series_of
 from newsspider.page.paging.scripted import script_pager

@@ -76,11 +76,8 @@ def _pager(
     is_unmarked = address == first or address.endswith("/")
     zero_based = not one_based and not (index == 1 and is_unmarked) and index < total
     number = index + zero_based
-    return (
-        ScriptPager(total, number, first, zero_based)
-        if first and total > 1 and 1 <= number <= total
-        else None
-    )
+    is_sound = total > 1 and 1 <= number <= total
+    return ScriptPager(total, number, first, zero_based) if first and is_sound else None
 
 
 def _with_file_name(url: str, script: str) -> str | None:

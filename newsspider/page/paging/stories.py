@@ -94,9 +94,9 @@ class _Series:
             if marker and marker.number <= MAX_PAGE_NUMBER and (own is None or marker.form is own.form):
                 self._marked.append((control, marker))
             elif (
-                series_of(control.url) == series
-                and control.role is not Role.NEXT_PAGE
+                control.role is not Role.NEXT_PAGE
                 and control.number <= 1
+                and series_of(control.url) == series
             ):
                 self._unmarked.append(control)
 

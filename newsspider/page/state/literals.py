@@ -69,7 +69,7 @@ def decoded(text: str) -> Any:
     elif text.startswith(("&quot;", "{&quot;", "[{&quot;")):
         inner = unescape(text)
         if inner.startswith('"'):
-            return _unescaped(inner.strip('"'))
+            return string_of(inner.strip('"'))
     with suppress(ValueError, RecursionError):
         if _JSON_START.match(inner):
             return _DECODER.decode(inner.rstrip("; \n"))
@@ -178,7 +178,7 @@ class _Reader:
             self._end = pattern.end()
         self._take()
         if kind == "string":
-            return _unescaped(text[1:-1])
+            return string_of(text[1:-1])
         if kind == "number":
             return int(text) if text.isdecimal() and len(text) < 20 else None
         if kind == "name":
@@ -259,7 +259,7 @@ class _Reader:
         return _Function(own)
 
 
-def _unescaped(literal: str) -> str:
+def string_of(literal: str) -> str:
     if "\\" not in literal:
         return literal
     # The round trip joins surrogate pairs.

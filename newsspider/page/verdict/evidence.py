@@ -2,27 +2,21 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
+from itertools import groupby, islice, takewhile
 
 from newsspider.page.dates import is_date
+from newsspider.page.document import ancestors
 from newsspider.page.fields.source import ACCOUNT, BARE_NAME
 from newsspider.page.fields.titles import is_site_name
 from newsspider.page.findings import Findings
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import echo, letters, width
+from newsspider.page.lines import Line
 from newsspider.page.metadata import types_of
 from newsspider.page.state.credits import OUTLET
 from newsspider.page.verdict import telltales
-from newsspider.page.verdict.shape import (
-    LABEL_SIZE,
-    MAX_LINES,
-    Signs,
-    headline_size,
-    is_picture_post,
-    is_prose,
-    layout_signs,
-)
 
 SAMPLE = 1800
 FRAME_LINES = 20
@@ -42,6 +36,19 @@ _TITLE_PARTS = lazy_regex(r"\w ?[_|-] ?\w")
 _HOME = lazy_regex(r"[^/]*//[^/?]*/?(?:(?:index|default|home)\.\w+)?")
 # Counts and marks, which stand around a control's label.
 _AROUND_LABEL = lazy_regex(r"[0-9:：#,.?!()（）\[\]»›>+][ 0-9:：,.)]*")
+MAX_LINES = 1500
+# A headline under this size is a label such as 经济新闻.
+LABEL_SIZE = 20
+FEW_WORDS = 80
+
+_SENTENCE_END = lazy_regex(r"[。！？；।۔؟]|[.!?][\"'”’»“)]?(?: |$)")
+_DATE = lazy_regex(
+    r"\d(?:\d{3}[-/.年]\d\d?[-/.月]\d|\d?[-/月]\d\d\b|\d?, 20\d\d|\d? [A-Z][a-z]{2,8} 20\d\d| \w{1,7} ago)"
+)
+_READ_ON = tuple(frame.format(word) for word in ("详情", "详细", "全文") for frame in ("[{}]", "【{}】"))
+_SUBHEADINGS = frozenset(("h2", "h3", "h4", "h5"))
+
+Signs = Iterator[tuple[str, float]]
 
 
 def structure_signs(findings: Findings) -> dict[str, float]:
@@ -69,7 +76,6 @@ def _markup(findings: Findings) -> Signs:
     is_article = is_news or not types.isdisjoint(("article", "blogposting", "liveblogposting"))
     yield "news_markup", is_news or "articletitle" in metadata.metas or bool(metadata.paper)
     yield "article_markup", is_article
-    yield "og_article", og_type in ("article", "news")
     yield "og_other", og_type not in ("", "article", "news")
     yield "shop_markup", not is_article and ("product" in og_type or not types.isdisjoint(_SHOP_TYPES))
     yield "list_markup", not is_article and not types.isdisjoint(_LIST_TYPES)
@@ -78,12 +84,8 @@ def _markup(findings: Findings) -> Signs:
 
 
 def _container(findings: Findings) -> Signs:
-    node, names = findings.body.node, ""
-    for _ in range(4):
-        if node is not None and node.tag not in ("body", "html"):
-            attributes = node.attributes
-            names += f"{attributes.get('class') or ''} {attributes.get('id') or ''} "[:80].lower()
-            node = node.parent
+    nodes = (node for node in islice(ancestors(findings.body.node), 4) if node.tag not in ("body", "html"))
+    names = "".join(f"{node.attrs.get('class') or ''} {node.id or ''} "[:80].lower() for node in nodes)
     yield "story_container", bool(telltales.STORY_CONTAINER.search(names))
     yield "forum_container", bool(telltales.FORUM_CONTAINER.search(names))
 
@@ -101,18 +103,10 @@ def _credits(findings: Findings) -> Signs:
     is_framed = is_anonymous and len(findings.lines) - len(findings.body.paragraphs) > FRAME_LINES
     yield "undated_in_frame", is_framed and published.value is None and not published.shown
     yield "other_title", is_framed and _is_titled_otherwise(findings)
-    yield (
-        "editor",
-        findings.language == "zh"
-        and any(_EDITOR.search(line.text) for line in findings.around.head + findings.around.foot),
-    )
-    yield (
-        "pictures",
-        published.shown
-        and pictures > 0
-        and len(findings.body.paragraphs) <= 2 * pictures
-        and headline_size(findings) > 16,
-    )
+    credits = findings.around.head + findings.around.foot if findings.language == "zh" else []
+    yield "editor", any(_EDITOR.search(line.text) for line in credits)
+    is_illustrated = pictures > 0 and len(findings.body.paragraphs) <= 2 * pictures
+    yield "pictures", published.shown and is_illustrated and headline_size(findings) > 16
 
 
 def _is_titled_otherwise(findings: Findings) -> bool:
@@ -131,9 +125,8 @@ def _title(findings: Findings) -> Signs:
     text = headline.text
     size = headline_size(findings)
     body = findings.body
-    is_missing = headline.line is None and (
-        body.start is not None or not (body.paragraphs or body.is_gallery)
-    )
+    is_drawn = body.start is None and bool(body.paragraphs or body.is_gallery)
+    is_missing = headline.line is None and not is_drawn
     is_link = headline.line is not None and findings.lines[headline.line].link_length > 0
     yield "no_headline", is_missing
     yield "sentence_headline", not is_missing and (size - 20) / 30
@@ -180,9 +173,7 @@ def _text(findings: Findings) -> Signs:
     yield "mostly_prose", sum(map(len, prose)) / (size or 1)
     cut_off = sum(text.rstrip("])】>» ").endswith(_CUT_OFF) for text in paragraphs)
     yield "summaries", cut_off > 1 and 2 * cut_off / len(paragraphs)
-    clauses = sum(
-        bool(telltales.STATUTE_CLAUSE.match(text)) for text in paragraphs[:60] if text.startswith("第")
-    )
+    clauses = sum(bool(telltales.STATUTE_CLAUSE.match(text)) for text in paragraphs[:60])
     yield "statute", (clauses - 2) / 6
 
 
@@ -197,7 +188,6 @@ def _layout(findings: Findings) -> Signs:
     if (findings.body.start is None and findings.body.paragraphs) or _is_visual_story(findings):
         # The text is embedded or next to nothing, so the lines are only the shell around the story.
         yield "text_follows", True
-        yield "dated_story", findings.published.value is not None
     else:
         yield from layout_signs(findings)
 
@@ -245,3 +235,103 @@ def _address(findings: Findings) -> Signs:
     yield "story_address", bool(telltales.STORY_ADDRESS.search(url))
     yield "forum_address", bool(telltales.FORUM_ADDRESS.search(url))
     yield "catalogue_address", bool(telltales.CATALOGUE_ADDRESS.search(url))
+
+
+def layout_signs(findings: Findings) -> Signs:
+    lines, body = findings.lines, findings.body
+    start, end = body.start or 0, body.end or 0
+    inside = lines[start:end][:MAX_LINES]
+    size = sum(map(len, body.paragraphs))
+    linked = sum([line.link_length for line in lines])
+    loose = sum([length for line in lines if not line.link_length and (length := len(line.text)) > 50])
+    prose = sum(line.link_length * 2 < len(line.text) and is_prose(line.text) for line in inside)
+    # A box of related links is one run; in a list with summaries each link is a run of its own.
+    runs = sum(is_link for is_link, _ in groupby(inside, _is_headline_link))
+    span = lines[min(start, findings.headline.line or start) : end + 1][:MAX_LINES]
+    dates = sum(len(line.text) < 60 and bool(_DATE.search(line.text)) for line in span)
+    teasers = sum(line.link_length > 0 and line.text.endswith(_READ_ON) for line in lines[start : end + 1])
+    cards = {image.block for image in lines.images if start <= image.line < end and image.block.tag == "li"}
+    is_story = _is_one_text(findings, prose, runs) and dates < 4
+    # A brief on a portal is mostly links too, but there the page is named after it.
+    is_brief = (
+        is_story
+        and findings.published.shown
+        and findings.headline.text[:12] in findings.metadata.window_title
+    )
+    yield "titled_story", is_brief
+    is_bare = len(lines) - len(inside) < 30 and size > linked / 2
+    yield "plain_story", is_story and is_bare and (prose - 0.5) / 1.5
+    yield "mostly_links", linked > 100 and (linked / (linked + size) - 0.6) * (1.2 if is_brief else 2.5)
+    yield "links_in_text", runs > 1 and 1.5 * runs / (prose + 1)
+    yield "scattered", loose and 1 - size / loose
+    yield "many_headings", 3 * sum(line.tag in _SUBHEADINGS for line in inside) / (len(inside) + 5)
+    yield "code", len({line.block for line in inside if line.tag == "pre"}) / 2
+    yield "teasers", (teasers - 1) / 2
+    yield "cards", not findings.published.shown and 4 * prose < len(cards) and (len(cards) - 4) / 4
+    yield "many_dates", (dates - 2) / 4
+    if (headline := findings.headline.line) is not None:
+        yield "text_follows", prose > 0 and _text_follows(headline, start)
+        yield "one_of_many", _peers(lines, headline) / 2
+        yield "links_below_headline", _links_before_prose(lines, headline) / 3
+
+
+def is_picture_post(findings: Findings) -> bool:
+    """A headline, its one dateline and pictures, with a few words at most."""
+    body, headline, dateline = findings.body, findings.headline.line, findings.published.line
+    if not (body.pictures and dateline) or headline is None or sum(map(width, body.paragraphs)) > FEW_WORDS:
+        return False
+    below = findings.lines[headline : headline + 8]
+    if below[0].link_length or dateline not in below[:5]:
+        return False
+    # In a list of pictures, the next one's date is set like the first.
+    return not any(
+        line is not dateline and line.tag == dateline.tag and not line.link_length and is_date(line.text)
+        for line in below[below.index(dateline) :]
+    )
+
+
+def is_prose(text: str) -> bool:
+    return len(text) > 9 and (len(text) > 200 or text[-1] in ".。" or bool(_SENTENCE_END.search(text)))
+
+
+def headline_size(findings: Findings) -> float:
+    """In letters of English; a Chinese character says as much as three of them."""
+    return width(findings.headline.text) * (1.6 if findings.language in ("zh", "ja", "ko") else 1)
+
+
+def _is_one_text(findings: Findings, prose: int, runs: int) -> bool:
+    """Whether the headline heads prose, rather than a list with a sentence here and there."""
+    headline, start, end = findings.headline.line, findings.body.start, findings.body.end
+    if headline is None or start is None or end is None or not prose or not _text_follows(headline, start):
+        return False
+    listed = _links_before_prose(findings.lines, headline)
+    if listed > 1 or (listed and runs) or runs >= 2 + prose / 5:
+        return False
+    introduces_list = prose == 1 and sum(map(_is_headline_link, findings.lines[end : end + 3])) > 1
+    return not (introduces_list and headline_size(findings) < LABEL_SIZE and not findings.published.shown)
+
+
+def _text_follows(headline: int, start: int) -> bool:
+    return -2 <= start - headline <= 12
+
+
+def _is_headline_link(line: Line) -> bool:
+    return line.link_length > 5 and line.link_length * 2 > len(line.text) and width(line.text) > 15
+
+
+def _links_before_prose(lines: list[Line], headline: int) -> int:
+    below = lines[headline + 1 : headline + 9]
+    before = takewhile(lambda line: _is_headline_link(line) or not is_prose(line.text), below)
+    return sum(map(_is_headline_link, before))
+
+
+def _peers(lines: list[Line], headline: int) -> int:
+    """How many links near a linked headline are set like it."""
+    own = lines[headline]
+    if not own.link_length:
+        return 0
+    near = [
+        one for one in lines[max(headline - 12, 0) : headline + 12] if one.tag == own.tag and one is not own
+    ]
+    style = own.node.attributes.get("class")
+    return sum(_is_headline_link(line) and line.node.attributes.get("class") == style for line in near)

@@ -19,7 +19,6 @@ BEYOND_DOUBT = 8
 FOR = {
     "news_markup": "it is marked up as a news article",
     "article_markup": "it is marked up as an article",
-    "og_article": "its Open Graph type is article",
     "declared_date": "it declares when it was published",
     "dated": "it has a publication date",
     "timed": "its date has a time of day",
@@ -32,7 +31,6 @@ FOR = {
     "mostly_prose": "its text is mostly prose",
     "text_follows": "the text follows the headline directly",
     "plain_story": "it is little but a headline and prose",
-    "dated_story": "a headline, a dateline and the text follow each other",
     "titled_story": "the page is named after its dated text",
     "pictures": "it shows pictures under a dateline",
     "visual_story": "it is a dated gallery or video",
@@ -93,12 +91,14 @@ class Verdict:
     reasons: list[str]
 
 
-def judge(findings: Findings) -> Verdict:
+def judge(findings: Findings, fills_layout: bool = False) -> Verdict:
     body = findings.body
-    if not (body.paragraphs or body.pictures or body.videos):
+    if not (body.paragraphs or body.pictures or body.videos or fills_layout):
         return Verdict(False, 0.0, ["it has no text, picture or video"])
     if asks_for_consent(findings.document, "\n".join(body.paragraphs)):
         return Verdict(False, 0.0, ["it asks for the visitor's consent"])
+    if fills_layout:
+        return Verdict(True, 1.0, ["it fills the layout of the site's stories"])
     points = _points(structure_signs(findings))
     so_far = sum(points.values())
     if so_far > -BEYOND_DOUBT / 2 and (not findings.metadata.article or so_far < BEYOND_DOUBT):

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from newsspider import extract
-from newsspider.page.fields.byline import split_authors
+from newsspider.page.fields.names import split_authors
 
 SENTENCE = "全县工业生产保持平稳，重点行业增长较快，新投产企业贡献明显，记者在园区看到车间里一片繁忙。"
 ENGLISH = (
