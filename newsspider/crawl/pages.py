@@ -9,6 +9,7 @@ from newsspider.crawl.batches import Batches, Counts
 from newsspider.crawl.downloads import Archiver
 from newsspider.crawl.failures import Refused
 from newsspider.crawl.layouts import Polls
+from newsspider.crawl.parameters import Parameters
 from newsspider.crawl.readers import Readers
 from newsspider.crawl.requests import Requests
 from newsspider.crawl.story_pages import StoryPages
@@ -40,15 +41,17 @@ class Pages:
         archiver: Archiver,
         requests: Requests,
         polls: Polls,
+        parameters: Parameters,
         batches: Batches,
         counts: Counts,
     ) -> None:
         self._readers, self._story_pages, self._archiver = readers, story_pages, archiver
         self._requests, self._polls, self._batches, self._counts = requests, polls, batches, counts
-        self._texts_seen = Recent[int]()
+        self._parameters, self._texts_seen = parameters, Recent[int]()
 
     async def read(self, entry: Entry, capture: Capture, part_number: int | None = None) -> Parsed:
-        context = replace(await self._polls.context(entry.url, entry.lead), is_named=entry.is_named)
+        context = await self._polls.context(entry.url, entry.lead)
+        context = replace(context, is_named=entry.is_named, idle=await self._parameters.known(entry.url))
         try:
             return await self._readers.read(capture, part_number, context)
         except Refused as refusal:  # A later release may be able to read it.

@@ -24,6 +24,7 @@ from newsspider.crawl.leases import Leases
 from newsspider.crawl.memory import SiteMemory
 from newsspider.crawl.notices import Screen
 from newsspider.crawl.pages import Pages
+from newsspider.crawl.parameters import Parameters
 from newsspider.crawl.readers import Readers
 from newsspider.crawl.rechecks import Rechecks
 from newsspider.crawl.requests import Requests
@@ -104,7 +105,10 @@ class Run:
         self._archiver, self.fetcher = Archiver(store, supervisor, plan.archive), Fetcher(crawler, requests)
         is_breadth_first = plan.order == "breadth"
         polls = Polls(batches, memory)
-        self.pages = Pages(readers, story_pages, self._archiver, requests, polls, batches, counts)
+        self.parameters = Parameters(batches, memory, self.fetcher, readers)
+        self.pages = Pages(
+            readers, story_pages, self._archiver, requests, polls, self.parameters, batches, counts
+        )
         self.leases = Leases(
             batches, self.slots, story_pages, counts, stopper, is_breadth_first, self._wake, self.pages.record
         )

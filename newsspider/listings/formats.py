@@ -1,6 +1,7 @@
 """Tells a listing by its first bytes, whatever its content type says, and reads it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 
@@ -23,12 +24,13 @@ def read_listing(
     since: date | None = None,
     until: date | None = None,
     with_texts: bool = False,
+    meant_by: Callable[[str], str] = str,
 ) -> Listing | None:
     """None if this is no feed, sitemap or JSON list."""
     if _PLAIN_HTML.match(content):
         return None
     stream = Stream(content)
-    listing = _read(stream, Sieve(url, extra_parameters, since, until, with_texts))
+    listing = _read(stream, Sieve(url, extra_parameters, since, until, with_texts, meant_by))
     return listing and replace(listing, problem=stream.problem or listing.problem)
 
 

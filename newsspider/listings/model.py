@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from html import escape
@@ -64,11 +64,13 @@ class Sieve:
     until: date | None = None
     # Only a feed that the user named is read for its texts. Any other may be one of comments.
     with_texts: bool = False
+    meant_by: Callable[[str], str] = str  # for an address that is an alias
 
     def address(self, href: object) -> str | None:
         if not isinstance(href, str) or not href.strip():
             return None
-        return address_of(self.url, href, extra_parameters=self.extra_parameters)
+        url = address_of(self.url, href, extra_parameters=self.extra_parameters)
+        return url and self.meant_by(url)
 
     def listing(self, kind: Format, entries: Iterable[ListedLink], is_index: bool = False) -> Listing:
         """The newest entries that may be in the period, in memory that does not grow with their number."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Self
@@ -18,6 +19,7 @@ from newsspider.notices.signs import Signs, signs_of, with_links
 from newsspider.page.dates import day_of
 from newsspider.page.document import Document, parse
 from newsspider.page.links import Link, Links, read_links
+from newsspider.page.links.model import is_headline
 from newsspider.page.links.redirects import refresh_target
 from newsspider.page.model import Page, Referral
 from newsspider.page.paging import ListPaging, StoryPaging, list_paging, may_be_further_page, story_paging
@@ -28,7 +30,8 @@ from newsspider.parsing.sections import Filing, filing_of
 from newsspider.rules import Rules
 from newsspider.search.index_keys import IndexKeys, index_keys_of
 from newsspider.text.reasons import Reason
-from newsspider.urls import address_of
+from newsspider.urls import address_of, looks_like_story
+from newsspider.urls.aliases import IdleParameters, Moves
 
 if TYPE_CHECKING:
     from newsspider.config.plan import Plan
@@ -46,6 +49,25 @@ class Context:
     referral: Referral = field(default_factory=Referral)
     layouts: Layouts = field(default_factory=Layouts)
     is_named: bool = False  # by the user
+    moves: Moves = field(default_factory=Moves)
+    idle: IdleParameters = field(default_factory=IdleParameters)
+
+    def address(self, url: str) -> str:
+        """The one that a link means."""
+        return self.moves.current(self.idle.dropped_from(url))
+
+    def with_addresses(self, found: Links) -> Links:
+        """Links under different headlines are never taken for one."""
+        if not (self.moves.all or self.idle.keys):
+            return found
+        meant = [link._replace(url=self.address(link.url)) for link in found.links]
+        headlines = Counter(url for url, _ in {link[:2] for link in meant if is_headline(link.text)})
+        links: dict[str, Link] = {}
+        for written, link in zip(found.links, meant, strict=True):
+            link = written if headlines[link.url] > 1 and not looks_like_story(link.url) else link
+            links[link.url] = max(links.get(link.url, link), link, key=lambda one: is_headline(one.text))
+        feeds, frames = (list(map(self.address, urls)) for urls in (found.feeds, found.frames))
+        return replace(found, links=list(links.values()), feeds=feeds, frames=frames)
 
 
 NO_CONTEXT = Context()
@@ -122,6 +144,12 @@ class Parser:
         if answer and not part_number:
             self._read_items(answer, reading)
             self._follow_list_rule(answer, reading)
+        if (pager := reading.list_paging) and not reading.listing:
+            following, others = (
+                pager.next and context.address(pager.next),
+                list(map(context.address, pager.others)),
+            )
+            reading.list_paging = replace(pager, next=following, others=others)
         if listing := reading.listing:
             reading.items = reading.items or [text.page(url) for url, text in listing.briefs.items()]
             reading.signs = with_links(
@@ -132,7 +160,9 @@ class Parser:
     def _read_listing(self, capture: Capture, context: Context) -> Parsed | None:
         days = self.period.since, self.period.until
         content_type = capture.header("content-type")
-        listing = read_listing(capture.body, capture.url, self.tracking_parameters, *days, context.is_named)
+        listing = read_listing(
+            capture.body, capture.url, self.tracking_parameters, *days, context.is_named, context.address
+        )
         if listing:
             paging = ListPaging(listing.next, [], listing.is_next_a_guess) if listing.next else None
             return Parsed(listing=listing, list_paging=paging)
@@ -165,6 +195,7 @@ class Parser:
         reading.links = read_links(
             document, self.tracking_parameters, fetched_at, with_days, reading.is_only_story
         )
+        reading.links = context.with_addresses(reading.links)
         if refresh := self._refresh_header(capture):
             reading.links = replace(reading.links, refresh=refresh)
         reading.filing = (

@@ -138,6 +138,8 @@ class NewsSpider(CollectingSpider):
         result = await run.pages.read(entry, capture)
         shown = await run.scripts.show(entry, capture, result, partial(self._has_unknown, entry))
         capture, result = shown.capture, shown.result
+        if await run.parameters.learn(entry, result) and not shown.is_scripted:
+            result = await run.pages.read(entry, capture)
         if entry.should_be_a_list and not entry.lead.promising:  # It stays one, however it reads today.
             result = replace(result, was_list=True)
         if (
