@@ -25,6 +25,7 @@ from newsspider.text.display import shortened, wall_clock
 from newsspider.text.terminal import printable
 from newsspider.text.translation import Translator
 from newsspider.urls import without_login
+from newsspider.urls.aliases import Move
 
 # Their full-width twins read the same and mean nothing: @all, <at user_id="all">, [text](url), [name]: url.
 _MARKUP = re.compile(r"[@<>]|(?<=\])[(:]")
@@ -58,6 +59,20 @@ def defused_line(line: str) -> str:
     """A line of our own, which may be an address."""
     indent, content = line[: len(line) - len(line.lstrip(" "))], line.strip()
     return indent + (defused_url(content) if _URL.fullmatch(content) else defused(content))
+
+
+def tell_of_a_move(connection: Connection, move: Move) -> None:
+    for channel in {c.url: c for c in reversed(channels.all_channels(connection)) if not c.daily}.values():
+        words = Translator(channel.language)
+        lines = (
+            defused(words.t("• {site} has moved, and is now collected at", site=move.old)),
+            defused_url(move.new),
+        )
+        heading, entry = (
+            f"newsspider · {words.t('A site has moved')}",
+            Paragraph(text="\n".join(lines), stories=[]),
+        )
+        messages.add(connection, channel.number, Message("move", heading, [entry], clock(connection)))
 
 
 def batch_stories(database: Database, timing: Timing) -> None:

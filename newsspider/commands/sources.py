@@ -109,6 +109,7 @@ def _record(source: Source) -> dict[str, object]:
     return {
         "number": source.number,
         "url": source.url,
+        "moved_from": source.moved_from,
         "site": source.site,
         "board": source.is_board,
         "since": source.since.isoformat(),
@@ -120,4 +121,5 @@ def _record(source: Source) -> dict[str, object]:
 def _row(source: Source) -> tuple[object, ...]:
     since = "(board)" if source.is_board else source.since
     state = "paused" if source.paused else "active"
+    state += f", moved from {source.moved_from}" if source.moved_from else ""
     return source.number, source.url, since, state, ", ".join(source.rules)

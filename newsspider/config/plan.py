@@ -19,6 +19,7 @@ from newsspider.text.ids import id_of
 from newsspider.topics.files import load_topics
 from newsspider.topics.query import Topic
 from newsspider.urls import host_of, site_of
+from newsspider.urls.aliases import Moves
 
 DEFAULT_DEPTH = 3
 SHIPPED_SEEDS_LIMIT = 200
@@ -56,6 +57,7 @@ class Plan:
     # Only `watch` has these. It changes its sources, seeds and rules as it runs.
     pace: tuple[float, float, bool] | None = None  # the least and the most seconds, and `recheck`
     sources: dict[int, Source] = field(default_factory=dict)
+    moves: Moves = field(default_factory=Moves)
     # Those that the user named, which may be private addresses.
     seed_hosts: set[str] = field(default_factory=set)
 
@@ -85,6 +87,12 @@ class Plan:
 
     def period_for(self, source: int | None) -> Period:
         return self.sources[source].period if source in self.sources else self.period
+
+    def site_for(self, url: str, source: int | None, is_fed: bool) -> str:
+        """Whose health a page speaks of: a feed answers for its entries, a site for its old addresses."""
+        if source in self.sources and (is_fed or self.moves.concern(url)):
+            return site_of(self.sources[source].url)
+        return self.moves.site_of(url)
 
     @property
     def digest(self) -> str:

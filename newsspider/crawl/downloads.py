@@ -19,12 +19,14 @@ from newsspider.library.files.archive import ArchiveWriter
 from newsspider.library.runs.batches import BatchStore
 from newsspider.parsing.capture import Capture, Place
 from newsspider.text.reasons import Reason
-from newsspider.urls import resolve
+from newsspider.urls import normalise, resolve
 from newsspider.urls.hrefs import route_of
+from newsspider.urls.sites import server_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
+PERMANENT_REDIRECTS = (301, 308)
 LONGEST_SHOWN_LOCATION = 200
 
 
@@ -38,9 +40,28 @@ class Fetcher:
         """Past the frontier, following redirects. Raises `Refused`."""
         if referer := self._requests.referer(found_on, url):
             headers = {"Referer": referer, **(headers or {})}
+        return capture_of(await self._download(url, headers, meta))
+
+    async def lasting_address(self, url: str) -> str | None:
+        """Where it redirects to for good, or itself if it answers. None says nothing either way."""
+        with suppress(Refused):
+            response = await self._download(url, None, {"dont_redirect": True})
+            if response.status not in PERMANENT_REDIRECTS:
+                return url if response.status < 400 else None
+            target = normalise(location_of(response))
+            # A server may send its visitors to https first.
+            is_upgrade = (
+                url.startswith("http:")
+                and target.startswith("https:")
+                and server_of(target) == server_of(url)
+            )
+            return await self.lasting_address(target) if is_upgrade else target
+        return None
+
+    async def _download(self, url: str, headers: dict[str, str] | None, meta: dict[str, Any]) -> Response:
         request = Request(url, NO_CALLBACK, headers=headers, meta={"page": True, **meta})
         try:
-            return capture_of(await self._crawler.engine.download_async(request))
+            return await self._crawler.engine.download_async(request)
         except (Stopped, Refused):
             raise
         except Exception as error:

@@ -35,9 +35,10 @@ class SiteMemory:
             del self._values[next(iter(self._values))]
         return value
 
-    def forget(self, site: str, subject: str) -> None:
+    def forget(self, site: str, subject: str | None = None) -> None:
         """What is stored has changed."""
-        self._values.pop((site, subject), None)
+        for name in [(site, subject)] if subject else [name for name in self._values if name[0] == site]:
+            self._values.pop(name, None)
 
     def remember(self, site: str, subject: str, value: Storable) -> None:
         if (site, subject) in self._values:

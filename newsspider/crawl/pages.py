@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
+from newsspider.config.plan import Plan
 from newsspider.crawl.batches import Batches, Counts
 from newsspider.crawl.downloads import Archiver
 from newsspider.crawl.failures import Refused
@@ -17,6 +18,7 @@ from newsspider.frontier.answers import Believed, Cause, Fate, NoPage, Part, Rea
 from newsspider.frontier.entries import Entry
 from newsspider.frontier.recent import Recent
 from newsspider.library.deletion.tombstones import buried, digests_of
+from newsspider.library.frontier.history import story_at
 from newsspider.library.stories.sections import FileUnder, listed_under
 from newsspider.notices.judgement import in_a_further_page
 from newsspider.page.links import MAX_LINKS
@@ -36,6 +38,7 @@ CUTS_TO_BELIEVE = 6
 class Pages:
     def __init__(
         self,
+        plan: Plan,
         readers: Readers,
         story_pages: StoryPages,
         archiver: Archiver,
@@ -47,11 +50,12 @@ class Pages:
     ) -> None:
         self._readers, self._story_pages, self._archiver = readers, story_pages, archiver
         self._requests, self._polls, self._batches, self._counts = requests, polls, batches, counts
-        self._parameters, self._texts_seen = parameters, Recent[int]()
+        self._plan, self._parameters, self._texts_seen = plan, parameters, Recent[int]()
 
     async def read(self, entry: Entry, capture: Capture, part_number: int | None = None) -> Parsed:
         context = await self._polls.context(entry.url, entry.lead)
-        context = replace(context, is_named=entry.is_named, idle=await self._parameters.known(entry.url))
+        moves, idle = self._plan.moves.for_links_on(entry.url), await self._parameters.known(entry.url)
+        context = replace(context, is_named=entry.is_named, moves=moves, idle=idle)
         try:
             return await self._readers.read(capture, part_number, context)
         except Refused as refusal:  # A later release may be able to read it.
@@ -64,7 +68,11 @@ class Pages:
         """It is no notice, so it is archived if it is whole and has changed."""
         if result.page and result.is_only_story and not entry.story_id:
             read = result.page
-            digests = digests_of(story_id(entry.url), entry.url, read.title, read.published, read.text)
+            urls, said = (
+                (entry.url, *self._plan.moves.former(entry.url)),
+                (read.title, read.published, read.text),
+            )
+            digests = [one for url in urls for one in digests_of(story_id(url), url, *said)]
             if await self._batches.read(partial(buried, digests=[entry.key, *digests])):
                 raise Refused(Fate.REJECTED, Reason.DELETED, status=capture.status)
         checksum = zlib.crc32(capture.body) if capture.is_cut else None
@@ -105,6 +113,10 @@ class Pages:
             story.page.section = await self._batches.read(
                 partial(listed_under, story_id=story_id(story.name))
             )
+        if (moves := self._plan.moves).concern(entry.url):
+            urls = list(map(moves.current, story.urls))
+            if stored := await self._batches.read(partial(story_at, url=urls[0])):
+                story.moved = {"id": stored.id, "url": stored.url, "site": stored.site, "page_urls": urls}
         return story, tuple(parts)
 
     def record(self, entry: Entry, reading: Reading) -> None:

@@ -22,6 +22,7 @@ from newsspider.crawl.host_slots import LONGEST_WAIT, HostSlots
 from newsspider.crawl.layouts import Polls
 from newsspider.crawl.leases import Leases
 from newsspider.crawl.memory import SiteMemory
+from newsspider.crawl.moves import Movers
 from newsspider.crawl.notices import Screen
 from newsspider.crawl.pages import Pages
 from newsspider.crawl.parameters import Parameters
@@ -107,7 +108,7 @@ class Run:
         polls = Polls(batches, memory)
         self.parameters = Parameters(batches, memory, self.fetcher, readers)
         self.pages = Pages(
-            readers, story_pages, self._archiver, requests, polls, self.parameters, batches, counts
+            plan, readers, story_pages, self._archiver, requests, polls, self.parameters, batches, counts
         )
         self.leases = Leases(
             batches, self.slots, story_pages, counts, stopper, is_breadth_first, self._wake, self.pages.record
@@ -116,6 +117,7 @@ class Run:
         self.stories = Stories(batches, counts, stopper, plan.limit)
         self.screen = Screen(self.leases, self.stories, memory)
         self.rechecks = Rechecks(plan, storage, self.stories, self.fetcher, readers, supervisor)
+        self.movers = Movers(plan, batches, memory, self.fetcher, readers)
         self.boards = Boards(plan, self.fetcher, self._archiver, batches, counts)
         self.tagger = Tagger(plan, batches)
         self._corrector = Corrector(plan, readers, polls, self.leases, requests, batches, counts, stopper)

@@ -166,7 +166,8 @@ class Follower:
             # A feed given as a seed speaks for its site, wherever the feed itself is kept.
             outlines = listing.children if listing.kind == "feed" else []
             scopes.append(Scope("site", [here.url, *filter(None, [listing.home]), *outlines]).allows)
-        return self.in_scope if len(scopes) == 1 else lambda url: any(allows(url) for allows in scopes)
+        is_plain = len(scopes) == 1
+        return self._across_moves(self.in_scope if is_plain else lambda url: any(one(url) for one in scopes))
 
     def section_of(self, here: Entry, result: Parsed) -> Allows | None:
         """Under `watch`, a source that is a section or a feed does not stand for its whole site."""
@@ -178,7 +179,11 @@ class Follower:
         # A source with {date} stands for the folder that holds every day's.
         start, is_dated, _ = source.url.partition("{date")
         in_folder = _scope_of("path", urljoin(start, ".") if is_dated else source.url)
-        return None if in_folder(urljoin(source.url, "/")) else in_folder
+        return None if in_folder(urljoin(source.url, "/")) else self._across_moves(in_folder)
+
+    def _across_moves(self, allows: Allows) -> Allows:
+        moves = self.plan.moves
+        return (lambda url: allows(url) or any(map(allows, moves.former(url)))) if moves.all else allows
 
 
 class _Page:

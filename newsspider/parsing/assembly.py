@@ -34,6 +34,8 @@ class JoinedStory:
     digest: IndexKeys | None = None
     # Every page that it is known to have, those past MAX_PAGES too.
     named_urls: frozenset[str] = frozenset()
+    # The fields that it has had since its site moved.
+    moved: dict[str, Any] | None = None
 
     def story_fields(self, fetched_at: float) -> dict[str, Any]:
         page, url = self.page, self.urls[0]
@@ -49,6 +51,7 @@ class JoinedStory:
             "page_urls": self.urls,
             "complete": self.complete,
             "canonical_url": self.canonical_url,
+            **(self.moved or {}),
         }
 
 

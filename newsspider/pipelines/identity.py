@@ -61,7 +61,10 @@ class IdentityPipeline:
 
     async def _replaces(self, story: Story, stored: identity.Stored, offer: Offer) -> bool:
         earlier, plan, entry = stored.story, self._plan, offer.lease.entry
-        if earlier.complete and not story.complete:
+        is_from_before_a_move = entry.url not in earlier.page_urls and story.fetched_at < earlier.fetched_at
+        if (earlier.complete and not story.complete) or (
+            is_from_before_a_move and plan.moves.concern(entry.url)
+        ):
             return False
         if (
             stored.is_stale

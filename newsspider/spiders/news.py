@@ -15,7 +15,7 @@ from scrapy import Request
 from newsspider.config.arguments import NewsArguments, StoryArguments
 from newsspider.config.plan import Plan
 from newsspider.config.seeds import Guessed
-from newsspider.crawl.downloads import capture_of, location_of
+from newsspider.crawl.downloads import PERMANENT_REDIRECTS, capture_of, location_of
 from newsspider.crawl.failures import Refused, Stopped
 from newsspider.crawl.leases import Lease
 from newsspider.frontier.answers import Answer, Fate, Moved, NoPage, Reading
@@ -29,14 +29,15 @@ from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed
 from newsspider.spiders.base import CollectingSpider
 from newsspider.text.reasons import Reason
-from newsspider.urls import looks_like_story, normalise
+from newsspider.urls import looks_like_story, normalise, site_of
+from newsspider.urls.aliases import rest_of
 from newsspider.urls.day_templates import on_day
 
 if TYPE_CHECKING:
     from scrapy.http import Response
     from twisted.python.failure import Failure
 
-REDIRECTS, PERMANENT_REDIRECTS, NOT_MODIFIED = (301, 302, 303, 307, 308), (301, 308), 304
+REDIRECTS, NOT_MODIFIED = (301, 302, 303, 307, 308), 304
 # The site does speak https, so plain http would only hide the trouble.
 _UNTRUSTED = (Reason.BAD_CERTIFICATE, Reason.INCOMPLETE_CHAIN)
 
@@ -120,9 +121,16 @@ class NewsSpider(CollectingSpider):
             raise Refused(Fate.DEAD, Reason.TOO_MANY_REDIRECTS)
         if is_sent_home(entry, url):
             raise Refused(Fate.DEAD, Reason.REDIRECTS_HOME, url)
-        if entry.is_recheck:  # It stays the same story, wherever it now stands.
+        if is_permanent := status in PERMANENT_REDIRECTS:
+            await run.movers.note_redirect(entry, url)
+            is_rehoused = site_of(url) != site_of(entry.url) and url.endswith(rest_of(entry.url))
+            if is_rehoused and entry.source and entry.lead.promising:  # One section alone may have moved.
+                entry = replace(entry, lead=entry.lead._replace(fed=True))
+        if entry.is_recheck or await run.rechecks.stored(
+            entry
+        ):  # It stays the same story, wherever it now stands.
             return await self._read(lease, await run.fetcher.fetch(written, entry.referer))
-        return await self._moved(entry, self._target(entry, url), status, status in PERMANENT_REDIRECTS)
+        return await self._moved(entry, self._target(entry, url), status, is_permanent)
 
     async def _moved(self, entry: Entry, target: Entry, status: int, is_permanent: bool) -> Moved:
         """A feed's text must not be stored under the address of a log-in page or a captcha."""
@@ -138,6 +146,7 @@ class NewsSpider(CollectingSpider):
         result = await run.pages.read(entry, capture)
         shown = await run.scripts.show(entry, capture, result, partial(self._has_unknown, entry))
         capture, result = shown.capture, shown.result
+        await run.movers.note_list(entry, result)
         if await run.parameters.learn(entry, result) and not shown.is_scripted:
             result = await run.pages.read(entry, capture)
         if entry.should_be_a_list and not entry.lead.promising:  # It stays one, however it reads today.
@@ -154,6 +163,7 @@ class NewsSpider(CollectingSpider):
         forward = self._forward(entry, result)
         if stored := await run.rechecks.stored(entry):
             await run.rechecks.check(entry, stored, capture, result)
+            capture = replace(capture, url=entry.url)  # After a redirect too, it is archived as that story.
         page, captures = await run.pages.believe(entry, capture, result, shown.lack), {entry.url: capture}
         story, parts = await run.pages.join(entry, result, partial(self._fetch_part, entry, captures))
         route = self.follower.route(entry, result, forward, story, [part.result for part in parts])

@@ -18,6 +18,7 @@ from newsspider.config.plan import Plan, Source
 from newsspider.crawl.failures import Stopped
 from newsspider.library.boards import snapshots
 from newsspider.library.runs.pulse import Part
+from newsspider.library.sites import moves
 from newsspider.library.sources import sources
 from newsspider.parsing.parser import Parser
 from newsspider.spiders import news
@@ -62,6 +63,7 @@ class WatchSpider(news.NewsSpider):
         if self._version == (await run.batches.read(sources.version), today := date.today()):
             return []
         watched = await run.batches.read(partial(sources.watched, given=run.plan.given_rules))
+        run.plan.moves = await run.batches.read(moves.stored)
         requests = await self._follow(watched)
         self._version = watched.version, today
         return requests
@@ -75,7 +77,7 @@ class WatchSpider(news.NewsSpider):
         plan.period = Period(min((seed.since for seed in watched.seeds.values()), default=None))
         plan.seed_hosts.clear()
         # A paused source's pages that are in hand must not be refused for good as private addresses.
-        plan.seed_hosts.update(host_of(source.url) for source in watched.known)
+        plan.seed_hosts.update(host_of(source.moved_from or source.url) for source in watched.known)
         plan.seed_hosts.update(host_of(url) for board in plan.rules.boards for url in board.urls)
         run.readers.use(Parser.of(plan))
         await run.batches.call(run.store.follow_sources, {one.key: one.site for one in watched.known})

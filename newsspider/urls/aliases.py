@@ -27,6 +27,18 @@ class Moves:
 
     all: tuple[Move, ...] = ()
 
+    def latest_from(self, server: str) -> Move | None:
+        """Unless it has come back since."""
+        moves = [move for move in self.all if server in (move.old, server_of(move.new))]
+        return moves[-1] if moves and moves[-1].old == server else None
+
+    def concern(self, url: str) -> bool:
+        return any(server_of(url) in (move.old, server_of(move.new)) for move in self.all)
+
+    def for_links_on(self, url: str) -> Self:
+        """An old server that still answers may have come back to life, so its own links stand."""
+        return type(self)(tuple(move for move in self.all if move.old != server_of(url)))
+
     def current(self, url: str) -> str:
         for move in self.all:
             url = move.of(url)
@@ -38,7 +50,7 @@ class Moves:
         return site_of(url)
 
     def former(self, url: str) -> Iterator[str]:
-        """Its earlier addresses, without www."""
+        """Its earlier addresses, as nearly as a scope needs them."""
         for move in reversed(self.all):
             folder, rest = rest_of(move.new), rest_of(url)
             if server_of(url) == server_of(move.new) and rest.startswith(f"{folder}/"):

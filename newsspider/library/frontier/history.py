@@ -52,6 +52,12 @@ def story_id_at(connection: Connection, url: str) -> str | None:
     return None
 
 
+def story_at(connection: Connection, url: str) -> Story | None:
+    """The one whose own address this is. After a move, that does not give its id."""
+    story = load_story(connection, story_id_at(connection, url) or "")
+    return story if story and story.url == url else None
+
+
 def why_left_out(connection: Connection, keys: Collection[int], reasons: Collection[str]) -> str | None:
     """Any of a story's pages may be the one that was refused."""
     refused = select(pages.c.reason).where(pages.c.key.in_(keys), pages.c.reason.in_(reasons))

@@ -25,7 +25,7 @@ from newsspider.library.frontier import host_leases, leases, links, outcomes, pa
 from newsspider.library.frontier.wakeups import queue_stories_without_files
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.schema import stories
-from newsspider.library.sites import health
+from newsspider.library.sites import health, moves
 from newsspider.library.storage import Storage
 from newsspider.library.stories import story_writer
 from newsspider.library.stories.story_writer import Draft
@@ -111,7 +111,7 @@ class BatchStore:
     def begin(self, command: str, has_frontier: bool, seconds_since_launch: float = 0) -> None:
         with self.storage.database.writing() as connection:
             now = self._started_at = clock(connection)
-            self.run.id = 0
+            self.run.id, self._plan.moves = 0, moves.stored(connection)
             alive = self.run.clear_up_after_others(connection, now)
             if not alive:
                 self.run.sweep()
@@ -217,10 +217,10 @@ class BatchStore:
         batch.entries = [entry for entry in batch.entries if entry.source in self._known_sources]
         by_site = defaultdict(list)
         for outcome in batch.outcomes:
-            if outcome.entry.source in self._known_sources and not outcome.entry.is_recheck:
-                by_site[site_of(outcome.entry.url)].append(outcome)
+            if (entry := outcome.entry).source in self._known_sources and not entry.is_recheck:
+                by_site[self._plan.site_for(entry.url, entry.source, entry.lead.fed)].append(outcome)
         entries = (*batch.entries, *(outcome.entry for outcome in batch.outcomes))
-        _lock_sites(connection, {site_of(entry.url) for entry in entries})
+        _lock_sites(connection, {site_of(entry.url) for entry in entries} | by_site.keys())
         now = clock(connection)
         self._clock_lead = now - time()
         if batch.heartbeat or batch.start_over:

@@ -1,6 +1,6 @@
 """The table of sources. The rules at the top of the library's `schema` apply here too."""
 
-from sqlalchemy import Boolean, Column, Double, Integer, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Table, Text
 
 from newsspider.library.schema import Json, metadata
 
@@ -15,5 +15,9 @@ sources = Table(
     Column("boards", Json, nullable=False, server_default="[]"),  # the labels of those that came with it
     Column("paused", Boolean, nullable=False),
     Column("added_at", Double, nullable=False),
+    Column(
+        "moved_from", Text
+    ),  # what the user gave, if its site has moved. Only that may be a private address
+    Column("key_offset", BigInteger, nullable=False, server_default="0"),  # so that a move keeps its key
     sqlite_autoincrement=True,
 )

@@ -37,6 +37,8 @@ class Source:
     boards: list[str]
     paused: bool
     added_at: float
+    moved_from: str | None = None
+    key_offset: int = 0
     # The library's rules for its site, and its boards.
     written: list[Written] = field(default_factory=list)
 
@@ -53,7 +55,10 @@ class Source:
     def key(self) -> int:
         """Its pages carry this. With another first day or other rules, they are weighed afresh."""
         digest = digest_of(self.written)
-        return key_of(json.dumps([self.url, self.since.isoformat(), [digest] if digest else []]))
+        return (
+            key_of(json.dumps([self.url, self.since.isoformat(), [digest] if digest else []]))
+            ^ self.key_offset
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +146,21 @@ def remove(connection: Connection, numbers: Collection[int]) -> None:
     for chunk in chunks(numbers):
         connection.execute(sources.delete().where(sources.c.number.in_(chunk)))
     _forget_health(connection, before, all_sources(connection))
+    _note_change(connection)
+
+
+def move(connection: Connection, before: Sequence[Source], new_urls: Mapping[str, str]) -> None:
+    """Each keeps the key that it had `before`, though its address and its site's rules may have changed."""
+    keys, taken = {source.number: source.key for source in before}, {source.url for source in before}
+    for source in (source for source in before if source.url in new_urls and not source.is_board):
+        if new_urls[source.url] in taken:
+            connection.execute(sources.delete().filter_by(number=source.number))
+        taken.add(new_urls[source.url])
+        moved = {"url": new_urls[source.url], "moved_from": source.moved_from or source.url, "guessed": False}
+        _update(connection, [source.number], moved)
+    for source in all_sources(connection):
+        if change := source.key ^ keys[source.number]:
+            _update(connection, [source.number], {"key_offset": source.key_offset ^ change})
     _note_change(connection)
 
 

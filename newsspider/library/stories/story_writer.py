@@ -136,8 +136,12 @@ def finish_grouping(database: Database) -> None:
 
 
 def twin_key(story: Story) -> int:
-    headline = "".join(filter(str.isalnum, fold(story.title)))
-    return key_of(f"{story.site}:{urlsplit(story.url).port} {headline}")
+    return twin_key_at(story.url, story.site, story.title)
+
+
+def twin_key_at(url: str, site: str, title: str) -> int:
+    headline = "".join(filter(str.isalnum, fold(title)))
+    return key_of(f"{site}:{urlsplit(url).port} {headline}")
 
 
 def _index_entries(
