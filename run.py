@@ -31,7 +31,16 @@ def set_up(extras: str) -> None:
         return
     print(f"Setting up {ENVIRONMENT}, once ...", file=sys.stderr, flush=True)
     venv.create(ENVIRONMENT, with_pip=True)
-    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}{extras}"]
+    install = [
+        str(PYTHON),
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--prefer-binary",
+        "--editable",
+        f"{ROOT}{extras}",
+    ]
     if subprocess.run(install, check=False).returncode:
         sys.exit("run.py: the installation failed; pip's reason is above")
     done.touch()
