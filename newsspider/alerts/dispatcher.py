@@ -9,6 +9,7 @@ from time import monotonic, time
 
 from newsspider.alerts import delivery
 from newsspider.alerts.composer import batch_stories, defused, queue_digests, tell_health_changes
+from newsspider.alerts.disk_news import tell_of_disk
 from newsspider.alerts.schedule import Timing
 from newsspider.alerts.service import Failure, split
 from newsspider.library.alerts import channels, messages
@@ -47,6 +48,7 @@ class Dispatcher:
         batch_stories(self._database, self._timing)
         if monotonic() - self._health_read_at >= self._timing.batch_seconds:
             tell_health_changes(self._database)
+            tell_of_disk(self._database)
             self._health_read_at = monotonic()
         with self._database.reading() as connection:
             if not (waiting := messages.waiting(connection)):

@@ -19,14 +19,17 @@ class Command(LibraryCommand):
         parser.add_argument("--check", action="store_true", help="exit 1 if anything is unhealthy")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.library.files import disk
         from newsspider.reports import status
 
-        with self.reading(opts) as connection:
+        with self.open_storage(opts) as storage, storage.database.reading() as connection:
             rows = status.own_rows(connection) * (opts.check or not args) + status.rows(connection, args)
             if opts.json:
                 print_json_lines(status.record(connection, row, in_full=bool(args)) for row in rows)
             else:
                 lines = status.details(connection, rows) if args else status.table(rows)
                 print(*map(printable, lines), sep="\n")
+                if not args:
+                    print(f"{disk.measure(storage, connection).words}.")
         if opts.check and not all(row.healthy for row in rows):
             self.exitcode = 1

@@ -27,7 +27,7 @@ from newsspider.library.database import (
     insert_rows,
 )
 from newsspider.library.files import archive, attachment_files, picture_files, story_files, warc
-from newsspider.library.files.schema import retired_files
+from newsspider.library.files.schema import disk_samples, retired_files
 from newsspider.library.files.stores import FolderStore, Stat, Store, writing_to
 from newsspider.library.frontier import host_leases, leases
 from newsspider.library.frontier.schema import pages
@@ -127,6 +127,7 @@ def _copy_database(database: Database, folder: Path) -> None:
             connection.execute(
                 properties.delete().where(properties.c.name.in_([*STORE_SETTINGS, _COPIED_AT_RUN]))
             )
+            connection.execute(disk_samples.delete())
             last_run = str(connection.scalar(_LAST_RUN))
             insert_rows(connection, properties, [{"name": _COPIED_AT_RUN, "value": last_run}])
 

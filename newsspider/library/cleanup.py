@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from sqlalchemy import func, or_, select
 
 from newsspider.library.database import Database, chunks, clock
-from newsspider.library.files import compaction
+from newsspider.library.files import compaction, disk
 from newsspider.library.schema import run_counts, runs
 from newsspider.library.storage import Storage
 from newsspider.library.stories import story_writer
@@ -28,6 +28,8 @@ def tidy(
         if is_ours:
             _forget_old_runs(storage.database)
             compaction.compact(storage, archive_days, lambda: should_stop() or time.monotonic() > deadline)
+    if not should_stop():
+        disk.record(storage)
 
 
 @contextmanager

@@ -13,3 +13,9 @@ def counted(number: int, one: str, many: str = "") -> str:
 def wall_clock(published: str | None) -> str:
     """A story's day or minute as its page gave it; empty if it gave none."""
     return (published or "")[:16].replace("T", " ")
+
+
+def file_size(size: int) -> str:
+    if size >= 1e6:
+        return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"
+    return f"{max(1, round(size / 1e3))} KB"

@@ -10,6 +10,7 @@ from jinja2 import pass_context
 from newsspider.errors import NewsError
 from newsspider.frontier.health import State
 from newsspider.text import display
+from newsspider.text.display import file_size
 from newsspider.text.translation import Phrase
 from newsspider.urls import without_login
 from newsspider.web.language import t, translator
@@ -80,10 +81,6 @@ def run_word(stored: str) -> str:
 
 def health_word(state: str) -> str:
     return t(_HEALTH_WORDS[State(state)])
-
-
-def file_size(size: int) -> str:
-    return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(1, round(size / 1e3))} KB"
 
 
 def is_web_address(url: str | None) -> bool:

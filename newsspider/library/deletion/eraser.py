@@ -15,6 +15,7 @@ from newsspider.library.cleanup import untidied
 from newsspider.library.database import chunks, insert_missing, replace_rows
 from newsspider.library.deletion import files, rows
 from newsspider.library.deletion.schema import deletions
+from newsspider.library.files import disk
 from newsspider.library.migrations import all_tables
 from newsspider.library.schema import stories
 from newsspider.library.storage import Storage
@@ -65,6 +66,7 @@ def delete(storage: Storage, selection: Selection) -> int:
             raise LibraryError("another program keeps reading the library: close it, and delete again")
         with database.writing() as connection:
             connection.execute(deletions.delete())
+    disk.record(storage, afresh=True)
     return len(noted)
 
 

@@ -1,6 +1,6 @@
 """The tables about files. The rules at the top of the library's `schema` apply here too."""
 
-from sqlalchemy import Column, Double, Table, Text
+from sqlalchemy import BigInteger, Column, Double, Table, Text
 
 from newsspider.library.schema import Json, metadata
 
@@ -12,4 +12,18 @@ retired_files = Table(
     Column("path", Text, primary_key=True),
     Column("retired_at", Double, nullable=False),
     Column("moves", Json),  # the new path and offset for each old offset; null if it is unfinished
+)
+
+# The last week's, each a `disk.Use`.
+disk_samples = Table(
+    "disk_samples",
+    metadata,
+    Column("machine", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("free", BigInteger, nullable=False),
+    Column("days_left", Double),
+    Column("low_since", Double),
+    Column("counted_at", Double, nullable=False),
+    Column("counting_took", Double, nullable=False),
 )

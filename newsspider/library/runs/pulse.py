@@ -11,6 +11,7 @@ from sqlalchemy import Connection, func, select
 
 from newsspider.errors import NewsError
 from newsspider.library.database import clock
+from newsspider.library.files import disk
 from newsspider.library.runs.lifecycle import loaded_error, stored_error
 from newsspider.library.runs.schema import watch_spans
 from newsspider.library.schema import runs
@@ -36,6 +37,7 @@ class Part(StrEnum):
     ALERTS = "alerts"
     CORRECTIONS = "corrections"
     TIDYING = "tidying"
+    DISK = "disk"
     READER = "reader"
 
     @property
@@ -54,6 +56,7 @@ _WORDS = {
     Part.ALERTS: Phrase("Sending alerts has failed"),
     Part.CORRECTIONS: Phrase("Learning layouts or correcting stories has failed"),
     Part.TIDYING: Phrase("Tidying the library has failed"),
+    Part.DISK: Phrase("The disk is filling up"),
     Part.READER: Phrase("Serving the reader has failed"),
 }
 
@@ -66,6 +69,8 @@ class Trouble:
 
     @property
     def advice(self) -> Phrase:
+        if self.part == Part.DISK:
+            return Phrase("Free some room, `delete` old stories, or set NEWS_ARCHIVE_DAYS.")
         if self.part == Part.WATCH:
             return Phrase("Start it again; its log may say what happened.")
         return Phrase("It keeps trying, and catches up once the cause is gone.")
@@ -94,6 +99,16 @@ def record(
 
 
 def troubles(connection: Connection) -> list[Trouble]:
+    return [*_of_watch(connection), *filter(None, [disk_trouble(connection)])]
+
+
+def disk_trouble(connection: Connection) -> Trouble | None:
+    if not (use := disk.lowest(connection)):
+        return None
+    return Trouble(Part.DISK, use.low_since or use.at, NewsError(use.words.template, **use.words.values))
+
+
+def _of_watch(connection: Connection) -> list[Trouble]:
     """Those of each `watch` that runs; or that the last one died or got stuck, and did not just stop."""
     latest = select(func.max(_span.number)).group_by(_span.run_id)
     watches = select(watch_spans, *runs.c["outcome", "lease_until", "error"]).where(runs.c.id == _span.run_id)

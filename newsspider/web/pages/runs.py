@@ -3,6 +3,7 @@
 from flask import Blueprint, abort, render_template
 
 from newsspider.frontier.answers import Fate
+from newsspider.library.files import disk
 from newsspider.library.runs import run_reports
 from newsspider.web.context import count_pages, page_number, storage
 
@@ -18,7 +19,8 @@ def index() -> str:
     with storage().database.reading() as connection:
         reports = run_reports.recent_runs(storage(), connection, _RUNS_A_PAGE, (page - 1) * _RUNS_A_PAGE)
         last_page = count_pages(run_reports.count_runs(connection), _RUNS_A_PAGE)
-    return render_template("runs.html", reports=reports, page=page, last_page=last_page)
+        room = disk.measure(storage(), connection).words
+    return render_template("runs.html", reports=reports, room=room, page=page, last_page=last_page)
 
 
 @pages.get("/runs/<int(max=2147483647):id>")
