@@ -218,6 +218,8 @@ def _replace(connection: Connection, draft: Draft, row: dict[str, Any]) -> tuple
     if not (earlier := _hold(connection, story.id)):
         return None
     earlier_pictures = _withdraw(connection, earlier)
+    if earlier.title == clean(story.title):  # After a move, its key may rest on another address than its own.
+        row = {name: value for name, value in row.items() if name != "twin_key"}
     if row["moment"] == row["fetched_at"]:  # An edit does not make it newer.
         row = row | {"moment": min(row["moment"], earlier.moment)}
     if draft.corrects:
