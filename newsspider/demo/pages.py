@@ -101,8 +101,9 @@ def _about() -> str:
 
 def _story(article: Article, number: int) -> str:
     paragraphs = "\n".join(map(_paragraph, article.pages[number - 1]))
+    day = article.published  # On Windows, a date's format may hold only what the code page has.
     return f"""<div class="article"><h1>{escape(article.title)}</h1>
-<div class="info">{article.published:%Y年%m月%d日 %H:%M} 来源：{article.source}</div>
+<div class="info">{day:%Y}年{day:%m}月{day:%d}日 {day:%H:%M} 来源：{article.source}</div>
 <div class="content">{paragraphs}</div>{_pager(article, number)}</div>"""
 
 
