@@ -12,7 +12,8 @@ from newsspider.urls import host_of
 MAX_QUEUES = 400
 # A host's stories that may wait for their pictures before its next pages wait too.
 MAX_OPEN = 48
-FEWEST_AHEAD = 8
+# So many pages, or so many times those in flight, keep a host busy from one batch to the next.
+FEWEST_AHEAD, WINDOWS_AHEAD = 8, 4
 FEW_QUEUES = 8
 
 
@@ -40,7 +41,7 @@ class HostQueues:
         while self._ready:
             queue = next(iter(self._ready))
             del self._ready[queue]
-            if not (queue.ahead and queue.unread < self._window(queue.host) and queue.open < MAX_OPEN):
+            if not (queue.ahead and queue.unread < self._window(queue.host) and self._has_room(queue)):
                 continue
             self._ready[queue] = None
             entry = queue.ahead.popleft()
@@ -79,7 +80,7 @@ class HostQueues:
     def is_hungry(self) -> bool:
         """Whether downloads are, or soon will be, waiting for the database."""
         queues = self._queues.values()
-        return len(queues) < FEW_QUEUES and not any(queue.ahead for queue in queues)
+        return len(queues) < FEW_QUEUES and not any(map(self._has_enough, queues))
 
     def ask(self, batch: Batch, peers: int) -> None:
         """Put into the batch what the queues need, and what they give back."""
@@ -128,10 +129,17 @@ class HostQueues:
         concurrency = self._slots.concurrency(host)
         return concurrency + (concurrency + 1) // 2 if self._leases_ahead else concurrency
 
+    def _has_enough(self, queue: HostQueue) -> bool:
+        is_reading = self._leases_ahead and 2 * queue.unread > self._window(queue.host)
+        return is_reading or (bool(queue.ahead) and self._has_room(queue))
+
+    def _has_room(self, queue: HostQueue) -> bool:
+        return queue.open < MAX_OPEN or queue.open < WINDOWS_AHEAD * self._window(queue.host)
+
     def _appetite(self, host: str) -> int:
         queue = self._queues.get(host) or HostQueue(host)
         window = self._window(host)
         if not self._leases_ahead:
             return max(0, window - queue.unread - len(queue.ahead))
-        full = max(FEWEST_AHEAD, window)
+        full = max(FEWEST_AHEAD, WINDOWS_AHEAD * (window - 1))
         return full - len(queue.ahead) if len(queue.ahead) <= full // 2 else 0

@@ -3,10 +3,12 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic, time
 
 from newsspider.crawl.batches import Batches, Counts
+from newsspider.crawl.failures import Stopped
 from newsspider.crawl.host_queues import HostQueues
 from newsspider.crawl.host_slots import HostSlots
 from newsspider.crawl.stopper import Stopper
@@ -23,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 # Results gather this long into one batch; less while the crawl waits for the reply.
 GATHER_SECONDS, HURRIED_SECONDS = 0.05, 0.004
+# Much of a batch's cost is the same whatever it holds, so a slow one is followed by a longer gathering.
+GATHER_IN_BATCHES, LONGEST_GATHERING = 4, 0.25
 HEARTBEAT_SECONDS, SHARED_HEARTBEAT_SECONDS = 1.0, 0.25
 # In a lease, and in the least time between two looks.
 FEWEST_HEARTBEATS = 4
@@ -135,9 +139,12 @@ class Leases:
         except Exception:
             self._batches.batch.start_over = True
             raise
+        longer = min(GATHER_IN_BATCHES * (monotonic() - started), LONGEST_GATHERING)
         await self._batches.wait_for_changes(self._heartbeat_seconds())
         if not self._is_closing:
-            await asyncio.sleep(HURRIED_SECONDS if self._queues.is_hungry() else GATHER_SECONDS)
+            await asyncio.sleep(HURRIED_SECONDS)
+            with suppress(Stopped):
+                await self._stopper.wait(max(GATHER_SECONDS, longer), self._queues.is_hungry)
         return 0  # It goes on after a stop, for the stories in hand.
 
     def close(self) -> None:
