@@ -31,6 +31,7 @@ logger = logging.getLogger(__name__)
 
 # Under `order=best`, a link that is found again counts only if it is this much more urgent.
 PRIORITY_STEP = 100
+COUNTED_AT_ONCE = 100
 
 
 class FrontierDupeFilter(BaseDupeFilter):
@@ -42,6 +43,8 @@ class FrontierDupeFilter(BaseDupeFilter):
     def __init__(self, weighs_priority: bool, stats: StatsCollector) -> None:
         self._weighs_priority, self._stats = weighs_priority, stats
         self._urls, self._keys = Recent[str](), Recent[int]()
+        # Counting each in Scrapy's stats would cost more than dropping it.
+        self._uncounted = 0
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Any:
@@ -52,7 +55,9 @@ class FrontierDupeFilter(BaseDupeFilter):
     def is_new(self, url: str, depth: int, priority: int) -> bool:
         if self._urls.is_better(url, depth, priority // PRIORITY_STEP if self._weighs_priority else 0):
             return True
-        self._stats.inc_value("dupefilter/filtered")
+        self._uncounted += 1
+        if self._uncounted >= COUNTED_AT_ONCE:
+            self._count()
         return False
 
     def request_seen(self, request: Request) -> bool:
@@ -65,6 +70,13 @@ class FrontierDupeFilter(BaseDupeFilter):
 
     def log(self, request: Request, spider: Spider) -> None:
         self._stats.inc_value("dupefilter/filtered")
+
+    def close(self, reason: str) -> None:
+        self._count()
+
+    def _count(self) -> None:
+        self._stats.inc_value("dupefilter/filtered", self._uncounted)
+        self._uncounted = 0
 
 
 class FrontierScheduler(BaseScheduler):

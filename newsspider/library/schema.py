@@ -72,7 +72,7 @@ _STORED_OTHERWISE = (
     *("id", "text", "attachments", "image_urls", "images", "image_failures"),
     *("fetched_at", "gone_at", "group", "topics", "event"),
 )
-_PLAIN_TYPES = {str: Text, bool: Boolean, int: BigInteger, float: Double}
+_PLAIN_TYPES: dict[Any, Any] = {str: Text, bool: Boolean, int: BigInteger, float: Double}
 
 
 def _column_for(field: Field[Any]) -> Column[Any]:

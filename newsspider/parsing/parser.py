@@ -126,11 +126,13 @@ class Parser:
     rules: Rules
     period: Period
     tracking_parameters: tuple[str, ...] = ()
+    render: str = "auto"
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
         judge = Judge(plan.arguments.judge, plan.arguments.words)
-        return cls(judge, plan.rules, plan.period, plan.tracking_parameters)
+        render = getattr(plan.arguments, "render", "no")
+        return cls(judge, plan.rules, plan.period, plan.tracking_parameters, render)
 
     def read(self, capture: Capture, part_number: int | None = None, context: Context = NO_CONTEXT) -> Parsed:
         """`part_number` says which page of its story another page took this one for."""
@@ -209,8 +211,11 @@ class Parser:
         # A banner that asks for consent may be all the text of a page that scripts fill.
         is_framed = reading.story_paging and reading.story_paging.is_framed
         is_settled = is_framed or reading.links.refresh or (rule and rule.is_list_page(capture.url))
-        if not (is_rendered or is_settled) and (
-            reading.is_story or reading.signs.obstacle in (None, Reason.SHELL, Reason.CONSENT)
+        may_render = ((rule and rule.render) or self.render) != "no"
+        if (
+            may_render
+            and not (is_rendered or is_settled)
+            and (reading.is_story or reading.signs.obstacle in (None, Reason.SHELL, Reason.CONSENT))
         ):
             has_pager = reading.list_paging is not None
             reading.need = need_of(

@@ -6,10 +6,10 @@ from dataclasses import fields
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, Table, select
+from sqlalchemy import Connection, Row, Table, bindparam, select
 
 from newsspider.library.analysis.schema import story_events
-from newsspider.library.database import chunks
+from newsspider.library.database import among, chunks
 from newsspider.library.schema import pictures, stories, story_texts, story_topics
 from newsspider.parsing.story import Story, reasons_of, side_texts
 from newsspider.text.reasons import words_of
@@ -18,22 +18,29 @@ from newsspider.text.reasons import words_of
 STORY_COLUMNS = [field.name for field in fields(Story) if field.name in stories.c]
 SAVED_PICTURE_FIELDS = ("url", "path", "checksum", "width", "height", "caption", "line")
 
+_STORIES = (
+    select(stories, *story_texts.c["text", "attachments"], story_events.c.event)
+    .join_from(stories, story_texts)
+    .outerjoin(story_events, story_events.c.story == stories.c.number)
+    .where(among(stories.c.number, "numbers"))
+)
+_ROWS_OF = {
+    table: select(table).where(among(table.c.story, "numbers")).order_by(*table.primary_key)
+    for table in (pictures, story_topics)
+}
+NUMBER_OF_ID = select(stories.c.number).where(stories.c.id == bindparam("id"))
+
 
 def load_stories(connection: Connection, numbers: Sequence[int]) -> list[Story]:
     """In the order given; a few hundred at a time at most."""
-    query = select(stories, *story_texts.c["text", "attachments"], story_events.c.event)
-    query = query.join_from(stories, story_texts).outerjoin(
-        story_events, story_events.c.story == stories.c.number
-    )
-    query = query.where(stories.c.number.in_(numbers))
-    rows = {row.number: row for row in connection.execute(query)}
+    rows = {row.number: row for row in connection.execute(_STORIES, {"numbers": list(numbers)})}
     picture_rows = _rows_by_story(connection, pictures, numbers)
     topic_rows = _rows_by_story(connection, story_topics, numbers)
     return [_story(rows[n], picture_rows[n], topic_rows[n]) for n in numbers if n in rows]
 
 
 def load_story(connection: Connection, story_id: str) -> Story | None:
-    numbers = connection.scalars(select(stories.c.number).where(stories.c.id == story_id)).all()
+    numbers = connection.scalars(NUMBER_OF_ID, {"id": story_id}).all()
     return next(iter(load_stories(connection, numbers)), None)
 
 
@@ -62,9 +69,7 @@ def utc_text(instant: float) -> str:
 
 def _rows_by_story(connection: Connection, table: Table, numbers: Sequence[int]) -> dict[int, list[Any]]:
     found = defaultdict(list)
-    for row in connection.execute(
-        select(table).where(table.c.story.in_(numbers)).order_by(*table.primary_key)
-    ):
+    for row in connection.execute(_ROWS_OF[table], {"numbers": list(numbers)}):
         found[row.story].append(row)
     return found
 

@@ -27,7 +27,7 @@ from newsspider.library.schema import (
     story_versions,
 )
 from newsspider.library.stories import groups, search_index
-from newsspider.library.stories.story_reader import STORY_COLUMNS
+from newsspider.library.stories.story_reader import NUMBER_OF_ID, STORY_COLUMNS
 from newsspider.library.values import clean
 from newsspider.page.model import Picture
 from newsspider.parsing.story import Story, side_texts, with_errors
@@ -43,7 +43,6 @@ PICTURE_RESULTS = ("path", "checksum", "width", "height", "error")
 # Bounds a transaction's locks, and a statement's parameters.
 _STORIES_AT_ONCE = 100
 
-_NUMBER = select(stories.c.number).where(stories.c.id == bindparam("id"))
 _STORED = (
     select(
         *stories.c["number", "title", "fetched_at", "gone_at", "moment"],
@@ -79,7 +78,7 @@ class Tag:
     topics: list[dict[str, Any]]
 
     def apply(self, connection: Connection) -> None:
-        undeletable = _NUMBER.with_for_update(read=True, key_share=True)
+        undeletable = NUMBER_OF_ID.with_for_update(read=True, key_share=True)
         if number := connection.scalar(undeletable, {"id": self.story_id}):
             replace_rows(connection, story_topics, _topic_rows(number, self.topics))
             insert_rows(connection, story_changes, [{"story": number, "announce": False}])
@@ -232,7 +231,7 @@ def _replace(connection: Connection, draft: Draft, row: dict[str, Any]) -> tuple
 
 
 def _hold(connection: Connection, story_id: str) -> Row[Any] | None:
-    if number := connection.scalar(_NUMBER, {"id": story_id}):
+    if number := connection.scalar(NUMBER_OF_ID, {"id": story_id}):
         groups.hold(connection, number)
         return connection.execute(_STORED, {"number": number}).first()
     return None
