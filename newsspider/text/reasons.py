@@ -139,7 +139,7 @@ class Reason(StrEnum):
     )
     BROWSER_FAILED = "browser_failed", "hung or crashed the browser twice", "shell"
     SCRIPT_REQUEST = "script_request", "a request of its scripts: {reason}", "shell"
-    AT_HOST = "at_host", "{host}: {reason}"
+    AT_HOST = "at_host", "from {host}: {reason}"
     SCRIPTED_PART = "scripted_part", "what scripts add to a page: {reason}"
     LIST_LIMIT = "list_limit", "list goes on past NEWS_BROWSER_STEPS"
     # Pictures.

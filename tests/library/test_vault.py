@@ -66,7 +66,7 @@ def test_the_migration_leaves_no_secret_in_any_file_though_it_is_killed(tmp_path
                 if old.file:  # As most builds of SQLite have it.
                     connection.exec_driver_sql("PRAGMA secure_delete = OFF")
                 connection.execute(sqlalchemy.text(statement), {"rules": json.dumps({"r.toml": RULE})})
-    for step in ("drop_logins", "_rewrite"):
+    for step in ("drop_logins", "rewrite"):
         assert fork(open_and_die, folder, database_url, step) == -signal.SIGKILL
         assert files_with_secrets(old, folder)
         old.close()
