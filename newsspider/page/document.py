@@ -32,7 +32,7 @@ _SUPERSETS = {
 }
 
 
-@dataclass
+@dataclass(eq=False)
 class Document:
     url: str
     # What relative addresses resolve against: <base>, or else the URL.

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -65,9 +66,17 @@ class Hints:
 NO_HINTS = Hints()
 
 
+# A page that is read by its layout may be read once more, for a second opinion.
+_lines_of = lru_cache(maxsize=1)(read_lines)
+
+
+@lru_cache(maxsize=1)
+def _data_of(document: Document) -> tuple[Metadata, State]:
+    return read_metadata(document), State(document)
+
+
 def find_fields(document: Document, fetched_at: datetime | None, hints: Hints = NO_HINTS) -> Findings:
-    metadata = read_metadata(document)
-    state = State(document)
+    metadata, state = _data_of(document)
     lines, headline, body = _StoryFinder(document, metadata, state, hints).find()
     language = find_language(
         document, metadata, " ".join([headline.text, *(text[:400] for text in body.paragraphs[:12])])
@@ -132,7 +141,7 @@ class _StoryFinder:
             is_shown = headline.line is not None and body.start is not None
             if is_shown and sum(map(len, body.paragraphs)) >= AMPLE_TEXT:
                 return lines, headline, body
-        return self._among(read_lines(document, unseen))
+        return self._among(_lines_of(document, unseen))
 
     def _among(self, lines: Lines) -> tuple[Lines, Headline, Body]:
         hints, state, metadata = self.hints, self.state, self.metadata
