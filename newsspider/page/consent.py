@@ -22,7 +22,7 @@ _TYPED = 'textarea, input:not([type]), input[type="text"], input[type="search"],
 # Programmers name these in English, whatever the page's language.
 _ASSENT = lazy_regex(r"consent|accept(?!-charset)|agree|cookie|gdpr|同意|接受|允[许許]", re.I)
 _QUOTED = lazy_regex(r"[“「«„\"] ?([^“”「」«»„\"\n]{2,30}?) ?[”」»“\"]")
-_VISITOR = lazy_regex(r"cookie|[您你]|\byour?\b", re.I)
+_VISITOR = lazy_regex(r"[您你]|[Cc]ookie|[Yy](?<!\w.)our?\b")
 
 
 def asks_for_consent(document: Document, text: str) -> bool:
@@ -30,7 +30,7 @@ def asks_for_consent(document: Document, text: str) -> bool:
     if not 0 < len(text) <= LONGEST_WALL:
         return False
     lines = text.splitlines()
-    is_request = 2 * sum(bool(_VISITOR.search(line)) for line in lines) >= len(lines)
+    is_request = _VISITOR.search(text) and 2 * sum(bool(_VISITOR.search(one)) for one in lines) >= len(lines)
     quoted = list(filter(_ASSENT.search, _QUOTED.findall(text)))
     for control in document.tree.css(_CONTROLS)[:MAX_CONTROLS] if is_request or quoted else ():
         label, form = control.text(strip=True)[:50] or control.attrs.get("value"), _form_around(control)

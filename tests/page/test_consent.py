@@ -2,8 +2,9 @@ import pytest
 
 from newsspider.notices.signs import signs_of
 from newsspider.page.document import parse
+from newsspider.page.findings import find_fields
 from newsspider.page.links import read_links
-from newsspider.page.reader import read_page
+from newsspider.page.reader import page_of, read_page
 from newsspider.text.reasons import Reason
 from tests.support import pages
 
@@ -76,3 +77,9 @@ def test_in_unknown_words_it_ends_in_a_choice_and_is_unlike_its_link():
 def test_a_story_with_buttons_or_a_banner_stays_one(text, inside, after):
     page, obstacle = read(LISTED, text, inside, after)
     assert (page.is_news, obstacle) == (True, None)
+
+
+def test_a_wall_is_no_story_though_it_fills_the_sites_layout():
+    html = pages.story(1, text=CHINESE).replace("</p></div>", "</p><button>同意并继续</button></div>", 1)
+    findings = find_fields(parse(html, "http://news.example/news/100001.html"), None)
+    assert not page_of(findings, fills_layout=True).is_news
