@@ -1,15 +1,19 @@
 """Mail, and the other services that Apprise knows."""
 
 import logging
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from unicodedata import normalize
+from urllib.parse import quote, urlencode
 
-from newsspider.alerts.service import Failure, Refused, Service, without_secrets
+from newsspider.alerts.service import Failure, PartlyRefused, Refused, Service, without_secrets
 from newsspider.errors import BadInput
 from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.messages import Message
+from newsspider.text.ids import id_of
 
 # Apprise may escape the text for a service's markup, which makes it longer.
 _USABLE_SHARE = 0.8
@@ -38,6 +42,26 @@ class ThroughApprise(Service):
         return len(text)
 
     def send(self, message: Message) -> None:
+        """To one recipient at a time, since Apprise does not say which of them failed."""
+        plugin, targets = self._plugin, getattr(self._plugin, "targets", None)
+        if not (isinstance(targets, list) and targets and (len(targets) > 1 or message.reached)):
+            return self._notify(message)
+        reached, failure = list(message.reached), None
+        for number, target in enumerate(targets, 1):
+            if (name := id_of(repr(target))) not in reached:
+                plugin.targets = [target]
+                try:
+                    self._notify(message)
+                    reached.append(name)
+                except Refused as error:
+                    failure = PartlyRefused("recipient {n}: {cause}", n=number, cause=error.values["cause"])
+        plugin.targets = targets
+        if failure:
+            failure.reached = reached
+            raise failure
+        return None
+
+    def _notify(self, message: Message) -> None:
         with _log_held_back() as causes:
             try:
                 # The plugin's own method, since Apprise's would log from threads of its own.
@@ -47,6 +71,28 @@ class ThroughApprise(Service):
                 causes.append(f"{type(error).__name__}: {error}")
         # Apprise does not say whether the message or the service is to blame.
         raise Refused("sending failed: {cause}", cause=without_secrets("; ".join(causes), self.channel))
+
+
+def mail_address(
+    server: str, port: str, account: str, password: str, to: str, sender: str = "", security: str = ""
+) -> str:
+    """Apprise's URL for a server of one's own. Without `security`, that goes by the port."""
+    server, port, to = (normalize("NFKC", typed).strip() for typed in (server, port or "465", to))
+    recipients, sender = re.split(r"[\s,;、]+", to.strip(",;、")), sender or account
+    if not re.fullmatch(r"[\w.-]+", server, re.ASCII):
+        raise BadInput("the mail server is a name like smtp.example.com")
+    if not (re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 2**16):
+        raise BadInput("the port is a number like 465 or 587")
+    if wrong := [one for one in (sender, *recipients) if not re.fullmatch(r"[^\s@]+@[^\s@]+\.[^\s@]+", one)]:
+        raise BadInput(
+            "the sender and each recipient must be a mail address, and “{text}” is not", text=wrong[0][:60]
+        )
+    mode = security or ("ssl" if port in ("465", "994") else "starttls")
+    login = f"{quote(account, '')}:{quote(password, '')}@" if password else ""
+    options = urlencode(
+        {"smtp": server, "mode": mode, "from": sender, "to": ",".join(recipients)}, quote_via=quote
+    )
+    return f"mailto{'s' * (mode != 'insecure')}://{login}{server}:{port}?{options}"
 
 
 def _plugin_for(url: str) -> Any:

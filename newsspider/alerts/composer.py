@@ -2,133 +2,105 @@
 
 import logging
 import math
-import re
-from collections.abc import Iterator
-from typing import Any
-from urllib.parse import quote
+from collections.abc import Collection, Iterator
 
 from sqlalchemy import Connection
 
-from newsspider.alerts.schedule import Timing, day_due, local_time
+from newsspider.alerts.paragraphs import Teller, defused, defused_line, defused_url, record_of
+from newsspider.alerts.schedule import Timing, day_due, is_quiet, local_time
 from newsspider.errors import BadInput
-from newsspider.library.alerts import channels, messages, outbox
+from newsspider.library.alerts import channels, follow_ups, messages, outbox
 from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.messages import Message, Paragraph
 from newsspider.library.analysis.topics import find_topic
 from newsspider.library.database import Database, clock
 from newsspider.library.sites.health import Health, all_health
 from newsspider.library.stories.story_reader import load_story
-from newsspider.parsing.story import Story
 from newsspider.reports.digest import make_digest
 from newsspider.reports.digest_formats import render_digest
-from newsspider.text.display import shortened, wall_clock
-from newsspider.text.terminal import printable
+from newsspider.text.display import shortened
 from newsspider.text.translation import Translator
-from newsspider.urls import without_login
 from newsspider.urls.aliases import Move
-
-# Their full-width twins read the same and mean nothing: @all, <at user_id="all">, [text](url), [name]: url.
-_MARKUP = re.compile(r"[@<>]|(?<=\])[(:]")
-_FULL_WIDTH_OFFSET = 0xFEE0
-_URL = re.compile(r"https?://[!-~]+")
-_AFTER_HOST = re.compile(r"(\w+://[^/?#]*)?(.*)", re.DOTALL)
-_PLAIN_IN_URLS = "%/:?#&=+,;~!$'*()"
-
-_LONGEST_HEADLINE = 120
-_LONGEST_FACTS = 80
-_REPRINTING_SITES_NAMED = 3
 
 logger = logging.getLogger(__name__)
 
+_KINDS = ("spread", "stories", "changes")
+_MOST_SUMMED_UP_IN_FULL = 5
 _HOUR = 3600
 _LEAST_HOURS, _MOST_HOURS = 24, 7 * 24
 
 
-def defused(text: str) -> str:
-    """One line."""
-    return _MARKUP.sub(lambda found: chr(ord(found[0]) + _FULL_WIDTH_OFFSET), printable(text))
-
-
-def defused_url(url: str) -> str:
-    """It still leads to the same page."""
-    origin, rest = _AFTER_HOST.findall(without_login(printable(url)))[0]
-    return origin + quote(rest, _PLAIN_IN_URLS)
-
-
-def defused_line(line: str) -> str:
-    """A line of our own, which may be an address."""
-    indent, content = line[: len(line) - len(line.lstrip(" "))], line.strip()
-    return indent + (defused_url(content) if _URL.fullmatch(content) else defused(content))
-
-
-def tell_of_a_move(connection: Connection, move: Move) -> None:
-    for channel in {c.url: c for c in reversed(channels.all_channels(connection)) if not c.daily}.values():
-        words = Translator(channel.language)
-        lines = (
-            defused(words.t("• {site} has moved, and is now collected at", site=move.old)),
-            defused_url(move.new),
-        )
-        heading, entry = (
-            f"newsspider · {words.t('A site has moved')}",
-            Paragraph(text="\n".join(lines), stories=[]),
-        )
-        messages.add(connection, channel.number, Message("move", heading, [entry], clock(connection)))
-
-
-def batch_stories(database: Database, timing: Timing) -> None:
+def compose_messages(database: Database, timing: Timing) -> None:
+    """Puts what has waited long enough into messages."""
     with database.reading() as connection:
-        if not _ripe(connection, timing):
+        if not any(_ripe(connection, timing)):
             return
     with database.writing() as connection:
         now = clock(connection)
-        for channel in _ripe(connection, timing):
-            if news := outbox.take(connection, channel.number, now, timing.memory):
-                messages.add(connection, channel.number, _stories_message(channel, news, now))
+        for channel, kinds in list(_ripe(connection, timing)):
+            if is_quiet(channel, now):
+                channels.update(connection, channel, holds=True)
+                continue
+            for message in _messages(connection, channel, kinds, now, timing):
+                messages.add(connection, channel.number, message)
+            if channel.holds:
+                _sum_up(connection, channel, now)
         outbox.forget(connection, before=now - timing.memory)
 
 
-def _ripe(connection: Connection, timing: Timing) -> list[Channel]:
-    """While a channel has messages in line, its stories gather, and so need fewer messages."""
-    if not (waiting := outbox.waiting(connection)):
-        return []
+def _ripe(connection: Connection, timing: Timing) -> Iterator[tuple[Channel, Collection[str]]]:
+    """While a channel has messages in line, its news gathers, and needs fewer. A spread is not batched."""
     now, in_line = clock(connection), messages.waiting(connection)
-    ripe = {number for number, (_, since) in waiting.items() if not 0 <= now - since < timing.batch_seconds}
-    return [
-        c for c in channels.all_channels(connection) if c.number in ripe and (c.number, False) not in in_line
-    ]
+    since = {(number, "stories"): at for number, (_, at) in outbox.waiting(connection).items()}
+    since |= follow_ups.waiting(connection)
+    for channel in channels.all_channels(connection):
+        if channel.holds != is_quiet(channel, now):
+            yield channel, _KINDS
+        elif not channel.holds and (channel.number, False) not in in_line:
+            ages = {
+                kind: now - since[channel.number, kind] for kind in _KINDS if (channel.number, kind) in since
+            }
+            if kinds := [
+                kind for kind in ages if kind == "spread" or not 0 <= ages[kind] < timing.batch_seconds
+            ]:
+                yield channel, kinds
 
 
-def _stories_message(channel: Channel, news: list[list[Story]], now: float) -> Message:
-    words = Translator(channel.language)
-    count = words.tn("{n} new story", "{n} new stories", len(news))
-    heading = " · ".join(filter(None, ("newsspider", channel.topic, count)))
-    entries = [_entry(story, reprints, words) for story, *reprints in news]
-    return Message("stories", defused(heading), entries, now)
+def _messages(
+    connection: Connection, channel: Channel, kinds: Collection[str], now: float, timing: Timing
+) -> Iterator[Message]:
+    teller = Teller(connection, words := Translator(channel.language), channel.topics)
+    if "spread" in kinds and (events := follow_ups.take_spreads(connection, channel, now)):
+        count = words.tn("{n} story is spreading", "{n} stories are spreading", len(events))
+        yield Message("spread", _heading(channel, count), list(map(teller.spread, events)), now)
+    if "stories" in kinds:
+        news = outbox.take(connection, channel.number, now, timing.memory)
+        while channel.holds and channel.number in outbox.waiting(connection):
+            news += outbox.take(connection, channel.number, now, timing.memory)
+        brief = channel.holds and len(news) > _MOST_SUMMED_UP_IN_FULL
+        if entries := [teller.story(story, reprints, brief=brief) for story, *reprints in news]:
+            count = words.tn("{n} new story", "{n} new stories", len(news))
+            yield Message("stories", _heading(channel, count), entries, now)
+    if "changes" in kinds and (changes := follow_ups.take_changes(connection, channel)):
+        count = words.tn("{n} story was changed", "{n} stories were changed", len(changes))
+        yield Message("changes", _heading(channel, count), list(map(teller.change, changes)), now)
 
 
-def _entry(story: Story, reprints: list[Story], words: Translator) -> Paragraph:
-    facts = (
-        wall_clock(story.published),
-        story.source or story.site,
-        *(topic["name"] for topic in story.topics),
-    )
-    lines = [
-        f"• {defused(shortened(story.title, _LONGEST_HEADLINE))}",
-        defused(shortened(" · ".join(filter(None, facts)), _LONGEST_FACTS)),
-        defused_url(story.url),
-    ]
-    if reprints:
-        sites = list(dict.fromkeys(reprint.site for reprint in reprints))
-        named = ", ".join(sites[:_REPRINTING_SITES_NAMED] + ["…"] * (len(sites) > _REPRINTING_SITES_NAMED))
-        lines.append(
-            defused(words.tn("{n} reprint: {sites}", "{n} reprints: {sites}", len(reprints), sites=named))
-        )
-    return Paragraph(text="\n".join(lines), stories=[record_of(story, reprints)])
+def _heading(channel: Channel, count: str) -> str:
+    return defused(" · ".join(filter(None, ("newsspider", shortened(", ".join(channel.topics), 60), count))))
 
 
-def record_of(story: Story, reprints: list[Story]) -> dict[str, Any]:
-    brief = [{"id": r.id, "url": r.url, "site": r.site, "title": r.title} for r in reprints]
-    return vars(story) | {"reprints": brief}
+def _sum_up(connection: Connection, channel: Channel, now: float) -> None:
+    """One message for all that the quiet hours held."""
+    channels.update(connection, channel, holds=False)
+    if held := messages.take_untried(connection, channel.number):
+        entries = []
+        for message in held:
+            title = Paragraph(text=message.heading.removeprefix("newsspider · "), stories=[])
+            entries += [title, *message.entries]
+        kind = held[0].kind if len({message.kind for message in held}) == 1 else "summary"
+        heading = f"newsspider · {Translator(channel.language).t('During the quiet hours')}"
+        messages.add(connection, channel.number, Message(kind, heading, entries, now))
 
 
 def queue_digests(database: Database) -> None:
@@ -153,13 +125,13 @@ def queue_digests(database: Database) -> None:
 
 def _digest_message(database: Database, channel: Channel, now: float) -> Message:
     """It goes back to the last one, so that days on which `watch` was down are covered."""
-    if channel.topic:
-        with database.reading() as connection:
-            find_topic(connection, channel.topic)  # Or its name would be taken for a query.
+    with database.reading() as connection:
+        for name in channel.topics:
+            find_topic(connection, name)  # Or its name would be taken for a query.
     hours = math.ceil(round((now - (channel.digest_at or now)) / _HOUR, 1))
     digest = make_digest(
         database,
-        topic=channel.topic,
+        topic=channel.topics,
         since=f"{min(max(hours, _LEAST_HOURS), _MOST_HOURS)}h",
         language=channel.language,
         now=local_time(now, channel.timezone),
@@ -169,8 +141,22 @@ def _digest_message(database: Database, channel: Channel, now: float) -> Message
     entries = [Paragraph(text=paragraph, stories=[]) for paragraph in paragraphs if paragraph]
     with database.reading() as connection:
         leads = (load_story(connection, story_id) for story_id in dict.fromkeys(digest.story_ids))
-        entries[0]["stories"] = [record_of(story, []) for story in leads if story]
+        entries[0]["stories"] = [record_of(story) for story in leads if story]
     return Message("digest", defused(f"newsspider · {digest.title}"), entries, now)
+
+
+def tell_of_a_move(connection: Connection, move: Move) -> None:
+    for channel in channels.health_listeners(connection):
+        words = Translator(channel.language)
+        lines = (
+            defused(words.t("• {site} has moved, and is now collected at", site=move.old)),
+            defused_url(move.new),
+        )
+        heading, entry = (
+            f"newsspider · {words.t('A site has moved')}",
+            Paragraph(text="\n".join(lines), stories=[]),
+        )
+        messages.add(connection, channel.number, Message("move", heading, [entry], clock(connection)))
 
 
 def tell_health_changes(database: Database) -> None:

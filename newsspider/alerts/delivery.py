@@ -7,12 +7,23 @@ from sqlalchemy import Connection
 
 from newsspider.alerts.apprise_service import ThroughApprise
 from newsspider.alerts.robots import DingTalk, Feishu, Webhook, WeCom
-from newsspider.alerts.schedule import LONGEST_WAIT, Timing, is_ahead
-from newsspider.alerts.service import Failure, Refused, Service, Throttled, TooLong, split
+from newsspider.alerts.schedule import LONGEST_WAIT, Timing, is_ahead, is_quiet
+from newsspider.alerts.service import (
+    Failure,
+    Objection,
+    PartlyRefused,
+    Refused,
+    Service,
+    Throttled,
+    TooLong,
+    split,
+)
+from newsspider.errors import NewsError
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.channels import Channel, sender_lock
-from newsspider.library.alerts.messages import ATTEMPTS_TO_BE_FAILING, Message
+from newsspider.library.alerts.messages import ATTEMPTS_TO_BE_FAILING, Message, Paragraph
 from newsspider.library.database import Database, clock
+from newsspider.text.translation import Translator
 
 logger = logging.getLogger(__name__)
 
@@ -34,12 +45,8 @@ def may_send(
 ) -> bool:
     in_line, aside = ((channel.number, set_aside) in waiting for set_aside in (False, True))
     is_due = in_line or (aside and not is_ahead(channel.aside_until, now))
-    return (
-        bool(channel.url)
-        and is_due
-        and not is_ahead(channel.wait_until, now)
-        and has_room(channel, every, now)
-    )
+    is_held = channel.holds or is_quiet(channel, now) or is_ahead(channel.wait_until, now)
+    return bool(channel.url) and is_due and not is_held and has_room(channel, every, now)
 
 
 def has_room(channel: Channel, every: list[Channel], now: float) -> bool:
@@ -103,8 +110,39 @@ def _send_or_split(database: Database, channel: Channel, message: Message) -> li
         if len(parts := split(message, service, halve=True)) > 1:
             return parts
         raise
+    except Objection as objection:
+        if objection.is_certain or message.attempts + 1 == ATTEMPTS_TO_BE_FAILING:
+            if half := len(message.entries) // 2:
+                return [_with(message, message.entries[:half]), _with(message, message.entries[half:])]
+            if objection.is_certain and message.entries[0].get("stand_ins") != []:
+                return [_stand_in(database, channel, message, objection)]
+        raise
     _unnoted.add(message.id)
     return []
+
+
+def _with(message: Message, entries: list[Paragraph]) -> Message:
+    return Message(message.kind, message.heading, entries, message.created_at)
+
+
+def _stand_in(database: Database, channel: Channel, message: Message, objection: Objection) -> Message:
+    """Names what was refused: by its headline, else by its link, else by its id. The history has it too."""
+    [entry], words = message.entries, Translator(channel.language)
+    if (texts := entry.get("stand_ins")) is None:
+        first, last = entry["text"].partition("\n")[0], entry["text"].rpartition("\n")[2]
+        story_id = next((story["id"] for story in entry["stories"]), "")
+        said = words.t(
+            "The robot would not take this in full ({code}); see the reader.", code=objection.values["code"]
+        )
+        texts = [f"{name}\n{said}".strip() for name in dict.fromkeys((first, last, story_id))]
+        named = {"title": first.removeprefix("• "), "code": objection.values["code"], "story": story_id}
+        error = NewsError("the robot refused “{title}” ({code})", **named)
+        logger.warning("Alert %s: %s", channel.name, error)
+        with database.writing() as connection:
+            number = messages.add(connection, channel.number, message, waiting=False)
+            messages.note_failure(connection, number, clock(connection), error)
+    instead = Paragraph(text=texts[0], stories=entry["stories"], stand_ins=texts[1:])
+    return Message(message.kind, "newsspider", [instead], message.created_at)
 
 
 def _note_failure(
@@ -112,15 +150,19 @@ def _note_failure(
 ) -> None:
     now, attempts = clock(connection), message.attempts + 1
     is_refused = isinstance(failure, Refused)
-    set_aside = message.set_aside or (is_refused and attempts >= ATTEMPTS_TO_BE_FAILING)
+    reached = failure.reached if isinstance(failure, PartlyRefused) else message.reached
+    was_aside = message.set_aside or bool(reached)
+    set_aside = was_aside or (is_refused and attempts >= ATTEMPTS_TO_BE_FAILING)
     # Where all are refused, each new message waits longer than the last.
     others = messages.waiting(connection).get((channel.number, True), 0) if is_refused else 0
-    throttled = timing.throttled if isinstance(failure, Throttled) else 0
+    throttled = (
+        timing.throttled * SERVICES[channel.kind].throttled_for if isinstance(failure, Throttled) else 0
+    )
     seconds = min(max(timing.retry(attempts + others), throttled, failure.retry_after), LONGEST_WAIT)
     # One that was set aside already must not hold up the others.
-    wait = "aside_until" if message.set_aside and is_refused else "wait_until"
+    wait = "aside_until" if was_aside and is_refused else "wait_until"
     channels.update(connection, channel, **{wait: now + seconds})
-    messages.note_failure(connection, message.number, now, failure, set_aside=set_aside)
+    messages.note_failure(connection, message.number, now, failure, set_aside=set_aside, reached=reached)
     level = logging.WARNING if attempts in (1, ATTEMPTS_TO_BE_FAILING) else logging.DEBUG
     logger.log(level, "Alert %s: %s; trying again in %.0f s", channel.name, failure, seconds)
 

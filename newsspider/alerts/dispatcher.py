@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from time import monotonic, time
 
 from newsspider.alerts import delivery
-from newsspider.alerts.composer import batch_stories, defused, queue_digests, tell_health_changes
+from newsspider.alerts.composer import compose_messages, queue_digests, tell_health_changes
 from newsspider.alerts.disk_news import tell_of_disk
-from newsspider.alerts.schedule import Timing
-from newsspider.alerts.service import Failure, split
+from newsspider.alerts.paragraphs import defused
+from newsspider.alerts.schedule import Timing, is_quiet
+from newsspider.alerts.service import Failure, PartlyRefused, split
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.messages import Message, Paragraph
@@ -45,7 +46,7 @@ class Dispatcher:
         """Gives those that may send. Those that failed last go last, or they could take every place."""
         with self._database.reading() as connection:
             self._listeners = channels.health_listeners(connection)
-        batch_stories(self._database, self._timing)
+        compose_messages(self._database, self._timing)
         if monotonic() - self._health_read_at >= self._timing.batch_seconds:
             tell_health_changes(self._database)
             tell_of_disk(self._database)
@@ -76,12 +77,14 @@ class Dispatcher:
 
 
 def _is_taken(channel: Channel, message: Message) -> bool:
+    if is_quiet(channel, time()):
+        return False
     service = delivery.SERVICES[channel.kind](channel)
     try:
         for part in split(message, service):
             service.send(part)
-    except Failure:
-        return False
+    except Failure as failure:
+        return isinstance(failure, PartlyRefused) and bool(failure.reached)
     return True
 
 

@@ -21,7 +21,16 @@ import certifi
 from w3lib.url import safe_url_string
 
 from newsspider import __version__
-from newsspider.alerts.service import Failure, Refused, Service, Throttled, TooLong, without_secrets
+from newsspider.alerts.service import (
+    Failure,
+    Objection,
+    Refused,
+    Service,
+    Throttled,
+    TooLong,
+    UnknownRefusal,
+    without_secrets,
+)
 from newsspider.errors import BadInput
 from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.messages import Message, Paragraph
@@ -32,6 +41,7 @@ logger = logging.getLogger(__name__)
 
 _TIMEOUT_SECONDS = 15
 _MOST_ANSWER_BYTES = 65_536
+_BUSY = -1
 # In our own words, which can be translated.
 _COMMON_FAILURES = {
     ConnectionRefusedError: Phrase("the service cannot be reached: connection refused"),
@@ -71,6 +81,8 @@ class _Robot(_Posted):
     too_long: tuple[int, ...]
     wrong_address: tuple[int, ...]
     wrong_signature: tuple[int, ...] = ()
+    objections: tuple[int, ...] = ()
+    spent: tuple[int, ...] = ()
 
     def request(self, text: str) -> tuple[str, dict[str, Any]]:
         return self.channel.url, {"msgtype": "text", "text": {"content": text}}
@@ -88,6 +100,12 @@ class _Robot(_Posted):
     def _refusal(self, code: int, words: str) -> Failure:
         if code in self.throttled:
             return Throttled("the service asks for fewer messages ({code})", code=code)
+        if code in self.spent:
+            return Failure("the robot's quota of messages is spent ({code})", code=code)
+        if code == _BUSY:
+            return Failure("the service is busy ({code})", code=code)
+        if code in self.objections:
+            return Objection("the robot refused the message ({code} {words})", code=code, words=words)
         if code in self.too_long:
             return TooLong("the service finds the message too long ({code})", code=code)
         if code in self.wrong_address:
@@ -98,7 +116,7 @@ class _Robot(_Posted):
                 code=code,
                 words=words,
             )
-        return Refused("the robot refused the message ({code} {words})", code=code, words=words)
+        return UnknownRefusal("the robot refused the message ({code} {words})", code=code, words=words)
 
 
 class WeCom(_Robot):
@@ -109,7 +127,10 @@ class WeCom(_Robot):
 class DingTalk(_Robot):
     most_length = 18_000
     takes_secret = True
-    throttled, too_long, wrong_address, wrong_signature = (130101,), (460101, 101002), (), (310000,)
+    throttled_for = 10
+    throttled, too_long, wrong_signature, spent = (130101, 410100), (460101, 101002), (310000,), (90030,)
+    wrong_address = (300001, 300005, 400013, 400101, 400102, 400106)
+    objections = (430101, 430102, 430103, 430104)
 
     def request(self, text: str) -> tuple[str, dict[str, Any]]:
         url, body = super().request(text)
@@ -127,7 +148,7 @@ class Feishu(_Robot):
     least_gap_seconds = 0.25
     takes_secret = True
     code_key, words_key = "code", "msg"
-    throttled, too_long, wrong_address, wrong_signature = (), (19036,), (), (19021,)
+    throttled, too_long, wrong_address, wrong_signature = (11232,), (19036,), (19001,), (19021, 19022, 19024)
 
     def request(self, text: str) -> tuple[str, dict[str, Any]]:
         body: dict[str, Any] = {"msg_type": "text", "content": {"text": text}}

@@ -64,6 +64,13 @@ def local_time(instant: float, timezone: str | None) -> datetime:
     return datetime.fromtimestamp(instant).astimezone(ZoneInfo(timezone) if timezone else None)
 
 
+def is_quiet(channel: Channel, now: float) -> bool:
+    if not channel.quiet:
+        return False
+    (start, end), time = channel.quiet.split("-"), f"{local_time(now, channel.timezone):%H:%M}"
+    return start <= time < end if start < end else not end <= time < start
+
+
 def day_due(channel: Channel, now: float) -> date | None:
     """The latest day whose hour has come, if its digest was not made. Days that were missed share one."""
     if not channel.daily:

@@ -49,6 +49,24 @@ class TooLong(Refused):
     """It may take the message in parts."""
 
 
+class Objection(Refused):
+    """A robot objects to some words or a link in the message. It will take the rest."""
+
+    is_certain = True
+
+
+class UnknownRefusal(Objection):
+    """If it lasts, it is taken for an objection."""
+
+    is_certain = False
+
+
+class PartlyRefused(Refused):
+    """Some recipients have it now."""
+
+    reached: list[str]
+
+
 def without_secrets(words: object, channel: Channel) -> str:
     """For what a service or a library says, which may repeat any part of the request."""
     pieces = {piece for url in (channel.url, unquote(channel.url)) for piece in _PIECE.findall(url)}
@@ -68,6 +86,7 @@ class Service(ABC):
     # One under the robots' limit, since their minute and ours do not start together.
     most_a_minute: int | None = 19
     least_gap_seconds: float = 0
+    throttled_for = 1  # minutes
     takes_secret = False
 
     def __init__(self, channel: Channel) -> None:

@@ -1,15 +1,17 @@
 """Adding a channel and trying it, for the command and the reader. No error repeats an address."""
 
 import re
-import unicodedata
+from collections.abc import Sequence
 from datetime import timedelta
 from time import time
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from sqlalchemy import Connection
+
 from newsspider.alerts import delivery
-from newsspider.alerts.composer import defused
 from newsspider.alerts.delivery import SERVICES
+from newsspider.alerts.paragraphs import defused
 from newsspider.alerts.schedule import local_time
 from newsspider.alerts.service import Failure
 from newsspider.errors import BadInput, NewsError
@@ -17,59 +19,95 @@ from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.messages import Message, Paragraph
 from newsspider.library.analysis.topics import find_topic
 from newsspider.library.database import Database, clock
+from newsspider.text.durations import parse_duration, tidy
 from newsspider.text.translation import LANGUAGES, Translator
 
 KINDS = tuple(SERVICES)
+SITES, WITHIN = 3, "1h"
 
 _LONGEST_NAME = 60
 _TIME_OF_DAY = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])")
 
 
-def add_channel(database: Database, name: str, kind: str, url: str, **options: str | None) -> bool:
-    """Takes what `check_channel` does. True if the name is new; otherwise that channel is changed."""
-    values = check_channel(name, kind, url, **options)
+def add_channel(
+    database: Database, name: str, kind: str | None, url: str, *, was: str | None = None, **options: Any
+) -> bool:
+    """Takes what `check_channel` does. True if it is new.
+
+    Otherwise the one that is or `was` so called is changed, and keeps its address unless one is given.
+    """
     with database.writing() as connection:
-        if values["topic"]:
-            topic = find_topic(connection, values["topic"])
-            if topic.from_crawl:
-                raise BadInput(
-                    "{name} is known only from a crawl; store it as a topic first", name=topic.name
-                )
-            values["topic"] = topic.name
-        return channels.save(connection, **values)
+        known = {channel.name: channel for channel in channels.all_channels(connection)}
+        if not url.strip() and (old := known.get(was or name.strip())):
+            url, kind, options["secret"] = old.url, kind or old.kind, options.get("secret") or old.secret
+        values = check_channel(name, kind, url, **options)
+        values["topics"] = stored_topics(connection, values["topics"])
+        return channels.save(connection, was=was, **values)
+
+
+def stored_topics(connection: Connection, names: Sequence[str]) -> list[str]:
+    topics = [find_topic(connection, name) for name in names]
+    if crawled := [topic.name for topic in topics if topic.from_crawl]:
+        raise BadInput("{name} is known only from a crawl; store it as a topic first", name=crawled[0])
+    return list(dict.fromkeys(topic.name for topic in topics))
 
 
 def check_channel(
-    name: str,
-    kind: str,
-    url: str,
-    *,
-    secret: str | None = None,
-    topic: str | None = None,
-    daily: str | None = None,
-    timezone: str | None = None,
-    language: str | None = None,
+    name: str, kind: str | None, url: str, *, secret: str | None = None, **choices: Any
 ) -> dict[str, Any]:
-    """The values to store. What is empty counts as not given."""
-    name, url, language = name.strip(), url.strip(), language or "zh"
-    secret, topic, daily = ((value or "").strip() or None for value in (secret, topic, daily))
+    """The values to store. What is empty counts as not given, and the kind can be told from the address."""
+    name, url, secret = name.strip(), url.strip(), (secret or "").strip() or None
     if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or "://" in name:
         raise BadInput(
             "an alert needs a name of at most {count} characters, not an address", count=_LONGEST_NAME
         )
+    if not url:
+        raise BadInput("an alert needs an address")
+    robot = channels.robot_at(url)
+    kind = kind or robot or ("webhook" if url.lower().startswith("http") else "apprise")
     if kind not in SERVICES:
         raise BadInput("the kind must be one of {kinds}", kinds=", ".join(KINDS))
+    if robot not in (None, kind):
+        raise BadInput("for this robot choose the kind {kind}, with its https address", kind=robot)
     if not (url + (secret or "")).isprintable():
         raise BadInput("the address or the secret holds a line break or another invisible character")
     SERVICES[kind].check(url)
     if secret and not SERVICES[kind].takes_secret:
         raise BadInput("the kind {kind} takes no secret; its key is part of the address", kind=kind)
-    if language not in LANGUAGES:
+    return {"name": name, "kind": kind, "url": url, "secret": secret} | check_choices(**choices)
+
+
+def check_choices(
+    *,
+    topic: str | Sequence[str] | None = None,
+    tell: str | Sequence[str] | None = None,
+    sites: str | int | None = None,
+    within: str | None = None,
+    quiet: str | None = None,
+    daily: str | None = None,
+    timezone: str | None = None,
+    language: str | None = None,
+) -> dict[str, Any]:
+    """What is told, and when."""
+    topics = [name for name in ([topic] if isinstance(topic, str) else topic or ()) if name.strip()]
+    typed = tidy(tell if isinstance(tell, str) else ",".join(tell or ()))
+    told = re.findall(r"[^\s,;、]+", typed) if tell is not None else [] if daily else ["stories"]
+    if not (set(told) <= set(channels.TELLS) and (told or daily)):
+        raise BadInput("choose what to tell, of {kinds}", kinds=", ".join(channels.TELLS))
+    if (sites or within) and "spread" not in told:
+        raise BadInput("a number of sites and a time go with telling of spread")
+    if not re.fullmatch("[2-9]|[1-9][0-9]{1,2}", count := tidy(str(sites or SITES))):
+        raise BadInput("a spread takes 2 to 999 sites")
+    if not timedelta(seconds=1) <= (span := parse_duration(within or WITHIN)) <= timedelta(days=7):
+        raise BadInput("the time for a spread must be from a second to a week")
+    if (language := language or "zh") not in LANGUAGES:
         raise BadInput("the language must be one of {languages}", languages=", ".join(LANGUAGES))
-    if timezone and not daily:
-        raise BadInput("a time zone goes with a daily digest")
-    values = {"name": name, "kind": kind, "url": url, "secret": secret, "topic": topic, "language": language}
-    return values | (_daily(daily, timezone) if daily else dict.fromkeys(("daily", "timezone", "digest_day")))
+    values = {
+        "topics": topics,
+        "tell": [kind for kind in channels.TELLS if kind in told],
+        "language": language,
+    }
+    return values | {"sites": int(count), "within": span.total_seconds()} | _hours(quiet, daily, timezone)
 
 
 def send_test(database: Database, name: str) -> None:
@@ -100,15 +138,27 @@ def send_test(database: Database, name: str) -> None:
         channels.update(connection, channel, wait_until=0, aside_until=0)  # What waits can go now.
 
 
-def _daily(daily: str, timezone: str | None) -> dict[str, str | None]:
-    if not (found := _TIME_OF_DAY.fullmatch(unicodedata.normalize("NFKC", daily))):
-        raise BadInput("{time} is not a time of day like 08:00", time=daily[:20])
+def _hours(quiet: str | None, daily: str | None, timezone: str | None) -> dict[str, str | None]:
+    if timezone and not (daily or quiet):
+        raise BadInput("a time zone goes with a daily digest or quiet hours")
     if timezone and not _is_zone(timezone):
         raise BadInput("{zone} is not a time zone like Asia/Shanghai", zone=timezone[:40])
-    timezone = timezone or _zone_here()
-    # So today's is sent, even if its hour has passed.
-    yesterday = local_time(time(), timezone).date() - timedelta(days=1)
-    return {"daily": f"{found[1]:0>2}:{found[2]}", "timezone": timezone, "digest_day": yesterday.isoformat()}
+    if quiet:
+        ends = re.split(r"[-–—~至到]+", tidy(quiet).replace("24:00", "00:00"))
+        if len(ends) != 2 or not all(ends) or len(set(ends := list(map(_time_of_day, ends)))) != 2:
+            raise BadInput("quiet hours need two different times, like 22:00-07:00")
+        quiet = "-".join(ends)
+    timezone = timezone or (_zone_here() if daily or quiet else None)
+    # So today's digest is sent, even if its hour has passed.
+    yesterday = (local_time(time(), timezone).date() - timedelta(days=1)).isoformat()
+    hours = {"quiet": quiet or None, "daily": _time_of_day(daily) if daily else None}
+    return hours | {"timezone": timezone, "digest_day": yesterday if daily else None}
+
+
+def _time_of_day(typed: str) -> str:
+    if not (found := _TIME_OF_DAY.fullmatch(tidy(typed))):
+        raise BadInput("{time} is not a time of day like 08:00", time=typed[:20])
+    return f"{found[1]:0>2}:{found[2]}"
 
 
 def _zone_here() -> str | None:

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 from newsspider.cli import LibraryCommand
 from newsspider.commands._actions import print_rows, read_action
 from newsspider.errors import BadInput
+from newsspider.text.durations import duration_text
 from newsspider.text.terminal import typed_program
 
 if TYPE_CHECKING:
     from newsspider.library.alerts.channels import Channel
     from newsspider.library.alerts.messages import Record, Standing
 
-_CHOICES = ("secret", "topic", "daily", "timezone", "language")
+_CHOICES = ("secret", "topic", "tell", "sites", "within", "quiet", "daily", "timezone", "language")
 _ACTIONS = {
     "add": ["kind", "url", *_CHOICES],
     "list": ["json"],
@@ -29,18 +30,32 @@ _ACTIONS = {
 
 
 class Command(LibraryCommand):
-    summary = "Choose where watch sends new stories and the daily digest"
-    usage = "add NAME --kind KIND --url URL | list | test NAME | remove NAME | history [NAME] [options]"
+    summary = "Choose where watch sends new stories, their spread and changes, and the daily digest"
+    usage = "add NAME --url URL | list | test NAME | remove NAME | history [NAME] [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         add = parser.add_argument
-        add("--kind", help="webhook, wecom, dingtalk, feishu or apprise (mail and the rest)")
         add("--url", help="its address, which is never shown again; - reads it from standard input")
+        add("--kind", help="webhook, wecom, dingtalk, feishu or apprise (default: by the address)")
         add("--secret", help="the key that signs messages; - reads it from standard input")
-        add("--topic", metavar="NAME", help="only the stories of this stored topic (default: all)")
-        add("--daily", metavar="HH:MM", help="send the digest once a day instead")
-        add("--timezone", metavar="ZONE", help="of --daily, such as Asia/Shanghai (default: this machine's)")
+        add(
+            "--topic",
+            action="append",
+            metavar="NAME",
+            help="a stored topic; repeat it for more (default: all)",
+        )
+        add(
+            "--tell",
+            action="append",
+            metavar="WHAT",
+            help="of stories,spread,changes,health (default: stories)",
+        )
+        add("--sites", metavar="N", help="so many sites make a spread (default: 3)")
+        add("--within", metavar="TIME", help="if they publish within this time, such as 30m (default: 1h)")
+        add("--quiet", metavar="HH:MM-HH:MM", help="hold messages in these hours, and then send one summary")
+        add("--daily", metavar="HH:MM", help="send the digest once a day, and only what --tell names besides")
+        add("--timezone", metavar="ZONE", help="of --quiet and --daily (default: this machine's)")
         add("--language", metavar="zh|en", help="of the messages (default: zh)")
         add("--json", action="store_true", help="list, history: print one object a line")
 
@@ -58,15 +73,14 @@ class Command(LibraryCommand):
     def _add(self, opts: argparse.Namespace, name: str) -> None:
         from newsspider.alerts.setup import add_channel, check_channel
 
-        if not (opts.kind and opts.url):
-            raise BadInput("an alert needs --kind and --url")
         for hidden in ("url", "secret"):
             if getattr(opts, hidden) == "-":
                 setattr(opts, hidden, _ask(hidden))
         choices = {choice: getattr(opts, choice) for choice in _CHOICES}
-        check_channel(name, opts.kind, opts.url, **choices)  # Before a library is made.
-        with self.open_storage(opts, create=True) as storage:
-            is_new = add_channel(storage.database, name, opts.kind, opts.url, **choices)
+        if opts.url:  # Before a library is made.
+            check_channel(name, opts.kind, opts.url, **choices)
+        with self.open_storage(opts, create=bool(opts.url)) as storage:
+            is_new = add_channel(storage.database, name, opts.kind, opts.url or "", **choices)
         print(f"{'Added' if is_new else 'Changed'} the alert {name}; `alerts test` tries it")
 
     def _test(self, opts: argparse.Namespace, name: str) -> None:
@@ -90,7 +104,7 @@ class Command(LibraryCommand):
             standings = messages.standings(connection)
             found = [(c, standings[c.name]) for c in channels.all_channels(connection) if c.name in standings]
         headings = ("Name", "Kind", "Topic", "Sends", "Last sent", "Waiting", "Trouble")
-        advice = f"No alerts yet; add one with: {typed_program()} alerts add NAME --kind KIND --url URL"
+        advice = f"No alerts yet; add one with: {typed_program()} alerts add NAME --url URL"
         print_rows(opts, starmap(_channel_record, found), headings, starmap(_channel_row, found), advice)
 
     def _history(self, opts: argparse.Namespace, name: str | None = None) -> None:
@@ -108,10 +122,9 @@ def _ask(what: str) -> str:
 
 
 def _channel_record(channel: Channel, standing: Standing) -> dict[str, object]:
-    shown = {
-        name: getattr(channel, name) for name in ("name", "kind", "topic", "daily", "timezone", "language")
-    }
-    return shown | {
+    shown = ("name", "kind", "topics", "tell", "sites", "within", "quiet", "daily", "timezone", "language")
+    return {name: getattr(channel, name) for name in shown} | {
+        "topic": ", ".join(channel.topics) or None,
         "waiting": standing.waiting,
         "last_sent_at": _utc(standing.last_sent_at),
         "failing_since": _utc(standing.failing_since),
@@ -120,8 +133,11 @@ def _channel_record(channel: Channel, standing: Standing) -> dict[str, object]:
 
 
 def _channel_row(channel: Channel, standing: Standing) -> tuple[object, ...]:
-    sends = f"digest at {channel.daily} {channel.timezone or ''}" if channel.daily else "new stories"
-    chosen = (channel.name, channel.kind, channel.topic or "(all)", sends)
+    spread = f"spread ({channel.sites} sites in {duration_text(channel.within)})"
+    sends = [spread if kind == "spread" else kind for kind in channel.tell]
+    hours = {"digest at": channel.daily, "quiet": channel.quiet}
+    sends += [f"{what} {time} {channel.timezone or ''}".strip() for what, time in hours.items() if time]
+    chosen = (channel.name, channel.kind, ", ".join(channel.topics) or "(all)", ", ".join(sends))
     return *chosen, _local(standing.last_sent_at), standing.waiting, standing.error or ""
 
 

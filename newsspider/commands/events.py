@@ -47,7 +47,7 @@ class Command(LibraryCommand):
         if args and not opts.json:
             _print_timeline(found[0])
         else:
-            headings = ("Event", "Started", "Outlets", "Stories", "First", "Headline")
+            headings = ("Event", "Started", "Sites", "Outlets", "Stories", "First", "Headline")
             print_rows(opts, map(_record, found), headings, map(_row, found), "No story matches")
         note_hints_for(selection)
 
@@ -57,6 +57,7 @@ def _record(event: Event) -> dict[str, object]:
         "id": event.id,
         "title": event.title,
         "stories": [report.id for report in event.reports],
+        "sites": event.sites,
         "outlets": event.outlets,
         "first": event.first.id,
         "started": event.started,
@@ -65,13 +66,25 @@ def _record(event: Event) -> dict[str, object]:
 
 def _row(event: Event) -> tuple[object, ...]:
     started = wall_clock(event.started) or "undated"
-    return event.id, started, len(event.outlets), len(event.reports), event.first.outlet, event.title
+    return (
+        event.id,
+        started,
+        *map(len, (event.sites, event.outlets, event.reports)),
+        event.first.byline,
+        event.title,
+    )
 
 
 def _print_timeline(event: Event) -> None:
     print(printable(f"{event.id}  {event.title}"), end="\n\n")
     rows = (
-        (wall_clock(r.published) or "undated", r.outlet, r.title + " (reprint)" * (not r.original), r.url)
+        (
+            wall_clock(r.published) or "undated",
+            r.site,
+            r.credit or "",
+            r.title + " (reprint)" * (not r.original),
+            r.url,
+        )
         for r in event.reports
     )
-    print_table(("Published", "Outlet", "Headline", "Address"), rows)
+    print_table(("Published", "Site", "Credits", "Headline", "Address"), rows)

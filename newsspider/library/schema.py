@@ -180,6 +180,8 @@ story_changes = Table(
     Column("number", Key, primary_key=True),
     Column("story", Key, nullable=False),
     Column("announce", Boolean, nullable=False),  # it is news, and not part of a back catalogue
+    Column("version", Key),  # its site edited it, and this is how it was
+    Column("gone", Boolean),  # its site took it down
     sqlite_autoincrement=True,
 )
 

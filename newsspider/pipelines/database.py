@@ -58,7 +58,7 @@ class DatabasePipeline:
             raise DropItem("unchanged")
         draft = Draft(story, joined.page.images, joined.digest) if joined else Draft(story)
         draft.announce = self._is_news(story, offer.lease.entry)
-        draft.corrects = offer.corrects
+        draft.corrects, draft.is_edit = offer.corrects, bool(offer.is_edit)
         is_new = await self._batches.save(draft)
         self._settle(story, offer)
         if earlier and earlier.text_path.casefold() != story.text_path.casefold():

@@ -78,24 +78,31 @@ def _section(section: Section, words: Translator) -> Iterator[Piece]:
 
 
 def _item(place: int, item: Item, words: Translator) -> Iterator[Piece]:
-    event, outlets = item.event, item.event.outlets
+    event = item.event
     is_lone = len(event.reports) == 1
     yield Piece("heading", f"{place}. ", Span(event.title, event.first.url if is_lone else None))
     if item.sentences:
         yield Piece(
             "text", "".join(sentence + " " * sentence[-1].isascii() for sentence in item.sentences).strip()
         )
-    facts = [words.t("First: {outlet}, {time}", outlet=event.first.outlet, time=_time(event.first, words))]
+    facts = [words.t("First: {site}, {time}", site=event.first.byline, time=_time(event.first, words))]
     if not is_lone:
-        names = words.t("{name}, ", name="").join(outlets[:_MOST_OUTLETS]) + "…" * (
-            len(outlets) > _MOST_OUTLETS
-        )
         facts.append(words.tn("{n} story", "{n} stories", len(event.reports)))
-        facts.append(words.tn("{n} outlet: {names}", "{n} outlets: {names}", len(outlets), names=names))
+        facts.append(
+            words.tn(
+                "{n} site: {names}", "{n} sites: {names}", len(event.sites), names=_few(event.sites, words)
+            )
+        )
+        if credits := list(dict.fromkeys(report.credit for report in event.reports if report.credit)):
+            facts.append(words.t("Credited: {names}", names=_few(credits, words)))
     facts += [words.t("No. {rank} on {board}", **vars(rank)) for rank in item.ranks]
     yield Piece("note", " · ".join(facts))
     for report in () if is_lone else _linked(item):
-        yield Piece("item", Span(report.title, report.url), f" — {report.outlet} {_time(report, words)}")
+        yield Piece("item", Span(report.title, report.url), f" — {report.byline} {_time(report, words)}")
+
+
+def _few(names: list[str], words: Translator) -> str:
+    return words.t("{name}, ", name="").join(names[:_MOST_OUTLETS]) + "…" * (len(names) > _MOST_OUTLETS)
 
 
 def _linked(item: Item) -> list[Report]:
@@ -103,7 +110,7 @@ def _linked(item: Item) -> list[Report]:
     event = item.event
     latest = sorted(event.reports, key=lambda r: (r.selected, r.original, r.moment), reverse=True)
     chosen = list(dict.fromkeys([event.lead, event.first]))
-    for differs_in in (attrgetter("outlet"), attrgetter("title")):
+    for differs_in in (attrgetter("byline"), attrgetter("title")):
         for report in latest:
             if len(chosen) < _MOST_LINKS and differs_in(report) not in map(differs_in, chosen):
                 chosen.append(report)

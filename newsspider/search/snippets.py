@@ -1,15 +1,19 @@
 """Where a query's words stand in a text, and a short stretch that shows them."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from newsspider.text.characters import fold
-from newsspider.topics.terms import Term
+from newsspider.text.differences import SENTENCE
+from newsspider.topics.query import Topic
+from newsspider.topics.terms import Group, Term
 
 # Stretches of a text, in order, each with whether it is a match.
 Marked = list[tuple[str, bool]]
 
 _MENTIONS_WEIGHED = 20
+_QUOTED = 300  # columns
 
 
 def mark(text: str, terms: Sequence[Term]) -> Marked:
@@ -34,6 +38,26 @@ def snippet(text: str, terms: Sequence[Term], width: int = 170) -> Marked:
     ]
     stretch = _cut(text[start:end].replace("\n", " "), spans)
     return [("…", False)] * (start > 0) + stretch + [("…", False)] * (end < len(text))
+
+
+def quotation(topic: Topic, title: str, text: str) -> str:
+    """The sentence of the body where most of a topic's terms meet, or two; or else its first."""
+    offset, text = len(title) + 1, text.strip()
+    hits = sorted(
+        (hit for hit in Group(topic.alternatives).hits(fold(title), fold(text)) if hit.start >= offset),
+        key=lambda hit: hit.start,
+    )
+    sentences = [(found.start() + offset, found.end() + offset) for found in SENTENCE.finditer(text)]
+    if not sentences:
+        return ""
+
+    def terms_in(span: tuple[int, int]) -> list[Term]:
+        first, last = (bisect_left(hits, place, key=lambda hit: hit.start) for place in span)
+        return list(dict.fromkeys(hit.term for hit in hits[first:last]))
+
+    pairs = [(one[0], other[1]) for one, other in pairwise(sentences)]
+    start, end = best = max(sentences + pairs, key=lambda span: len(terms_in(span)))
+    return "".join(part for part, _ in snippet(text[start - offset : end - offset], terms_in(best), _QUOTED))
 
 
 def _best_place(folded: str, terms: Sequence[Term], length: int) -> int:

@@ -27,6 +27,13 @@ def parse_duration(text: str) -> timedelta:
     return duration[0]
 
 
+def duration_text(seconds: float) -> str:
+    """As `parse_duration` reads it."""
+    units = {"d": 86_400, "h": 3600, "m": 60}
+    unit = next((unit for unit in units if seconds % units[unit] == 0), "s")
+    return f"{seconds / units.get(unit, 1):g}{unit}"
+
+
 def retry_after(header: str, now: float) -> float | None:
     """The seconds that a Retry-After header asks for, as a number or as a date."""
     from email.utils import parsedate_to_datetime

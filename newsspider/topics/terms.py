@@ -22,6 +22,7 @@ _is_letter = re.compile(LETTER).match
 UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]"
 # The dot in a foreign name. Its full-width form folds to a full stop.
 _NAME_DOT = re.compile(f"(?<={UNSPACED})[·.](?={UNSPACED})")
+_STEM = re.compile(f"{UNSPACED}++|{LETTER}*+")
 _IS_OF_WORDS = re.compile(rf"(?:{LETTER}|[\W_])+").fullmatch
 # Distances count what the search index counts: words, other characters, and the white space that it keeps.
 _UNCOUNTED_SPACE = (
@@ -80,6 +81,11 @@ class Term:
         """Whether its script puts spaces between words."""
         return bool(_IS_OF_WORDS(self.text))
 
+    @cached_property
+    def stem(self) -> str:
+        """A text without it lacks the term. Looking for it is many times quicker than the pattern."""
+        return _STEM.match(self.text)[0] if len(self.spellings) == 1 else ""  # type: ignore[index]
+
     def places(self, text: str, loosely: bool = False) -> Iterator[tuple[int, int]]:
         found = self.pattern.search(text)
         while found:
@@ -112,14 +118,24 @@ class Group:
 
     def hits(self, title: str, text: str, loosely: bool = False) -> Iterator[Hit]:
         """Of the parts that it asks for, in each alternative that holds."""
-        for parts in self.alternatives:
+        for parts in self._possible(title, text):
             if len(parts) == 1 or holds(parts, title, text, loosely):
                 yield from (
                     hit for part in parts if not part.negated for hit in part.hits(title, text, loosely)
                 )
 
     def occurs(self, title: str, text: str, loosely: bool = False) -> bool:
-        return any(holds(parts, title, text, loosely) for parts in self.alternatives)
+        return any(holds(parts, title, text, loosely) for parts in self._possible(title, text))
+
+    def _possible(self, title: str, text: str) -> list[tuple["Part", ...]]:
+        return [parts for stem, parts in self._stems if stem in text or stem in title]
+
+    @cached_property
+    def _stems(self) -> list[tuple[str, tuple["Part", ...]]]:
+        firsts = ((parts[0], parts) for parts in self.alternatives)
+        return [
+            (one.stem if isinstance(one, Term) and not one.negated else "", parts) for one, parts in firsts
+        ]
 
 
 @dataclass(frozen=True)

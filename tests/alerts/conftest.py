@@ -4,7 +4,7 @@ import time
 import pytest
 
 from newsspider.alerts import delivery
-from newsspider.alerts.composer import batch_stories, queue_digests
+from newsspider.alerts.composer import compose_messages, queue_digests
 from newsspider.alerts.schedule import Timing
 from newsspider.alerts.setup import add_channel
 from newsspider.library.alerts import channels, messages
@@ -37,7 +37,7 @@ class Desk:
         """Does what is due now and after each step."""
         for passed in [0] + [step or seconds] * (seconds // (step or seconds)):
             self.now += passed
-            batch_stories(self.database, self.timing)
+            compose_messages(self.database, self.timing)
             queue_digests(self.database)
             for channel in self.read(channels.all_channels):
                 while delivery.send_next(self.database, channel, self.timing):

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import func, select
 
 from newsspider.alerts import delivery
-from newsspider.alerts.composer import batch_stories
+from newsspider.alerts.composer import compose_messages
 from newsspider.errors import BadInput
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.schema import alert_messages, alert_outbox
@@ -98,6 +98,7 @@ def test_a_kill_after_sending_repeats_the_same_message(any_desk, monkeypatch):
     any_desk.find(make_story("一"))
     with monkeypatch.context() as patched:
         patched.setattr(messages, "note_sent", die)
+        patched.setattr(delivery, "_unnoted", set())  # It dies with the process.
         with pytest.raises(KeyboardInterrupt):
             any_desk.wait()
     any_desk.find(make_story("二"))
@@ -128,7 +129,7 @@ def test_history_is_bounded_and_goes_with_its_channel(any_desk, monkeypatch):
     with any_desk.database.writing() as connection:
         channels.remove(connection, "webhook")
     any_desk.find(make_story("后"))
-    batch_stories(any_desk.database, any_desk.timing)
+    compose_messages(any_desk.database, any_desk.timing)
     assert (rows(any_desk, alert_messages), rows(any_desk, alert_outbox)) == (0, 0)
 
 

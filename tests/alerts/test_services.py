@@ -7,7 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from newsspider.alerts.composer import defused_line, defused_url
+from newsspider.alerts.apprise_service import ThroughApprise, mail_address
+from newsspider.alerts.paragraphs import defused_line, defused_url
 from newsspider.alerts.robots import WeCom
 from newsspider.alerts.service import split
 from newsspider.alerts.setup import add_channel, check_channel, send_test
@@ -67,7 +68,9 @@ def test_channels_that_share_a_robot_share_its_pace(desk):
     ("kind", "answer", "cause"),
     [
         ("wecom", (200, {"errcode": 45009}, {}), "fewer messages (45009)"),
-        ("dingtalk", (200, {"errcode": 130101}, {}), "fewer messages (130101)"),
+        ("feishu", (200, {"code": 11232}, {}), "fewer messages (11232)"),
+        ("dingtalk", (200, {"errcode": 400102}, {}), "or it was removed (400102)"),
+        ("dingtalk", (200, {"errcode": 90030}, {}), "quota"),
         ("feishu", (200, {"code": 9499, "msg": "Bad Request"}, {}), "(9499 Bad Request)"),
         ("feishu", (200, "<h1>Log in to the Wi-Fi</h1>", {}), "not that of a feishu robot"),
         ("webhook", (500, None, {}), "HTTP 500"),
@@ -187,6 +190,31 @@ def test_mail(desk, mail, caplog, form):
     assert not re.search(f"{SECRET}|example.com|127.0.0.1", f"{raised.value}{caplog.text}")
 
 
+def test_a_refused_recipient_does_not_make_the_others_get_it_again(any_desk, mail):
+    to = "a@example.com，gone@example.com; b@example.com"
+    url = mail_address("127.0.0.1", str(mail.port), "spider@example.com", SECRET, to, security="insecure")
+    add_channel(any_desk.database, "mail", None, url)
+    mail.unknown = "gone@example.com"
+    for story in many(2):
+        any_desk.find(story)
+        any_desk.wait(100, step=20)
+    assert mail.recipients == ["a@example.com", "b@example.com"] * 2
+    assert "recipient 2" in any_desk.failing()["mail"]
+    mail.unknown = None
+    any_desk.wait(700)
+    assert (mail.recipients[4:], any_desk.failing()) == (["gone@example.com"] * 2, {})
+
+
+def test_a_mail_forms_signs_reach_the_server_as_typed():
+    url = mail_address(
+        "mail.corp.example", "", "corp\\me", "p@ss:/?#%41 &", "a+b@corp.example", "me@corp.example"
+    )
+    plugin = ThroughApprise(SimpleNamespace(url=url))._plugin
+    assert (plugin.smtp_host, plugin.port, plugin.secure_mode) == ("mail.corp.example", 465, "ssl")
+    assert (plugin.user, plugin.password) == ("corp\\me", "p@ss:/?#%41 &")
+    assert (plugin.from_addr[1], plugin.targets[0][1]) == ("me@corp.example", "a+b@corp.example")
+
+
 def test_apprise_logs_no_address(desk, caplog):
     caplog.set_level(1)
     robot = desk.robot(name="unused")
@@ -210,6 +238,13 @@ def test_apprise_logs_no_address(desk, caplog):
         ({"kind": "wecom", "secret": KEY}, "takes no secret"),
         ({"kind": "apprise", "url": f"pigeon://{KEY}"}, "Apprise cannot use"),
         ({"kind": "apprise", "url": f"wecombot://{KEY}"}, "choose the kind wecom"),
+        ({"url": f"https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key={KEY}"}, "choose the kind wecom"),
+        ({"kind": "wecom", "url": f"http://a.example/open-apis/bot/v2/hook/{KEY}"}, "choose the kind feishu"),
+        ({"tell": "stories,gossip"}, "choose what to tell"),
+        ({"sites": "4"}, "go with telling of spread"),
+        ({"tell": "spread", "sites": "1"}, "2 to 999"),
+        ({"tell": "spread", "within": "soon"}, "not a duration"),
+        ({"quiet": "22:00"}, "two different times"),
         ({"daily": "24:00"}, "not a time of day"),
         ({"daily": "8:00", "timezone": "Mars/Olympus"}, "not a time zone"),
         ({"language": "fr"}, "zh, en"),

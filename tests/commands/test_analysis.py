@@ -44,7 +44,9 @@ def test_an_analysts_morning(run, tmp_path):
         {"query": "大桥", "period": "2026-12", "count": 2, "total": 7, "share": 2 / 7},
     ]
     run("digest", "--since", "2026-12-03", "-O", tmp_path / "digest.md")
-    assert "首发：青澜日报，2026-12-03 08:00" in (tmp_path / "digest.md").read_text("utf-8")
+    assert f"首发：{STORIES[0].site} (青澜日报)，2026-12-03 08:00" in (tmp_path / "digest.md").read_text(
+        "utf-8"
+    )
 
 
 def test_a_bad_topic_makes_no_library(tmp_path):

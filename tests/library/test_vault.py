@@ -32,6 +32,7 @@ headers = { Cookie = "hush-cookie" }
 OLD_ROWS = (
     "UPDATE alert_channels SET url = 'http://hook.example/hush-removed/" + "x" * 9000 + "'",
     "UPDATE alert_channels SET url = 'http://hook.example/hush-address', secret = 'hush-signing'",
+    "UPDATE alert_channels SET topic = '青川'",
     "UPDATE sources SET url = 'http://me:hush-source@news.example/', rules = :rules",
     """UPDATE crawls SET seeds = '["http://me:hush-seed@news.example/"]'""",
     """UPDATE runs SET arguments = '{"seeds": "a.example, me:hush-typed@news.example"}'""",
@@ -77,6 +78,7 @@ def test_the_migration_leaves_no_secret_in_any_file_though_it_is_killed(tmp_path
     ):
         [channel], [source] = channels.all_channels(connection), sources.all_sources(connection)
         assert (channel.url, channel.secret) == ("http://hook.example/hush-address", "hush-signing")
+        assert (channel.topics, channel.tell) == (["青川"], ["stories"])
         assert (source.url, source.written[0].table) == ("http://news.example/", written(RULE)[0].table)
         assert files_with_secrets(storage.database, folder) == []
 

@@ -137,8 +137,15 @@ class MailServer:
         options = {"authenticator": authenticate, "auth_require_tls": False, "server_hostname": "localhost"}
         self._controller = Controller(self, hostname="127.0.0.1", port=free_port(), **options)
         self._controller.start()
+        self.port, self.unknown = self._controller.port, None
         addresses = "from=spider@example.com&to=desk@example.com"
         self.url = f"mailto://spider:{SECRET}@127.0.0.1:{self._controller.port}?{addresses}"
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address == self.unknown:
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
         if self.reply.startswith("250"):

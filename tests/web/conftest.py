@@ -38,8 +38,10 @@ def submit(client):
     def send(form, button=None, status=200, **typed):
         fields = {
             field.attrib["name"]: field.attrib.get("value", "")
-            for field in form.css("input[name]:not([type=radio]):not([type=file]), input[checked]")
+            for field in form.css("input[name]:not([type=radio]):not([type=file]):not([type=checkbox])")
         }
+        for ticked in form.css("input[checked]"):
+            fields.setdefault(ticked.attrib["name"], []).append(ticked.attrib.get("value", ""))
         fields |= {area.attrib["name"]: area.xpath("string()").get() for area in form.css("textarea")}
         for choice in form.css("select"):
             fields[choice.attrib["name"]] = (choice.css("[selected]") or choice.css("option")).attrib["value"]

@@ -1,7 +1,11 @@
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
-from tests.support.screens import text, texts
+from newsspider.library.alerts import channels
+from newsspider.library.analysis.topics import set_topic
+from tests.support.screens import address, text, texts
 from tests.support.services import KEY, SECRET, Robot
+from tests.support.stocking import REPORT, make_story, stock
 
 
 def test_what_was_sent_and_what_failed_without_a_secret(page, submit):
@@ -27,3 +31,33 @@ def test_a_name_is_not_taken_over_by_accident(page, submit):
     added = submit(page("/alerts").css("#add form"), **typed)
     assert "already an alert" in text(submit(added.css("#add form"), status=400, **typed), ".problem")
     assert not submit(added.css(".confirm form")).css("#channels")
+
+
+def test_an_alert_is_previewed_and_changed_without_typing_its_address_again(page, submit, database):
+    now = datetime.now(UTC)
+
+    def copy(site, hours):
+        at = (now - timedelta(hours=hours)).isoformat(timespec="seconds")
+        return make_story("泊位改造完成", REPORT, site=site, published=at, fetched_at=at)
+
+    old = make_story("旧泊位", "很久以前。", published="2020-01-01")
+    stock(database, copy("a.example", 30), copy("b.example", 29.5), copy("c.example", 3), old)
+    set_topic(database, "港口", "岸桥, 旧泊位")
+    added = submit(
+        page("/alerts").css("#add form"), name="群", url=f"http://127.0.0.1:9/{KEY}", secret=SECRET
+    )
+    form = page(address(added, "Edit")).css("#edit form")
+    choices = {"topics": ["港口"], "tell": ["stories", "spread"], "sites": "2", "quiet_from": "22:00"}
+    assert "two different times" in text(submit(form, status=400, **choices), ".problem")
+
+    previewed = submit(form, "Preview the last week", **choices | {"quiet_from": ""})
+    assert text(previewed, ".sample h3") == "It would have sent 2 messages in the last week."
+    story, spread = texts(previewed, ".message")
+    assert "新装的岸桥全部用电驱动" in story and "2 sites: a.example, b.example" in spread
+
+    saved = submit(previewed.css("#edit form"), name="值班", quiet_from="22:00", quiet_to="07:00")
+    assert "港口 new stories 2 sites within 60 min quiet 22:00-07:00" in text(saved, "#channels .facts")
+    with database.reading() as connection:
+        [channel] = channels.all_channels(connection)
+    assert (channel.name, channel.url, channel.secret) == ("值班", f"http://127.0.0.1:9/{KEY}", SECRET)
+    assert not any(KEY in shown.get() or SECRET in shown.get() for shown in (form, previewed, saved))

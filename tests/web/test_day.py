@@ -142,8 +142,8 @@ def set_up(she, portal, robot):
     she.follow(she.button("Add the topic"))
 
     tab.fill("#step-alerts [name=name]", "值班群")
-    tab.get_by_label(t("Kind")).select_option("dingtalk")
-    tab.select_option("[name=topic]", "召回")
+    tab.get_by_label(t("Send to")).select_option("dingtalk")
+    tab.check("[name=topics][value=召回]")
     tab.fill("[name=secret]", robot.secret)
     tab.fill("[name=url]", "a robot")
     she.button("Add the alert").click()

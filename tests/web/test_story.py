@@ -58,7 +58,7 @@ def test_changes_and_removal_are_shown(database, page):
     with database.writing() as connection:
         story_writer.MarkGone("1", 1_797_000_000).apply(connection)
     shown = page("/story/1")
-    assert (shown.css("del::text").getall(), shown.css("ins::text").getall()) == (["伤三人"], ["伤五人"])
+    assert (shown.css("del::text").getall(), shown.css("ins::text").getall()) == (["三"], ["五"])
     assert "gone from its site on 2026-12-1" in shown.css(".notice::text").get()
 
 

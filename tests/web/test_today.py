@@ -35,9 +35,13 @@ def test_today_leads_to_an_event_and_its_timeline(stocked, page):
     shown = page("/today")
     assert "2020-03-09 to 2020-03-10" in text(shown, ".notice")
     assert texts(shown, ".events .heading a") == ["港口", "2 stories →", "All stories", "3 stories →"]
-    assert texts(shown.css(".events")[0], "li .facts span") == ["2 outlets · 2 stories", "first: 甲报"]
+    assert texts(shown.css(".events")[0], "li .facts span") == [
+        "2 sites · 2 stories",
+        "first: a.example (甲报)",
+    ]
     event = page(shown.css(".events .headline").attrib["href"])
-    assert texts(event, ".timeline b") == ["甲报", "b.example"]
+    assert texts(event, ".timeline b") == ["a.example", "b.example"]
+    assert "Credited: 甲报" in text(event, ".timeline")
     assert "90 min later" in text(event, ".timeline")
     assert len(page(address(shown, "港口")).css(".events li")) == 1
     assert len(page("/events", topic="港口", since="3d").css(".events li")) == 2

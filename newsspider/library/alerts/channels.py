@@ -1,5 +1,6 @@
 """Channels: where alerts go. A function that changes them runs inside `Database.writing`."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -10,35 +11,52 @@ from filelock import FileLock, Timeout
 from sqlalchemy import Connection, Row, func, select
 
 from newsspider.errors import BadInput, LibraryError
-from newsspider.library.alerts.schema import alert_channels, alert_messages, alert_outbox
+from newsspider.library.alerts.schema import alert_channels, alert_follow_ups, alert_messages, alert_outbox
 from newsspider.library.database import Database, clock
 from newsspider.library.vault import seal, unseal
 from newsspider.text.ids import id_of, key_of
 
+TELLS = ("stories", "spread", "changes", "health")
+# A robot's address, also behind a relay.
+_ROBOTS = {
+    "wecom": r"//qyapi\.weixin\.qq\.com/|/cgi-bin/webhook/send\?",
+    "dingtalk": r"//oapi\.dingtalk\.com/|/robot/send\?access_token=",
+    "feishu": r"/open-apis/bot/v2/hook/",
+}
 # Longer than any sending. It frees the lock of a machine that vanished or froze.
 _MOST_SECONDS = 180
 
 
 @dataclass(frozen=True, slots=True)
 class Channel:
-    number: int
     name: str
     kind: str
     # Whoever knows a robot's address can write to its group: never show these two.
     # The address is empty without the key that sealed it.
     url: str = field(repr=False)
     secret: str | None = field(repr=False)
-    topic: str | None
+    topics: list[str]
+    tell: list[str]
+    sites: int
+    within: float
+    quiet: str | None
     daily: str | None
     timezone: str | None
     language: str
-    added_at: float
-    digest_day: str | None
-    digest_at: float | None
-    troubled: list[str]
-    tried_at: list[float]
-    wait_until: float
-    aside_until: float
+    number: int = 0
+    added_at: float = 0
+    holds: bool = False
+    digest_day: str | None = None
+    digest_at: float | None = None
+    troubled: list[str] = field(default_factory=list)
+    tried_at: list[float] = field(default_factory=list)
+    wait_until: float = 0
+    aside_until: float = 0
+
+
+def robot_at(url: str) -> str | None:
+    """The kind that this address can only be."""
+    return next((kind for kind, form in _ROBOTS.items() if re.match(f"https?:.*(?:{form})", url, re.I)), None)
 
 
 def all_channels(connection: Connection) -> list[Channel]:
@@ -47,8 +65,10 @@ def all_channels(connection: Connection) -> list[Channel]:
 
 
 def health_listeners(connection: Connection) -> list[Channel]:
-    """Of the channels that share an address, the first tells it. A digest has its own part on health."""
-    return list({c.url: c for c in reversed(all_channels(connection)) if not c.daily}.values())
+    """Those that ask for it, or else all that get stories. Of those that share an address, the first."""
+    every = all_channels(connection)
+    asking = [c for c in every if "health" in c.tell] or [c for c in every if "stories" in c.tell]
+    return list({channel.url: channel for channel in reversed(asking) if channel.url}.values())
 
 
 def find(connection: Connection, name: str) -> Channel:
@@ -73,17 +93,20 @@ def _opened(connection: Connection, row: Row[Any]) -> Channel:
     return replace(Channel(**row._asdict()), url=url, secret=secret)
 
 
-def save(connection: Connection, name: str, **values: Any) -> bool:
-    """True if it is new. One that is changed keeps its waiting messages, and tries them at once."""
+def save(connection: Connection, name: str, was: str | None = None, **values: Any) -> bool:
+    """True if it is new. `was` is its name until now.
+
+    One that is changed keeps its waiting messages, and tries them at once.
+    """
     values |= {"wait_until": 0, "aside_until": 0, **sealed(connection, values["url"], values["secret"])}
-    known = next((channel for channel in all_channels(connection) if channel.name == name), None)
+    known = next((channel for channel in all_channels(connection) if channel.name == (was or name)), None)
     if known is None:
         fresh = {"name": name, "added_at": clock(connection), "troubled": [], "tried_at": []}
         connection.execute(alert_channels.insert(), values | fresh)
         return True
     if known.daily and values["daily"]:
         del values["digest_day"]
-    update(connection, known, **values)
+    update(connection, known, name=name, **values)
     return False
 
 
@@ -94,7 +117,7 @@ def update(connection: Connection, channel: Channel, **values: Any) -> None:
 def remove(connection: Connection, name: str) -> None:
     number = find(connection, name).number
     connection.execute(alert_channels.delete().filter_by(number=number))
-    for table in (alert_outbox, alert_messages):
+    for table in (alert_outbox, alert_follow_ups, alert_messages):
         connection.execute(table.delete().filter_by(channel=number))
 
 

@@ -4,7 +4,7 @@ import re
 import secrets
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from sqlalchemy import Connection, func, select
 
@@ -27,6 +27,8 @@ class Paragraph(TypedDict):
 
     text: str
     stories: list[dict[str, Any]]
+    # Once a robot has refused its words: what else may be said in its place, in turn.
+    stand_ins: NotRequired[list[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,7 @@ class Message:
     id: str = field(default_factory=lambda: secrets.token_hex(12))
     attempts: int = 0
     set_aside: bool = False
+    reached: list[str] = field(default_factory=list)
     number: int | None = None
 
     @property
@@ -76,7 +79,10 @@ class Standing:
 
 
 def add(connection: Connection, channel: int, message: Message, *, waiting: bool = True) -> int:
-    row = {name: getattr(message, name) for name in ("id", "kind", "heading", "created_at", "attempts")}
+    row = {
+        name: getattr(message, name)
+        for name in ("id", "kind", "heading", "created_at", "attempts", "reached")
+    }
     row |= {"channel": channel, "stories": len(message.stories), "waiting": waiting, "set_aside": False}
     result = connection.execute(
         alert_messages.insert(), row | {"entries": message.entries if waiting else None}
@@ -136,6 +142,17 @@ def first_waiting(connection: Connection, channel: int, *, set_aside: bool) -> M
     return Message(**row._asdict()) if row else None
 
 
+def take_untried(connection: Connection, channel: int) -> list[Message]:
+    """But for a digest, which is a summary itself."""
+    untried = (
+        alert_messages.delete()
+        .filter_by(waiting=True, channel=channel, attempts=0)
+        .where(_m.kind != "digest")
+    )
+    rows = connection.execute(untried.returning(*_m[tuple(Message.__slots__)]))
+    return [Message(**row._asdict()) for row in sorted(rows, key=lambda row: row.number)]
+
+
 def note_sent(connection: Connection, channel: int, number: int | None, now: float) -> None:
     sent = {"waiting": False, "entries": None, "error": None, "sent_at": now, "attempts": _m.attempts + 1}
     connection.execute(alert_messages.update().filter_by(number=number).values(**sent))
@@ -145,13 +162,13 @@ def note_sent(connection: Connection, channel: int, number: int | None, now: flo
 
 
 def note_failure(
-    connection: Connection, number: int | None, now: float, error: NewsError, *, set_aside: bool = False
+    connection: Connection, number: int | None, now: float, error: NewsError, **changes: Any
 ) -> None:
     failed = alert_messages.update().values(
         attempts=_m.attempts + 1,
         failed_at=func.coalesce(_m.failed_at, now),
         error={"template": error.template, "values": error.values},
-        set_aside=set_aside,
+        **changes,
     )
     connection.execute(failed.filter_by(number=number))
 
@@ -169,7 +186,7 @@ def history(connection: Connection, name: str | None = None, limit: int = 50) ->
 def standings(connection: Connection) -> dict[str, Standing]:
     """A channel is failing once a message has failed several times and none has got through since."""
     messages, stories = waiting(connection), outbox.waiting(connection)
-    found, stored_topics = {}, {None, *connection.scalars(select(topics.c.name))}
+    found, stored_topics = {}, set(connection.scalars(select(topics.c.name)))
     for channel in all_channels(connection):
         number = channel.number
         sent_at = connection.scalar(select(func.max(_m.sent_at)).filter_by(waiting=False, channel=number))
@@ -196,12 +213,11 @@ def locked() -> NewsError:
     )
 
 
-def _fault_of(channel: Channel, stored_topics: Container[str | None]) -> NewsError | None:
+def _fault_of(channel: Channel, stored_topics: Container[str]) -> NewsError | None:
     if not channel.url:
         return locked()
-    if channel.topic not in stored_topics:
-        return NewsError("its topic {name} was removed", name=channel.topic)
-    return None
+    removed = [name for name in channel.topics if name not in stored_topics]
+    return NewsError("its topic {name} was removed", name=removed[0]) if removed else None
 
 
 def failing_channels(connection: Connection) -> list[tuple[str, str, float]]:

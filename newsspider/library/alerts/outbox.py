@@ -18,12 +18,11 @@ _WITH_STORIES = alert_outbox.join(stories, stories.c.number == alert_outbox.c.st
 
 def enqueue(connection: Connection, topics_by_story: Mapping[int, Collection[str]]) -> None:
     """Call it in the transaction that tags these new stories."""
-    listening = select(*alert_channels.c["number", "topic"]).where(alert_channels.c.daily.is_(None))
     rows = [
         {"channel": channel, "story": story}
-        for channel, topic in connection.execute(listening)
+        for channel, wanted, tell in connection.execute(select(*alert_channels.c["number", "topics", "tell"]))
         for story, topics in topics_by_story.items()
-        if topic is None or topic in topics
+        if "stories" in tell and (not wanted or any(topic in topics for topic in wanted))
     ]
     if rows:
         insert = upsert(connection.dialect.name, alert_outbox).values(queued_at=clock(connection))

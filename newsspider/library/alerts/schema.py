@@ -1,6 +1,6 @@
 """The tables of alerts. The rules at the top of the library's `schema` apply here too."""
 
-from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text, false
 
 from newsspider.library.schema import Json, Key, metadata
 
@@ -12,9 +12,14 @@ alert_channels = Table(
     Column("kind", Text, nullable=False),
     Column("url", Text, nullable=False),  # sealed
     Column("secret", Text),  # sealed
-    Column("topic", Text),  # null: every story
-    Column("daily", Text),  # HH:MM; such a channel gets the digest and nothing else
-    Column("timezone", Text),  # of `daily`; null: the sending machine's
+    Column("topics", Json, nullable=False, server_default="[]"),  # none: every story
+    Column("tell", Json, nullable=False, server_default="[]"),  # of `channels.TELLS`
+    Column("sites", Integer, nullable=False, server_default="3"),  # that make a spread
+    Column("within", Double, nullable=False, server_default="3600"),  # ... in so many seconds
+    Column("quiet", Text),  # HH:MM-HH:MM
+    Column("holds", Boolean, nullable=False, server_default=false()),  # until its quiet hours are summed up
+    Column("daily", Text),  # HH:MM of its digest
+    Column("timezone", Text),  # of `quiet` and `daily`; null: the sending machine's
     Column("language", Text, nullable=False),
     Column("added_at", Double, nullable=False),
     Column("digest_day", Text),  # the last day whose digest was made
@@ -38,6 +43,19 @@ alert_outbox = Table(
     sqlite_with_rowid=False,
 )
 
+# Stories that may have made their event spread, and those that were edited or taken down.
+alert_follow_ups = Table(
+    "alert_follow_ups",
+    metadata,
+    Column("channel", Integer, primary_key=True),
+    Column("kind", Text, primary_key=True),  # spread, edit or gone
+    Column("story", Key, primary_key=True),
+    Column("queued_at", Double, nullable=False),
+    Column("version", Key),  # before the edit
+    Column("sites", Integer),  # of its event, once that was told
+    sqlite_with_rowid=False,
+)
+
 # A message is committed before it is sent, so a repeat has the same id and the same content.
 alert_messages = Table(
     "alert_messages",
@@ -45,7 +63,7 @@ alert_messages = Table(
     Column("number", Key, primary_key=True),
     Column("id", Text, nullable=False),
     Column("channel", Integer, nullable=False),
-    Column("kind", Text, nullable=False),  # stories, digest, health or test
+    Column("kind", Text, nullable=False),  # one of `channels.TELLS`, summary, digest or test
     Column("heading", Text, nullable=False),
     Column("stories", Integer, nullable=False),  # how many
     Column("created_at", Double, nullable=False),
@@ -54,6 +72,9 @@ alert_messages = Table(
     Column("attempts", Integer, nullable=False),
     Column("failed_at", Double),  # the first time
     Column("error", Json),  # the latest: a template and its values
+    Column(
+        "reached", Json, nullable=False, server_default="[]"
+    ),  # the recipients that have it, where others do not
     Column("sent_at", Double),
     Column("entries", Json),  # dropped once it is sent
     Index("alert_messages_by_channel", "waiting", "channel", "created_at"),

@@ -1,12 +1,20 @@
 """The alerts' share of each migration."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, column, inspect, select
 
-from newsspider.library.alerts.channels import sealed
+from newsspider.library.alerts.channels import robot_at, sealed
 from newsspider.library.alerts.schema import alert_channels
 
 
 def from_format_2(connection: Connection) -> None:
-    for number, url, secret in connection.execute(select(*alert_channels.c["number", "url", "secret"])).all():
-        values = sealed(connection, url, secret)
-        connection.execute(alert_channels.update().filter_by(number=number).values(values))
+    if "topic" not in (found["name"] for found in inspect(connection).get_columns(alert_channels.name)):
+        return  # Format 1 had no alerts.
+    for row in connection.execute(select(alert_channels, column("topic"))).all():
+        values = {
+            **sealed(connection, row.url, row.secret),
+            "kind": robot_at(row.url) or row.kind,
+            "topics": [row.topic] if row.topic else [],
+            "tell": [] if row.daily else ["stories"],
+        }
+        connection.execute(alert_channels.update().filter_by(number=row.number).values(values))
+    connection.exec_driver_sql("ALTER TABLE alert_channels DROP COLUMN topic")

@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from newsspider.library.alerts import outbox
+from newsspider.library.alerts import follow_ups, outbox
 from newsspider.library.analysis import models, versions
 from newsspider.library.analysis.models import last_story, passages, spread
 from newsspider.library.analysis.placement import Placement
@@ -131,6 +131,9 @@ def _take_changes(database: Database) -> bool:
         placement.write(connection)
         if news:
             outbox.enqueue(connection, _topics_to_announce(news, verdicts, rows))
+        altered = [change for change in changes if change.version or change.gone]
+        if news or altered:
+            follow_ups.enqueue(connection, news, altered, verdicts.fitting | verdicts.changes.keys())
         _count_examples(connection, verdicts, rows)
         taken = [change.number for change in changes]
         connection.execute(story_changes.delete().where(story_changes.c.number.in_(taken)))

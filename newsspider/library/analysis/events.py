@@ -30,10 +30,17 @@ class Report:
     url: str
     site: str
     outlet: str  # its source as the event's first report from there spells it, or else its site
+    credit: str | None  # the same, but only if it names a source
     published: str | None
     moment: float
+    appeared_at: float
     original: bool
     selected: bool = True
+
+    @property
+    def byline(self) -> str:
+        """Who published it, and whom they credit."""
+        return f"{self.site} ({self.credit})" if self.credit else self.site
 
 
 @dataclass(frozen=True)
@@ -62,6 +69,10 @@ class Event:
         return self.reports[0]
 
     @property
+    def sites(self) -> list[str]:
+        return list(dict.fromkeys(report.site for report in self.reports))
+
+    @property
     def outlets(self) -> list[str]:
         return list(dict.fromkeys(report.outlet for report in self.reports))
 
@@ -71,8 +82,12 @@ class Event:
 
 
 def main_events(connection: Connection, selection: query.Selection, limit: int | None) -> list[Event]:
-    """By their outlets, and then their stories, among the selected. Each comes with all its reports."""
-    reach: list[Any] = [func.count(_OUTLET.distinct()), func.count(), func.max(stories.c.moment)]
+    """By the outlets on each of their sites, and then their stories, among the selected. Each comes whole."""
+    reach: list[Any] = [
+        func.count((stories.c.site + " " + _OUTLET).distinct()),
+        func.count(),
+        func.max(stories.c.moment),
+    ]
     ranked = query.selected(connection, selection, story_events.c.event).join(story_events, _OF_STORY)
     if selection.tag:
         tag = (story_topics.c.story == stories.c.number) & (story_topics.c.topic == selection.tag)
@@ -103,7 +118,9 @@ def find_event(connection: Connection, id_: str) -> Event | None:
 
 
 def _rows(connection: Connection, ids: Sequence[str]) -> defaultdict[str, list[Any]]:
-    columns = stories.c["number", "id", "title", "url", "site", "source", "published", "moment", "original"]
+    columns = stories.c[
+        "number", "id", "title", "url", "site", "source", "published", "moment", "fetched_at", "original"
+    ]
     statement = select(*columns, _OUTLET.label("outlet"), story_events.c.event).join(story_events, _OF_STORY)
     rows = defaultdict(list)
     for row in connection.execute(statement.where(story_events.c.event.in_(ids))):
@@ -116,11 +133,17 @@ def _event(id_: str, rows: list[Row[Any]], selected: Collection[int]) -> Event:
     reports = []
     for row in sorted(rows, key=_appearance):
         outlet = names.setdefault(row.outlet, row.source or row.site)
-        place = row.number, row.id, row.title, row.url, row.site
+        place = row.number, row.id, row.title, row.url, row.site, outlet, outlet if row.source else None
         reports.append(
-            Report(*place, outlet, row.published, row.moment, row.original, row.number in selected)
+            Report(*place, row.published, row.moment, appeared_at(row), row.original, row.number in selected)
         )
     return Event(id_, reports)
+
+
+def appeared_at(story: Row[Any]) -> float:
+    """As nearly as is known: within the minute or the day that its page gives, and before it was fetched."""
+    precision = 0 if not story.published else 60 if "T" in story.published else _DAY
+    return min(story.moment + precision, story.fetched_at)
 
 
 def _appearance(row: Row[Any]) -> tuple[bool, float, bool, int]:

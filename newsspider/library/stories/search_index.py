@@ -10,8 +10,8 @@ Where the index cannot be sure of a NEAR, it gives the stories that may fit, and
 import string
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, product
+from typing import NamedTuple
 
 from sqlalchemy import (
     BigInteger,
@@ -36,7 +36,7 @@ from newsspider.library.stories.story_reader import searched_texts
 from newsspider.search.tokens import EVERY_STORY, term_phrases
 from newsspider.text.characters import fold
 from newsspider.topics.query import Topic
-from newsspider.topics.terms import Alternatives, Group, Near, Part, Term
+from newsspider.topics.terms import Alternatives, Group, Near, Part, Term, outer_parts
 
 story_index = table("story_index", *map(column, ("rowid", "story_index", "story", "tokens")))
 
@@ -114,19 +114,32 @@ def forget_removed(connection: Connection) -> None:
 def matches(connection: Connection, topic: Topic, *, in_headline: bool = False) -> Matches:
     """The stories that fit a topic; with `in_headline`, only those with a wanted term in the headline."""
     headline_terms = topic.wanted if in_headline else ()
+    if not _has_near(topic.alternatives):
+        return _by_index(connection, topic.alternatives, headline_terms)
+    asked = connection.get_transaction(), topic.alternatives
+    if connection.info.get("asked") != asked:  # A page of results asks several times.
+        connection.info["read"] = _read_doubtful(connection, topic.alternatives)
+        connection.info["asked"] = connection.get_transaction(), topic.alternatives
+    read = connection.info["read"]
+    numbers = bindparam(
+        None, read.fit if read.is_all else read.unfit, BigInteger, expanding=True, literal_execute=True
+    )
+    found = _by_index(
+        connection, _slimmed(topic.alternatives) if read.is_all else topic.alternatives, headline_terms
+    )
+    number = found.number + 0  # Or SQLite would search afresh for each.
+    checked = number.in_(numbers) if read.is_all else number.not_in(numbers) & (number <= read.last)
+    return replace(found, condition=checked & found.condition)
+
+
+def _by_index(
+    connection: Connection, alternatives: Alternatives, headline_terms: tuple[Term, ...]
+) -> Matches:
     if _is_sqlite(connection):
-        found = _fts5_matches(_fts5_any(topic.alternatives, may=True), headline_terms)
-    else:
-        # Compiling a long topic's condition takes longer than running it.
-        connection.exec_driver_sql("SELECT set_config('jit', 'off', true)")
-        found = _postgres_matches(topic, headline_terms)
-    if _has_near(topic.alternatives):
-        last, unfit = _unfit(connection, topic)
-        listed = bindparam(None, unfit, BigInteger, expanding=True, literal_execute=True)
-        return replace(
-            found, condition=found.condition & (found.number + 0 <= last) & found.number.not_in(listed)
-        )
-    return found
+        return _fts5_matches(_fts5_any(alternatives, may=True), headline_terms)
+    # Compiling a long topic's condition takes longer than running it.
+    connection.exec_driver_sql("SELECT set_config('jit', 'off', true)")
+    return _postgres_matches(alternatives, headline_terms)
 
 
 def _has_near(alternatives: Alternatives) -> bool:
@@ -134,23 +147,40 @@ def _has_near(alternatives: Alternatives) -> bool:
     return any(isinstance(part, Near) or _has_near(part.alternatives) for part in parts)
 
 
-def _unfit(connection: Connection, topic: Topic) -> tuple[int, list[int]]:
-    """The last story, and those up to it that the index gives wrongly. A transaction asks several times."""
-    asked = connection.get_transaction(), topic.alternatives
-    if (known := connection.info.get("unfit")) and known[0] == asked:
-        return known[1]
+def _slimmed(alternatives: Alternatives) -> Alternatives:
+    """Enough to rank stories that are known to fit: of each NEAR, the side with fewer terms."""
+
+    def slim(part: Part) -> Part:
+        if isinstance(part, Near):
+            return slim(min(part.sides, key=lambda side: len(list(outer_parts(((side,),))))))
+        return Group(_slimmed(part.alternatives)) if isinstance(part, Group) and not part.negated else part
+
+    return tuple(tuple(map(slim, parts)) for parts in alternatives)
+
+
+class _Read(NamedTuple):
+    fit: list[int]
+    unfit: list[int]
+    is_all: bool  # No other story fits.
+    last: int  # of the library at the time
+
+
+def _read_doubtful(connection: Connection, alternatives: Alternatives) -> _Read:
     last = connection.scalar(select(func.max(stories.c.number))) or 0
-    doubtful = None
-    if not _is_sqlite(connection):
-        doubtful = _postgres_matches(topic, ())
-    elif (may := _fts5_any(topic.alternatives, True)) != (must := _fts5_any(topic.alternatives, False)):
-        doubtful = _fts5_matches(may if must == _NO_STORY else f"{may} NOT {must}", ())
-    numbers = connection.scalars(select(doubtful.number).where(doubtful.condition)).all() if doubtful else ()
-    fits = partial(Group(topic.alternatives).occurs, loosely=True)
-    texts = searched_texts(connection, numbers, stories.c["number", "title"])
-    unfit = [row.number for row, text in texts if not fits(fold(row.title), fold(text))]
-    connection.info["unfit"] = (connection.get_transaction(), topic.alternatives), (last, unfit)
-    return last, unfit
+    may, must = (_fts5_any(alternatives, may) for may in (True, False))
+    if is_all := must == _NO_STORY or not _is_sqlite(connection):
+        doubtful = _by_index(connection, alternatives, ())
+    elif may == must:
+        return _Read([], [], False, last)
+    else:
+        doubtful = _fts5_matches(f"{may} NOT {must}", ())
+    read, whole = _Read([], [], is_all, last), Group(alternatives)
+    numbers = connection.scalars(select(doubtful.number).where(doubtful.condition))
+    for row, text in searched_texts(connection, numbers, stories.c["number", "title"]):
+        (read.fit if whole.occurs(fold(row.title), fold(text), loosely=True) else read.unfit).append(
+            row.number
+        )
+    return read
 
 
 def _is_sqlite(connection: Connection) -> bool:
@@ -218,11 +248,12 @@ def _fts5_term(term: Term, *, in_headline: bool = False) -> str:
     return _joined("AND", (_joined("OR", (_quoted(p, '"') for p in phrases)) for phrases in stretches))
 
 
-def _postgres_matches(topic: Topic, headline_terms: tuple[Term, ...]) -> Matches:
-    condition = _has_any(topic.alternatives, may=True)
+def _postgres_matches(alternatives: Alternatives, headline_terms: tuple[Term, ...]) -> Matches:
+    condition = _has_any(alternatives, may=True)
     if headline_terms:
         condition &= or_(*(_has_term(term, in_headline=True) for term in headline_terms))
-    return Matches(story_index.c.story, condition, -_density(topic.wanted))
+    wanted = (part for part in outer_parts(alternatives) if isinstance(part, Term) and not part.negated)
+    return Matches(story_index.c.story, condition, -_density(tuple(dict.fromkeys(wanted))))
 
 
 def _has_any(alternatives: Alternatives, may: bool) -> ColumnElement[bool]:

@@ -66,6 +66,7 @@ class Draft:
     announce: bool = False
     # It is a better reading of the same page, so the text that it replaces is not a version.
     corrects: bool = False
+    is_edit: bool = False  # by its site
     # Remembered here, since a commit can succeed though its answer is lost.
     is_new: bool = field(default=False, init=False)
 
@@ -92,7 +93,9 @@ class MarkGone:
     def apply(self, connection: Connection) -> None:
         changes = stories.c.gone_at.is_(None) if self.when else stories.c.gone_at.is_not(None)
         marked = stories.update().where(stories.c.id == self.story_id, changes)
-        connection.execute(marked.values(gone_at=self.when))
+        number = connection.scalar(marked.values(gone_at=self.when).returning(stories.c.number))
+        if number and self.when:
+            insert_rows(connection, story_changes, [{"story": number, "announce": False, "gone": True}])
 
 
 @dataclass(frozen=True, slots=True)
@@ -225,7 +228,11 @@ def _replace(connection: Connection, draft: Draft, row: dict[str, Any]) -> tuple
         row = row | {"gone_at": earlier.gone_at}
     elif (earlier.title, earlier.text) != (clean(story.title), clean(story.text)):
         version = {"fetched_at": earlier.fetched_at, "title": earlier.title, "text": earlier.text}
-        insert_rows(connection, story_versions, [version | {"story": earlier.number}])
+        kept = (
+            story_versions.insert().values(story=earlier.number, **version).returning(story_versions.c.number)
+        )
+        change = {"story": earlier.number, "announce": False, "version": connection.scalar(kept)}
+        insert_rows(connection, story_changes, [change] * draft.is_edit)
     connection.execute(stories.update().where(stories.c.number == earlier.number), row)
     return earlier.number, earlier_pictures
 

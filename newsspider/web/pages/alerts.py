@@ -1,39 +1,86 @@
-"""Alerts: adding, testing and removing channels, and what was sent. No address or secret is ever shown."""
+"""Alerts: adding, changing, testing and removing channels. No address or secret is ever shown."""
 
-from flask import Blueprint, render_template
+from typing import Any
+
+from flask import Blueprint, render_template, request
 from werkzeug import Response
 
 from newsspider.alerts import setup
+from newsspider.alerts.apprise_service import mail_address
+from newsspider.alerts.preview import Preview, preview
 from newsspider.errors import BadInput, NewsError
 from newsspider.library.alerts import channels, messages
+from newsspider.library.alerts.channels import Channel
 from newsspider.library.analysis import topics
 from newsspider.library.runs import run_reports
-from newsspider.web.context import link, storage
+from newsspider.library.stories.query import storable
+from newsspider.text.durations import duration_text
+from newsspider.web import freshness
+from newsspider.web.context import argument, link, reader, storage
 from newsspider.web.forms import done, field
 from newsspider.web.language import chosen, t, translator
 
 pages = Blueprint("alerts", __name__)
 
-_SHOWN_AGAIN = ("name", "kind", "topic", "daily")
+_SINGLE = ("name", "kind", "sites", "within", "quiet_from", "quiet_to", "daily", "timezone", "language")
+_OF_MAIL = ("server", "port", "account", "password", "to", "sender", "security")
 
 
 @pages.get("/alerts")
 def index() -> str:
-    return _list(dict.fromkeys(_SHOWN_AGAIN, ""))
+    return _page({})
+
+
+@pages.get("/alert")
+def edit() -> str:
+    with storage().database.reading() as connection:
+        channel = channels.find(connection, argument("name"))
+    start, _, end = (channel.quiet or "").partition("-")
+    form = {name: getattr(channel, name, "") or "" for name in (*_SINGLE, "topics", "tell")}
+    return _page(
+        form
+        | {"was": channel.name, "within": duration_text(channel.within), "quiet_from": start, "quiet_to": end}
+    )
 
 
 @pages.post("/alerts")
-def add() -> tuple[str, int] | Response:
-    database, form = storage().database, {name: field(name) for name in _SHOWN_AGAIN}
+def save() -> tuple[str, int] | Response:
+    database, shown_again = storage().database, {*_SINGLE, *_OF_MAIL, "was"} - {"password"}
+    form: dict[str, Any] = {name: field(name) for name in shown_again}
+    form |= {name: list(map(storable, request.form.getlist(name))) for name in ("topics", "tell")}
+    if field("preview"):
+        freshness.catch_up()
     try:
         with database.reading() as connection:
-            if any(channel.name == form["name"] for channel in channels.all_channels(connection)):
+            if field("preview"):
+                values = setup.check_choices(**_choices(form))
+                channel = Channel("", "", "", None, **values)
+                seconds = float(reader().settings.get("NEWS_ALERT_SECONDS", 60))
+                return _page(form, preview=preview(connection, channel, seconds)), 200
+            if form["name"] in {channel.name for channel in channels.all_channels(connection)} - {
+                form["was"]
+            }:
                 raise BadInput("there is already an alert called {name}", name=form["name"])
-        options = {name: field(name) or None for name in ("secret", "topic", "daily")}
-        setup.add_channel(database, form["name"], form["kind"], field("url"), language=chosen(), **options)
+        if form["kind"] == "mail":
+            kind, url, secret = "apprise", mail_address(*map(field, _OF_MAIL)), None
+        else:
+            kind, url, secret = form["kind"], field("url"), field("secret")
+        setup.add_channel(database, form["name"], kind, url, was=form["was"], secret=secret, **_choices(form))
     except BadInput as error:
-        return _list(form, error), 400
+        return _page(form, error), 400
+    if form["was"]:
+        return done(t("Saved the alert {name}.", name=form["name"]), link("alerts.index"))
     return done(t("Added the alert {name}. Now send it a test.", name=form["name"]), link("alerts.index"))
+
+
+def _choices(form: dict[str, Any]) -> dict[str, Any]:
+    quiet = f"{form['quiet_from']}-{form['quiet_to']}" if form["quiet_from"] or form["quiet_to"] else None
+    choices = {"topic": form["topics"], "tell": form["tell"], "quiet": quiet, "daily": form["daily"]}
+    choices |= {
+        "timezone": (quiet or form["daily"]) and form["timezone"],
+        "language": form["language"] or chosen(),
+    }
+    return choices | {name: form[name] for name in ("sites", "within") if "spread" in form["tell"]}
 
 
 @pages.post("/alerts/test")
@@ -52,7 +99,7 @@ def remove() -> Response:
     return done(t("Removed the alert {name}.", name=field("name")), link("alerts.index"))
 
 
-def _list(form: dict[str, str], error: BadInput | None = None) -> str:
+def _page(form: dict[str, Any], error: BadInput | None = None, preview: Preview | None = None) -> str:
     with storage().database.reading() as connection:
         found = {
             "channels": channels.all_channels(connection),
@@ -61,4 +108,4 @@ def _list(form: dict[str, str], error: BadInput | None = None) -> str:
             "topics": topics.all_topics(connection),
         }
     idle = bool(found["channels"]) and not run_reports.is_watching(storage())
-    return render_template("alerts.html", form=form, error=error, idle=idle, **found)
+    return render_template("alerts.html", form=form, error=error, preview=preview, idle=idle, **found)

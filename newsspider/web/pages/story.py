@@ -4,7 +4,7 @@ import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from difflib import SequenceMatcher
+from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -20,6 +20,7 @@ from newsspider.library.stories.query import choose, storable
 from newsspider.library.stories.story_reader import load_story
 from newsspider.parsing.story import Story, why_no_text
 from newsspider.search.snippets import mark
+from newsspider.text.differences import Compared, compare
 from newsspider.text.terminal import printable
 from newsspider.topics.terms import Term
 from newsspider.web.charts import rank_chart
@@ -105,14 +106,11 @@ def _blocks(story: Story, terms: Sequence[Term]) -> Iterator[tuple[str, Any]]:
     yield from pictures_above[len(lines)]
 
 
-def _changes(story: Story, versions: Sequence[Row]) -> Iterator[tuple[float, list[tuple[str, str]]]]:
-    """When each earlier version was fetched, and its lines beside those of the version that followed it."""
-    after = [story.title, *story.text.split("\n")]
-    for version in versions:
-        before = [version.title, *version.text.split("\n")]
-        lines = []
-        for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
-            lines += [("same" if kind == "equal" else "removed", line) for line in before[start:end]]
-            lines += [("added", line) for line in after[new_start:new_end] if kind != "equal"]
-        yield version.fetched_at, lines
-        after = before
+def _changes(story: Any, versions: Sequence[Row]) -> Iterator[tuple[float, list[Compared]]]:
+    """When each earlier version was fetched, and how it differs from the version that followed it."""
+    for after, before in pairwise([story, *versions]):
+        lines = [
+            *compare([before.title], [after.title]),
+            *compare(before.text.split("\n"), after.text.split("\n")),
+        ]
+        yield before.fetched_at, lines

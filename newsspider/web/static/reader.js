@@ -65,18 +65,21 @@ document.addEventListener("submit", async (event) => {
   }
 });
 
-// The server never sends a secret back, so a form that holds one stays as it was typed, and only gains the error.
+// The server never sends a secret back, so a form that holds one stays as it was typed, and only gains the error or the preview.
 document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (!form.hasAttribute("data-secret")) return;
   event.preventDefault();
-  const body = new URLSearchParams(new FormData(form));
+  const body = new URLSearchParams(new FormData(form, event.submitter));
   const response = await fetch(form.action, { method: "POST", body, redirect: "manual" }).catch(() => null);
   if (response?.type === "opaqueredirect") return location.assign(body.get("back"));
-  const problem = parse((await response?.text()) ?? "").querySelector(".problem");
-  if (problem) return morph(form.querySelector(".problem"), problem);
+  const fresh = parse((await response?.text()) ?? "").querySelector("form[data-secret]");
+  if (fresh) {
+    for (const part of [".problem", ".sample"]) morph(form.querySelector(part), fresh.querySelector(part));
+    return form.querySelector(response.ok ? ".sample" : ".problem").scrollIntoView({ block: "nearest" });
+  }
   form.removeAttribute("data-secret");
-  form.requestSubmit();
+  form.requestSubmit(event.submitter);
 });
 
 document.addEventListener("click", (event) => event.target.closest(".note .close")?.closest(".note").remove());
