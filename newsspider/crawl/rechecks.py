@@ -18,6 +18,7 @@ from newsspider.library.stories.corrections import archived_pages
 from newsspider.notices.judgement import LASTING
 from newsspider.page.model import Page
 from newsspider.parsing import edits
+from newsspider.parsing.assembly import story_id
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed
 from newsspider.parsing.story import Story
@@ -40,6 +41,8 @@ class Rechecks:
 
     async def stored(self, entry: Entry) -> Story | None:
         """The story that this answer is to be compared with, if any."""
+        if self._plan.pace and entry.was_cut_off and not entry.story_id:
+            return await self._stories.stored(story_id(entry.url))  # It may have been stored just before.
         is_wanted = entry.is_recheck or (self._plan.refresh and entry.should_be_a_story)
         return (
             await self._stories.stored(entry.story_id)

@@ -127,6 +127,7 @@ class Entry:
     from_pager: bool = False  # found on a list's further page
     first_visit: bool = True
     failures: int = 0  # bad answers in a row
+    was_cut_off: bool = False  # a run died with it in hand
     history: History = History()
     etag: str | None = None
     modified: str | None = None

@@ -52,7 +52,9 @@ class IdentityPipeline:
             self._stories.count_as_new(offer)
         elif stored.same_page and await self._replaces(story, stored, offer):
             is_same_fetch = self._plan.rereads and stored.story.fetched_at == story.fetched_at
-            is_misread = stored.is_stale or is_same_fetch or self._was_cut_off(stored, offer)
+            is_misread = (
+                stored.is_stale or is_same_fetch or (self._was_cut_off(stored, offer) and not offer.is_edit)
+            )
             offer.replaces = stored._replace(is_stale=is_misread)
         else:
             self._note_known(story, stored, offer)

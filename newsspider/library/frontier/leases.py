@@ -245,6 +245,7 @@ def _entry(crawl: Crawl, row: Any) -> Entry:
         from_pager=row.parent_kind == Kind.MORE,
         first_visit=row.visited_at is None,
         failures=row.failures,
+        was_cut_off=row.crashes > 0,
         history=history,
         etag=row.etag,
         modified=row.modified,
