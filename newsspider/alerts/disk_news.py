@@ -1,6 +1,6 @@
 """Tells each channel once that the disk is filling up."""
 
-from newsspider.alerts.composer import defused
+from newsspider.alerts.paragraphs import defused
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.messages import Message, Paragraph
 from newsspider.library.database import Database, clock, insert_missing

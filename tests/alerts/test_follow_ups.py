@@ -152,6 +152,17 @@ def test_the_rest_of_a_batch_arrives_when_a_robot_refuses_one_story(desk, bad, n
     )
 
 
+def test_a_refused_story_that_is_deleted_leaves_the_history(any_desk):
+    robot, story = any_desk.robot("dingtalk"), make_story("坏词")
+    robot.before = lambda body: (200, {"errcode": 430102}, {}) if "坏词" in body["text"]["content"] else None
+    any_desk.find(story)
+    any_desk.wait()
+    assert "坏词" in repr(any_desk.read(messages.history))
+    with any_desk.database.writing() as connection:
+        messages.withdraw(connection, [story])
+    assert "坏词" not in repr(any_desk.read(messages.history))
+
+
 def test_a_refusal_with_an_unknown_code_holds_up_only_its_story(desk):
     robot = desk.robot("wecom")
     robot.before = lambda body: (200, {"errcode": 7}, {}) if "第2号" in body["text"]["content"] else None

@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import JSON, BigInteger, Text, event, select, text
 from warcio import ArchiveIterator
 
-from newsspider.alerts.composer import batch_stories
+from newsspider.alerts.composer import compose_messages
 from newsspider.alerts.schedule import Timing
 from newsspider.alerts.setup import add_channel
 from newsspider.frontier.keys import url_key
@@ -139,7 +139,7 @@ def fill(storage):
     with database.writing() as connection:
         lookups.set_star(connection, gone.id, True)
         outbox.enqueue(connection, dict.fromkeys(connection.scalars(select(stories.c.number)), ()))
-    batch_stories(database, Timing(batch_seconds=0, least=1, most=1e9))
+    compose_messages(database, Timing(batch_seconds=0, least=1, most=1e9))
     return live
 
 

@@ -100,6 +100,8 @@ def withdraw(connection: Connection, deleted: Sequence[Story]) -> None:
     """Takes these stories out of the messages that wait."""
     ids = {story.id for story in deleted}
     names = {letters(name) for story in deleted for name in (story.title, story.url)} - {""}
+    refused = _m.error["values"]["story"].as_string().in_(ids)  # The history has their headlines.
+    connection.execute(alert_messages.delete().filter_by(waiting=False).where(refused))
     for row in connection.execute(select(*_m["number", "heading", "entries"]).filter_by(waiting=True)).all():
         entries = []
         for entry in row.entries:
