@@ -70,7 +70,7 @@ def _chosen(teller: Teller, *columns: Any) -> Any:
 
 def _stories(teller: Teller, channel: Channel, since: float) -> Iterator[_News]:
     def paragraph(number: int) -> Paragraph:
-        return teller.story(*load_stories(teller.connection, [number]))
+        return teller.story(load_stories(teller.connection, [number])[0])
 
     columns = stories.c["number", "group_id", "published", "moment", "fetched_at"]
     recent = _chosen(teller, *columns).where(stories.c.moment >= since - _DAY)

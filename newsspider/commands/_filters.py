@@ -12,7 +12,7 @@ class _Once(argparse.Action):
 
     def __call__(
         self, parser: argparse.ArgumentParser, opts: argparse.Namespace, value: Any, *_: Any
-    ) -> None:  # type: ignore[override]
+    ) -> None:
         if getattr(opts, self.dest) not in (None, value):
             raise argparse.ArgumentError(self, "give it only once")
         setattr(opts, self.dest, value)

@@ -69,7 +69,9 @@ def _row(event: Event) -> tuple[object, ...]:
     return (
         event.id,
         started,
-        *map(len, (event.sites, event.outlets, event.reports)),
+        len(event.sites),
+        len(event.outlets),
+        len(event.reports),
         event.first.byline,
         event.title,
     )

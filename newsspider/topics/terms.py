@@ -163,7 +163,7 @@ class Near:
         )
         for firsts, seconds in ((left, right), (right, left)):
             for first in firsts:
-                for at in range(bisect_left(seconds, (first.start,), key=_place), len(seconds)):
+                for at in range(bisect_left(seconds, (first.start, 0, ""), key=_place), len(seconds)):
                     if self._are_near(whole, first, seconds[at]):
                         yield from (first, seconds[at])
                     elif seconds[at].term.is_of_words or not first.term.is_of_words:

@@ -15,7 +15,7 @@ from newsspider.library.sources import sources
 SWITCHES = Path(os.environ["TEST_FAULTS"])
 TASKS = {
     "analysis": (dispatcher, "catch_up"),
-    "alerts": (dispatcher, "batch_stories"),
+    "alerts": (dispatcher, "compose_messages"),
     "tidying": (run, "tidy"),
     "corrections": (corrections.Corrector, "_catch_up"),
     "sources": (sources, "version"),

@@ -78,7 +78,8 @@ class Selection:
 
     def of_topic(self, topic: "Selection | None") -> "Selection":
         """The same filters, with this topic or with none."""
-        return replace(self, query=topic and topic.query, tag=topic and topic.tag, any_of=())
+        topic = topic or Selection()
+        return replace(self, query=topic.query, tag=topic.tag, any_of=())
 
 
 def choose(
