@@ -1,12 +1,14 @@
 import gzip
 import json
 import signal
+import sqlite3
 import time
 from io import BytesIO
 from itertools import count
+from pathlib import Path
 
 import pytest
-from sqlalchemy import JSON, BigInteger, Text, event, select, text
+from sqlalchemy import JSON, BigInteger, Engine, Text, event, select, text
 from warcio import ArchiveIterator
 
 from newsspider.alerts.composer import compose_messages
@@ -72,6 +74,19 @@ def test_every_table_is_known_to_delete():
     ]
     assert unknown == [], "name it in library/deletion/rows.py, or above if it holds nothing of a story"
     assert known <= all_tables().tables.keys()
+
+
+@pytest.fixture(autouse=True)
+def freed_pages_keep_their_bytes():
+    """As most builds of SQLite have it, though not Debian's."""
+
+    def keep_bytes(connection, _):
+        if isinstance(connection, sqlite3.Connection):
+            connection.execute("PRAGMA secure_delete = OFF")
+
+    event.listen(Engine, "connect", keep_bytes)
+    yield
+    event.remove(Engine, "connect", keep_bytes)
 
 
 def keep(storage, writer, title, text, picture, site="kept.example", **fields):
@@ -157,6 +172,10 @@ def traces(storage):
         with storage.database.reading() as connection:
             for name in (*all_tables().tables, "story_index"):
                 found[name] = str(connection.execute(text(f"SELECT * FROM {name}")).all()).encode()
+            connection.exec_driver_sql("CHECKPOINT")
+            for name in all_tables().tables:
+                place = f"SELECT current_setting('data_directory') || '/' || pg_relation_filepath('{name}')"
+                found[name] += Path(connection.scalar(text(place))).read_bytes()
     # The index leaves out the start that a word shares with the one before it.
     return sorted(name for name, content in found.items() if WORD[2:].encode() in content)
 
