@@ -6,9 +6,10 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+from newsspider.library.runs import pulse
 from tests.support.ordeal import MOVING, Ordeal
 from tests.support.processes import wait_until
-from tests.support.watching import patiently
+from tests.support.watching import opened, patiently
 
 
 @contextmanager
@@ -30,6 +31,11 @@ def outlasted(ordeal, fault, telling=None):
 def outlast(*arguments):
     with outlasted(*arguments):
         pass
+
+
+def troubles(ordeal):
+    with opened(ordeal.collector) as database, database.reading() as connection:
+        return {trouble.part for trouble in pulse.troubles(connection)}
 
 
 def assert_no_heartbeat(ordeal):
@@ -74,15 +80,15 @@ def test_postgresql_goes_away_between_sending_a_message_and_noting_it(tmp_path, 
 def test_processes_and_tasks_that_fail_a_site_that_moves_and_a_death(tmp_path):
     with Ordeal(tmp_path) as ordeal:
         ordeal.start()
-        status = ordeal.collector.status
         outlast(ordeal, ordeal.parsers_killed(), "Reading pages has failed")
         outlast(ordeal, ordeal.parsers_hung())
         outlast(ordeal, ordeal.reader_killed())
         outlast(ordeal, ordeal.address_changed())
         outlast(ordeal, ordeal.exception_in("batches"), "queue has failed")
         with ordeal.exception_in("tidying"), outlasted(ordeal, ordeal.exception_in("analysis")):
-            rows = patiently(lambda: (rows := status())[1:] and rows[1]["kind"] == "watch" and rows)
-            assert {row["site"] for row in rows[:2]} == {"analysis", "tidying"}
+            patiently(lambda: {"analysis", "tidying"} <= troubles(ordeal))
+            failing = {row["site"] for row in ordeal.collector.status() if row["state"] == "failing"}
+            assert {"analysis", "tidying"} <= failing
             with build_opener(ProxyHandler({})).open(
                 f"http://127.0.0.1:{ordeal.reader_port}/sources"
             ) as page:
@@ -91,7 +97,7 @@ def test_processes_and_tasks_that_fail_a_site_that_moves_and_a_death(tmp_path):
         log = ordeal.log.read_text()
         assert (log.count("Tidying the library has failed"), "RuntimeError('injected')" in log) == (1, True)
 
-        patiently(lambda: all(row["healthy"] for row in status()))
+        patiently(lambda: not troubles(ordeal))
         ordeal.watch.kill()
-        patiently(lambda: status()[0]["state"] == "dead")
+        patiently(lambda: troubles(ordeal) == {"watch"})
         assert "has died or is stuck" in ordeal.collector.command("status", "--check", MOVING, status=1)
