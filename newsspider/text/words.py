@@ -87,13 +87,11 @@ def is_whole(folded: str, start: int, end: int) -> bool:
     right = _HAN_AFTER.match(folded, end, end + _CONTEXT)[0]  # type: ignore[index]
     if not (left or right) or not _HAN_RUN.fullmatch(word := folded[start:end]):
         return True
-    readings = (
-        _likelihood(left)
-        + max(_likelihood(word), math.log(_SOUGHT_COUNT / _DICTIONARY_TOTAL))
-        + _likelihood(right),
-        _likelihood(left[:-1]) + _chance(left[-1:] + word) + _likelihood(right),
-        _likelihood(left) + _chance(word + right[:1]) + _likelihood(right[1:]),
-    )
+    alone = max(_likelihood(word), math.log(_SOUGHT_COUNT / _DICTIONARY_TOTAL))
+    readings = [_likelihood(left) + alone + _likelihood(right)]
+    for more in (1, 2):  # at either end of a compound
+        readings.append(_likelihood(left[:-more]) + _chance(left[-more:] + word) + _likelihood(right))
+        readings.append(_likelihood(left) + _chance(word + right[:more]) + _likelihood(right[more:]))
     return max(readings) >= _likelihood(left + word + right) - 1e-9
 
 
