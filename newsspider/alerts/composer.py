@@ -1,4 +1,4 @@
-"""Makes the messages: of new stories, of a daily digest, and of changes in a site's health."""
+"""Makes the messages: of new stories, and of a daily digest."""
 
 import logging
 import math
@@ -14,7 +14,6 @@ from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.messages import Message, Paragraph
 from newsspider.library.analysis.topics import find_topic
 from newsspider.library.database import Database, clock
-from newsspider.library.sites.health import Health, all_health
 from newsspider.library.stories.story_reader import load_story
 from newsspider.reports.digest import make_digest
 from newsspider.reports.digest_formats import render_digest
@@ -157,55 +156,3 @@ def tell_of_a_move(connection: Connection, move: Move) -> None:
             Paragraph(text="\n".join(lines), stories=[]),
         )
         messages.add(connection, channel.number, Message("move", heading, [entry], clock(connection)))
-
-
-def tell_health_changes(database: Database) -> None:
-    with database.reading() as connection:
-        if not any(_health_changes(connection)):
-            return
-    with database.writing() as connection:
-        for channel, changed in list(_health_changes(connection)):
-            troubled = set(channel.troubled) ^ {health.site for health in changed}
-            channels.update(connection, channel, troubled=sorted(troubled))
-            messages.add(connection, channel.number, _health_message(channel, changed, clock(connection)))
-
-
-def _health_changes(connection: Connection) -> Iterator[tuple[Channel, list[Health]]]:
-    listening = channels.health_listeners(connection)
-    sites = all_health(connection) if listening else []
-    for channel in listening:
-        troubled = set(channel.troubled)
-        changed = [
-            health
-            for health in sites
-            # What a crawl found before the channel was added is no news.
-            if health.healthy == (health.site in troubled) and health.checked_at >= channel.added_at
-        ]
-        if changed:
-            yield channel, changed
-
-
-def _health_message(channel: Channel, changed: list[Health], now: float) -> Message:
-    words = Translator(channel.language)
-    well = sum(health.healthy for health in changed)
-    counts = [
-        words.tn("{n} source in trouble", "{n} sources in trouble", len(changed) - well)
-        * (well < len(changed)),
-        words.tn("{n} source recovered", "{n} sources recovered", well) * (well > 0),
-    ]
-    heading = " · ".join(filter(None, ("newsspider", *counts)))
-    return Message(
-        "health", heading, [Paragraph(text=_health_text(h, words), stories=[]) for h in changed], now
-    )
-
-
-def _health_text(health: Health, words: Translator) -> str:
-    if health.healthy:
-        return defused(words.t("• {site} is being collected again", site=health.site))
-    cause = words.reason(health.reason) or health.state
-    lines = [
-        defused(words.t("• {site} is in trouble: {cause}", site=health.site, cause=cause)),
-        words.t(health.advice),
-        health.example and defused_url(health.example),
-    ]
-    return "\n".join(filter(None, lines))

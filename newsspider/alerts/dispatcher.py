@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from time import monotonic, time
 
 from newsspider.alerts import delivery
-from newsspider.alerts.composer import compose_messages, queue_digests, tell_health_changes
+from newsspider.alerts.composer import compose_messages, queue_digests
 from newsspider.alerts.disk_news import tell_of_disk
+from newsspider.alerts.health_news import tell_health_changes
 from newsspider.alerts.paragraphs import defused
-from newsspider.alerts.schedule import Timing, is_quiet
+from newsspider.alerts.schedule import Timing, is_quiet, local_time
 from newsspider.alerts.service import Failure, PartlyRefused, split
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.channels import Channel
@@ -32,6 +33,7 @@ class Dispatcher:
         # What is needed to tell of a trouble while the library is away.
         self._listeners: list[Channel] = []
         self._told: set[Part] = set()
+        self._offline: tuple[float, float] | None = None
         self._unsent: list[tuple[Channel, Message]] = []
 
     def analyse(self) -> float:
@@ -48,7 +50,7 @@ class Dispatcher:
             self._listeners = channels.health_listeners(connection)
         compose_messages(self._database, self._timing)
         if monotonic() - self._health_read_at >= self._timing.batch_seconds:
-            tell_health_changes(self._database)
+            tell_health_changes(self._database, self._timing)
             tell_of_disk(self._database)
             self._health_read_at = monotonic()
         with self._database.reading() as connection:
@@ -63,6 +65,8 @@ class Dispatcher:
 
     def tell(self, troubles: Sequence[Trouble]) -> float:
         """A trouble goes straight out. Its end takes the usual way, after whatever did not get through."""
+        self._tell_of_network([trouble for trouble in troubles if trouble.part == Part.NETWORK])
+        troubles = [trouble for trouble in troubles if trouble.part != Part.NETWORK]
         if self._told and not troubles:
             ends = [(channel, _recovery(channel)) for channel in self._listeners]
             with self._database.writing() as connection:
@@ -74,6 +78,18 @@ class Dispatcher:
             self._told.update(trouble.part for trouble in new)
         self._unsent = [unsent for unsent in self._unsent if not _is_taken(*unsent)]
         return self._timing.retry(1) if self._unsent else self._timing.tick
+
+    def _tell_of_network(self, down: Sequence[Trouble]) -> None:
+        """Its start is tried once, since it would only arrive stale. Its end lets the stories go first."""
+        if down:
+            for channel in () if self._offline else self._listeners:
+                _is_taken(channel, _warning(channel, down))
+            self._offline = self._offline[0] if self._offline else down[0].since, time()
+        elif self._offline and abs(time() - self._offline[1]) > 2 * self._timing.gathering:
+            with self._database.writing() as connection:
+                for channel in self._listeners:
+                    messages.add(connection, channel.number, _back_online(channel, self._offline))
+            self._offline = None
 
 
 def _is_taken(channel: Channel, message: Message) -> bool:
@@ -99,6 +115,17 @@ def _recovery(channel: Channel) -> Message:
     words = Translator(channel.language)
     heading = words.t("watch on {machine} is working again", machine=socket.gethostname())
     return _message(heading, [words.t("It is catching up on what had to wait.")])
+
+
+def _back_online(channel: Channel, span: tuple[float, float]) -> Message:
+    words = Translator(channel.language)
+    start, end = (f"{local_time(at, channel.timezone):%Y-%m-%d %H:%M}" for at in span)
+    line = words.t(
+        "• No site could be reached from {start} to {end}. What they still list has been fetched.",
+        start=start,
+        end=end,
+    )
+    return _message(words.t("watch on {machine} is working again", machine=socket.gethostname()), [line])
 
 
 def _message(heading: str, lines: list[str]) -> Message:

@@ -32,6 +32,11 @@ class Timing:
         return min(max(min(self.batch_seconds, self.least) / 4, 0.25), 1)
 
     @property
+    def gathering(self) -> float:
+        """In which other sites fail too, or the stories come that a recovery frees: seven minutes."""
+        return 3 * self.least + self.batch_seconds
+
+    @property
     def memory(self) -> float:
         """Of what was told: a week."""
         return 28 * self.most

@@ -195,8 +195,15 @@ class Run:
         await self.supervisor.in_thread(tidy, self.storage, self._archive_days, lambda: self.stopper.reason)
         return min(self.store.schedule.most, LONGEST_GAP_BETWEEN_TIDYINGS)
 
+    def troubles(self) -> list[pulse.Trouble]:
+        """Our own, which are no site's fault."""
+        since, error = self.store.checkups.network.down_since, NewsError(Phrase("no site answers"))
+        return self.supervisor.troubles() + (
+            [pulse.Trouble(pulse.Part.NETWORK, since, error)] if since else []
+        )
+
     async def _pulse(self) -> float:
-        least, state = self.store.schedule.least, (self.supervisor.troubles(), self.supervisor.is_collecting)
+        least, state = self.store.schedule.least, (self.troubles(), self.supervisor.is_collecting)
 
         def record() -> None:
             with self.storage.database.writing(alone=False) as connection:

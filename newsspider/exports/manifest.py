@@ -20,7 +20,7 @@ from newsspider.library.analysis import topics, trends
 from newsspider.library.analysis.analyser import backlog
 from newsspider.library.database import Database
 from newsspider.library.schema import runs
-from newsspider.library.sites import coverage, health, rules
+from newsspider.library.sites import coverage, gaps, health, rules
 from newsspider.library.sources.sources import all_sources
 from newsspider.library.stories import lookups, query
 from newsspider.library.stories.query import Selection
@@ -186,5 +186,6 @@ def _coverage(connection: Connection, site: str, tally: Contents) -> dict[str, A
         },
         "state": standing and standing.state,
         "listed_but_missing": {words_of(reason): count for reason, count, _ in missing.by_reason},
+        "gaps": [gap.record() for gap in gaps.all_gaps(connection, site)],
         "lists_ended_by": Counter(words_of(end.reason) for end in coverage.list_ends(connection, site, None)),
     }

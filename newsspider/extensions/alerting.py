@@ -28,7 +28,7 @@ class Alerting:
         from newsspider.alerts.robots import Heartbeat
 
         run, settings = run_of(crawler), crawler.settings
-        self._supervisor, self._batches = run.supervisor, run.batches
+        self._supervisor, self._batches, self._troubles = run.supervisor, run.batches, run.troubles
         self._timing = Timing.from_settings(settings)
         self._heartbeat = Heartbeat(settings["NEWS_HEARTBEAT"]) if settings["NEWS_HEARTBEAT"] else None
         # Connections of its own, so that the crawl never waits for one.
@@ -61,7 +61,7 @@ class Alerting:
         return self._timing.tick
 
     async def _tell_troubles(self) -> float:
-        return await self._supervisor.in_thread(self._dispatcher.tell, self._supervisor.troubles())
+        return await self._supervisor.in_thread(self._dispatcher.tell, self._troubles())
 
     async def _beat(self) -> float | None:
         if not (self._heartbeat and self._supervisor.outlasts):

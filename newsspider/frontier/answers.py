@@ -10,6 +10,7 @@ from newsspider.text.reasons import Reason
 
 if TYPE_CHECKING:
     from newsspider.frontier.entries import Entry
+    from newsspider.frontier.gaps import Overrun
     from newsspider.frontier.routes import Route
     from newsspider.parsing.assembly import JoinedStory
     from newsspider.parsing.capture import Place
@@ -117,6 +118,8 @@ class Reading(Answer):
     route: Route
     # The keys of the links that a list did not have at its last look.
     news: tuple[int, ...] = ()
+    # It shows none of the stories that it had then.
+    overrun: Overrun | None = None
     # Its ETag and Last-Modified, where they speak for all of it.
     validators: tuple[str | None, str | None] = (None, None)
     # Whether its site has edited it, if it was compared with the stored story.

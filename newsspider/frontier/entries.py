@@ -81,6 +81,7 @@ class Guess(NamedTuple):
     guessed: bool = False  # no link leads to it, so it may well not be there
     dated: str = ""  # the day whose stories it lists
     floor: str = ""  # the day back to which a newspaper's issues are tried
+    stands_in: bool = False  # a sitemap that is read only for what fell off a section's list
 
 
 class History(NamedTuple):
@@ -94,6 +95,7 @@ class History(NamedTuple):
     seen: int | None = None  # the frontier's highest row number at the last look
     ending: str | None = None  # why the list goes no further than this page: a `Reason`
     rate: Rate | None = None
+    marks: tuple[int, ...] = ()  # of the stories that it listed; see `gaps`
     doubted: int | None = None  # the signature of a page that was not believed
     is_unconfirmed: bool = False  # what is stored of it may be a notice
     was_bad: bool = False  # it had failed in another crawl, so its failing says nothing new of its site

@@ -1,22 +1,26 @@
-"""Whether a site is well, from the answers of its seeds, its lists and its stories.
+"""Whether a site is well, from the answers of its seeds, its lists and its stories, and from its yield.
 
 Trouble lasts until the same kind of page answers well again, whatever other runs do in between.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, date, datetime
 from enum import StrEnum
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
-from newsspider.frontier.answers import UNREACHED
-from newsspider.frontier.entries import Kind
+from newsspider.config.plan import Source
+from newsspider.frontier.answers import UNREACHED, Fate
+from newsspider.frontier.entries import Entry, Kind
 from newsspider.frontier.outcomes import Outcome
 from newsspider.frontier.schedule import DAY
+from newsspider.frontier.yields import Yields
 from newsspider.text.reasons import Reason, code_of, parameters_of, reason_of
 from newsspider.text.translation import Phrase
-from newsspider.urls import looks_like_story
+from newsspider.urls import day_range_in, looks_like_story
 
 
 class State(StrEnum):
+    NEW = "new"
     OK = "ok"
     QUIET = "quiet"
     BLOCKED = "blocked"
@@ -28,9 +32,11 @@ class State(StrEnum):
     FORBIDDEN = "forbidden"
     NO_STORIES = "no_stories"
     NO_ROWS = "no_rows"
+    SILENT = "silent"
+    BEHIND = "behind"
 
 
-HEALTHY = (State.OK, State.QUIET)
+HEALTHY = (State.NEW, State.OK, State.QUIET)
 ADVICE = {
     State.BLOCKED: Phrase(
         "Ask it less often (`delay` in a site rule), add your contact address to USER_AGENT, or ask the site"
@@ -41,14 +47,21 @@ ADVICE = {
         "Its pages need a browser: install Chromium, Chrome or Edge and the `browser` extra, and leave"
         " `render` on. Or write a site rule."
     ),
-    State.MAINTENANCE: Phrase("Wait. What was missed is fetched when the site is back."),
+    State.MAINTENANCE: Phrase("Wait. What it still lists is fetched when it is back."),
     State.UNREACHABLE: Phrase(
-        "Check the address and your network. What was missed is fetched when it is back."
+        "Check the address and your network. What it still lists is fetched when it is back."
     ),
     State.BROKEN: Phrase("Open the example in a browser: the site may have moved or been rebuilt."),
     State.FORBIDDEN: Phrase("Its robots.txt forbids this. Ask the site for access, or follow its feed."),
     State.NO_STORIES: Phrase("Give the address of its news section or its feed, or write a site rule."),
     State.NO_ROWS: Phrase("The page may have changed: check the board's selectors."),
+    State.SILENT: Phrase(
+        "Open the example in a browser: its news may have moved, or need a sign-in or a site rule. Links that"
+        " gave no story are asked again when it recovers."
+    ),
+    State.BEHIND: Phrase(
+        "Follow fewer of its sections, or shorten its `delay` in a site rule if the site agrees."
+    ),
 }
 
 BLOCKING_STATUSES = (401, 403, 405, 406, 412, 418, 429, 451)
@@ -59,14 +72,23 @@ _STORIES_TO_CONVINCE = {State.CAPTCHA: 1, State.MAINTENANCE: 1, State.BROKEN: 3,
 _STORIES_TO_CONVINCE_OTHERWISE = 2
 DEAD_LINKS_A_STORY = 4
 
+# Of a new link that looks like a story. One that is out of its source's dates most likely has a wrong date.
+NO_STORY = (Reason.NOT_A_STORY, Reason.EMPTY)
+GAVE_NO_STORY = (*NO_STORY, Reason.TOO_OLD, Reason.UNDATED)
 # These say nothing about the site.
 _NEUTRAL = (Reason.BY_RULE, Reason.PRIVATE, Reason.PAST_SINCE, Reason.IGNORED)
+
+
+# Those that failed, and pages that ail: why, when, and under `watch` for which source.
+Seeds = dict[str, tuple[str, float, *tuple[str, ...]]]
 
 
 class Trouble(NamedTuple):
     state: State
     reason: str
     example: str | None
+    # The URLs of the sources that it concerns, unless it is the whole site's.
+    sources: Sequence[str] = ()
 
 
 class Answers(TypedDict):
@@ -78,14 +100,17 @@ class Answers(TypedDict):
     carried: int  # bad answers of earlier periods, with no good one since
     reason: str
     example: str | None
+    sources: NotRequired[list[str]]  # of the bad ones
 
 
 class Evidence(TypedDict, total=False):
-    seeds: dict[str, tuple[str, float]]  # those that failed, and pages that ail, with why and when
+    seeds: Seeds
     lists: Answers
     stories: Answers
     has_stories: bool
     explored: str  # its seed, once a crawl has been through it
+    yields: dict[str, dict[str, Any]]  # of `Yields`
+    backlog: tuple[int, str]  # how many new stories wait, and one of them
 
 
 def state_for(reason: str) -> State:
@@ -107,6 +132,12 @@ class Period(NamedTuple):
     start: float
     seeds: Collection[str] = ()
     forgiven: int = 0  # a page's first bad answers
+    # Only `watch` has these.
+    sources: Mapping[int, Source] = {}
+    spell: float = 0
+
+    def source_of(self, entry: Entry) -> list[str]:
+        return [own.url] if (own := self.sources.get(entry.source or 0)) else []
 
 
 def weigh(evidence: Evidence, outcomes: Iterable[Outcome], period: Period, now: float) -> Evidence:
@@ -129,23 +160,23 @@ def weigh(evidence: Evidence, outcomes: Iterable[Outcome], period: Period, now: 
         if (is_bad or outcome.redirect) and not _is_news_of_trouble(outcome, period.forgiven):
             continue
         if entry.history.headlines or (not is_bad and outcome.headlines):
-            evidence["lists"] = _add(evidence.get("lists"), outcome, is_bad, period.name)
+            evidence["lists"] = _add(evidence.get("lists"), outcome, is_bad, period)
         elif outcome.is_story or (is_bad and entry.kind == Kind.PAGE and _was_promised(outcome, evidence)):
-            evidence["stories"] = _add(evidence.get("stories"), outcome, is_bad, period.name)
+            evidence["stories"] = _add(evidence.get("stories"), outcome, is_bad, period)
     return evidence
 
 
-def _weigh_seed(seeds: dict[str, tuple[str, float]], outcome: Outcome, period: Period, now: float) -> None:
+def _weigh_seed(seeds: Seeds, outcome: Outcome, period: Period, now: float) -> None:
     entry = outcome.entry
     url = entry.via[0] if entry.kind == Kind.SEED and entry.via else entry.url
     if outcome.ailment:
-        seeds[url] = outcome.ailment, now
+        seeds[url] = outcome.ailment, now, *period.source_of(entry)
     elif outcome.fate in UNREACHED:
         if entry.failures >= period.forgiven or not outcome.was_asked:
-            seeds[url] = outcome.reason, now
+            seeds[url] = outcome.reason, now, *period.source_of(entry)
     elif not outcome.redirect:
         seeds.pop(url, None)
-        for other, (reason, _) in list(seeds.items()):
+        for other, (reason, *_) in list(seeds.items()):
             if other not in period.seeds and state_for(reason) == State.BROKEN:
                 del seeds[other]  # It was mistyped or has moved, and this one has taken its place.
 
@@ -166,9 +197,67 @@ def _is_news_of_trouble(outcome: Outcome, forgiven: int) -> bool:
     return _is_bad(outcome) and is_first and not is_neutral
 
 
-def trouble_in(evidence: Evidence) -> Trouble | None:
-    for url, (reason, _) in evidence.get("seeds", {}).items():
-        return Trouble(state_for(reason), reason, url)
+def expect(yields: Yields, outcomes: Iterable[Outcome], period: Period, now: float) -> float | None:
+    """Changes `yields`. If a run of links without a story has ended, gives the time of the one before."""
+    ended = None
+    for outcome in outcomes:
+        entry, source = outcome.entry, "".join(period.source_of(outcome.entry))
+        is_new_link = entry.kind == Kind.PAGE and entry.lead.news and entry.lead.promising
+        has_own_list = entry.referer and not (
+            entry.via or entry.from_pager or looks_like_story(entry.referer)
+        )
+        found_on = entry.referer if has_own_list and entry.referer else ""
+        if outcome.fate == Fate.SAVED and (entry.lead.news or entry.was_list or _is_of_today(entry, now)):
+            ended = (
+                yields.story(entry.url if entry.is_list and not is_new_link else found_on, source, now)
+                or ended
+            )
+        if (
+            is_new_link
+            and entry.first_visit
+            and (outcome.reason in GAVE_NO_STORY or outcome.fate == Fate.DEAD)
+        ):
+            yields.miss(found_on, Reason.BARREN.of(outcome.reason), entry.url, now)
+        if not entry.is_list or entry.kind == Kind.MORE or is_new_link:
+            continue
+        if outcome.redirect:
+            yields.of.pop(entry.url, None)
+        elif outcome.fate in UNREACHED:
+            yields.failure(entry.url, outcome.reason, outcome.after.failures, now)
+            continue
+        if outcome.news and entry.kind == Kind.SEED:
+            yields.follow(entry.url, source, now)
+        yields.look(entry.url, now, outcome.due.at or now, has_news=bool(outcome.news))
+    return ended
+
+
+def _is_of_today(entry: Entry, now: float) -> bool:
+    """A newspaper's stories stand on lists that are new themselves."""
+    first, last = day_range_in(entry.url) or (date.min, date.max)
+    return first == last and abs((datetime.fromtimestamp(now, UTC).date() - first).days) <= 1
+
+
+def without(evidence: Evidence, sources: Collection[str]) -> Evidence:
+    """They are no longer followed, so their troubles are over, and the site's yield is another."""
+    left = evidence.copy()
+    seeds = left.get("seeds", {}).items()
+    left["seeds"] = {url: why for url, why in seeds if not {url, *why[2:]} & {*sources}}
+    left["yields"] = {
+        url: one for url, one in left.get("yields", {}).items() if url and one["source"] not in sources
+    }
+    if "lists" in left and {*left["lists"].get("sources", ())} & {*sources}:
+        del left["lists"]
+    if "stories" in left and {*left["stories"].get("sources", ())} & {*sources}:
+        del left["stories"]
+    if left.get("explored") in sources:
+        del left["explored"]
+    return left
+
+
+def troubles_in(evidence: Evidence) -> Iterator[Trouble]:
+    """The plainest come first."""
+    for url, (reason, _, *source) in evidence.get("seeds", {}).items():
+        yield Trouble(state_for(reason), reason, url, source)
     for answers, is_list in ((evidence.get("stories"), False), (evidence.get("lists"), True)):
         if answers:
             state = state_for(answers["reason"])
@@ -178,10 +267,13 @@ def trouble_in(evidence: Evidence) -> Trouble | None:
                 DEAD_LINKS_A_STORY if state == State.BROKEN and not is_list else 1
             )
             if outweighs and (bad >= least or not evidence.get("has_stories")):
-                return Trouble(state, answers["reason"], answers["example"])
+                yield Trouble(state, answers["reason"], answers["example"], answers.get("sources", ()))
+    if backlog := evidence.get("backlog"):
+        yield Trouble(State.BEHIND, Reason.BACKLOG.of(backlog[0]), backlog[1])
+    for reason, example, sources in Yields.from_json(0, evidence.get("yields")).causes():
+        yield Trouble(state_for(reason), reason, example, sources)
     if "explored" in evidence and not evidence.get("has_stories"):
-        return Trouble(State.NO_STORIES, Reason.NO_STORIES, evidence["explored"])
-    return None
+        yield Trouble(State.NO_STORIES, Reason.NO_STORIES, evidence["explored"])
 
 
 def _was_promised(outcome: Outcome, evidence: Evidence) -> bool:
@@ -193,14 +285,17 @@ def _was_promised(outcome: Outcome, evidence: Evidence) -> bool:
     )
 
 
-def _add(answers: Answers | None, outcome: Outcome, is_bad: bool, period: str) -> Answers:
-    answers = answers or Answers(period=period, good=0, bad=0, carried=0, reason="", example=None)
+def _add(answers: Answers | None, outcome: Outcome, is_bad: bool, period: Period) -> Answers:
+    answers = answers or Answers(period=period.name, good=0, bad=0, carried=0, reason="", example=None)
     answers = answers.copy()
-    if answers["period"] != period:
+    if answers["period"] != period.name:
         unanswered = answers["bad"] + (0 if answers["good"] else answers["carried"])
         carried = unanswered if unanswered > answers["good"] else 0
-        answers.update({"period": period, "good": 0, "bad": 0, "carried": carried})
+        answers.update({"period": period.name, "good": 0, "bad": 0, "carried": carried})
+        answers["sources"] = answers.get("sources", []) if carried else []
     answers["bad" if is_bad else "good"] += 1
+    if is_bad:
+        answers["sources"] = sorted({*answers.get("sources", ()), *period.source_of(outcome.entry)})
     if is_bad and (outcome.was_asked or not answers["reason"]):
         answers["reason"], answers["example"] = outcome.reason, outcome.entry.url
     return answers

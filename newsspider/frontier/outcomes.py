@@ -23,8 +23,10 @@ from newsspider.frontier.answers import (
 )
 from newsspider.frontier.budget import RECHECK, is_unread_section
 from newsspider.frontier.entries import Entry, History, Kind
+from newsspider.frontier.gaps import Overrun, marks_of
 from newsspider.frontier.routes import Route
 from newsspider.frontier.schedule import RECHECKS_IN_LEAST, Due, Look, Schedule, next_due
+from newsspider.page.links.model import Link
 from newsspider.parsing.capture import Place
 from newsspider.parsing.parser import Parsed
 from newsspider.text.reasons import Reason, words_of
@@ -66,6 +68,8 @@ class Outcome:
     is_section: bool  # `watch` read it for the first time, and it lists stories that no other page did
     headlines: int | None  # of a page that is no story
     ailment: str
+    rows: tuple[Link, ...]
+    overrun: Overrun | None
     # What else is queued.
     redirect: Entry | None
     again: Entry | None  # a list's next page or a seed's target, for which no clock is set
@@ -108,6 +112,8 @@ def decide(
         is_section=is_unread_section(entry.priority) and route.lists_new_stories,
         headlines=route.headlines,
         ailment=answer.ailment if isinstance(answer, Reading) else "",
+        rows=route.rows,
+        overrun=answer.overrun if isinstance(answer, Reading) else None,
         redirect=case.redirect,
         again=case.to_follow_again(has_news=news > 0),
         news=answer.news if isinstance(answer, Reading) and route.finds_news else (),
@@ -276,8 +282,10 @@ class _Case:
         )
         if route.headlines is None:
             return history
-        signature = self.result.signs.signature
-        return history._replace(headlines=route.headlines, signature=signature, ending=route.ending)
+        signature, marks = self.result.signs.signature, marks_of(route.rows * (self.entry.kind != Kind.MORE))
+        return history._replace(
+            headlines=route.headlines, signature=signature, ending=route.ending, marks=marks
+        )
 
     def count_news(self) -> int:
         """Items have no rows. Once only stored ones turn up, the rest was had."""

@@ -143,6 +143,12 @@ class Follower:
         """The rows that may be a list's news, wherever they stand. A sitemap has its newest first."""
         return [link.url for link in rows[:MOST_ROWS] if not self.reason_to_skip(here, link)]
 
+    def after_overrun(self, here: Entry, result: Parsed, sitemaps: list[str]) -> list[Entry]:
+        """The site's sitemaps, which may have what fell off a list."""
+        guess = Guess(guessed=not sitemaps, stands_in=self.section_of(here, result) is not None)
+        urls = sitemaps or [urljoin(here.url, "/sitemap.xml")]
+        return [here.leading_to(url, Kind.FEED, priority=here.priority, guess=guess) for url in urls]
+
     def goes_towards(self, here: Entry, link: Link) -> bool:
         """Whether the crawl wants the link, or what lies further down its list."""
         return self.allows_for(here)(link.url) and self.reason_to_skip(here, link) in (None, Reason.TOO_NEW)
@@ -174,7 +180,7 @@ class Follower:
         source = self.plan.sources.get(here.source or 0)
         if source is None:
             return None
-        if _is_listed_seed(here, result):
+        if _is_listed_seed(here, result) or here.guess.stands_in:
             return lambda url: False
         # A source with {date} stands for the folder that holds every day's.
         start, is_dated, _ = source.url.partition("{date")
@@ -224,7 +230,8 @@ class _Page:
                 # Indexes of indexes are rare, and may go on for ever.
                 nested = Doubt(self._dry, here.doubt.nested + 1, doubtful=here.doubt.nested >= MOST_NESTED)
                 doubt = self._doubt(url) if kind == Kind.PAGE else nested
-                yield here.leading_to(url, kind, priority=priority, doubt=doubt)
+                guess = Guess(stands_in=here.guess.stands_in)
+                yield here.leading_to(url, kind, priority=priority, doubt=doubt, guess=guess)
 
     def _onward(self) -> Iterator[Entry]:
         # Without a depth limit, a nearer way to a known page changes nothing worth the work.

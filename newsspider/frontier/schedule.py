@@ -74,7 +74,7 @@ def first_due(kind: Kind) -> float | None:
 
 
 def _next_look(entry: Entry, schedule: Schedule, now: float) -> Due:
-    if entry.kind == Kind.MORE or entry.is_unfiltered:
+    if entry.kind == Kind.MORE or entry.is_unfiltered or entry.guess.stands_in:
         return Due(NEVER)  # The page before it says when.
     if entry.guess.dated and not _lists_a_recent_day(entry, now):
         return Due(now + _age(entry, now))

@@ -6,7 +6,7 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, Self
 
 from newsspider.browser.needs import Need, need_of
@@ -30,7 +30,7 @@ from newsspider.parsing.sections import Filing, filing_of
 from newsspider.rules import Rules
 from newsspider.search.index_keys import IndexKeys, index_keys_of
 from newsspider.text.reasons import Reason
-from newsspider.urls import address_of, looks_like_story
+from newsspider.urls import address_of, day_range_in, looks_like_story
 from newsspider.urls.aliases import IdleParameters, Moves
 
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from newsspider.rules.list_requests import ListRequest
 
 _SECTION_FRONT = re.compile(r"https?://[^/]+/(?:[a-z]{1,12}/){0,2}(?:index\.\w+)?")
+# Zones, and a story that was written on a Friday and went up on the Monday, part two dates by so much.
+_DAYS_ASTRAY = timedelta(days=3)
 _MARKUP = re.compile(rb"<[a-zA-Z!]|<\0[a-zA-Z!]")
 
 
@@ -242,8 +244,10 @@ class Parser:
         own = self.rules.layouts_for(document.url)
         read = read_by_layout(document, fetched_at, [*own, *context.layouts.all], label)
         page, found, reading = read.page, read.findings, Parsed(read.page)
-        if listed and not _has_own_date(page, listed):
-            page.published, page.origins["published"] = listed, "the feed that lists it"
+        if listed and (
+            not _has_own_date(page, listed) or (read.layout not in own and _is_outvoted(page, listed))
+        ):
+            page.published, page.origins["published"] = listed, "the list or feed that led to it"
         if frame := text_frame(found, label, self.tracking_parameters):
             page.is_news, page.text, page.reasons = True, "", ["its text stands in a frame"]
             reading.story_paging = StoryPaging(1, page.url, {2: frame}, is_framed=True)
@@ -327,3 +331,13 @@ def _has_own_date(page: Page, listed: date) -> bool:
     if page.published is None or page.origins.get("published") == "line below the text":
         return page.published is not None and day_of(page.published) == day_of(listed)
     return page.origins.get("published") != "URL" or day_of(page.published) != day_of(listed)
+
+
+def _is_outvoted(page: Page, listed: date) -> bool:
+    """Its list and its address agree, and its own date is far from both."""
+    if not (page.published and (spelled := day_range_in(page.url))):
+        return False
+    first, last = spelled
+    return (
+        first <= listed <= last and not first - _DAYS_ASTRAY <= day_of(page.published) <= last + _DAYS_ASTRAY
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from time import time
 from typing import Any, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -11,6 +12,7 @@ from newsspider.errors import BadInput
 from newsspider.library.alerts.messages import failing_channels
 from newsspider.library.runs import pulse
 from newsspider.library.sites import coverage
+from newsspider.library.sites.gaps import Gap, all_gaps
 from newsspider.library.sites.health import all_health
 from newsspider.library.sources.sources import all_sources
 from newsspider.library.stories.story_reader import utc_text
@@ -19,6 +21,8 @@ from newsspider.urls import site_of
 
 # Of the missing stories and of the lists, unless the site is named.
 FEW = 20
+# The table has the gaps of the last week.
+RECENT_SECONDS = 7 * 86_400
 CHANNEL_ADVICE = "Its messages are kept. `alerts test` tries it, and `alerts add` with its name mends it."
 
 
@@ -32,18 +36,31 @@ class Row(NamedTuple):
     since: float | None = None
     last_story_at: float | None = None
     advice: str = ""
+    # Each active source of a site that has been asked: its URL, state and reason.
+    sources: Sequence[tuple[str, str, str]] = ()
+    gaps: Sequence[Gap] = ()
 
 
 def rows(connection: Connection, names: Sequence[str] = ()) -> list[Row]:
     """Those in trouble come first."""
+    followed, gaps = (
+        [source for source in all_sources(connection) if not source.is_board],
+        all_gaps(connection),
+    )
     found = [
         Row(
             *(one.site, "board" if one.is_board else "site", one.healthy, one.state, words_of(one.reason)),
             *(one.example, one.since, one.last_story_at, one.advice),
+            sources=[
+                (source.url, (own := one.of_source(source.url)).state, words_of(own.reason))
+                for source in followed
+                if source.site == one.site and not source.paused
+            ],
+            gaps=[gap for gap in gaps if gap.site == one.site],
         )
         for one in all_health(connection)
     ]
-    unread = {source.site for source in all_sources(connection) if not source.is_board}
+    unread = {source.site for source in followed}
     found += [Row(site, "site", True, "new") for site in sorted(unread - {row.site for row in found})]
     found += [
         Row(name, "channel", False, "failing", cause, since=since, advice=CHANNEL_ADVICE)
@@ -71,6 +88,11 @@ def record(connection: Connection, row: Row, in_full: bool) -> dict[str, Any]:
         name: utc_text(at) if (at := getattr(row, name)) else None for name in ("since", "last_story_at")
     }
     found = row._asdict() | times | {"reason": row.reason or None, "advice": row.advice or None}
+    found["gaps"] = [gap.record() for gap in row.gaps]
+    found["sources"] = [
+        {"url": url, "healthy": not reason, "state": state, "reason": reason or None}
+        for url, state, reason in row.sources
+    ]
     if row.kind != "site":
         return found
     limit = None if in_full else FEW
@@ -94,7 +116,8 @@ def table(found: Sequence[Row]) -> Iterator[str]:
     yield f"{set_cell_size('Site', width)}  {'State':12} Last story"
     for row in found:
         yield f"{set_cell_size(row.site, width)}  {row.state:12} {_when(row.last_story_at)}"
-        yield from (f"    {line}" for line in _trouble(row))
+        recent = [gap for gap in row.gaps if gap.end > time() - RECENT_SECONDS]
+        yield from (f"    {line}" for line in (*_trouble(row), *_gaps(recent, 1)))
     yield ""
     yield "`status SITE` gives its stories by month, what is still missing, and why each list ended."
 
@@ -102,7 +125,7 @@ def table(found: Sequence[Row]) -> Iterator[str]:
 def details(connection: Connection, found: Sequence[Row]) -> Iterator[str]:
     for row in found:
         yield f"{row.site}: {row.state}; last story: {_when(row.last_story_at)}"
-        yield from (f"    {line}" for line in _trouble(row))
+        yield from (f"    {line}" for line in (*_trouble(row), *_gaps(row.gaps, FEW)))
         if row.kind == "site":
             yield from _coverage(connection, row.site)
         yield ""
@@ -129,6 +152,14 @@ def _trouble(row: Row) -> Iterator[str]:
         yield f"Since {_when(row.since)}: {row.reason}"
         yield from [f"Example: {row.example}"] * bool(row.example)
         yield row.advice
+    if len({(state, reason) for _, state, reason in row.sources}) > 1:
+        yield from (f"Source {url}: {reason}" for url, _, reason in row.sources if reason)
+
+
+def _gaps(gaps: Sequence[Gap], most: int) -> Iterator[str]:
+    for gap in gaps[:most]:
+        yield f"Gap: may be missing stories from {_when(gap.start)} to {_when(gap.end)}: {gap.url}"
+    yield from [f"... and {len(gaps) - most} more"] * (len(gaps) > most)
 
 
 def _named(found: Sequence[Row], name: str) -> Row:

@@ -18,10 +18,12 @@ from newsspider.config.seeds import Guessed
 from newsspider.crawl.downloads import PERMANENT_REDIRECTS, capture_of, location_of
 from newsspider.crawl.failures import Refused, Stopped
 from newsspider.crawl.leases import Lease
+from newsspider.frontier import gaps
 from newsspider.frontier.answers import Answer, Fate, Moved, NoPage, Reading
 from newsspider.frontier.entries import Entry, Kind
 from newsspider.frontier.routes import Follower, Route
 from newsspider.library.frontier import links, outcomes
+from newsspider.library.sites.gaps import open_gaps
 from newsspider.notices.judgement import is_sent_home
 from newsspider.page.links import Link
 from newsspider.parsing.assembly import story_id
@@ -71,10 +73,11 @@ class NewsSpider(CollectingSpider):
         except Stopped:
             lease.answer = None
             return
-        for entry in (
-            *self.follower.announced(lease.entry, response.meta.get("sitemaps", [])),
-            *answer.leads,
-        ):
+        sitemaps = response.meta.get("sitemaps", [])
+        leads = [*self.follower.announced(lease.entry, sitemaps), *answer.leads]
+        if isinstance(answer, Reading) and answer.overrun and not answer.route.next_page:
+            leads += self.follower.after_overrun(lease.entry, answer.page.result, sitemaps)
+        for entry in leads:
             yield run.requests.to_enqueue(entry)
         for item in run.stories.offer(lease, answer) if isinstance(answer, Reading) else ():
             yield item
@@ -161,6 +164,8 @@ class NewsSpider(CollectingSpider):
             return await self._moved(entry, target, capture.status, is_permanent=True)
         if entry.lead.text and (not result.is_story or result.signs.is_teaser or shown.lack):
             raise Refused(Fate.REJECTED, Reason.NOT_A_STORY)
+        if entry.guess.stands_in:
+            result = await self._within_gaps(entry, result)
         doubted = await run.screen.check(lease, result, is_saved_copy=bool(capture.place))
         forward = self._forward(entry, result)
         if stored := await run.rechecks.stored(entry):
@@ -170,13 +175,15 @@ class NewsSpider(CollectingSpider):
         story, parts = await run.pages.join(entry, result, partial(self._fetch_part, entry, captures))
         route = self.follower.route(entry, result, forward, story, [part.result for part in parts])
         route = await self._ended_if_caught_up(entry, result, route)
+        news = await self._news_on(entry, result, route)
         return Reading.of(
             page,
             doubted,
             story=story,
             parts=parts,
             route=route,
-            news=await self._news_on(entry, result, route),
+            news=news,
+            overrun=_overrun(entry, result, route, len(news)),
             # What scripts add may change while the page itself does not.
             validators=(None, None)
             if shown.is_scripted
@@ -219,6 +226,14 @@ class NewsSpider(CollectingSpider):
             return ()
         return await self._unseen(self._keys_to_fetch(entry, rows), entry.history.seen)
 
+    async def _within_gaps(self, entry: Entry, result: Parsed) -> Parsed:
+        if not (listing := result.listing):
+            raise Refused(Fate.DEAD, Reason.NO_LINKS)
+        run = self.news_run
+        known = await run.batches.read(partial(open_gaps, site=site_of(entry.url), now=run.store.now()))
+        rows = (row for _, gap in known.values() for row in gaps.between(gap, listing.entries))
+        return replace(result, listing=replace(listing, entries=list(dict.fromkeys(rows))))
+
     async def _ended_if_caught_up(self, entry: Entry, result: Parsed, route: Route) -> Route:
         """Each new story shifts every cursor, so such a list would be new to its very end at each look."""
         run, following = self.news_run, route.next_page
@@ -253,3 +268,11 @@ class NewsSpider(CollectingSpider):
             links.unseen, crawl=run.store.crawl, keys=keys, seen=seen, in_this_round=in_this_round
         )
         return await run.batches.read(look_up)
+
+
+def _overrun(entry: Entry, result: Parsed, route: Route, news: int) -> gaps.Overrun | None:
+    """A newspaper's front page is all new each day. Items have no rows in the frontier to tell the new by."""
+    if result.issue or entry.guess.stands_in or (entry.lead.promising and entry.lead.news):
+        return None
+    news, first_met = (len(result.items),) * 2 if result.items else (news, len(route.entries))
+    return gaps.overrun(entry.history.marks, route.rows, news, first_met)

@@ -115,6 +115,9 @@ class Reason(StrEnum):
     SITE_AWAY = "site_away", "not there, and nor are its site's lists"
     HOST_BLOCKS = "host_blocks", "host blocks us, and is left alone for now", "blocked"
     NO_STORIES = "no_stories", "no story was found"
+    SILENT = "silent", "its lists show no new story, though by now they usually have", "silent"
+    BARREN = "barren", "its new links give no stories: {reason}", "silent"
+    BACKLOG = "backlog", "new stories come faster than it may be asked; {count} have waited long", "behind"
     # Why a list ends, or a listed story is still missing.
     LAST_PAGE = "last_page", "its last page names no further one"
     PAGE_REPEATS = "page_repeats", "a page repeats the one before"

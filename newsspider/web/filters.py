@@ -29,7 +29,10 @@ _RUN_WORDS = {
     "board": Phrase("board rows"),
 }
 _HEALTH_WORDS = {
+    State.NEW: Phrase("no answer yet"),
     State.OK: Phrase("healthy"),
+    State.SILENT: Phrase("has fallen silent"),
+    State.BEHIND: Phrase("falling behind"),
     State.QUIET: Phrase("quiet"),
     State.BLOCKED: Phrase("blocks us"),
     State.CAPTCHA: Phrase("asks for a captcha"),

@@ -1,4 +1,4 @@
-from newsspider.alerts.composer import tell_health_changes
+from newsspider.alerts.health_news import tell_health_changes
 from newsspider.alerts.setup import add_channel
 from newsspider.library.sites import health
 from newsspider.text.reasons import Reason
@@ -8,7 +8,8 @@ def test_each_change_is_told_once_to_each_address(any_desk, monkeypatch):
     def note(name, reason=""):
         with any_desk.database.writing() as connection:
             health.NoteBoard(name, "http://a.example/@all", reason).apply(connection)
-        tell_health_changes(any_desk.database)
+        any_desk.now += any_desk.timing.gathering
+        tell_health_changes(any_desk.database, any_desk.timing)
         any_desk.wait()
 
     monkeypatch.setattr(health, "clock", lambda _: any_desk.now)

@@ -1,6 +1,6 @@
 from newsspider.frontier.answers import Fate, Moved
 from newsspider.frontier.entries import Entry, History, Kind, Lead
-from newsspider.frontier.health import Evidence, Period, trouble_in, weigh
+from newsspider.frontier.health import Evidence, Period, troubles_in, weigh
 from newsspider.frontier.outcomes import decide
 from tests.support.answers import ROUNDS, listed, missed, stored
 
@@ -15,7 +15,7 @@ def states(*runs, seeds=(HOME,)):
     evidence, found = Evidence(has_stories=True), []
     for number, outcomes in enumerate(runs):
         evidence = weigh(evidence, outcomes, Period(str(number), 0, seeds), 0)
-        found.append((trouble := trouble_in(evidence)) and trouble.state)
+        found.append(next((trouble.state for trouble in troubles_in(evidence)), None))
     return found
 
 

@@ -78,7 +78,7 @@ def test_a_site_is_not_without_stories_while_its_pages_are_in_hand(start, databa
             now = batches.clock(connection) + 3600
             monkeypatch.setattr(batches, "clock", lambda _: now)
             run.exchange(Batch(heartbeat=True, **fields))
-            return ailing_sites(connection)
+            return list(ailing_sites(connection))
 
     run, follow = start(least=60, most=10**6)
     follow()

@@ -24,6 +24,8 @@ class LiveSite:
     def __init__(self, site, sections=20):
         self.site, self.published = site, {}
         self._sections = []
+        # From a headline, the page that stands in the place of each story that is published meanwhile.
+        self.in_place_of = None
         self._lock = threading.Lock()
         site.otherwise = self._list
         for _ in range(sections):
@@ -66,7 +68,10 @@ class LiveSite:
         number = next(_NUMBERS)
         now = datetime.now(ZoneInfo("Asia/Shanghai")) + timedelta(minutes=minutes_ahead)
         page = story(number, day=f"{now:%Y-%m-%d}", **options)
-        self.site[path_of(number)] = page.replace(" 09:30 ", f" {now:%H:%M} ")
+        page, instead = page.replace(" 09:30 ", f" {now:%H:%M} "), self.in_place_of
+        self.site[path_of(number)] = (
+            (lambda _: instead(headline(number)) if self.in_place_of else page) if instead else page
+        )
         self._sections[section].insert(0, (path_of(number), options.get("title") or headline(number)))
         return self.site.url + path_of(number)
 

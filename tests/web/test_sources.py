@@ -1,5 +1,7 @@
 import io
 
+from newsspider.library.sites.gaps import Gap
+from newsspider.library.sites.schema import gaps, site_health
 from newsspider.library.sources import sources
 from newsspider.text.reasons import Reason
 from newsspider.web.pages.sources import MOST_ADDRESSES, MOST_BYTES
@@ -60,3 +62,18 @@ def test_a_site_in_trouble_comes_first_with_its_cause_and_its_months(database, p
     assert texts(page("/today"), ".trouble .headline") == ["b.example"]
     submit(site.css(".confirm form"))
     assert not page("/today").css(".trouble")
+
+
+def test_a_sites_page_shows_its_gaps_and_only_the_source_that_fails_is_marked(database, page, submit):
+    good, bad = "http://b.example/china/", "http://b.example/world/"
+    submit(page("/sources").css("#add form"), url=f"{good} {bad}")
+    stock_health(database, "b.example", "broken", Reason.HTTP.of(404), bad)
+    with database.writing() as connection:
+        connection.execute(
+            site_health.update().values(troubles=[["broken", Reason.HTTP.of(404), bad, [bad]]])
+        )
+        gap = Gap("b.example", good, 1_790_000_000, 1_790_030_000, 1_790_030_000)
+        connection.execute(gaps.insert(), gap._asdict() | {"marks": [[], []]})
+    assert texts(page("/sources"), "tbody .state") == ["gives bad pages", "healthy"]
+    site = page("/site?name=b.example", "zh")
+    assert ("1 处缺口" in texts(site, "h2"), texts(site, ".side .cause")) == (True, [good])

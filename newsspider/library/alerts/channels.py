@@ -49,6 +49,7 @@ class Channel:
     digest_day: str | None = None
     digest_at: float | None = None
     troubled: list[str] = field(default_factory=list)
+    gaps_told_at: float | None = None
     tried_at: list[float] = field(default_factory=list)
     wait_until: float = 0
     aside_until: float = 0

@@ -24,7 +24,10 @@ alert_channels = Table(
     Column("added_at", Double, nullable=False),
     Column("digest_day", Text),  # the last day whose digest was made
     Column("digest_at", Double),
-    Column("troubled", Json, nullable=False),  # the sites that it was last told are unhealthy
+    Column(
+        "troubled", Json, nullable=False
+    ),  # those last told as unhealthy: sources by number, others by name
+    Column("gaps_told_at", Double),  # when the last gap that it was told of was found
     Column("tried_at", Json, nullable=False),  # the last minute's attempts, for pacing
     Column("wait_until", Double, nullable=False),
     Column("aside_until", Double, nullable=False),  # the same, for messages that were set aside

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Double, and_, bindparam, case, exists, func, select
 
 from newsspider.frontier.answers import UNREACHED, Fate
-from newsspider.frontier.budget import LANES, RECHECK, TURNS, Lane
+from newsspider.frontier.budget import LANES, NEW_STORIES, RECHECK, TURNS, Lane
 from newsspider.frontier.entries import Entry, History, Kind, State
 from newsspider.frontier.schedule import NEVER
 from newsspider.library.database import chunks
@@ -182,6 +182,18 @@ def _waiting_hosts(crawl_id: int) -> Any:
     found = least.cte(recursive=True)
     following = least.where(_row.host > found.c.host).scalar_subquery()
     return select(found.union_all(select(following).where(found.c.host.is_not(None))).c.host)
+
+
+def waiting_news(
+    connection: Connection, crawl: Crawl, hosts: Iterable[str], found_by: int
+) -> tuple[list[tuple[int, str]], int]:
+    """For each host, how many new stories up to that row wait, and one of them. Also the last row by now."""
+    waits = _row.priority >= NEW_STORIES.lowest, _row.visited_at.is_(None), _row.number <= found_by
+    query = select(func.count(), func.min(_row.url)).where(*_OF_HOST, *waits)
+    found = (connection.execute(query, {"crawl": crawl.id, "host": host}).one() for host in hosts)
+    return [(count, url) for count, url in found if count], connection.scalar(
+        select(func.max(_row.number))
+    ) or 0
 
 
 def hosts_in_hand(connection: Connection, crawl: Crawl) -> list[str]:

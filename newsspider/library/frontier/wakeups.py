@@ -5,13 +5,14 @@ from typing import Any
 
 from sqlalchemy import Connection, case, or_, select
 
-from newsspider.frontier.budget import RECHECK
-from newsspider.frontier.entries import Doubt, Entry, Kind, Lead, State
+from newsspider.frontier.budget import NEWS, RECHECK
+from newsspider.frontier.entries import Doubt, Entry, History, Kind, Lead, State
+from newsspider.frontier.health import GAVE_NO_STORY
 from newsspider.frontier.keys import url_key
 from newsspider.frontier.schedule import DAY, NEVER, NEXT_RUN
 from newsspider.library.database import chunks, replace_rows
 from newsspider.library.files.stores import FolderStore, Store
-from newsspider.library.frontier import links
+from newsspider.library.frontier import links, rows
 from newsspider.library.frontier.rounds import Crawl
 from newsspider.library.frontier.schema import frontier, of_site, pages, patterns
 from newsspider.library.schema import pictures, properties, stories
@@ -19,6 +20,7 @@ from newsspider.urls import site_of
 
 # Of a site in trouble, so many failed entries are tried whenever they are due or not, to see if it is back.
 PROBES_A_SITE = 3
+MOST_WAYS_IN = 100
 # A visit that lies further ahead than this shows that the clock was set back.
 CLOCK_SLACK = 60
 
@@ -69,11 +71,51 @@ def lists_read_before(connection: Connection, crawl: Crawl, moment: float) -> No
 
 
 def after_recovery(
-    connection: Connection, crawl: Crawl, site: str, since: float, but_run: int | None
+    connection: Connection, crawl: Crawl, site: str | None, since: float, but_run: int | None
 ) -> bool:
-    """No answer that a site gave while it was in trouble counts."""
-    failed = _IS_OPEN, _row.failures > 0, _row.kind != Kind.SEED, of_site(site), _row.visited_at > since - DAY
+    """No answer that a site gave while it was in trouble counts. Without one, it was our network's."""
+    failed = [_IS_OPEN, _row.failures > 0, _row.kind != Kind.SEED, _row.visited_at > since - DAY]
+    failed += [of_site(site)] if site else []
     return _queue(connection, crawl, *failed, *((_row.run_id != but_run,) if but_run else ()))
+
+
+def barren_links(
+    connection: Connection, crawl: Crawl, site: str, since: float, most: int | None = None
+) -> bool:
+    """The latest new links that gave no story. They are fetched afresh, whatever the archive has."""
+    is_new_link = (
+        _row.trail["news"].as_boolean(),
+        _row.trail["promising"].as_boolean(),
+        _row.kind == Kind.PAGE,
+    )
+    barren = select(_row.number).where(_row.crawl == crawl.id, _row.state == State.DONE, of_site(site))
+    barren = barren.where(*is_new_link, _row.reason.in_(GAVE_NO_STORY), _row.visited_at > since)
+    latest = barren.order_by(_row.number.desc()).limit(most).correlate(None)
+    afresh = {
+        "history": rows.stored(History(is_unconfirmed=True)),
+        "etag": None,
+        "modified": None,
+        "priority": NEWS,
+    }
+    return _queue(connection, crawl, _row.number.in_(latest), **afresh)
+
+
+def sources(connection: Connection, crawl: Crawl, only_failing: bool) -> bool:
+    """Without those that have just failed, whose own retries go on."""
+    timed = _IS_OPEN, _row.due_at < NEVER, _row.kind == Kind.SEED
+    return _queue(connection, crawl, *timed, _row.failures > 0 if only_failing else _row.failures == 0)
+
+
+def other_ways_in(connection: Connection, crawl: Crawl, site: str, now: float, with_lists: bool) -> bool:
+    """The feeds and sitemaps of a site whose list has run over, and its nearest lists, asked outright."""
+    is_way = _row.kind == Kind.FEED
+    if with_lists:
+        is_way |= (
+            (_row.kind != Kind.MORE) & (_row.history["headlines"].as_integer() > 0) & (_row.due_at < NEVER)
+        )
+    ways = _done(crawl).where(_IS_OPEN, of_site(site), is_way, _row.visited_at < now)
+    nearest = connection.scalars(ways.order_by(_row.depth, _row.number).limit(MOST_WAYS_IN)).all()
+    return _queue(connection, crawl, _row.number.in_(nearest), etag=None, modified=None)
 
 
 def recent_stories(

@@ -5,7 +5,7 @@ On PostgreSQL a batch locks only its own sites, so runs on different sites do no
 """
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from time import time
@@ -16,13 +16,13 @@ from sqlalchemy import Connection, func, select
 from newsspider.config.plan import Plan
 from newsspider.errors import NewsError
 from newsspider.frontier.entries import Entry, State
-from newsspider.frontier.health import Period
 from newsspider.frontier.outcomes import Outcome
-from newsspider.frontier.schedule import Pace, schedule_of, set_aside_for
+from newsspider.frontier.schedule import Pace, schedule_of
 from newsspider.library.database import clock, lock
 from newsspider.library.files import archive
 from newsspider.library.frontier import host_leases, leases, links, outcomes, patterns, rounds, wakeups
 from newsspider.library.frontier.wakeups import queue_stories_without_files
+from newsspider.library.runs.checkups import Checkups
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.schema import stories
 from newsspider.library.sites import health, moves
@@ -38,7 +38,6 @@ SITE_LOCKS = 1021
 COUNT_QUEUE_SECONDS = 2
 # Runs of one crawl on one machine. More would only take turns on the same hosts.
 MOST_EARLIER_RUNS = 2
-QUIET_AFTER_IN_MOST = 4
 
 
 class Write(Protocol):
@@ -96,13 +95,12 @@ class BatchStore:
         self.others = self.peers = 0
         # Enough earlier runs are at work on this crawl, so this one need not stay.
         self.is_spare = False
-        # The sites whose health this run has had news of.
-        self.sites: set[str] = set()
+        self.checkups = Checkups(plan)
         self._held: set[str] = set()
+        self._followed: set[str] = set()
         self._turns = None if self.schedule.ends else Counter[str]()
         self._known_sources: set[int | None] = {None}
-        self._started_at = self._counted_at = self._clock_lead = 0.0
-        self._period = Period("", 0)
+        self._counted_at = self._clock_lead = 0.0
 
     def now(self) -> float:
         """The database's time, without asking it. For any thread."""
@@ -110,7 +108,7 @@ class BatchStore:
 
     def begin(self, command: str, has_frontier: bool, seconds_since_launch: float = 0) -> None:
         with self.storage.database.writing() as connection:
-            now = self._started_at = clock(connection)
+            now = clock(connection)
             self.run.id, self._plan.moves = 0, moves.stored(connection)
             alive = self.run.clear_up_after_others(connection, now)
             if not alive:
@@ -121,7 +119,7 @@ class BatchStore:
             if seeds := arguments.get("seeds"):
                 arguments["seeds"] = json.loads(without_login(json.dumps(seeds, ensure_ascii=False)))
             self.run.announce(connection, command, arguments, self.crawl.id if self.crawl else None, now)
-            self._period = Period(f"run {self.run.id}", now)
+            self.checkups.begin(self.run.id, now)
             self.stored_before = connection.scalar(select(func.count()).select_from(stories)) or 0
             left_open = archive.left_open(self.storage, alive)
         for path in left_open:
@@ -145,9 +143,11 @@ class BatchStore:
         assert self.crawl is not None
         hosts, self._known_sources = frozenset(self._plan.seed_hosts), {None, *known}
         self.crawl = replace(self.crawl, sources=frozenset(self._plan.sources), seed_hosts=hosts)
+        before, self._followed = self._followed, set(self._plan.seeds)
         with self.storage.database.writing() as connection:
             gone = wakeups.follow_sources(connection, self.crawl, known)
             health.forget(connection, set(map(site_of_host, gone)) - set(known.values()))
+            health.forget_sources(connection, before - self._followed)
 
     def queue_again(self, keys: Collection[int]) -> None:
         with self.storage.database.writing(alone=False) as connection:
@@ -169,11 +169,13 @@ class BatchStore:
             if self.crawl:
                 leases.give_back(connection, self.crawl.id, self.run.id)
                 if outcome == "finished" and self._plan.follows_links:
-                    self._note_explored(connection, self._plan.seeds, now)
+                    self.checkups.note_explored(connection, self._plan.seeds, now)
                 if ends_round:
                     rounds.close(connection, self.crawl)
             self.run.finish(connection, outcome, error, now)
-            own = self.sites.union(map(site_of, self._plan.seeds if self._plan.follows_links else ()))
+            own = self.checkups.sites.union(
+                map(site_of, self._plan.seeds if self._plan.follows_links else ())
+            )
             own.update(
                 f"{board.portal} {board.name}"
                 for board in self._plan.rules.boards
@@ -200,9 +202,7 @@ class BatchStore:
             return
         if not crawl.resumed and crawl.round > 1:
             wakeups.due(connection, crawl, now)
-            wakeups.after_a_rest(
-                connection, crawl, now, health.ailing_sites(connection), set_aside_for(self.schedule)
-            )
+            self.checkups.after_a_rest(connection, crawl, now)
             if plan.arguments.images:
                 queue_stories_without_files(connection, crawl, self.storage.images)
         elif earlier := self.run.earlier_runs(connection, crawl.id, alive, launched_at):
@@ -215,12 +215,15 @@ class BatchStore:
     def _write(self, connection: Connection, batch: Batch, reply: Reply) -> None:
         # Pages that were in hand when their source was removed leave no links and no health behind.
         batch.entries = [entry for entry in batch.entries if entry.source in self._known_sources]
-        by_site = defaultdict(list)
-        for outcome in batch.outcomes:
-            if (entry := outcome.entry).source in self._known_sources and not entry.is_recheck:
-                by_site[self._plan.site_for(entry.url, entry.source, entry.lead.fed)].append(outcome)
+        known = [
+            one
+            for one in batch.outcomes
+            if one.entry.source in self._known_sources and not one.entry.is_recheck
+        ]
         entries = (*batch.entries, *(outcome.entry for outcome in batch.outcomes))
-        _lock_sites(connection, {site_of(entry.url) for entry in entries} | by_site.keys())
+        _lock_sites(
+            connection, {site_of(entry.url) for entry in entries} | set(map(self.checkups.site_of, known))
+        )
         now = clock(connection)
         self._clock_lead = now - time()
         if batch.heartbeat or batch.start_over:
@@ -230,7 +233,7 @@ class BatchStore:
         outcomes.record(connection, batch.outcomes, now)
         self.run.count(connection, batch.counts)
         if self.crawl:
-            self._advance(connection, self.crawl, batch, by_site, reply, now)
+            self._advance(connection, self.crawl, batch, known, reply, now)
         if batch.heartbeat or reply.lost or batch.release or batch.claim or batch.claim_if_free:
             host_leases.release(connection, self.run.id, batch.release, now)
             host_leases.claim(connection, self.run.id, batch.claim_if_free, batch.claim, now)
@@ -245,55 +248,28 @@ class BatchStore:
         self.others = len(alive)
         self.peers = list(alive.values()).count(self.crawl.id) if self.crawl else 0
         if self.crawl and isinstance(self.schedule, Pace):
-            self._keep_pace(connection, self.crawl, self.schedule, now)
+            wakeups.due(connection, self.crawl, now)
+            self.checkups.keep_pace(connection, self.crawl, self.schedule, now)
         return renewed
-
-    def _keep_pace(self, connection: Connection, crawl: rounds.Crawl, pace: Pace, now: float) -> None:
-        """What other crawls do once, as a round begins."""
-        wakeups.due(connection, crawl, now)
-        name = f"watch {now // pace.period:.0f}"
-        if name != self._period.name:
-            self._period = Period(name, now - QUIET_AFTER_IN_MOST * pace.most, forgiven=1)
-            wakeups.after_a_rest(
-                connection, crawl, now, health.ailing_sites(connection), set_aside_for(self.schedule)
-            )
-            patterns.probe(connection, crawl)
-            hosts = leases.waiting_hosts(connection, crawl) + leases.hosts_in_hand(connection, crawl)
-            busy = set(map(site_of_host, hosts))
-            sources = self._plan.sources.values()
-            old = [one.url for one in sources if now - max(one.added_at, self._started_at) > pace.period]
-            self._note_explored(connection, [url for url in old if site_of(url) not in busy], now)
 
     def _advance(
         self,
         connection: Connection,
         crawl: rounds.Crawl,
         batch: Batch,
-        by_site: dict[str, list[Outcome]],
+        known: list[Outcome],
         reply: Reply,
         now: float,
     ) -> None:
         waiting, reply.known_entries = links.add(connection, crawl, batch.entries)
         waiting |= outcomes.acknowledge(connection, crawl, batch.outcomes, now)
         woken = patterns.learn(connection, crawl, batch.outcomes)
-        if self._plan.scope == "web":  # Sites that the user did not name are not followed up.
-            own = set(map(site_of, self._plan.seeds))
-            by_site = {site: by_site[site] for site in by_site.keys() & own}
-        self.sites.update(by_site)
-        for site, since in health.note_outcomes(
-            connection, by_site, self._period._replace(seeds=self._plan.seeds), now
-        ).items():
-            # A run that ends does not repeat its own requests.
-            but_run = self.run.id if self.schedule.ends else None
-            woken |= wakeups.after_recovery(connection, crawl, site, since, but_run)
+        woken |= bool(known) and self.checkups.note(connection, crawl, known, now)
         leases.give_back(connection, crawl.id, self.run.id, None if reply.lost else batch.give_back)
         if batch.idle and self.schedule.ends and leases.is_finished(connection, crawl):
             patterns.probe(connection, crawl)
         looks_around = woken or reply.lost or batch.heartbeat or batch.idle
         reply.waiting = leases.waiting_hosts(connection, crawl) if looks_around else sorted(waiting)
-
-    def _note_explored(self, connection: Connection, seeds: Collection[str], now: float) -> None:
-        health.note_explored(connection, {site_of(seed): seed for seed in seeds}, self._period, now)
 
     def _lease(self, crawl: rounds.Crawl, batch: Batch, reply: Reply) -> None:
         wanted = {host: count for host, count in batch.wanted.items() if host in self._held}

@@ -29,6 +29,7 @@ _span = watch_spans.c
 class Part(StrEnum):
     WATCH = "watch"
     STORAGE = "storage"
+    NETWORK = "network"
     BATCHES = "batches"
     PARSERS = "parsers"
     SOURCES = "sources"
@@ -48,6 +49,7 @@ class Part(StrEnum):
 _WORDS = {
     Part.WATCH: Phrase("Nothing is being collected"),
     Part.STORAGE: Phrase("The library cannot be written"),
+    Part.NETWORK: Phrase("This machine's network seems to be down"),
     Part.BATCHES: Phrase("The crawl's queue has failed"),
     Part.PARSERS: Phrase("Reading pages has failed"),
     Part.SOURCES: Phrase("Following the sources has failed"),

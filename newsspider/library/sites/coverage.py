@@ -9,12 +9,13 @@ from sqlalchemy import Connection, func, select
 from newsspider.frontier.answers import Fate
 from newsspider.frontier.budget import RECHECK
 from newsspider.frontier.entries import Kind, State
+from newsspider.frontier.health import NO_STORY
 from newsspider.frontier.schedule import NEVER
 from newsspider.library.database import chunks
 from newsspider.library.frontier.schema import crawls, frontier, of_site, pages
 from newsspider.library.schema import stories
 from newsspider.text.reasons import Reason
-from newsspider.urls import site_of
+from newsspider.urls import looks_like_story, site_of
 
 # Of each state, so that a report on a huge frontier is still quick.
 MOST_ROWS = 20_000
@@ -63,7 +64,9 @@ def missing(connection: Connection, site: str, limit: int | None = 20) -> Missin
         is_listed = (
             row.kind == Kind.PAGE and trail.get("promising") and not (row.history or {}).get("headlines")
         )
-        if is_listed and (row.failures or row.outcome in (None, Fate.SKIPPED)):
+        if (is_listed and (row.failures or row.outcome in (None, Fate.SKIPPED))) or _gave_no_story(
+            row, is_listed
+        ):
             found.setdefault(row.key, (row.url, _reason_of(row), trail.get("label", "")))
     for key in _had(connection, list(found)):
         del found[key]
@@ -74,6 +77,14 @@ def missing(connection: Connection, site: str, limit: int | None = 20) -> Missin
         ((reason, len(urls), urls[0]) for reason, urls in by_reason.items()), key=lambda one: -one[1]
     )
     return Missing(len(found), counted, list(found.values())[:limit])
+
+
+def _gave_no_story(row: Any, is_listed: object) -> bool:
+    """A new link did, whatever its page has around it. Of the others, a footer's may read like a headline."""
+    trail = row.trail or {}
+    if row.reason not in NO_STORY or row.kind != Kind.PAGE or not trail.get("promising") or "via" in trail:
+        return False
+    return bool(trail.get("news") or (is_listed and trail.get("label") and looks_like_story(row.url)))
 
 
 def list_ends(connection: Connection, site: str, limit: int | None = 50) -> list[ListEnd]:
@@ -147,6 +158,7 @@ def _had(connection: Connection, keys: list[int]) -> Iterator[int]:
     """Another crawl may have read them."""
     whole = select(pages.c.key).outerjoin(stories, stories.c.id == pages.c.story_id)
     whole = whole.where(pages.c.verdict.is_not(None), pages.c.is_story | (pages.c.outcome == Fate.REJECTED))
+    whole = whole.where(pages.c.reason.not_in(NO_STORY))
     for some in chunks(keys):
         yield from connection.scalars(
             whole.where(pages.c.key.in_(some), stories.c.complete.is_not(False))

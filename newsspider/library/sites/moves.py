@@ -17,7 +17,7 @@ from newsspider.library.frontier.schema import crawls, frontier, pages
 from newsspider.library.schema import stories
 from newsspider.library.sites import rules
 from newsspider.library.sites.knowledge import Remember, recall
-from newsspider.library.sites.schema import ballots, site_health, site_knowledge
+from newsspider.library.sites.schema import ballots, gaps, site_health, site_knowledge
 from newsspider.library.sources import sources
 from newsspider.library.stories.story_writer import twin_key_at
 from newsspider.rules.written import Written
@@ -127,6 +127,7 @@ def _move_memory(connection: Connection, move: Move) -> None:
             Remember(new, row.subject, _renamed(row.value, move, [old])).apply(connection)
     is_left = any(source.site == old for source in sources.all_sources(connection))
     if not (is_left or connection.scalar(select(exists().where(stories.c.site == old)))):
+        connection.execute(gaps.update().filter_by(site=old).values(site=new))
         for row in connection.execute(site_health.delete().filter_by(site=old).returning(site_health)).all():
             insert_missing(
                 connection, site_health, [_renamed(row._asdict(), move, []) | {"site": new}], "site"

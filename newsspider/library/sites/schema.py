@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Table, Text
 
-from newsspider.library.schema import Json, metadata
+from newsspider.library.schema import Json, Key, metadata
 
 site_knowledge = Table(
     "site_knowledge",
@@ -36,4 +36,19 @@ site_health = Table(
     Column("last_story_at", Double),
     Column("checked_at", Double, nullable=False),
     Column("evidence", Json, nullable=False),
+    Column("troubles", Json),  # all of them, each a `Trouble`
+)
+
+# A list had none of its earlier stories, and no other page has shown what came between.
+gaps = Table(
+    "gaps",
+    metadata,
+    Column("number", Key, primary_key=True),
+    Column("site", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("start", Double, nullable=False),  # the looks before and after
+    Column("end", Double, nullable=False),
+    Column("found_at", Double, nullable=False, index=True),
+    Column("marks", Json, nullable=False),  # an `Overrun`
+    Index("gaps_by_site", "site", "end"),
 )

@@ -134,6 +134,7 @@ def boards_of(rules: Sequence[Written], url: str | None = None) -> list[str]:
 
 def pause(connection: Connection, numbers: Collection[int]) -> None:
     _update(connection, numbers, {"paused": True})
+    _forget_troubles(connection, all_sources(connection), numbers)
 
 
 def resume(connection: Connection, numbers: Collection[int]) -> None:
@@ -146,6 +147,7 @@ def remove(connection: Connection, numbers: Collection[int]) -> None:
     for chunk in chunks(numbers):
         connection.execute(sources.delete().where(sources.c.number.in_(chunk)))
     _forget_health(connection, before, all_sources(connection))
+    _forget_troubles(connection, before, numbers)
     _note_change(connection)
 
 
@@ -204,6 +206,12 @@ def _forget_health(connection: Connection, before: list[Source], after: list[Sou
 
     for chunk in chunks(names(before) - names(after)):
         health.forget(connection, chunk)
+
+
+def _forget_troubles(connection: Connection, known: list[Source], numbers: Collection[int]) -> None:
+    health.forget_sources(
+        connection, {one.url for one in known if one.number in numbers and not one.is_board}
+    )
 
 
 def _first_day(since: str | None, now: datetime) -> str:

@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from newsspider.config.seeds import seeds_in_text, seeds_in_upload
 from newsspider.errors import BadInput
-from newsspider.library.sites import coverage, health
+from newsspider.library.sites import coverage, gaps, health
 from newsspider.library.sources import sources
 from newsspider.library.stories.query import storable
 from newsspider.text.translation import Phrase
@@ -82,6 +82,7 @@ def site() -> str:
             idle=is_idle(followed),
             months=months,
             charts=month_charts(dict(months)),
+            gaps=gaps.all_gaps(connection, name),
             missing=coverage.missing(connection, name),
             list_ends=coverage.list_ends(connection, name),
             examples=coverage.examples(connection, name),
@@ -113,7 +114,11 @@ def _list(form: dict[str, str], error: BadInput | None = None) -> str:
         by_site = {found.site: found for found in health.all_health(connection)}
         others = sorted(set(by_site) - {source.site for source in followed})
         rows: list[dict[str, Any]] = [
-            {"source": source, "site": site, "health": by_site.get(site)}
+            {
+                "source": source,
+                "site": site,
+                "health": own.of_source(source.url) if (own := by_site.get(site)) and source else own,
+            }
             for source, site in [
                 *((source, source.site) for source in followed),
                 *((None, s) for s in others),
