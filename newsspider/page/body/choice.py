@@ -86,7 +86,9 @@ def find_body(
     body = _best_of(shown, candidates, document.base_url, headline, is_doubtful)
     body.videos = body.videos or shown.videos or videos.declared_videos(metadata, document.base_url)
     if is_doubtful and headline.text and not is_site_name(headline.text, set()):
-        is_story = is_placed or _is_plainly_the_story(body, headline)
+        first = lines[body.start] if body.start else None
+        follows_date = first and first.tag == "p" and wording.is_dateline(lines[(body.start or 0) - 1].text)
+        is_story = is_placed or bool(follows_date) or _is_plainly_the_story(body, headline)
         body.videos = body.videos or videos.video_in_data(state, headline.text, document.base_url)
         if not is_story and body.videos:
             body = _described(body, document, metadata, headline)

@@ -143,12 +143,13 @@ def _mark_places(boxes: Boxes, flow: list[int], signs: Signs) -> None:
     for index in _details(boxes, flow):
         signs[index].add(WORDING)
     plain = [index for index in flow if not signs[index]]
+    # In a known container, links that are set as paragraphs may be all the text.
+    written = {index for index in flow if weights.is_placed and lines[index].tag == "p"}
     story = (
         [index for index in plain if _is_paragraph(boxes, index)]
-        or plain
+        or [index for index in flow if not signs[index] or (signs[index] == {MARKUP} and index in written)]
         or [index for index in flow if signs[index] == {REPETITION}]
         or [index for index in flow if len(signs[index]) == 1 and weights.of[index] > SOLID]
-        or [index for index in flow if weights.is_placed and signs[index] == {MARKUP}]
     )
     for index in flow:
         if not story or not story[0] <= index <= story[-1]:

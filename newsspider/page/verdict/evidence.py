@@ -179,7 +179,8 @@ def _text(findings: Findings) -> Signs:
 
 def _is_visual_story(findings: Findings) -> bool:
     body = findings.body
-    if body.is_gallery or (body.videos and body.start is None):
+    is_brief = findings.published.shown and sum(map(width, body.paragraphs)) <= FEW_WORDS
+    if body.is_gallery or (body.videos and (body.start is None or is_brief)):
         return findings.published.value is not None and LABEL_SIZE < headline_size(findings) < POST_SIZE
     return is_picture_post(findings)
 

@@ -226,7 +226,9 @@ def in_a_cell(content):
             "<p>节目：<a href=//tv.example/1>http://tv.example/p/1.html</a>",
             ["节目：http://tv.example/p/1.html"],
         ),
-        ("<p>主讲：林晓<p><a href=/1>上集</a>", ["主讲：林晓"]),
+        ("<video src=/1.mp4></video><p>主讲：林晓", ["主讲：林晓"]),
+        ("<p><a href=/1>上集</a><p><a href=/2>下集</a>", ["上集", "下集"]),
+        ("<video src=/1.mp4></video><p>http://tv.example/p/1.html", ["http://tv.example/p/1.html"]),
         ("<p><a href=/1>通车仪式全程录像</a>", ["通车仪式全程录像"]),
     ],
 )
