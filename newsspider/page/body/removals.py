@@ -10,7 +10,7 @@ from newsspider.page.body.rows import is_cell
 from newsspider.page.body.weights import HEADINGS, SOLID, Weights
 from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import letters
-from newsspider.page.lines import Block, Line
+from newsspider.page.lines import Block, Line, tidy
 from newsspider.page.model import Removal
 from newsspider.page.roles import CAPTION
 
@@ -100,7 +100,7 @@ def _outside_boxes(boxes: Boxes, numbers: list[int]) -> list[int]:
 def _is_set_apart(boxes: Boxes, index: int, *, is_suspect: bool) -> bool:
     """Stories have sentences of any shape, and linked words. These count only beside another sign."""
     line, prose = boxes.lines[index], boxes.weights.prose[index]
-    if is_suspect and 3 * line.link_length > len(line.text):
+    if (is_suspect and 3 * line.link_length > len(line.text)) or _labels_an_empty_slot(line):
         return True
     if is_mostly_link(line) and not prose and not is_own_link(boxes.lines, index, boxes.container):
         return not is_cell(line)
@@ -109,6 +109,13 @@ def _is_set_apart(boxes: Boxes, index: int, *, is_suspect: bool) -> bool:
     return is_suspect or not (
         prose >= SOLID or wording.ends_sentence(line.text) or boxes.line_part(line) is CAPTION
     )
+
+
+def _labels_an_empty_slot(line: Line) -> bool:
+    """A named label, beside a named element that a script was to fill."""
+    if not line.text.endswith(("：", ":")) or len(named := line.node.css("* > [class]")) > 3:
+        return False
+    return [tidy(node.text()) for node in named if node.mem_id != line.node.mem_id] == [line.text, ""]
 
 
 def _is_written_plainly(boxes: Boxes, index: int) -> bool:

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from newsspider import extract
+from tests.support.pages import paragraphs, story
 
 HEADLINE = "青溪镇新建跨河大桥今日通车"
 STORY = [
@@ -241,3 +242,16 @@ def test_paragraphs_stay_beside_an_editors_wrapper_of_the_rest():
     opening, closing = ["三十年的等待", "一座桥的故事"], ["于2024年5月6日通车", "且听下回分解"]
     parts = ["".join(f"<p>{line}</p>" for line in lines) for lines in (opening, STORY, closing)]
     assert in_a_cell("{}<div>{}</div>{}".format(*parts)).text.splitlines() == opening + STORY + closing
+
+
+@pytest.mark.parametrize(
+    ("opening", "is_kept"),
+    [
+        ('<p class="about"><span class="name">看点：</span><em class="value"></em></p>', False),
+        ('<p class="start"><span class="big">各单位：</span><span></span></p>', True),
+    ],
+)
+def test_the_label_of_an_empty_slot_goes_and_a_salutation_stays(opening, is_kept):
+    html = story(1).replace('"content">', f'"content">{opening}')
+    lines = extract(html, "http://a.example/news/100001.html").text.splitlines()
+    assert lines == ["各单位："] * is_kept + paragraphs(1)
