@@ -21,7 +21,8 @@ from newsspider.urls import site_of
 from newsspider.urls.aliases import IdleParameters, without
 
 SUBJECT = "idle parameters"
-MOST_TRIALS_A_LOOK = 30
+# A trial's three or four requests go before the host's other pages.
+MOST_TRIALS_A_LOOK = 12
 
 
 class Parameters:

@@ -12,7 +12,6 @@ from newsspider.crawl.supervisor import Supervisor
 from newsspider.frontier.answers import Fate, NoPage
 from newsspider.frontier.entries import Entry
 from newsspider.frontier.outcomes import SIGNS_OF_A_TAKE_DOWN
-from newsspider.frontier.routes import count_headlines
 from newsspider.library.storage import Storage
 from newsspider.library.stories.corrections import archived_pages
 from newsspider.notices.judgement import LASTING
@@ -87,6 +86,6 @@ class Rechecks:
         for url in dict.fromkeys([entry.referer or "", urljoin(entry.url, "/")]):
             with suppress(Refused):
                 result = await self._readers.read(await self._fetcher.fetch(url))
-                if count_headlines(entry, result) and not result.signs.obstacle:
+                if (result.all_links or result.listing) and not result.signs.obstacle:
                     return answer
         return Refused(Fate.FAILED, Reason.SITE_AWAY).answer(answer.status)

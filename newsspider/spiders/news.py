@@ -131,9 +131,7 @@ class NewsSpider(CollectingSpider):
             is_rehoused = site_of(url) != site_of(entry.url) and url.endswith(rest_of(entry.url))
             if is_rehoused and entry.source and entry.lead.promising:  # One section alone may have moved.
                 entry = replace(entry, lead=entry.lead._replace(fed=True))
-        if entry.is_recheck or await run.rechecks.stored(
-            entry
-        ):  # It stays the same story, wherever it now stands.
+        if entry.is_recheck or await run.rechecks.stored(entry):  # It stays the same story.
             return await self._read(lease, await run.fetcher.fetch(written, entry.referer))
         return await self._moved(entry, self._target(entry, url), status, is_permanent)
 
@@ -156,11 +154,8 @@ class NewsSpider(CollectingSpider):
             result = await run.pages.read(entry, capture)
         if entry.should_be_a_list and not entry.lead.promising:  # It stays one, however it reads today.
             result = replace(result, was_list=True)
-        if (
-            entry.lead.fed
-            and not (result.is_story or entry.is_recheck)
-            and (target := self._forward(entry, result))
-        ):
+        may_be_a_forwarder = entry.lead.fed and not (result.is_story or entry.is_recheck)
+        if may_be_a_forwarder and (target := self._forward(entry, result)):
             return await self._moved(entry, target, capture.status, is_permanent=True)
         if entry.lead.text and (not result.is_story or result.signs.is_teaser or shown.lack):
             raise Refused(Fate.REJECTED, Reason.NOT_A_STORY)

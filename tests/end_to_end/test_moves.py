@@ -16,8 +16,9 @@ from tests.support.watching import alert, column, follow, opened, patiently, wai
 
 ALLOWED = {"NEWS_ALLOW_PRIVATE": True}
 EDITOR = '<p class="editor">王五</p>'
-# The source, and which paths the old host goes on answering.
-KINDS = {"whole": ("/", ()), "but_the_home_page": ("/", ("/",)), "feed_with_old_links": ("/feed", ())}
+# The source, and the paths that the old host goes on answering: all moves, all but the home page, a feed
+# moves whose entries keep the old host, and a feed stays whose entries have the new one.
+KINDS = [("/", ()), ("/", ("/",)), ("/feed", ()), ("/feed", ("/feed",))]
 
 
 def publish(site, numbers, links_to):
@@ -36,7 +37,7 @@ def send_on(old, address_of, but=()):
 
 def test_a_site_that_moves_is_one_site_with_each_story_once(any_collector, make_site):
     collector, moves = any_collector, []
-    for number, (source, staying) in enumerate(KINDS.values()):
+    for number, (source, staying) in enumerate(KINDS):
         old, new = (make_site(f"127.0.0.{2 * number + n}") for n in (2, 3))
         moves.append((old, new, source, staying, range(10 * number, 10 * number + 5)))
         publish(old, moves[-1][-1][:3], old)
@@ -50,8 +51,9 @@ def test_a_site_that_moves_is_one_site_with_each_story_once(any_collector, make_
             ids, rows = set(column(collector, stories.c.id)), set(column(collector, frontier.c.number))
             for old, new, source, staying, own in moves:
                 publish(new, own[:4], old if source == "/feed" else new)
-                publish(old, own[:4], old)
                 send_on(old, new.url.__add__, but=staying)
+                publish(later := {}, own[:4], new if source == "/feed" else old)
+                old.pages = {path: later[path] for path in staying}
             wait_for_stories(collector, [new.url + path_of(n) for _, new, *_, own in moves for n in own[:4]])
             patiently(lambda: sum(body["kind"] == "move" for body in robot.taken) >= len(moves))
             for old, new, source, _, own in moves:
@@ -62,7 +64,7 @@ def test_a_site_that_moves_is_one_site_with_each_story_once(any_collector, make_
             moves
         )
 
-    found, new_sites = collector.stories(), [f"127.0.0.{n}" for n in (3, 5, 7)]
+    found, new_sites = collector.stories(), [f"127.0.0.{n}" for n in (3, 5, 7, 9)]
     assert sorted(one.title for one in found) == titles(n for *_, own in moves for n in own)
     assert ids < {one.id for one in found}
     assert {(one.site, one.extra.get("editor")) for one in found} == {(site, "王五") for site in new_sites}

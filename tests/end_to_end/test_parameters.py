@@ -9,14 +9,9 @@ from tests.support.pages import headline, listing, path_of, story
 from tests.support.watching import column, follow, patiently, watching
 
 
-def test_a_parameter_that_changes_nothing_is_dropped_and_one_that_selects_is_not(any_collector, site):
+def test_a_parameter_that_changes_nothing_is_dropped_and_one_that_selects_is_not(collector, site):
     """`t` is a time on most links, but picks the story of the day, and `v` the videos."""
-    collector, stamps, sections, of_the_day = (
-        any_collector,
-        count(1_772_000_000),
-        {"a": [1, 2], "b": [3]},
-        [50],
-    )
+    stamps, sections, of_the_day = count(1_772_000_000), {"a": [1, 2], "b": [3]}, [50]
 
     def page(asked):
         path, _, query = asked.path.partition("?")

@@ -145,3 +145,14 @@ def test_counts_by_day(library, database):
     with database.reading() as connection:
         counts = query.count_by_day(connection, query.choose(database, query="泊位"))
     assert counts == {"2026-12-01": 1, "2026-12-02": 1, None: 1}
+
+
+def test_a_story_that_is_dated_ahead_stands_where_it_was_first_fetched_even_after_an_edit(database):
+    def fetched(title, hour, published):
+        return make_story(
+            title, f"{hour}时", id=title, published=published, fetched_at=f"2026-03-05T{hour}:00+00:00"
+        )
+
+    stock(database, fetched("预告", 10, "2062-03-05"), fetched("快讯", 11, "2026-03-05T10:30:00+00:00"))
+    stock(database, fetched("预告", 12, "2062-03-05"))
+    assert ranked(database) == ["快讯", "预告"]
