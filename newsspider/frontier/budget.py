@@ -6,7 +6,7 @@ A turn that its lane cannot use goes to the next, so the shares bind only while 
 from typing import NamedTuple
 
 NEWS, SOURCE, UNREAD = 2000, 1000, 500
-# A recheck has no share. It is made only while its host has nothing else to do.
+# A recheck has no share. It is made only while nothing else waits for its host.
 RECHECK = -(2**30)
 
 

@@ -209,7 +209,8 @@ class _Case:
             return entry if look == Look.NOT_ASKED else self._after_recheck()
         if schedule.rechecks and self._has_its_story(look):
             history = History(
-                stored_at=entry.history.stored_at or self.answer.at, is_unconfirmed=self.result.is_feed_text
+                stored_at=entry.history.stored_at or (self.answer.at if entry.archived else now),
+                is_unconfirmed=self.result.is_feed_text,
             )
             return replace(self._with_validators(), priority=RECHECK, failures=0, history=history)
         changes: dict[str, Any] = dict(zip(("etag", "modified"), self._validators(), strict=True))

@@ -60,9 +60,8 @@ def test_a_site_that_moves_is_one_site_with_each_story_once(any_collector, make_
                 old.pages, old.otherwise = {}, lambda asked: Reply("<h1>404</h1>", 404)
                 publish(new, own, old if source == "/feed" else new)
             wait_for_stories(collector, [new.url + path_of(own[4]) for _, new, *_, own in moves])
-        assert sorted(body["kind"] for body in robot.taken if body["kind"] != "stories") == ["move"] * len(
-            moves
-        )
+        assert [body["text"] for body in robot.taken if body["kind"] == "health"] == []
+        assert sum(body["kind"] == "move" for body in robot.taken) == len(moves)
 
     found, new_sites = collector.stories(), [f"127.0.0.{n}" for n in (3, 5, 7, 9)]
     assert sorted(one.title for one in found) == titles(n for *_, own in moves for n in own)

@@ -45,7 +45,10 @@ _OF_HOST = _row.crawl == bindparam("crawl"), _row.state == State.QUEUED, _row.ho
 _BEST_FIRST = _row.priority.desc(), _row.number
 _NEXT_OF_HOST = _LEADS.where(*_OF_HOST).order_by(*_BEST_FIRST).limit(bindparam("count"))
 _IN_HAND = exists().where(
-    _row.crawl == bindparam("crawl"), _row.state == State.LEASED, _row.host == bindparam("host")
+    _row.crawl == bindparam("crawl"),
+    _row.state == State.LEASED,
+    _row.host == bindparam("host"),
+    _row.priority == RECHECK,
 )
 # The newest story first. One at a time, so that no other page waits behind more than one.
 _NEXT_RECHECK = (
