@@ -67,7 +67,7 @@ def test_a_site_that_moves_is_one_site_with_each_story_once(any_collector, make_
     assert sorted(one.title for one in found) == titles(n for *_, own in moves for n in own)
     assert ids < {one.id for one in found}
     assert {(one.site, one.extra.get("editor")) for one in found} == {(site, "王五") for site in new_sites}
-    assert [(row["site"], row["healthy"]) for row in collector.status()] == [
+    assert [(row["site"], row["healthy"]) for row in collector.status() if row["site"] != "watch"] == [
         (site, True) for site in new_sites
     ]
     assert not any("Cookie" in asked.headers for _, new, *_ in moves for asked in new.log)

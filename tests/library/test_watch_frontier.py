@@ -15,8 +15,10 @@ from newsspider.library.frontier.schema import frontier
 from newsspider.library.runs import batches
 from newsspider.library.runs.batches import Batch, BatchStore
 from newsspider.library.runs.lifecycle import RunRecord
+from newsspider.library.sites import moves
 from newsspider.library.sites.health import ailing_sites, all_health
 from newsspider.text.ids import key_of
+from newsspider.urls.aliases import Move
 from tests.support.answers import listed
 
 HOST, SOURCE = "news.example", 1
@@ -98,6 +100,18 @@ def test_a_page_in_hand_leaves_nothing_of_a_removed_source(start, database):
     run.exchange(Batch(entries=[entry("a")], outcomes=[read(seed)]))
     with database.reading() as connection:
         assert (connection.execute(frontier.select()).all(), all_health(connection)) == ([], [])
+
+
+def test_a_source_is_not_asked_at_its_old_address_though_a_run_enters_that_again(start, database):
+    with database.writing() as connection:
+        moves.record(connection, Move("old.example", HOME.rstrip("/"), keeps_paths=True), {})
+    run, follow = start()
+    follow()
+    stale = Entry("http://old.example/", Kind.SEED, key=1, source=SOURCE)
+    batch = Batch(
+        entries=[stale, entry("", Kind.SEED)], wanted={HOST: 2, "old.example": 2}, claim={HOST, "old.example"}
+    )
+    assert [page.url for page in run.exchange(batch).leased.entries] == [HOME]
 
 
 def test_a_quicker_pace_holds_from_its_start(start):

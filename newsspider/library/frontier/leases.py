@@ -19,6 +19,7 @@ from newsspider.library.frontier.schema import frontier, pages
 from newsspider.parsing.capture import Place
 from newsspider.text.reasons import Reason
 from newsspider.urls import host_of
+from newsspider.urls.sites import server_of
 
 # Every page in hand is blamed for a crash, so the first ones prove nothing. The last three happen alone.
 SUSPECT_AT, ASIDE_AT = 2, 5
@@ -233,7 +234,10 @@ def _set(connection: Connection, crawl: Crawl, keys: Iterable[int], **values: An
 
 
 def _is_paused(crawl: Crawl, entry: Entry) -> bool:
-    return entry.source is not None and entry.source not in crawl.sources
+    has_left = (
+        entry.kind == Kind.SEED and not entry.parent and (entry.source, server_of(entry.url)) in crawl.left
+    )
+    return entry.source is not None and (entry.source not in crawl.sources or has_left)
 
 
 def _entry(crawl: Crawl, row: Any) -> Entry:

@@ -26,6 +26,8 @@ class Crawl:
     seed_hosts: frozenset[str] = frozenset()
     # Under `watch`, the sources that are not paused.
     sources: frozenset[int] = frozenset()
+    # Each source with the servers that it has moved from. A run that had not heard may enter it there.
+    left: frozenset[tuple[int, str]] = frozenset()
 
 
 def begin(connection: Connection, digest: str, seeds: list[str]) -> Crawl:

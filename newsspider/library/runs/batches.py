@@ -31,7 +31,7 @@ from newsspider.library.stories import story_writer
 from newsspider.library.stories.story_writer import Draft
 from newsspider.text.ids import key_of
 from newsspider.urls import Scope, site_of, without_login
-from newsspider.urls.sites import site_of_host
+from newsspider.urls.sites import server_of, site_of_host
 
 # Sites share this many locks, of which PostgreSQL has a limited supply.
 SITE_LOCKS = 1021
@@ -142,8 +142,11 @@ class BatchStore:
         """Takes in the plan's sources, the active ones among `known`, which come with their sites."""
         assert self.crawl is not None
         hosts, self._known_sources = frozenset(self._plan.seed_hosts), {None, *known}
-        self.crawl = replace(self.crawl, sources=frozenset(self._plan.sources), seed_hosts=hosts)
         before, self._followed = self._followed, set(self._plan.seeds)
+        sources, former = self._plan.sources, self._plan.moves.former
+        left = {(key, server_of(url)) for key, source in sources.items() for url in former(source.url)}
+        left -= {(key, server_of(source.url)) for key, source in sources.items()}
+        self.crawl = replace(self.crawl, sources=frozenset(sources), seed_hosts=hosts, left=frozenset(left))
         with self.storage.database.writing() as connection:
             gone = wakeups.follow_sources(connection, self.crawl, known)
             health.forget(connection, set(map(site_of_host, gone)) - set(known.values()))
