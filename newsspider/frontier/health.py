@@ -203,32 +203,34 @@ def expect(yields: Yields, outcomes: Iterable[Outcome], period: Period, now: flo
     for outcome in outcomes:
         entry, source = outcome.entry, "".join(period.source_of(outcome.entry))
         is_new_link = entry.kind == Kind.PAGE and entry.lead.news and entry.lead.promising
-        has_own_list = entry.referer and not (
-            entry.via or entry.from_pager or looks_like_story(entry.referer)
-        )
-        found_on = entry.referer if has_own_list and entry.referer else ""
+        is_look, found_on = entry.is_list and not is_new_link, _list_of(entry)
         if outcome.fate == Fate.SAVED and (entry.lead.news or entry.was_list or _is_of_today(entry, now)):
-            ended = (
-                yields.story(entry.url if entry.is_list and not is_new_link else found_on, source, now)
-                or ended
-            )
-        if (
-            is_new_link
-            and entry.first_visit
-            and (outcome.reason in GAVE_NO_STORY or outcome.fate == Fate.DEAD)
-        ):
+            ended = yields.story(entry.url if is_look else found_on, source, now) or ended
+        gave_none = outcome.reason in GAVE_NO_STORY or outcome.fate == Fate.DEAD
+        if is_new_link and entry.first_visit and gave_none:
             yields.miss(found_on, Reason.BARREN.of(outcome.reason), entry.url, now)
-        if not entry.is_list or entry.kind == Kind.MORE or is_new_link:
+        if not is_look or entry.kind == Kind.MORE:
             continue
-        if outcome.redirect:
+        if outcome.redirect or _is_bound_to_end(entry):
             yields.of.pop(entry.url, None)
-        elif outcome.fate in UNREACHED:
-            yields.failure(entry.url, outcome.reason, outcome.after.failures, now)
-            continue
-        if outcome.news and entry.kind == Kind.SEED:
+        elif outcome.news and entry.kind == Kind.SEED:
             yields.follow(entry.url, source, now)
-        yields.look(entry.url, now, outcome.due.at or now, has_news=bool(outcome.news))
+        if outcome.fate in UNREACHED:
+            yields.failure(entry.url, outcome.reason, outcome.after.failures, now)
+        else:
+            yields.look(entry.url, now, outcome.due.at or now, has_news=bool(outcome.news))
     return ended
+
+
+def _list_of(entry: Entry) -> str:
+    """Empty if a redirect, a further page or a story's sidebar led to it."""
+    referer = entry.referer or ""
+    return "" if entry.via or entry.from_pager or looks_like_story(referer) else referer
+
+
+def _is_bound_to_end(entry: Entry) -> bool:
+    """A day's list, a month's, or one part of a sitemap. Its site answers for it."""
+    return bool(entry.guess.dated or entry.doubt.nested or entry.kind == Kind.FEED or day_range_in(entry.url))
 
 
 def _is_of_today(entry: Entry, now: float) -> bool:

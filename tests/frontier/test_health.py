@@ -1,7 +1,12 @@
+from dataclasses import replace
+
+import pytest
+
 from newsspider.frontier.answers import Fate, Moved
-from newsspider.frontier.entries import Entry, History, Kind, Lead
-from newsspider.frontier.health import Evidence, Period, troubles_in, weigh
+from newsspider.frontier.entries import Doubt, Entry, Guess, History, Kind, Lead
+from newsspider.frontier.health import Evidence, Period, expect, troubles_in, weigh
 from newsspider.frontier.outcomes import decide
+from newsspider.frontier.yields import Yields
 from tests.support.answers import ROUNDS, listed, missed, stored
 
 HOME = "http://a.example/"
@@ -42,3 +47,18 @@ def test_a_mistyped_seed_is_forgotten_once_another_takes_its_place():
     runs = [missed(Entry(f"{HOME}nwes/", Kind.SEED))], [listed(Entry(HOME, Kind.SEED))]
     assert states(*runs) == ["broken", None]
     assert states(*runs, seeds=[HOME, f"{HOME}nwes/"]) == ["broken", "broken"]
+
+
+@pytest.mark.parametrize(
+    ("page", "is_followed"),
+    [
+        (Entry(f"{HOME}china/", Kind.SEED), True),
+        (Entry(f"{HOME}list?day=20260305", Kind.SEED, guess=Guess(dated="2026-03-05")), False),
+        (Entry(f"{HOME}2026/03/", Kind.SEED), False),
+        (Entry(f"{HOME}sitemap_17.xml", Kind.SEED, doubt=Doubt(nested=1)), False),
+    ],
+)
+def test_a_list_that_is_bound_to_end_is_not_expected_to_go_on(page, is_followed):
+    yields, outcome = Yields(600), replace(listed(page), news=(1,))
+    expect(yields, [outcome], Period("", 0), 0)
+    assert (page.url in yields.of) == is_followed
