@@ -12,6 +12,7 @@ The first call makes a virtual environment in .venv and installs the project int
 import hashlib
 import itertools
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -69,6 +70,7 @@ def main(words: list[str]) -> None:
         os.environ["NEWSSPIDER_COMMAND"] = f"{Path(sys.executable).name} {sys.argv[0]}"
         command = [str(PYTHON), "-m", "newsspider", *newsspider_command(words)]
     if os.name == "nt":  # There, exec would hand the prompt back at once.
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the command too, which ends in order.
         sys.exit(subprocess.run(command, check=False).returncode)
     os.execv(PYTHON, command)
 
