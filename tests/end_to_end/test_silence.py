@@ -28,31 +28,31 @@ def of_health(robot):
     return [body["text"] for body in robot.taken if body["kind"] == "health"]
 
 
-def test_stories_that_turn_into_forms_are_told_listed_and_fetched_on_recovery(any_collector, site, robot):
+def test_stories_that_turn_into_forms_are_told_listed_and_fetched_on_recovery(collector, site, robot):
     live = LiveSite(site, sections=1)
-    follow(any_collector, f"{site.url}/")
-    alert(any_collector, robot, language="en")
+    follow(collector, f"{site.url}/")
+    alert(collector, robot, language="en")
 
-    with watching(any_collector, **QUICKLY):
-        wait_for_stories(any_collector, live.old)
+    with watching(collector, **QUICKLY):
+        wait_for_stories(collector, live.old)
         with live.publishing(0.5):
-            patiently(lambda: len(stored(any_collector)) > 15)
+            patiently(lambda: len(stored(collector)) > 15)
             # Each differs, as one with the headline on it does, and so is no notice.
             live.in_place_of = lambda title: f"{FORM}<h1>{title}</h1>"
             wait_until(lambda: of_health(robot))
-        [row] = any_collector.status(site.url)
-        lost = set(live.published) - stored(any_collector)
+        [row] = collector.status(site.url)
+        lost = set(live.published) - stored(collector)
         assert (row["state"], row["example"] in lost) == ("silent", True)
         assert len(lost & {one["url"] for one in row["missing"]}) > 3
         live.in_place_of = None
-        wait_for_stories(any_collector, live.published)
+        wait_for_stories(collector, live.published)
         wait_until(lambda: len(of_health(robot)) > 1)
     assert "its new links give no stories" in of_health(robot)[0]
     assert "being collected again" in of_health(robot)[1]
-    assert any_collector.status(site.url)[0]["missing"] == []
+    assert collector.status(site.url)[0]["missing"] == []
 
 
-def test_lists_that_run_over_while_watch_is_stopped(any_collector, make_site, robot, tmp_path):
+def test_lists_that_run_over_while_watch_is_stopped(collector, make_site, robot, tmp_path):
     """One site has no other way in, one a sitemap that nothing names, and one further pages."""
     sites = bare, mapped, paged = [make_site(f"127.0.0.{number}") for number in (2, 3, 4)]
 
@@ -77,31 +77,21 @@ def test_lists_that_run_over_while_watch_is_stopped(any_collector, make_site, ro
 
     publish(10)
     for site in sites:
-        follow(any_collector, f"{site.url}/news/")
-    alert(any_collector, robot, language="en")
-    with watching(any_collector):
-        patiently(lambda: len(stored(any_collector)) == 30)
+        follow(collector, f"{site.url}/news/")
+    alert(collector, robot, language="en")
+    with watching(collector):
+        patiently(lambda: len(stored(collector)) == 30)
     publish(45)
-    with watching(any_collector):
-        patiently(lambda: len(stored(any_collector)) >= 20 + 45 + 45 and of_health(robot))
+    with watching(collector):
+        patiently(lambda: len(stored(collector)) >= 20 + 45 + 45 and of_health(robot))
 
-    assert len(stored(any_collector)) == 110
-    gaps = {row["site"]: row["gaps"] for row in any_collector.status() if row["kind"] == "site"}
+    assert len(stored(collector)) == 110
+    gaps = {row["site"]: row["gaps"] for row in collector.status() if row["kind"] == "site"}
     [gap] = gaps.pop("127.0.0.2")
     assert (gap["url"], gap["from"] < gap["to"], *gaps.values()) == (f"{bare.url}/news/", True, [], [])
     assert "127.0.0.2 may be missing stories from" in of_health(robot)[0]
-    assert f"{bare.url}/news/" in any_collector.command("status")
-    database = f"NEWS_DATABASE={any_collector.database or ''}"
-    scrapy(
-        "export",
-        "-O",
-        tmp_path / "all.jsonl",
-        "--manifest",
-        "--library",
-        any_collector.folder,
-        "-s",
-        database,
-    )
+    assert f"{bare.url}/news/" in collector.command("status")
+    scrapy("export", "-O", tmp_path / "all.jsonl", "--manifest", "--library", collector.folder)
     manifest = json.loads((tmp_path / "all.jsonl.manifest.json").read_text("utf-8"))
     assert [one["gaps"] for one in manifest["coverage"]] == [[gap], [], []]
 

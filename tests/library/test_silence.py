@@ -9,8 +9,7 @@ from tests.support.outlets import DAY, START, Outlet, form, watching
 
 
 @pytest.fixture
-def storage(tmp_path):
-    """Only SQLite goes by the process's clock."""
+def on_sqlite(tmp_path):
     with Storage(tmp_path / "library", create=True) as made:
         yield made
 
@@ -21,8 +20,8 @@ def outlet():
 
 
 @pytest.fixture
-def watch(storage, outlet):
-    with watching(storage, outlet) as made:
+def watch(on_sqlite, outlet):
+    with watching(on_sqlite, outlet) as made:
         yield made
 
 
@@ -126,20 +125,36 @@ def test_only_the_source_that_fails_is_marked_and_it_hides_no_other(watch, outle
     assert [f"{outlet.slow} is being collected again" in text for text in watch.told()] == [True]
 
 
-def test_a_lasting_backlog_is_told(watch, outlet):
-    watch.follow(outlet.busy)
-    watch.run(0.3)
-    watch.run(3, each_step=lambda: [outlet.publish() for _ in range(9)], most=2)
-    assert watch.status()["a.example"]["state"] == "behind"
-    watch.run(1.3)
-    down, up = watch.told()
-    assert ("faster than it may be asked" in down, "collected again" in up) == (True, True)
+def test_a_gap_a_backlog_and_links_without_stories_on_each_database(storage, outlet):
+    with watching(storage, outlet) as watch:
+        outlet.length = 10
+        watch.follow(outlet.busy)
+        watch.run(0.1)
+        watch.now += 8 * 3600
+        published = [outlet.publish() for _ in range(35)]
+        watch.run(0.4)
+        [gap], [told] = watch.status()["a.example"]["gaps"], watch.told()
+        assert (gap["from"][11:16], gap["to"][11:16], gap["url"]) == ("01:00", "09:10", outlet.busy)
+        assert (len(watch.stored & set(published)), "may be missing stories" in told) == (10, True)
+
+        outlet.length = None
+        watch.run(1.8, each_step=lambda: [outlet.publish() for _ in range(5)], most=2)
+        assert watch.status()["a.example"]["state"] == "behind"
+        watch.run(0.9)
+        down, up = watch.told()
+        assert ("faster than it may be asked" in down, "collected again" in up) == (True, True)
+
+        watch.run(1.1, each_step=lambda: outlet.answers.update({outlet.publish(): form()}))
+        lost = set(outlet.answers)
+        outlet.answers.clear()
+        watch.run(0.2, each_step=outlet.publish)
+        assert watch.stored >= lost
 
 
 @pytest.fixture
-def many(storage):
+def many(on_sqlite):
     outlets = [Outlet(f"site{number}.example") for number in range(6)]
-    with watching(storage, *outlets) as made:
+    with watching(on_sqlite, *outlets) as made:
         made.follow(*(one.home for one in outlets))
         made.run(2, step=1200)
         yield made, outlets

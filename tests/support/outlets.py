@@ -1,10 +1,12 @@
 """`watch` and its alerts on sites that can break, on a simulated clock at the default pace."""
 
 import itertools
+import sys
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from unittest.mock import patch
+
+import pytest
 
 from newsspider.alerts.health_news import tell_health_changes
 from newsspider.alerts.schedule import Timing
@@ -12,10 +14,12 @@ from newsspider.alerts.setup import add_channel
 from newsspider.config.arguments import WatchArguments
 from newsspider.config.periods import Period
 from newsspider.config.plan import Source, make_plan
+from newsspider.frontier import gaps
 from newsspider.frontier.answers import Cause, Fate, NoPage, cause_of_status
 from newsspider.frontier.outcomes import decide
 from newsspider.frontier.routes import Follower
 from newsspider.library.alerts import messages
+from newsspider.library.database import clock
 from newsspider.library.runs.batches import Batch, BatchStore
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.sources import sources
@@ -44,6 +48,7 @@ class Outlet:
             self.busy: [],
             self.slow: [],
         }
+        self.length: int | None = None  # of its lists
         self._numbers = itertools.count(100_000)
         for section in (self.busy, self.slow) * 3:
             self.publish(section)
@@ -57,7 +62,7 @@ class Outlet:
         if own := [answer for start, answer in self.answers.items() if url.startswith(start)]:
             return own[0]
         if url in self._rows:
-            return Parsed(Page(url), _links(self._rows[url]))
+            return Parsed(Page(url), _links(self._rows[url][: self.length]))
         return Parsed(Page(url, is_news=True), _links([]), accepted=True) if url.endswith(".html") else 404
 
 
@@ -108,6 +113,8 @@ class Watch:
         given, receipts = self._outlets[host_of(entry.url)].answer(entry.url), []
         if isinstance(given, Parsed):
             answer = _answer(self.store, self._follower, entry, replace(given), self.now)
+            news = len(answer.news)
+            answer = replace(answer, overrun=gaps.overrun(entry.history.marks, answer.route.rows, news, news))
             receipts = [SAVED if given.accepted else NOT_A_STORY]
             self.stored.update([entry.url] * given.accepted)
         elif isinstance(given, int):
@@ -134,10 +141,12 @@ class Watch:
 def watching(storage, *outlets):
     """Its alert's messages are only read, never sent."""
     watch = Watch(storage, outlets)
-    with (
-        patch("time.time", lambda: watch.now),
-        patch("newsspider.library.runs.batches.time", lambda: watch.now),
-    ):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("time.time", lambda: watch.now)
+        patch.setattr("newsspider.library.runs.batches.time", lambda: watch.now)
+        for name, module in list(sys.modules.items()):
+            if name.startswith("newsspider.") and vars(module).get("clock") is clock:
+                patch.setattr(module, "clock", lambda _: watch.now)
         add_channel(storage.database, "desk", "webhook", "http://127.0.0.1:9/", language="en")
         watch.store.begin("watch", has_frontier=True)
         try:
