@@ -66,7 +66,7 @@ class Pages:
         self, entry: Entry, capture: Capture, result: Parsed, lack: Cause | None = None
     ) -> Believed:
         """It is no notice, so it is archived if it is whole and has changed."""
-        if result.page and result.is_only_story and not entry.story_id:
+        if result.page and result.is_only_story:
             read = result.page
             urls, said = (
                 (entry.url, *self._plan.moves.former(entry.url)),

@@ -260,6 +260,20 @@ def test_killed_again_and_again_it_still_ends_so(storage, database_url):
     assert_erased(storage, before)
 
 
+def test_another_story_is_still_told_though_it_quotes_the_headline(tmp_path):
+    with Storage(tmp_path, create=True) as storage:
+        add_channel(storage.database, "desk", "webhook", "http://127.0.0.1:9/")
+        gone = make_story("青澜港口管理通知", site="gone.example")
+        stock(storage.database, gone, make_story("另一篇", source="青澜港口管理通知栏"))
+        with storage.database.writing() as connection:
+            outbox.enqueue(connection, dict.fromkeys(connection.scalars(select(stories.c.number)), ()))
+        compose_messages(storage.database, Timing(batch_seconds=0, least=1, most=1e9))
+        eraser.delete(storage, CHOICE)
+        with storage.database.reading() as connection:
+            [entry] = connection.scalar(select(alert_messages.c.entries))
+        assert [story["title"] for story in entry["stories"]] == ["另一篇"]
+
+
 def test_a_repeat_does_not_take_the_reprints_that_became_originals(tmp_path, monkeypatch):
     with Storage(tmp_path, create=True) as storage:
         stock(storage.database, *(make_story(f"第{n}稿", REPORT, published=f"2026-12-0{n}") for n in (1, 2)))

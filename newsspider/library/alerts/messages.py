@@ -18,6 +18,7 @@ from newsspider.parsing.story import Story
 
 ATTEMPTS_TO_BE_FAILING = 3
 _KEPT_A_CHANNEL = 100
+_SHORTEST_NAME = 6
 
 _m = alert_messages.c
 
@@ -99,7 +100,8 @@ def replace(connection: Connection, channel: int, message: Message, parts: Seque
 def withdraw(connection: Connection, deleted: Sequence[Story]) -> None:
     """Takes these stories out of the messages that wait."""
     ids = {story.id for story in deleted}
-    names = {letters(name) for story in deleted for name in (story.title, story.url)} - {""}
+    names = {letters(name) for story in deleted for name in (story.title, story.url)}
+    names = {name for name in names if len(name) >= _SHORTEST_NAME}
     refused = _m.error["values"]["story"].as_string().in_(ids)  # The history has their headlines.
     connection.execute(alert_messages.delete().filter_by(waiting=False).where(refused))
     for row in connection.execute(select(*_m["number", "heading", "entries"]).filter_by(waiting=True)).all():
@@ -110,6 +112,9 @@ def withdraw(connection: Connection, deleted: Sequence[Story]) -> None:
                 for story in entry["stories"]
                 if story["id"] not in ids
             ]
+            if left and left == entry["stories"]:  # Whatever it quotes is another story's own.
+                entries.append(entry)
+                continue
             # A reprint that stays may have the same headline, or a longer one.
             own = " ".join(letters(story["title"] + story["url"]) for story in left)
             text = letters(entry["text"])

@@ -42,7 +42,9 @@ class Use(NamedTuple):
         said = Phrase(
             "The library takes {size}, and {free} is free. Days until the disk is full: about {days}"
         )
-        return Remark(said, sizes | {"days": f"{self.days_left:,.0f}"})
+        return Remark(
+            said, sizes | {"days": f"{self.days_left:,.0f}" if self.days_left < 10_000 else "10,000+"}
+        )
 
 
 def days_left(samples: Sequence[Use]) -> float | None:
