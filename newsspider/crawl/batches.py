@@ -11,6 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
 
 from newsspider.crawl.failures import Stopped
 from newsspider.crawl.supervisor import Supervisor
@@ -40,6 +41,8 @@ class Batches:
         self._next = _Exchange()
         self._changed = asyncio.Event()
         self._thread = ThreadPoolExecutor(1, "database")
+        self._questions: list[tuple[Callable[[Connection], Any], asyncio.Future[Any]]] = []
+        self._is_answering = False
         # A batch was lost. Later ones could acknowledge pages whose links were in it, so none may follow.
         self.is_broken = False
 
@@ -84,12 +87,33 @@ class Batches:
 
     async def read(self, query: Callable[[Connection], T]) -> T:
         """If the database is lost, the run stops and the page is kept."""
+        return await self.supervisor.insist(Part.STORAGE, partial(self._ask, query))
 
-        def run() -> T:
+    def _ask(self, query: Callable[[Connection], T]) -> asyncio.Future[T]:
+        answer = asyncio.get_running_loop().create_future()
+        self._questions.append((query, answer))
+        if not self._is_answering:
+            self._answer_all()
+        return answer
+
+    def _answer_all(self) -> None:
+        """The queries that gather while some are answered share the next hand-over, and its connection."""
+        questions, self._questions = self._questions, []
+        self._is_answering = bool(questions)
+
+        def run() -> list[Any]:
             with self.store.storage.database.reading() as connection:
-                return query(connection)
+                return [_attempted(query, connection) for query, _ in questions]
 
-        return await self.supervisor.insist(Part.STORAGE, partial(self._attempt, run))
+        def hand_out(done: asyncio.Future[list[Any]]) -> None:
+            results = [done.exception()] * len(questions) if done.exception() else done.result()
+            for (_, answer), result in zip(questions, results, strict=True):
+                if not answer.cancelled():
+                    (answer.set_exception if isinstance(result, Exception) else answer.set_result)(result)
+            self._answer_all()
+
+        if questions:
+            self._attempt(run).add_done_callback(hand_out)
 
     async def flush(self, complete: Callable[[Batch], None]) -> tuple[Batch, Reply]:
         """`complete` adds the run's wishes to the batch just before it leaves."""
@@ -123,6 +147,16 @@ class Batches:
 
     def close(self) -> None:
         self._thread.shutdown()
+
+
+def _attempted(query: Callable[[Connection], T], connection: Connection) -> T | Exception:
+    """A query's own fault is its asker's alone. The database's is everyone's."""
+    try:
+        return query(connection)
+    except DBAPIError:
+        raise
+    except Exception as error:
+        return error
 
 
 class Counts:

@@ -12,7 +12,7 @@ from newsspider.crawl.run import run_of
 from newsspider.crawl.stories import Offer
 from newsspider.frontier.answers import Fate, Receipt
 from newsspider.items import is_story, story_of
-from newsspider.library.deletion.tombstones import buried, digests_of
+from newsspider.library.deletion.tombstones import is_buried
 from newsspider.library.files import attachment_files
 from newsspider.library.stories import identity
 from newsspider.parsing.assembly import story_id
@@ -21,6 +21,7 @@ from newsspider.text.reasons import Reason
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
+    from sqlalchemy import Connection
 
 
 class IdentityPipeline:
@@ -39,12 +40,10 @@ class IdentityPipeline:
         story = story_of(item)
         offer = self._stories.get(story)
         canonical_id = story.canonical_url and story_id(story.canonical_url)
-        stored = await self._batches.read(partial(identity.find, story=story, canonical_id=canonical_id))
-        if stored is None:
-            digests = digests_of(story.id, story.url, story.title, story.published, story.text)
-            if await self._batches.read(partial(buried, digests=digests)):
-                self._stories.conclude(offer, Fate.REJECTED, Reason.DELETED)
-                raise DropItem("deleted")
+        stored, is_deleted = await self._batches.read(partial(_look_up, story, canonical_id))
+        if is_deleted:
+            self._stories.conclude(offer, Fate.REJECTED, Reason.DELETED)
+            raise DropItem("deleted")
         self._stories.report(offer.lease, Receipt(story_id=stored.story.id if stored else story.id))
         if stored is None:
             if self._stories.is_full:
@@ -110,3 +109,12 @@ class IdentityPipeline:
             self._stories.conclude(offer, Fate.PASSED, Reason.STORY_PAGE, stored.story.url)
         else:
             self._stories.conclude(offer, Fate.KNOWN)
+
+
+def _look_up(
+    story: Story, canonical_id: str | None, connection: Connection
+) -> tuple[identity.Stored | None, bool]:
+    """The stored story that it is, and whether it was deleted."""
+    if stored := identity.find(connection, story, canonical_id):
+        return stored, False
+    return None, is_buried(connection, story)
