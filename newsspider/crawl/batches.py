@@ -108,8 +108,12 @@ class Batches:
         def hand_out(done: asyncio.Future[list[Any]]) -> None:
             results = [done.exception()] * len(questions) if done.exception() else done.result()
             for (_, answer), result in zip(questions, results, strict=True):
-                if not answer.cancelled():
-                    (answer.set_exception if isinstance(result, Exception) else answer.set_result)(result)
+                if answer.cancelled():
+                    continue
+                if isinstance(result, BaseException):
+                    answer.set_exception(result)
+                else:
+                    answer.set_result(result)
             self._answer_all()
 
         if questions:

@@ -52,7 +52,7 @@ def create_app(open_storage: Callable[[], Storage | None], options: Reader | Non
     app.register_error_handler(CSRFError, _refused_form)
     app.register_error_handler(HTTPException, _http_error)
     if options.public_url:
-        app.wsgi_app = _served_at(options.public_url, app.wsgi_app)  # type: ignore[method-assign]
+        app.wsgi_app = _served_at(options.public_url, app.wsgi_app)  # type: ignore[method-assign, assignment]
     return app
 
 

@@ -58,7 +58,7 @@ def test_a_key_is_the_start_of_scrapys_fingerprint_as_in_format_1():
     chance = random.Random(2)
     for _ in range(500):
         path = "".join(
-            chance.choices(["/", "a", "Z", ".", "..", "~", "%7E", "?", "b=1", "&", "新", "#x", "_"], k=6)
+            chance.choices(["/", "a", "Z", ".", "..", "~", "%7E", "?", "b=1", "&", "新", "#.", "_"], k=6)
         )
         request = Request(f"http://a.example{chance.choice(['', ':81'])}/{path}")
         assert url_key(request.url) == key_of(fingerprint(request)), request.url
