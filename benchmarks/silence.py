@@ -3,13 +3,14 @@
 python benchmarks/silence.py [--steady] [--seed N ...] [--sites N]
 
 Stories, dead ends and looks go to `frontier.yields`, as they do under `watch`. Its constants were chosen on
-seeds 1 and 2. With `--steady`, stories come one by one at their usual rate: no bursts, and no slow days.
+seeds 1, 2 and 101. With `--steady`, stories come one by one at their usual rate: no bursts, and no slow days.
 """
 
 import argparse
 import math
 from collections import defaultdict
 from datetime import datetime, timedelta, timezone
+from multiprocessing import Pool
 from typing import NamedTuple
 
 import numpy as np
@@ -184,7 +185,10 @@ def is_plain_in_hindsight(site: Site, breakage: Breakage) -> bool:
     return bool(by_deadline - last > np.sort(np.diff(np.interp(times, steps, usual)))[-2])
 
 
-def measure(site: Site, chance: np.random.Generator, table: dict[tuple[str, str], list[float]]) -> None:
+def measure(seed: int, number: int, of_sites: int, is_steady: bool) -> dict[tuple[str, str], list[float]]:
+    chance, table = np.random.default_rng([seed, number]), defaultdict(list)
+    a_day = FEWEST_A_DAY * (MOST_A_DAY / FEWEST_A_DAY) ** ((number + 0.5) / of_sites)
+    site = make_site(a_day, chance, is_steady)
     band = "under 20" if site.a_day < BUSY else "20 to 50" if site.a_day < 50 else "50 or more"
     breakages = make_breakages(site, chance) if site.a_day >= BUSY else []
     alarms, spans = alarms_of(site, breakages, chance), []
@@ -202,19 +206,22 @@ def measure(site: Site, chance: np.random.Generator, table: dict[tuple[str, str]
         spans.append((one.start, later[0] if len(later) else YEAR))
     for row in ("all", band):
         table[row, "false alarms"].append(sum(not any(a <= at <= b for a, b in spans) for at, _ in alarms))
+    return table
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, nargs="+", default=[101])
+    parser.add_argument("--seed", type=int, nargs="+", default=[102])
     parser.add_argument("--sites", type=int, default=200)
     parser.add_argument("--steady", action="store_true")
     given, table = parser.parse_args(), defaultdict(list)
-    for seed in given.seed:
-        for number in range(given.sites):
-            chance = np.random.default_rng([seed, number])
-            a_day = FEWEST_A_DAY * (MOST_A_DAY / FEWEST_A_DAY) ** ((number + 0.5) / given.sites)
-            measure(make_site(a_day, chance, given.steady), chance, table)
+    sites = [
+        (seed, number, given.sites, given.steady) for seed in given.seed for number in range(given.sites)
+    ]
+    with Pool() as pool:
+        for own in pool.starmap(measure, sites, chunksize=1):
+            for cell, values in own.items():
+                table[cell] += values
     shares = ("in 6 hours", "at all", "in hindsight")
     print(
         f"{'':26}{'breakages':>10}",

@@ -20,11 +20,11 @@ LONGEST_SPELL, SPELL_IN_LEAST = 600, 5
 SPELLS_A_STRETCH, SPELLS_A_DAY = 3, 144
 MOST_LISTS = 6
 
-# A silence is told if chance would make it about twice a year, at one spell in twelve with a story. A busier
-# site has time to be surer. For a new one, once in so many times its bursts so far will do.
-_RARELY, _RARELY_IF_NEW = 200_000, 300
-# With one that is not busy there is no hurry.
-_MOST_DOUBT_IF_NOT_BUSY = 12
+# The limit is lowest at one spell in ten with a story, where chance passes it about twice a year. A busier
+# site has time to be surer, and with a quieter one there is no hurry.
+_LOWEST_LIMIT, _LOWEST_AT, _LIMIT_IF_QUIET = 7.6, 0.1, 12
+# For a busy site that is new, a silence is rare enough at once in so many times its bursts so far.
+_RARELY_IF_NEW = 300
 _LEAST_DOUBT, _FEWEST_BURSTS, _FAILURES_OF_A_LIST = 4, 4, 4
 _MOST_DOUBT_A_SPELL, _MOST_DOUBT_A_MISS = 0.5, 2.5
 # A new site is taken to have had so many silences, of this unevenness.
@@ -148,8 +148,10 @@ class Yield:
             return math.inf
         cubes, squares = self.silences
         unevenness = (cubes / 3 + _PRIOR_SILENCES * _PRIOR_UNEVENNESS) / (squares + _PRIOR_SILENCES)
-        rarity = min(self.rate**2 * _RARELY, self.whole[0] * _RARELY_IF_NEW)
-        by_chance = math.log(rarity) if self.rate >= _BUSY else _MOST_DOUBT_IF_NOT_BUSY
+        busier = math.log(self.rate / _LOWEST_AT)
+        by_chance = min(_LOWEST_LIMIT - 5 * busier, _LIMIT_IF_QUIET)
+        if busier > 0:
+            by_chance = min(_LOWEST_LIMIT + 2 * busier, math.log(self.whole[0] * _RARELY_IF_NEW))
         return max(unevenness, _LEAST_UNEVENNESS) * (by_chance + 2 * math.log(max(site_rate / self.rate, 1)))
 
 
