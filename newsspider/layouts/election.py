@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from newsspider.layouts.model import FEW, SETTLED, Ballot, Heading, Kind, Layout, Part, name_for
+from newsspider.page.body.wording import ends_sentence
 from newsspider.page.lazy_regex import lazy_regex
 
 MOST_VOTES = 2 * SETTLED
-MOST_LAYOUTS, MOST_PARTS = 30, 60
+MOST_LAYOUTS, MOST_PARTS, MOST_WORDINGS = 30, 60, 8
 MAJORITY, MOSTLY, NEARLY_ALL = 0.6, 0.8, 0.95
 # The share of a layout's stories that must have a part. What is set like the paragraphs needs most.
 SHARES = {Kind.OPENING: 0.7, Kind.CLOSING: 0.5, Kind.ENDING: 0.7, Kind.APART: 0, Kind.PICTURE: 0.25}
@@ -154,6 +155,8 @@ def _furniture(members: list[Ballot], known: set[str]) -> tuple[tuple[str, ...],
         if kind == Kind.BOX:
             if len(holders) >= FEW and _is_furniture(holders, len(members)):
                 remove.add(name)
+                sentences = Counter(part.key for _, part in holders if ends_sentence(part.key))
+                repeated.update(key for key, count in sentences.most_common(MOST_WORDINGS) if count > 1)
         elif name in known or (len(holders) >= FEW and _is_repeated(Kind(kind), holders, groups)):
             repeated.add(name)
     return tuple(sorted(remove)[:MOST_PARTS]), tuple(sorted(repeated)[:MOST_PARTS])

@@ -31,6 +31,7 @@ class Layout:
     # Lines, closing sentences and pictures that unrelated stories share.
     repeated: tuple[str, ...] = ()
     votes: int = SETTLED
+    is_written: bool = False  # by a user
 
     @property
     def positions(self) -> dict[str, str]:

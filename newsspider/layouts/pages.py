@@ -9,7 +9,7 @@ from zlib import crc32
 from selectolax.lexbor import LexborNode
 
 from newsspider.layouts.model import SETTLED, Ballot, Heading, Layout
-from newsspider.layouts.parts import LABEL_WIDTH, MAX_FURNITURE, endings_of, key_of, parts_of
+from newsspider.layouts.parts import LABEL_WIDTH, endings_of, furniture_in, key_of, parts_of
 from newsspider.layouts.positions import name_of, position_of
 from newsspider.page.body.choice import AMPLE
 from newsspider.page.body.guide import PLACE, REPETITION, Guide, block_of
@@ -79,9 +79,7 @@ def _hints_of(document: Document, layout: Layout, hints: Hints) -> Hints:
     found = {name: document.tree.css_first(position) for name, position in layout.positions.items()}
     places = {name: node for name, node in found.items() if node is not None}
     container, title = places["text"], places["title"].text(strip=True) if "title" in places else ""
-    boxes = (node for position in layout.remove for node in container.css(position))
-    furniture = frozenset(node.mem_id for node in boxes if len(node.text(strip=True)) <= MAX_FURNITURE)
-    repeated = frozenset(layout.repeated)
+    furniture, repeated = frozenset(furniture_in(container, layout, title)), frozenset(layout.repeated)
     guide = Guide(container, furniture, lambda text: bool(repeated) and key_of(text, title) in repeated)
     return replace(hints, places=places, guide=guide)
 

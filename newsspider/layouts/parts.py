@@ -2,8 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from zlib import crc32
 
-from newsspider.layouts.model import Kind, Part
+from selectolax.lexbor import LexborNode
+
+from newsspider.layouts.model import Kind, Layout, Part
 from newsspider.layouts.positions import name_of
 from newsspider.page.body.guide import block_of
 from newsspider.page.body.wording import ends_sentence
@@ -34,7 +37,35 @@ def key_of(text: str, title: str) -> str:
         text = _NUMBER.sub("#", text.replace(title, "#"))
     elif not text.endswith(("。", ".")) and "://" not in text:
         text = _NUMBER.sub("#", text)
-    return text if len(text) <= KEY_START + KEY_END + 1 else f"{text[:KEY_START]}…{text[-KEY_END:]}"
+    if len(text) <= KEY_START + KEY_END + 1:
+        return text
+    # Sentences that only begin and end alike are not the same.
+    is_prose = ends_sentence(text) and "://" not in text
+    middle = f"{crc32(text.encode(errors='replace')) & 0xFFFFFF:06x}…" if is_prose else ""
+    return f"{text[:KEY_START]}…{middle}{text[-KEY_END:]}"
+
+
+def furniture_in(container: LexborNode, layout: Layout, title: str) -> Iterator[int]:
+    """The `mem_id` of each. Editors also set a story's own sentences in an element of that name."""
+    for position in layout.remove:
+        for node in (nodes := container.css(position)):
+            if len(text := node.text(strip=True)) > MAX_FURNITURE:
+                continue
+            is_plain = layout.is_written or not ends_sentence(text)
+            if (
+                is_plain
+                or _box_key(text, title) in layout.repeated
+                or (
+                    len(nodes) == 1
+                    and node.tag not in _TEXT_TAGS
+                    and echo(text, title + container.text(strip=True).replace(text, "")) < FOREIGN_ECHO
+                )
+            ):
+                yield node.mem_id
+
+
+def _box_key(text: str, title: str) -> str:
+    return key_of("".join(text.split()), "".join(title.split()))
 
 
 def endings_of(text: str) -> list[str]:
@@ -101,7 +132,7 @@ class _Inside:
             is_last = block.end > self._last and block.tag not in _TEXT_TAGS and width(text) > 2 * LABEL_WIDTH
             is_foreign = is_last and self._is_foreign(text) and block.start > self._first
             yield Part(
-                Kind.BOX, key_of(text, self._title), name, not self._kept.isdisjoint(numbers), is_foreign
+                Kind.BOX, _box_key(text, self._title), name, not self._kept.isdisjoint(numbers), is_foreign
             )
 
     def _part(self, kind: Kind, index: int) -> Part:

@@ -42,4 +42,5 @@ class LayoutRule(values.Table):
 
     def as_layout(self) -> Layout:
         positions = self.title, self.text, self.published, self.source, self.section
-        return Layout(self.layout, *positions, tuple(self.remove), tuple(self.repeated), self.votes)
+        furniture = tuple(self.remove), tuple(self.repeated)
+        return Layout(self.layout, *positions, *furniture, self.votes, is_written=True)

@@ -82,6 +82,8 @@ def test_what_unrelated_stories_repeat_at_their_ends_or_set_apart_goes(spoil):
         [[paragraphs(n)[0], "一、今年以来的主要工作情况", "背景", *paragraphs(n)[1:]] for n in range(9)],
         [[*paragraphs(n), "特此通知。", "青川县人民政府办公室", "2026年3月5日"] for n in range(9)],
         [[*paragraphs(n), f"截至今天，全市累计接种{n}万人次。"] for n in range(9)],
+        # Sentences that only begin and end alike.
+        [[*paragraphs(n), f"{QUOTE[:-1]}，涉及{n}家单位，{QUOTE[7:]}"] for n in range(9)],
     ],
 )
 def test_what_stories_share_of_themselves_stays(texts):
@@ -118,6 +120,16 @@ def campus_page(number, title, body=None):
         f'<div class="name">{title}</div><div class="stamp">发布时间：2026-03-05</div>'
         f'<div class="words">{body}</div></div><div class="foot">地址：青川市文昌路八号</div>'
     )
+
+
+@pytest.mark.parametrize(("tag", "own"), [("p", [3]), ("div", [2]), ("section", range(4))])
+def test_a_storys_own_sentences_stay_in_an_element_that_is_furniture_elsewhere(tag, own):
+    def page(n):
+        lines, styled = (paragraphs(n, 4), own) if n % 7 == 0 else ([*paragraphs(n, 4), SLOGAN], [4])
+        forms = (f"<{tag} class=end>{{}}</{tag}>" if at in styled else "<p>{}</p>" for at in range(5))
+        return campus_page(n, headline(n), "".join(map(str.format, forms, lines)))
+
+    assert lines_of(learned(list(map(page, range(14))))) == [paragraphs(n, 4) for n in range(14)]
 
 
 def test_the_headlines_position_wins_where_a_page_alone_is_misread():
