@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import monotonic, time
 
 from newsspider.crawl.batches import Batches, Counts
@@ -40,6 +40,8 @@ class Lease:
     # The downloader's, until the spider has read it. Without one, the page goes back to the frontier.
     answer: Answer | None = None
     receipts: list[Receipt] = field(default_factory=list)
+    # Of its stored story, where the entry lacks it. The queues know that very entry, so it must stay.
+    story_id: str | None = None
 
 
 class Leases:
@@ -118,6 +120,7 @@ class Leases:
             self._story_pages.forget_parts_of(entry)
             self._batches.batch.give_back.append(entry.key)
             return
+        entry = replace(entry, story_id=lease.story_id) if lease.story_id else entry
         outcome = decide(entry, answer, lease.receipts, self._store.schedule, self._store.now())
         self._batches.batch.outcomes.append(outcome)
         self._tell(outcome)

@@ -40,8 +40,9 @@ class Rechecks:
 
     async def stored(self, entry: Entry) -> Story | None:
         """The story that this answer is to be compared with, if any."""
-        if self._plan.pace and entry.was_cut_off and not entry.story_id:
-            return await self._stories.stored(story_id(entry.url))  # It may have been stored just before.
+        if self._plan.pace and not entry.story_id and (entry.was_cut_off or entry.failures):
+            # It may have been stored just before a kill, and no bad answer since has recorded that.
+            return await self._stories.stored(story_id(entry.url))
         is_wanted = entry.is_recheck or (self._plan.refresh and entry.should_be_a_story)
         return (
             await self._stories.stored(entry.story_id)

@@ -107,8 +107,8 @@ class NewsSpider(CollectingSpider):
         if entry.lead.text and answer.cause.reason != Reason.PRIVATE:
             with suppress(Refused):
                 return await self._read(lease, Capture.of_feed_text(entry.url, entry.lead.text, time()))
-        if entry.was_cut_off and (stored := await self.news_run.rechecks.stored(entry)):
-            lease.entry = entry = replace(entry, story_id=stored.id)
+        if not entry.story_id and (stored := await self.news_run.rechecks.stored(entry)):
+            lease.story_id = stored.id
         return await self.news_run.rechecks.weigh_absence(entry, answer)
 
     async def _answer(self, lease: Lease, response: Response) -> Answer:

@@ -2,10 +2,11 @@
 
 from collections import Counter
 
+from newsspider.library.frontier.schema import frontier, pages
 from newsspider.library.schema import stories, story_versions
 from tests.support.pages import add_stories, headline, listing, paragraphs, path_of, story
 from tests.support.site import Reply, redirect
-from tests.support.watching import column, follow, patiently, wait_for_stories, watching
+from tests.support.watching import column, follow, opened, patiently, wait_for_stories, watching
 
 QUICK = {"NEWS_WATCH_MIN": 0.2}
 SINCE = "2026-01-01"
@@ -17,8 +18,8 @@ def publish(site, first, later):
     """Each story has its later page from the second request on."""
     site["/"] = listing(*add_stories(site, later))
     for number in later:
-        path, pages = path_of(number), (first.get(number, story(number)), later[number])
-        site[path] = lambda asked, path=path, pages=pages: pages[site.paths.count(path) > 1]
+        path, both = path_of(number), (first.get(number, story(number)), later[number])
+        site[path] = lambda asked, path=path, both=both: both[site.paths.count(path) > 1]
 
 
 def test_watch_finds_edits_and_take_downs_and_takes_nothing_else_for_one(any_collector, site, make_site):
@@ -65,6 +66,24 @@ def test_watch_finds_edits_and_take_downs_and_takes_nothing_else_for_one(any_col
     assert [one.headers.get("If-None-Match") for one in site.log if one.path == path_of(TAGGED)][1] == '"1"'
     assert max(map(asked, later)) <= 5
     assert [row["healthy"] for row in collector.status() if row["site"] == "127.0.0.1"] == [True]
+
+
+def test_a_story_stored_just_before_a_kill_is_followed_through_bad_answers(collector, site):
+    site["/"] = listing(*add_stories(site, range(3)))
+    follow(collector, f"{site.url}/", since=SINCE)
+    urls = [site.url + path_of(number) for number in range(3)]
+    with watching(collector, recheck="no", **QUICK):
+        wait_for_stories(collector, urls)
+    with opened(collector) as database, database.writing() as connection:  # As the kill leaves it.
+        unrecorded = {"state": "queued", "crashes": 1, "visited_at": None, "outcome": None, "history": None}
+        connection.execute(frontier.update().where(frontier.c.url.in_(urls)), unrecorded)
+        connection.execute(pages.delete().where(pages.c.url.in_(urls)))
+    site[path_of(0)], site[path_of(1)] = redirect("/"), "<title>提示</title><p>抱歉，该文章已被删除。</p>"
+    answers = iter([Reply("<h1>Forbidden</h1>", 451)])
+    site[path_of(2)] = lambda asked: next(answers, story(2, text=paragraphs(2, 4)))
+    with watching(collector, **QUICK):
+        patiently(lambda: len(list(filter(None, column(collector, stories.c.gone_at)))) == 2)
+        patiently(lambda: column(collector, story_versions.c.title) == [headline(2)])
 
 
 def test_refresh_looks_at_what_watch_collected_though_no_list_has_it(collector, site):
