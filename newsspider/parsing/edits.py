@@ -8,6 +8,7 @@ from newsspider.page.document import parse
 from newsspider.page.model import Page
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.story import Story
+from newsspider.urls import address_of
 
 LONGEST_COUNTER_LINE = 40
 
@@ -59,10 +60,16 @@ def _lines(title: str, text: str) -> dict[str, str]:
 
 
 def _shown(captures: Iterable[Capture]) -> tuple[str, set[str]]:
-    """All their text, and that of each link outside a heading."""
-    trees = [parse(capture.body, capture.url).tree for capture in captures]
-    links = {_plain(link.text()) for tree in trees for link in tree.css("a:not(h1 a)")}
-    return _plain("".join(tree.root.text() for tree in trees if tree.root)), links
+    """All their text, and that of each link to another page outside a heading."""
+    documents = [parse(capture.body, capture.url) for capture in captures]
+    links = {
+        _plain(link.text())
+        for one in documents
+        for link in one.tree.css("a:not(h1 a)")
+        if not (href := (link.attributes.get("href") or "").partition("#")[0])
+        or address_of(one.base_url, href) != one.url
+    }
+    return _plain("".join(one.tree.root.text() for one in documents if one.tree.root)), links
 
 
 def _plain(text: str) -> str:

@@ -69,3 +69,8 @@ def test_counters_links_and_line_breaks_are_not(before, after):
 def test_a_line_that_is_only_read_differently_is_not():
     assert not edited([LEAD, TOLL, END], [LEAD, TOLL], beside_after=END)
     assert not edited([LEAD, TOLL], [LEAD, TOLL, END], beside_before=END)
+
+
+def test_a_changed_headline_is_an_edit_though_the_page_links_to_itself():
+    new, link = "临江市一工地发生事故", '<a href="/1.html">{}</a>'.format
+    assert edited([LEAD], [LEAD], title=new, beside_before=link(TITLE), beside_after=link(new))
