@@ -17,6 +17,8 @@ from typing import Any
 import psutil
 
 ROOT = Path(__file__).resolve().parents[1]
+# Or a key would be made in the user's home folder.
+os.environ["NEWS_SECRET_KEY"] = "the key of the benchmarks"
 FULL_SPEED = {
     "DOWNLOAD_DELAY": 0,
     "AUTOTHROTTLE_ENABLED": False,

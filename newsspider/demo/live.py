@@ -1,15 +1,20 @@
 """The demo of `watch`: the site publishes while it is watched, and alerts show in the terminal."""
 
+import os
+import secrets
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from newsspider.alerts.setup import add_channel
 from newsspider.demo.site import Demo, serve_demo
 from newsspider.errors import NewsError
+from newsspider.library.alerts import channels
 from newsspider.library.analysis.topics import set_topic
+from newsspider.library.database import SQLITE_FILE
 from newsspider.library.sources import sources
 from newsspider.library.storage import Storage
 from newsspider.rules import read_rules
@@ -22,6 +27,9 @@ _IN_SECONDS = ("-s", "NEWS_WATCH_MIN=1", "-s", "NEWS_WATCH_MAX=10", "-s", "NEWS_
 
 def show_live(watch: Sequence[str], library: str | None) -> None:
     """`watch` is the command. A library that has the stories already would show nothing new."""
+    # No key is left in the user's home folder. A library that exists may hold secrets, and keeps its own.
+    if not (library and Path(library, SQLITE_FILE).expanduser().exists()):
+        os.environ["NEWS_SECRET_KEY"] = secrets.token_urlsafe()
     with (
         tempfile.TemporaryDirectory(prefix="newsspider-demo-", ignore_cleanup_errors=True) as temporary,
         serve_demo(_HELD_BACK, _show_alert) as site,
@@ -36,6 +44,8 @@ def show_live(watch: Sequence[str], library: str | None) -> None:
                 with suppress(subprocess.TimeoutExpired):  # Ctrl-C in a terminal reaches it too.
                     process.wait(1)
                 process.terminate()
+                with Storage(library) as storage, storage.database.writing() as connection:
+                    channels.remove(connection, "demo")  # Its webhook ends here.
         if process.returncode:
             raise NewsError("the demo's watch failed")
 
