@@ -95,8 +95,8 @@ class Dispatcher:
 def _is_taken(channel: Channel, message: Message) -> bool:
     if is_quiet(channel, time()):
         return False
-    service = delivery.SERVICES[channel.kind](channel)
     try:
+        service = delivery.SERVICES[channel.kind](channel)
         for part in split(message, service):
             service.send(part)
     except Failure as failure:
