@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
+from typing import Any
 
 from newsspider.layouts.model import FEW, SETTLED, Ballot, Heading, Kind, Layout, Part, name_for
 from newsspider.page.body.wording import ends_sentence
@@ -101,7 +102,9 @@ def _elect(voters: list[Ballot], boxes: list[str]) -> Iterator[Layout]:
         else:
             return
         credits = Counter(credit for one in members for credit in one.credits.items())
-        placed = {field: position for (field, position), votes in credits.items() if 2 * votes > len(members)}
+        placed: dict[str, Any] = {
+            field: position for (field, position), votes in credits.items() if 2 * votes > len(members)
+        }
         remove, repeated = _furniture(members, known)
         known.update(repeated)
         yield Layout(
@@ -148,7 +151,7 @@ def _furniture(members: list[Ballot], known: set[str]) -> tuple[tuple[str, ...],
         for which, part in {(part.kind, part.position or part.key): part for part in ballot.parts}.items():
             found[which].append((ballot, part))
     groups = Counter(ballot.group for ballot in members)
-    remove, repeated = set(), set()
+    remove, repeated = set[str](), set[str]()
     for (kind, name), holders in found.items():
         if not any(part.is_kept or part.was_known for _, part in holders):
             continue
