@@ -47,7 +47,7 @@ CHOICE = Selection(site="gone.example")
 # Tables with text or digests, in which nothing of a story stands.
 HOLD_NO_STORY = {
     *("properties", "runs", "run_counts", "watch_spans", "crawls", "patterns", "hosts", "sources"),
-    *("topics", "alert_channels", "retired_files", "disk_samples", "board_snapshots", "tombstones"),
+    *("topics", "alert_channels", "retired_files", "disk_samples", "gaps", "board_snapshots", "tombstones"),
 }
 # `deletion.rows` has code for each of these.
 HAVE_CODE = {
