@@ -113,9 +113,9 @@ class Run:
         self.leases = Leases(
             batches, self.slots, story_pages, counts, stopper, is_breadth_first, self._wake, self.pages.record
         )
-        self.scripts = Scripts(crawler, plan, self.pages, memory, counts, stopper)
+        self.browser = Scripts(crawler, plan, self.pages, memory, counts, stopper)
         self.stories = Stories(batches, counts, stopper, plan.limit)
-        self.screen = Screen(self.leases, self.stories, memory)
+        self.notices = Screen(self.leases, self.stories, memory)
         self.rechecks = Rechecks(plan, storage, self.stories, self.fetcher, readers, supervisor)
         self.movers = Movers(plan, batches, memory, self.fetcher, readers)
         self.boards = Boards(plan, self.fetcher, self._archiver, batches, counts)
@@ -154,7 +154,7 @@ class Run:
         unreachable = None if self.stopper.reason else self._unreachable()
         self.stopper.stop(reason)
         self.leases.close()
-        closers = self.tagger.close(), self._archiver.close(), self.scripts.close()
+        closers = self.tagger.close(), self._archiver.close(), self.browser.close()
         await asyncio.gather(*closers, self.supervisor.close())
         error = self.stopper.error or unreachable
         self.ending = Ending("failed" if error else _outcome_of(self.stopper.reason or reason), error)

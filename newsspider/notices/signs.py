@@ -1,6 +1,6 @@
 """What one page says of itself when it stands in a story's or a list's place.
 
-The words are a first sign only. `frontier.notices` weighs them with the link that led to the page, and
+The words are a first sign only. `judgement` weighs them with the link that led to the page, and
 finds the notices that use other words.
 """
 

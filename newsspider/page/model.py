@@ -42,7 +42,6 @@ class Page:
     text: str = ""
     published: datetime | date | None = None
     source: str | None = None
-    section: str | None = None
     authors: list[str] = field(default_factory=list)
     language: str | None = None
     images: list[Picture] = field(default_factory=list)
@@ -55,8 +54,14 @@ class Page:
     window_title: str = ""
     # Field name to where its value was found, such as {"published": "JSON-LD datePublished"}.
     origins: dict[str, str] = field(default_factory=dict)
+    # Further fields of its story, by their names there. Being plain text, they need no code of their own.
+    further: dict[str, str] = field(default_factory=dict)
     # Fields that a site rule adds.
     extra: dict[str, str] = field(default_factory=dict)
     attachments: list[Attachment] = field(default_factory=list)
     # What its body's element holds beside the story.
     removed: list[Removal] = field(default_factory=list)
+
+    @property
+    def section(self) -> str | None:
+        return self.further.get("section")

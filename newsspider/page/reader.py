@@ -37,7 +37,6 @@ def page_of(findings: Findings, fills_layout: bool = False) -> Page:
         text="\n".join(findings.body.paragraphs),
         published=findings.published.value,
         source=findings.source.value,
-        section=findings.section.value,
         authors=findings.authors,
         language=findings.language,
         images=findings.body.pictures,
@@ -46,8 +45,14 @@ def page_of(findings: Findings, fills_layout: bool = False) -> Page:
         score=verdict.score,
         reasons=verdict.reasons,
         window_title=findings.metadata.window_title,
+        further={name: value for name, value in _further(findings).items() if value},
         origins=findings.origins,
         removed=findings.body.removed,
     )
     add_attachments(page, findings)
     return page
+
+
+def _further(findings: Findings) -> dict[str, str | None]:
+    """Each is a field of `Story`."""
+    return {"section": findings.section.value}

@@ -51,6 +51,7 @@ class JoinedStory:
             "page_urls": self.urls,
             "complete": self.complete,
             "canonical_url": self.canonical_url,
+            **page.further,
             **(self.moved or {}),
         }
 
@@ -115,7 +116,7 @@ def _joined(pages: list[Page], judged: Page) -> Page:
         lines += [own[number] for number in fresh]
         whole.videos = list(dict.fromkeys(whole.videos + page.videos))
         whole.attachments = list({one.url: one for one in (*whole.attachments, *page.attachments)}.values())
-        whole.extra = page.extra | whole.extra
+        whole.further, whole.extra = page.further | whole.further, page.extra | whole.extra
         for name in _FROM_THE_PAGE - {"score"}:
             setattr(whole, name, getattr(whole, name) or getattr(page, name))
     whole.text = "\n".join(lines)

@@ -62,10 +62,9 @@ def tell_reading(reading: Parsed, objection: str | None) -> Iterator[Line]:
             "title": [page.title],
             "published": [page.published.isoformat() if page.published else ""],
             "source": [page.source or ""],
-            "section": [page.section or ""],
             "authors": [", ".join(page.authors)],
             "language": [page.language or ""],
-            **{name: [value] for name, value in page.extra.items()},
+            **{name: [value] for name, value in (page.further | page.extra).items()},
             "images": [f"{picture.url} {picture.caption}".strip() for picture in page.images],
             "text": [
                 f"{len(page.text)} characters in {len(lines)} lines",

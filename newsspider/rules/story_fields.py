@@ -29,7 +29,9 @@ class FieldWriter:
             return self._write_text(found)
         read = _READERS.get(field)
         value = read(self, found) if read else ", ".join(_texts(found))
-        if value and read:
+        if value and field == "section":
+            self.page.further[field] = value
+        elif value and read:
             setattr(self.page, field, value)
         elif value:
             self.page.extra[field] = value

@@ -147,7 +147,7 @@ class NewsSpider(CollectingSpider):
         """One page's way down. Any step may raise `Refused`."""
         run, entry = self.news_run, lease.entry
         result = await run.pages.read(entry, capture)
-        shown = await run.scripts.show(entry, capture, result, partial(self._has_unknown, entry))
+        shown = await run.browser.show(entry, capture, result, partial(self._has_unknown, entry))
         capture, result = shown.capture, shown.result
         await run.movers.note_list(entry, result)
         if await run.parameters.learn(entry, result) and not shown.is_scripted:
@@ -161,7 +161,7 @@ class NewsSpider(CollectingSpider):
             raise Refused(Fate.REJECTED, Reason.NOT_A_STORY)
         if entry.guess.stands_in:
             result = await self._within_gaps(entry, result)
-        doubted = await run.screen.check(lease, result, is_saved_copy=bool(capture.place))
+        doubted = await run.notices.check(lease, result, is_saved_copy=bool(capture.place))
         forward = self._forward(entry, result)
         if stored := await run.rechecks.stored(entry):
             await run.rechecks.check(entry, stored, capture, result)

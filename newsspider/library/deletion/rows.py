@@ -104,7 +104,8 @@ def erase(connection: Connection, numbers: Sequence[int]) -> dict[int, Remains]:
     messages.withdraw(connection, found)
     for table in reversed(all_tables().sorted_tables):
         columns = ("story", "story_id", BY_ID.get(table.name), BY_PAGE_KEY.get(table.name))
-        for column, values in zip(columns, (numbers, by_id, by_id, owners), strict=True):
+        theirs: tuple[Iterable[Any], ...] = numbers, by_id, by_id, owners
+        for column, values in zip(columns, theirs, strict=True):
             if column and column in table.c and table.name not in _INDEXED:
                 _delete(connection, table, column, values)
     for story in found:

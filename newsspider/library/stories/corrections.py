@@ -1,6 +1,7 @@
 """Stored stories that today's reading would give otherwise. A correction makes no version and no alert."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -83,14 +84,15 @@ def correct(storage: Storage, stale: StaleStory, page: Page) -> bool:
 
 def _corrected(stored: Story, page: Page) -> Story:
     kept = {picture.url: picture for picture in page.images}
+    further: dict[str, Any] = page.further
     story = replace(
         stored,
         title=page.title or stored.title,
         text=page.text,
         published=page.published.isoformat() if page.published else stored.published,
         source=page.source,
-        section=page.section or stored.section,
         authors=page.authors,
+        **further,
         image_urls=list(kept),
         images=[each | {"line": kept[each["url"]].line} for each in stored.images if each["url"] in kept],
         image_failures=[each for each in stored.image_failures if each["url"] in kept],
