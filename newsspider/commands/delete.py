@@ -1,6 +1,7 @@
 """`scrapy delete FILTERS [--yes]`"""
 
 import argparse
+import re
 
 from newsspider.cli import LibraryCommand
 from newsspider.commands._actions import note
@@ -27,11 +28,14 @@ class Command(LibraryCommand):
         if args:
             raise BadInput(f"unexpected argument {args[0]}; write it like: scrapy delete --site example.com")
         filters = read_filters(opts)
-        if blank := [name for name, value in filters.items() if isinstance(value, str) and not value.strip()]:
+        typed = [*filters.items(), *(("topic", topic) for topic in opts.topic or ())]
+        if blank := [name for name, value in typed if isinstance(value, str) and not value.strip()]:
             raise BadInput(f"--{blank[0]} is empty")  # A script's unset variable must not widen the choice.
         with self.open_storage(opts) as storage:
             selection = choose(storage.database, **filters)
-            if selection.tag:
+            if selection.site:
+                _refuse_a_part(opts.site.strip(), selection.site)
+            if selection.tags:
                 catch_up(storage.database)
             if opts.yes:
                 print(f"{counted(eraser.delete(storage, selection), 'story', 'stories')} deleted")
@@ -42,3 +46,11 @@ class Command(LibraryCommand):
                 if eraser.is_unfinished(connection):
                     note("An earlier deletion was cut short; --yes finishes it too")
         note_hints_for(selection)
+
+
+def _refuse_a_part(typed: str, site: str) -> None:
+    """Other commands take a host or a story's address for its whole site."""
+    if not re.fullmatch(rf"(https?://)?(www\.)?\[?{re.escape(site)}\]?(:\d+)?/?", typed, re.IGNORECASE):
+        raise BadInput(
+            f"--site chooses all of {site}, not only {typed}; if you mean that, give --site {site}"
+        )

@@ -74,7 +74,7 @@ def _note(connection: Connection, selection: Selection) -> None:
     choice = key_of(repr(replace(selection, period=Period(selection.period.since, selection.period.until))))
     is_repeat = connection.scalar(select(exists().where(deletions.c.choice == choice)))
     # What the first attempt deleted has made other stories originals, or changed what a topic is about.
-    if count(connection, selection) and not (is_repeat and (selection.originals_only or selection.tag)):
+    if count(connection, selection) and not (is_repeat and (selection.originals_only or selection.tags)):
         numbers = connection.scalars(query.selected(connection, selection, stories.c.number)).all()
         insert_missing(
             connection, deletions, [{"number": one, "choice": choice} for one in numbers], "number"
