@@ -146,6 +146,10 @@ class Batches:
         """Run on the database's thread, again and again for as long as the run waits for the database."""
         return await self.supervisor.retry(Part.STORAGE, partial(self._attempt, work, *arguments))
 
+    def try_soon(self, work: Callable[[], object]) -> None:
+        """Once, on the database's thread, however busy the reactor is."""
+        self._thread.submit(work)
+
     def _attempt(self, work: Callable[..., T], *arguments: Any) -> asyncio.Future[T]:
         return asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
 

@@ -125,6 +125,7 @@ class Run:
         crawler.signals.connect(self._corrector.hold_spider, signals.spider_idle)
         stopper.on_stop(self.slots.stop)
         stopper.on_stop(readers.close)
+        stopper.on_stop(self._note_stop)
         self._is_closing = False
         self.ending = Ending()
 
@@ -211,6 +212,10 @@ class Run:
 
         await self.supervisor.in_thread(record)
         return min(least, pulse.LONGEST_PULSE)
+
+    def _note_stop(self) -> None:
+        if self.stopper.reason == "shutdown":
+            self.batches.try_soon(self.store.run.note_stop)
 
     def _close_when_stopped(self) -> None:
         def close() -> None:

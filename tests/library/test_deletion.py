@@ -46,7 +46,7 @@ WORD = "zugzwang"
 CHOICE = Selection(site="gone.example")
 # Tables with text or digests, in which nothing of a story stands.
 HOLD_NO_STORY = {
-    *("properties", "runs", "run_counts", "watch_spans", "crawls", "patterns", "hosts", "sources"),
+    *("properties", "runs", "run_counts", "pulses", "crawls", "patterns", "hosts", "sources"),
     *("topics", "alert_channels", "retired_files", "disk_samples", "gaps", "board_snapshots", "tombstones"),
 }
 # `deletion.rows` has code for each of these.
@@ -287,10 +287,12 @@ def test_a_repeat_does_not_take_the_reprints_that_became_originals(tmp_path, mon
 def test_the_command_only_counts_unless_told_and_needs_a_filter(tmp_path):
     with Storage(tmp_path, create=True) as storage:
         stock(storage.database, make_story("甲"), make_story("乙", site="b.example"))
-    for words in (["--yes"], ["--yes", "--site", " ", "--starred"], ["--yes", "--sight", "a.example"]):
-        assert command("delete", *words, "--library", tmp_path).returncode == 2
+    blank = [["--site", " ", "--starred"], ["--site", "a.example", "--topic", ""]]
+    parts = [["--site", "sport.a.example"], ["--site", "https://a.example/news/1.html"]]
+    for words in ([], ["--sight", "a.example"], *blank, *parts):
+        assert command("delete", "--yes", *words, "--library", tmp_path).returncode == 2
     said = [
-        command("delete", "--site", "a.example", *yes, "--library", tmp_path).stdout
+        command("delete", "--site", "https://www.a.example/", *yes, "--library", tmp_path).stdout
         for yes in ([], ["--yes"], [])
     ]
     assert [line.partition(".")[0].strip() for line in said] == [

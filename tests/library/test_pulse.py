@@ -4,28 +4,11 @@ from datetime import datetime
 import pytest
 
 from newsspider.library.runs import pulse
+from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.schema import runs
 from newsspider.library.sources import sources
 
 YEAR = 365 * 86_400
-
-
-def beat(connection, run, start, end, least=120):
-    for now in range(start, end + 1, pulse.LONGEST_PULSE):
-        pulse.record(connection, run, least, now)
-
-
-def test_outages_are_the_times_in_which_no_watch_collected(database):
-    with database.writing() as connection:
-        assert pulse.outages(connection, 0, 900) == []
-        beat(connection, 1, 1000, 1100)
-        beat(connection, 1, 1500, 1600)  # After a sleep.
-        beat(connection, 2, 1550, 1700)  # Another machine.
-        beat(connection, 3, YEAR, YEAR + 20)  # A wrong clock.
-        beat(connection, 4, 2000, 2100)
-        assert pulse.outages(connection, 0, 2105) == [(1100, 1500), (1700, 2000)]
-        assert pulse.outages(connection, 1200, 3000) == [(1200, 1500), (1700, 2000), (2100, 3000)]
-        assert pulse.outages(connection, 2500, 3000) == [(2500, 3000)]
 
 
 @pytest.mark.parametrize(
@@ -49,6 +32,25 @@ def test_a_watch_is_dead_after_ten_intervals_unless_it_was_stopped(
         [source] = sources.add(connection, ["http://a.example/"], datetime.now().astimezone())
         sources.pause(connection, [source.number] * is_paused)
         connection.execute(runs.insert(), row | {"id": 1, "outcome": outcome})
+        pulse.record(connection, 1, 120, then - 10)
         pulse.record(connection, 1, 120, then)
+        pulse.record(connection, 1, 120, time.time(), is_collecting=False)
         found = [(trouble.part, trouble.since) for trouble in pulse.troubles(connection)]
     assert found == [("watch", then)] * is_dead
+
+
+@pytest.mark.parametrize("is_wanted", [True, False])
+def test_a_stop_that_is_cut_short_is_no_death(storage, is_wanted):
+    then, run = time.time() - 86_400, RunRecord(storage, 60)
+    with storage.database.writing() as connection:
+        sources.add(connection, ["http://a.example/"], datetime.now().astimezone())
+        run.announce(connection, "watch", {}, None, then)
+        pulse.record(connection, run.id, 120, then)
+    if is_wanted:
+        run.note_stop()
+    with storage.database.writing() as connection:
+        assert run.renew(connection, then, 0)
+        run.unlock()
+        before = pulse.troubles(connection)
+        RunRecord(storage, 60).clear_up_after_others(connection, time.time())
+        assert (len(before), len(pulse.troubles(connection))) == (not is_wanted,) * 2

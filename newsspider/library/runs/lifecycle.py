@@ -71,10 +71,12 @@ class RunRecord:
             if other.lease_until > now and not self._is_unlocked(other.lock):
                 alive[other.id] = other.crawl_id
                 continue
+            if other.outcome:  # It was stopping, so its pages are not to blame.
+                leases.give_back(connection, other.crawl_id, other.id)
             for url in leases.blame(connection, other.crawl_id, other.id, now):
                 logger.warning("Set aside %s: it %s", url, Reason.CRASHES.words)
             host_leases.release_all(connection, other.id, now)
-            ended = {"finished_at": min(now, other.lease_until), "outcome": "killed"}
+            ended = {"finished_at": min(now, other.lease_until), "outcome": other.outcome or "killed"}
             connection.execute(runs.update().where(runs.c.id == other.id).values(ended))
         return alive
 
@@ -97,6 +99,11 @@ class RunRecord:
             for (site, outcome, reason), count in counts.items()
         ]
         connection.execute(_adding_counts(connection.dialect.name), rows)
+
+    def note_stop(self) -> None:
+        """As a wanted stop begins, since the process may be ended before it has finished."""
+        with self._storage.database.writing(alone=False) as connection:
+            connection.execute(runs.update().filter_by(id=self.id, outcome=None).values(outcome="stopped"))
 
     def finish(self, connection: Connection, outcome: str, error: NewsError | None, now: float) -> None:
         host_leases.release_all(connection, self.id, now)

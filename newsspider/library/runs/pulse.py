@@ -1,29 +1,22 @@
-"""How `watch` itself is: when it was really collecting, and which of its parts keep failing.
-
-A death, a sleep or a wait for storage leaves a gap between its spans by itself.
-"""
+"""How `watch` itself is: when it was last really collecting, and which of its parts keep failing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from newsspider.errors import NewsError
 from newsspider.library.database import clock
 from newsspider.library.files import disk
 from newsspider.library.runs.lifecycle import loaded_error, stored_error
-from newsspider.library.runs.schema import watch_spans
+from newsspider.library.runs.schema import pulses
 from newsspider.library.schema import runs
 from newsspider.library.sources.sources import all_sources
 from newsspider.text.translation import Phrase
 
 LONGEST_PULSE = 10
-# Pulses that are further apart than this have an outage between them.
-LONGEST_GAP = 3 * LONGEST_PULSE
 DEAD_AFTER_IN_LEAST = 10
-
-_span = watch_spans.c
 
 
 class Part(StrEnum):
@@ -87,17 +80,12 @@ def record(
     is_collecting: bool = True,
 ) -> None:
     """Call it at least every `LONGEST_PULSE` seconds."""
-    values = {"troubles": [[one.part, one.since, stored_error(one.error)] for one in troubles]}
-    its_spans = select(watch_spans).filter_by(run_id=run_id).order_by(_span.number.desc())
-    last = connection.execute(its_spans.limit(1)).first()
-    if last and (not is_collecting or 0 <= now - last.alive_at <= min(LONGEST_GAP, max(3 * least, 3))):
-        alive_at = now if is_collecting else last.alive_at
-        connection.execute(
-            watch_spans.update().filter_by(number=last.number), values | {"alive_at": alive_at}
-        )
-    else:
-        span = {"run_id": run_id, "started_at": now, "alive_at": now, "least": least}
-        connection.execute(watch_spans.insert(), values | span)
+    values: dict[str, object] = {
+        "troubles": [[one.part, one.since, stored_error(one.error)] for one in troubles]
+    }
+    values |= {"alive_at": now} if is_collecting else {}
+    if not connection.execute(pulses.update().filter_by(run_id=run_id), values).rowcount:
+        connection.execute(pulses.insert(), values | {"run_id": run_id, "alive_at": now, "least": least})
 
 
 def troubles(connection: Connection) -> list[Trouble]:
@@ -112,9 +100,8 @@ def disk_trouble(connection: Connection) -> Trouble | None:
 
 def _of_watch(connection: Connection) -> list[Trouble]:
     """Those of each `watch` that runs; or that the last one died or got stuck, and did not just stop."""
-    latest = select(func.max(_span.number)).group_by(_span.run_id)
-    watches = select(watch_spans, *runs.c["outcome", "lease_until", "error"]).where(runs.c.id == _span.run_id)
-    rows = connection.execute(watches.where(_span.number.in_(latest)).order_by(_span.number)).all()
+    watches = select(pulses, *runs.c["outcome", "lease_until", "error"]).where(runs.c.id == pulses.c.run_id)
+    rows = connection.execute(watches.order_by(runs.c.id)).all()
     now = clock(connection)
     running = [row for row in rows if not row.outcome and row.lease_until > now]
     found = [
@@ -130,15 +117,3 @@ def _of_watch(connection: Connection) -> list[Trouble]:
         return []
     error = loaded_error(last.error) if last.error else NewsError(Phrase("watch has died or is stuck"))
     return [Trouble(Part.WATCH, last.alive_at, error)]
-
-
-def outages(connection: Connection, since: float, now: float) -> list[tuple[float, float]]:
-    """From and to, in order: when no `watch` was collecting. Nothing before the first one began counts."""
-    spans = select(_span.started_at, _span.alive_at).where(_span.started_at <= now)
-    earlier = connection.execute(spans.where(_span.alive_at < since).limit(1)).first()
-    found, reached = [], since if earlier else None
-    for start, end in connection.execute(spans.where(_span.alive_at >= since).order_by(_span.started_at)):
-        if reached is not None and start > reached:
-            found.append((reached, start))
-        reached = max(reached or end, end)
-    return [*found, (reached, now)] if reached is not None and now - reached > LONGEST_GAP else found

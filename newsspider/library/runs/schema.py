@@ -4,15 +4,12 @@ from sqlalchemy import Column, Double, Integer, Table
 
 from newsspider.library.schema import Json, metadata
 
-# The stretches in which a `watch` was really collecting. They outlive their runs' rows.
-watch_spans = Table(
-    "watch_spans",
+# The latest of each `watch`.
+pulses = Table(
+    "pulses",
     metadata,
-    Column("number", Integer, primary_key=True),
-    Column("run_id", Integer, nullable=False, index=True),
-    Column("started_at", Double, nullable=False),
-    Column("alive_at", Double, nullable=False),
+    Column("run_id", Integer, primary_key=True, autoincrement=False),
+    Column("alive_at", Double, nullable=False),  # when it was last really collecting
     Column("least", Double, nullable=False),  # its NEWS_WATCH_MIN
-    Column("troubles", Json, nullable=False, server_default="[]"),  # the lasting ones, at its last pulse
-    sqlite_autoincrement=True,
+    Column("troubles", Json, nullable=False, server_default="[]"),  # the lasting ones
 )
