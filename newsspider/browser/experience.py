@@ -11,6 +11,7 @@ from newsspider.browser.recipes import Recipe
 from newsspider.page.links import Link
 from newsspider.urls import shape_of
 
+EXPERIENCE = "rendering"  # its subject in a site's memory
 DAY = 86400
 GAINS_LAST, MISSES_LAST = 30 * DAY, 7 * DAY
 # Where rendering has never helped. The last try is kept for the clearest needs, which a crawl meets late.

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 
 from newsspider.browser import BrowserFailed, NoBrowser
 from newsspider.browser.driver import Driver, Parse, Rendered
-from newsspider.browser.experience import Experience, KnownList, load_known_list
+from newsspider.browser.experience import EXPERIENCE, Experience, KnownList, load_known_list
 from newsspider.browser.lists import Harvest, Repetition
 from newsspider.browser.needs import EMPTY_TEXT, FEW_HEADLINES, Need, headlines, script_files
 from newsspider.browser.pool import Pool
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-EXPERIENCE = "rendering"
 LOST_SCRIPTS = 2
 DOUBT_IN_LEAST = 5
 

@@ -2,8 +2,9 @@
 
 from contextlib import suppress
 from functools import partial
-from time import monotonic
+from time import monotonic, time
 
+from newsspider.browser.needs import Need
 from newsspider.crawl.batches import Batches
 from newsspider.crawl.downloads import Fetcher
 from newsspider.crawl.failures import Refused
@@ -12,7 +13,7 @@ from newsspider.crawl.readers import Readers
 from newsspider.frontier import parameters
 from newsspider.frontier.answers import Fate
 from newsspider.frontier.entries import Entry, Kind
-from newsspider.frontier.parameters import NOISE_MARGIN, Suspect
+from newsspider.frontier.parameters import Suspect
 from newsspider.library.frontier import addresses
 from newsspider.page.links import Link
 from newsspider.parsing.parser import Parsed
@@ -21,8 +22,10 @@ from newsspider.urls import site_of
 from newsspider.urls.aliases import IdleParameters, without
 
 SUBJECT = "idle parameters"
-# A trial's three or four requests go before the host's other pages.
+# A trial's few requests go before the host's other pages.
 MOST_TRIALS_A_LOOK = 12
+# What a rotating box shows so many times in a row is hardly chance.
+LOOKS_AT_NOISE = 5
 
 
 class Parameters:
@@ -70,6 +73,19 @@ class Parameters:
         url, names = suspect.link.url, suspect.names
         if not parameters.is_as_linked(suspect.link, first := await read(url)):
             return False
+        if first.need == Need.ROWS and await self._has_scripted_rows(url):
+            return False
         others = await read(without(url, names)), await read(suspect.earlier)
-        apart = max(parameters.distance(first, other, names) for other in others)
-        return not apart or apart <= NOISE_MARGIN * parameters.distance(first, await read(url), names)
+        if not any(parameters.distance(first, other, names) for other in others):
+            return True
+        looks = [first, await read(url)]
+        while parameters.distance(first, looks[-1], names) and len(looks) < LOOKS_AT_NOISE:
+            looks.append(await read(url))
+        return all(parameters.is_noise(looks, other, names) for other in others)
+
+    async def _has_scripted_rows(self, url: str) -> bool:
+        """Then its plain page says nothing of them."""
+        from newsspider.browser.experience import EXPERIENCE, Experience  # Slow to load.
+
+        experience = await self._memory.recall(site_of(url), EXPERIENCE, Experience.from_json)
+        return experience.has_gained(Need.ROWS, url, time())

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from newsspider.browser.needs import Need
 from newsspider.notices.judgement import ALIKE, likeness
 from newsspider.page.links.model import Link, is_headline
 from newsspider.parsing.parser import Parsed
@@ -45,8 +46,9 @@ def suspects_among(links: Sequence[Link], earlier: Iterable[Link]) -> Iterator[S
 
 
 def is_as_linked(link: Link, result: Parsed) -> bool:
-    """A notice or a "not found" page is the same for any value."""
-    if result.signs.obstacle or not (result.page or result.listing):
+    """A notice or a "not found" page is the same for any value, and so is a page that is filled later."""
+    is_unfilled = result.need in (Need.SHELL, Need.BODY) or result.first_requests
+    if is_unfilled or result.signs.obstacle or not (result.page or result.listing):
         return False
     if result.page and is_headline(link.text):
         return likeness(link.text, result.page) >= ALIKE
@@ -57,12 +59,22 @@ def distance(one: Parsed, other: Parsed, names: frozenset[str]) -> int:
     return len(_content(one, names) ^ _content(other, names))
 
 
+def is_noise(looks: Sequence[Parsed], other: Parsed, names: frozenset[str]) -> bool:
+    """`looks` are at one address. However much of it rotates, what all of them show must be on the other."""
+    first, *later = looks
+    steady = _content(first, names).intersection(*(_content(look, names) for look in later))
+    most = NOISE_MARGIN * max(distance(first, look, names) for look in later)
+    return steady <= _content(other, names) and distance(first, other, names) <= most
+
+
 def _content(result: Parsed, names: frozenset[str]) -> set[object]:
     page = result.page
     if page and result.is_story:
-        return {(page.title, line) for line in ("", *page.text.splitlines())}
+        pictures = (without(picture.url, names) for picture in page.images)
+        return {(page.title, line) for line in ("", *page.text.splitlines(), *pictures)}
     links = ((without(link.url, names), link.text) for link in result.all_links)
-    return {page and page.window_title, *links, *(item.url for item in result.items)}
+    frames = result.links.frames if result.links else ()
+    return {page and page.window_title, *links, *frames, *(item.url for item in result.items)}
 
 
 def _place_of(link: Link) -> tuple[object, ...]:

@@ -2,9 +2,11 @@ import random
 
 import pytest
 
-from newsspider.frontier.parameters import suspects_among
+from newsspider.browser.needs import Need
+from newsspider.frontier.parameters import is_as_linked, is_noise, suspects_among
 from newsspider.page.links import Link, Links
-from newsspider.parsing.parser import Context
+from newsspider.page.model import Page, Picture
+from newsspider.parsing.parser import Context, Parsed
 from newsspider.urls.aliases import IdleParameters, parameter_keys, parameters_of, without
 
 SITE = "http://a.example"
@@ -31,6 +33,36 @@ def idle(path, name):
 )
 def test_only_a_link_that_comes_back_with_other_values_is_suspect(earlier, now, names):
     assert [one.names for one in suspects_among(links(*now), links(*earlier))] == names
+
+
+def list_of(numbers, **fields):
+    found = Links(links(*(f"/{number}.html {ONE}" for number in numbers)), False, [], [], None, None)
+    return Parsed(page=Page(url=SITE), links=found, **fields)
+
+
+def test_a_large_rotating_box_does_not_hide_that_a_short_list_differs():
+    def with_box(*rows):
+        return list_of([*rows, *chance.sample(range(100, 10_000), 30)])
+
+    chance, names = random.Random(1), frozenset(["c"])
+    looks = [with_box(1, 2, 3) for _ in range(3)]
+    assert (is_noise(looks, with_box(1, 2, 3), names), is_noise(looks, with_box(4, 5, 6), names)) == (
+        True,
+        False,
+    )
+
+
+def test_stories_under_one_headline_differ_by_their_pictures():
+    one, other = (
+        Parsed(page=Page(url=SITE, title=ONE, images=[Picture(f"{SITE}/{n}.png")]), ruled="story")
+        for n in (1, 2)
+    )
+    assert [is_noise([one, one], each, frozenset(["id"])) for each in (one, other)] == [True, False]
+
+
+def test_a_page_that_scripts_fill_proves_nothing():
+    link = Link(f"{SITE}/list?c=1", "国内")
+    assert [is_as_linked(link, list_of([1], need=need)) for need in (None, Need.BODY)] == [True, False]
 
 
 def test_a_parameter_is_dropped_only_from_the_form_of_address_that_it_was_tried_on():
