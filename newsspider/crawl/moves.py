@@ -15,10 +15,13 @@ from newsspider.crawl.downloads import Fetcher
 from newsspider.crawl.failures import Refused
 from newsspider.crawl.memory import SiteMemory
 from newsspider.crawl.readers import Readers
+from newsspider.frontier.answers import Fate
 from newsspider.frontier.entries import Entry, Kind
 from newsspider.library.sites import moves, rules
 from newsspider.notices.judgement import ALIKE, likeness
+from newsspider.page.likeness import letters
 from newsspider.page.links.model import is_promising
+from newsspider.page.model import Page
 from newsspider.parsing.parser import Parsed, Parser
 from newsspider.rules import Rules
 from newsspider.urls import family_of, site_of
@@ -75,25 +78,48 @@ class Movers:
 
     async def _find_move(self, url: str) -> Move | None:
         targets, witness = {}, None
-        for row in _sample(await self._batches.read(partial(moves.known_pages, url=url)), server_of(url)):
+        sample = _sample(await self._batches.read(partial(moves.known_pages, url=url)), server_of(url))
+        for row in sample:
             if target := await self._fetcher.lasting_address(row.url):
                 targets[row.url] = target
                 if set(map(server_of, targets.values())) != {server_of(target)} - {server_of(url)}:
                     return None
-                if witness is None and (row.story_id or (row.trail or {}).get("promising")):
-                    if not (row.story_id or target.endswith(rest_of(row.url))):
+                if witness is None and (row.title or (row.trail or {}).get("promising")):
+                    if not (row.title or target.endswith(rest_of(row.url))):
                         return None  # A forwarding service, which never served the story itself.
                     witness = row
         if witness is None:
-            return None
+            return await self._find_bare_move(url, [row for row in sample if row.title])
         target, roots = targets[witness.url], {new.removesuffix(rest_of(old)) for old, new in targets.items()}
         keeps_paths = len(roots) == 1 and target.endswith(rest_of(witness.url))
-        result, label = await self._read(target), (witness.trail or {}).get("label")
-        if not (result.page and result.is_story) or (label and likeness(label, result.page) < ALIKE):
+        page, headline = await self._story_at(target), witness.title or (witness.trail or {}).get("label")
+        if not (page and (likeness(headline, page) >= ALIKE if headline else keeps_paths)):
             return None
         return Move(
             server_of(url), roots.pop() if keeps_paths else target.removesuffix(rest_of(target)), keeps_paths
         )
+
+    async def _find_bare_move(self, url: str, stored: list[Any]) -> Move | None:
+        """Only this page redirects. The stories are gone from the old server, and stand alike on the new."""
+        target = await self._fetcher.lasting_address(url) if stored else None
+        if not target or server_of(target) == server_of(url):
+            return None
+        way = rest_of(url) if target.endswith(rest_of(url)) else rest_of(target)
+        move = Move(server_of(url), target.removesuffix(way), keeps_paths=True)
+        pages = [await self._story_at(move.of(row.url)) for row in stored]
+        alike = sum(
+            letters(row.title) == letters(page.title) for row, page in zip(stored, pages, strict=True) if page
+        )
+        return move if 2 * alike >= len(stored) else None
+
+    async def _story_at(self, url: str) -> Page | None:
+        try:
+            result = await self._read(url)
+        except Refused as refusal:
+            if refusal.cause.fate != Fate.DEAD:
+                raise
+            return None
+        return result.page if result.is_story else None
 
     async def _record(self, move: Move) -> None:
         plan, database = self._plan, self._batches.store.storage.database
@@ -105,6 +131,7 @@ class Movers:
                 if moves.record(connection, move, new_urls):
                     logger.warning("%s has moved to %s, and is collected there", move.old, move.new)
                     tell_of_a_move(connection, move)
+                self._batches.store.leave_old_servers(connection)
                 known, written = moves.stored(connection), rules.stored(connection)
             plan.moves = known
             plan.rules = Rules.of([rule for rule in written if not rule.board or rule in plan.rules.written])
@@ -138,7 +165,7 @@ class Movers:
 def _sample(rows: list[Any], server: str) -> list[Any]:
     """The newest and the oldest story, and a page of each folder, since one section alone may have moved."""
     rows = [row for row in rows if server_of(row.url) == server and rest_of(row.url) != "/"]
-    stories = [row for row in rows if row.story_id]
+    stories = [row for row in rows if row.title]
     by_folder = list({family_of(row.url): row for row in reversed(rows)}.values())
     return list(
         {row.url: row for row in (*stories[:1], *stories[-1:], *by_folder[:MOST_FOLDERS_TRIED])}.values()

@@ -22,7 +22,7 @@ from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed
 from newsspider.parsing.story import Story
 from newsspider.text.reasons import Reason
-from newsspider.urls import host_of
+from newsspider.urls import host_of, site_of
 
 
 class Rechecks:
@@ -77,7 +77,7 @@ class Rechecks:
         return bool(changed) and await self._supervisor.on_files(compare)
 
     async def weigh_absence(self, entry: Entry, answer: NoPage) -> NoPage:
-        """A site that is down may say of every page that it is not there, so a list of it must answer."""
+        """A site that is down or has moved may say that no page is there, so a list of it must answer."""
         is_own_list = entry.referer and host_of(entry.referer) == host_of(entry.url)
         stored = (
             await self.stored(entry) if is_own_list and answer.cause.reason in SIGNS_OF_A_TAKE_DOWN else None
@@ -86,7 +86,8 @@ class Rechecks:
             return answer
         for url in dict.fromkeys([entry.referer or "", urljoin(entry.url, "/")]):
             with suppress(Refused):
-                result = await self._readers.read(await self._fetcher.fetch(url))
-                if (result.all_links or result.listing) and not result.signs.obstacle:
+                result = await self._readers.read(capture := await self._fetcher.fetch(url))
+                is_its_own = site_of(capture.url) == self._plan.moves.site_of(url)
+                if is_its_own and (result.all_links or result.listing) and not result.signs.obstacle:
                     return answer
         return Refused(Fate.FAILED, Reason.SITE_AWAY).answer(answer.status)

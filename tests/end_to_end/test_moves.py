@@ -103,6 +103,30 @@ def test_a_crawl_follows_a_move_to_other_paths_and_reparse_keeps_it(collector, s
     assert len(column(collector, story_versions.c.title)) == 1
 
 
+@pytest.mark.parametrize("has_moved", [True, False])
+def test_only_the_home_page_redirects(collector, site, make_site, has_moved):
+    new = make_site("127.0.0.2")
+    site["/"] = listing(*add_stories(site, range(3)))
+    collector.crawl(site, **ALLOWED)
+    new["/"] = listing(*add_stories(new, range(4)))
+    if not has_moved:
+        new.pages |= {path_of(n): story(10 + n) for n in range(3)}
+    site.pages = {"/": redirect(f"{new.url}/", 301)}
+    assert ("has moved to" in collector.crawl(site, refresh="2d", **ALLOWED).stderr) == has_moved
+    found = [(one.site, one.gone_at) for one in collector.stories() if one.title in titles(range(3))]
+    assert found == [("127.0.0.2" if has_moved else "127.0.0.1", None)] * 3
+
+
+def test_a_site_that_sends_every_page_to_one_farewell_has_not_moved(collector, site, make_site):
+    other = make_site("127.0.0.2")
+    site["/"] = listing(*((path, "详细") for path, _ in add_stories(site, range(3))))
+    collector.crawl(site, **ALLOWED)
+    other[path_of(9)] = story(9)
+    send_on(site, lambda path: other.url + path_of(9))
+    assert "has moved to" not in collector.crawl(site, **ALLOWED).stderr
+    assert [one.site for one in collector.stories()].count("127.0.0.1") == 3
+
+
 def test_a_section_that_moves_and_a_move_to_a_private_address_are_no_moves(collector, site, make_site):
     other, guarded, private = (make_site(f"127.0.0.{n}") for n in (2, 3, 4))
     for old, number in ((site, 0), (guarded, 10)):

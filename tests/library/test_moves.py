@@ -70,3 +70,12 @@ def test_an_address_follows_a_site_through_several_moves_and_back():
         "http://a.example/1",
         None,
     )
+
+
+def test_a_source_that_moves_onto_a_paused_one_is_still_followed(database):
+    old, new = "http://news.old.example/", f"{MOVE.new}/"
+    with database.writing() as connection:
+        _, paused = sources.add(connection, [old, new], NOW)
+        sources.pause(connection, [paused.number])
+        moves.record(connection, MOVE, {old: new})
+        assert [(one.url, one.paused) for one in sources.all_sources(connection)] == [(new, False)]

@@ -31,7 +31,7 @@ from newsspider.library.stories import story_writer
 from newsspider.library.stories.story_writer import Draft
 from newsspider.text.ids import key_of
 from newsspider.urls import Scope, site_of, without_login
-from newsspider.urls.sites import server_of, site_of_host
+from newsspider.urls.sites import site_of_host
 
 # Sites share this many locks, of which PostgreSQL has a limited supply.
 SITE_LOCKS = 1021
@@ -143,14 +143,16 @@ class BatchStore:
         assert self.crawl is not None
         hosts, self._known_sources = frozenset(self._plan.seed_hosts), {None, *known}
         before, self._followed = self._followed, set(self._plan.seeds)
-        sources, former = self._plan.sources, self._plan.moves.former
-        left = {(key, server_of(url)) for key, source in sources.items() for url in former(source.url)}
-        left -= {(key, server_of(source.url)) for key, source in sources.items()}
-        self.crawl = replace(self.crawl, sources=frozenset(sources), seed_hosts=hosts, left=frozenset(left))
+        self.crawl = replace(self.crawl, sources=frozenset(self._plan.sources), seed_hosts=hosts)
         with self.storage.database.writing() as connection:
+            self.leave_old_servers(connection)
             gone = wakeups.follow_sources(connection, self.crawl, known)
             health.forget(connection, set(map(site_of_host, gone)) - set(known.values()))
             health.forget_sources(connection, before - self._followed)
+
+    def leave_old_servers(self, connection: Connection) -> None:
+        """A seed that is still on its way to the frontier must not be asked where its source was."""
+        self.crawl = self.crawl and replace(self.crawl, left=moves.left_behind(connection))
 
     def queue_again(self, keys: Collection[int]) -> None:
         with self.storage.database.writing(alone=False) as connection:

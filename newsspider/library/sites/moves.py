@@ -37,9 +37,23 @@ def stored(connection: Connection) -> Moves:
     return Moves(tuple(Move(*one) for one in recall(connection, _EVERY_SITE, _SUBJECT) or ()))
 
 
+def left_behind(connection: Connection) -> frozenset[tuple[int, str]]:
+    """Each moved source's key, with each server that it has left."""
+    former = stored(connection).former
+    return frozenset(
+        (source.key, server_of(url))
+        for source in sources.all_sources(connection)
+        for url in former(source.url)
+        if server_of(url) != server_of(source.url)
+    )
+
+
 def known_pages(connection: Connection, url: str) -> list[Any]:
-    """The newest and the oldest of its host's pages, from new to old."""
-    found = select(_row.url, _row.trail, pages.c.story_id).outerjoin(pages, pages.c.key == _row.key)
+    """The newest and the oldest of its host's pages, from new to old, with any stored story's title."""
+    found = select(_row.url, _row.trail, stories.c.title).select_from(frontier)
+    found = found.outerjoin(pages, pages.c.key == _row.key).outerjoin(
+        stories, stories.c.id == pages.c.story_id
+    )
     found = found.where(
         _row.crawl.in_(select(crawls.c.id)), _row.state.in_([State.DONE, State.QUEUED, State.LEASED])
     )

@@ -153,11 +153,12 @@ def remove(connection: Connection, numbers: Collection[int]) -> None:
 
 def move(connection: Connection, before: Sequence[Source], new_urls: Mapping[str, str]) -> None:
     """Each keeps the key that it had `before`, though its address and its site's rules may have changed."""
-    keys, taken = {source.number: source.key for source in before}, {source.url for source in before}
+    keys = {source.number: source.key for source in before}
+    taken = {source.url: source.number for source in before if not source.is_board}
     for source in (source for source in before if source.url in new_urls and not source.is_board):
-        if new_urls[source.url] in taken:
+        if (heir := taken.setdefault(new_urls[source.url], source.number)) != source.number:
             connection.execute(sources.delete().filter_by(number=source.number))
-        taken.add(new_urls[source.url])
+            resume(connection, [] if source.paused else [heir])
         moved = {"url": new_urls[source.url], "moved_from": source.moved_from or source.url, "guessed": False}
         _update(connection, [source.number], moved)
     for source in all_sources(connection):
