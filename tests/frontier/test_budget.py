@@ -27,6 +27,7 @@ def test_nothing_starves_on_a_portal_whose_lists_want_every_request(library):
     assert record.hours_until_all_were_read(portal.old) < 5
     assert record.median_delay(portal.on_the_home_page) < 360
     assert record.requests()["lists"] > 600
+    assert 0 < record.requests()["rechecks"] < record.requests().total() / 40
 
 
 def test_a_news_box_counts_for_the_rate_after_400_other_links(library):

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Double, and_, bindparam, case, exists, func, select
 
 from newsspider.frontier.answers import UNREACHED, Fate
-from newsspider.frontier.budget import LANES, NEW_STORIES, RECHECK, TURNS, Lane
+from newsspider.frontier.budget import LANES, NEW_STORIES, RECHECK, RECHECKS, TURNS, Lane
 from newsspider.frontier.entries import Entry, History, Kind, State
 from newsspider.frontier.schedule import NEVER
 from newsspider.library.database import chunks
@@ -129,6 +129,8 @@ def _in_turn(connection: Connection, values: dict[str, Any], turns: Counter[str]
 
 @cache
 def _next_in(lane: Lane) -> Any:
+    if lane == RECHECKS:
+        return _NEXT_RECHECK
     queued = *_OF_HOST, _row.priority.between(lane.lowest, lane.highest)
     if not lane.stretches:
         return _NEXT_OF_HOST.where(*queued)
