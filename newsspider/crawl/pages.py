@@ -109,9 +109,9 @@ class Pages:
             return parts[-1].result
 
         story = await assemble(entry.url, result, read_part)
-        if result.is_story and not story.page.section:
-            if listed := await self._batches.read(partial(listed_under, story_id=story_id(story.name))):
-                story.page.further["section"] = listed
+        look_up = partial(listed_under, story_id=story_id(story.name))
+        if result.is_story and not story.page.section and (listed := await self._batches.read(look_up)):
+            story.page.further["section"] = listed
         if (moves := self._plan.moves).concern(entry.url):
             urls = list(map(moves.current, story.urls))
             if stored := await self._batches.read(partial(story_at, url=urls[0])):
