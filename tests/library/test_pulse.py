@@ -3,6 +3,7 @@ from datetime import datetime
 
 import pytest
 
+from newsspider.errors import NewsError
 from newsspider.library.runs import pulse
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.schema import runs
@@ -54,3 +55,16 @@ def test_a_stop_that_is_cut_short_is_no_death(storage, is_wanted):
         before = pulse.troubles(connection)
         RunRecord(storage, 60).clear_up_after_others(connection, time.time())
         assert (len(before), len(pulse.troubles(connection))) == (not is_wanted,) * 2
+
+
+def test_a_trouble_is_shown_though_it_keeps_the_run_from_renewing_its_lease(database):
+    now = time.time()
+    row = {"command": "watch", "arguments": {}, "machine": "", "started_at": 0, "lease_until": now - 900}
+    trouble = pulse.Trouble(pulse.Part.BATCHES, now - 960, NewsError("its cause"))
+    with database.writing() as connection:
+        connection.execute(runs.insert(), row | {"id": 1})
+        pulse.record(connection, 1, 120, now - 960)
+        pulse.record(connection, 1, 120, now, [trouble], is_collecting=False)
+        assert [(one.part, str(one.error)) for one in pulse.troubles(connection)] == [
+            ("batches", "its cause")
+        ]

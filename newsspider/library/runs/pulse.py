@@ -81,7 +81,8 @@ def record(
 ) -> None:
     """Call it at least every `LONGEST_PULSE` seconds."""
     values: dict[str, object] = {
-        "troubles": [[one.part, one.since, stored_error(one.error)] for one in troubles]
+        "noted_at": now,
+        "troubles": [[one.part, one.since, stored_error(one.error)] for one in troubles],
     }
     values |= {"alive_at": now} if is_collecting else {}
     if not connection.execute(pulses.update().filter_by(run_id=run_id), values).rowcount:
@@ -100,10 +101,10 @@ def disk_trouble(connection: Connection) -> Trouble | None:
 
 def _of_watch(connection: Connection) -> list[Trouble]:
     """Those of each `watch` that runs; or that the last one died or got stuck, and did not just stop."""
-    watches = select(pulses, *runs.c["outcome", "lease_until", "error"]).where(runs.c.id == pulses.c.run_id)
+    watches = select(pulses, *runs.c["outcome", "error"]).where(runs.c.id == pulses.c.run_id)
     rows = connection.execute(watches.order_by(runs.c.id)).all()
     now = clock(connection)
-    running = [row for row in rows if not row.outcome and row.lease_until > now]
+    running = [row for row in rows if not row.outcome and abs(now - row.noted_at) < 3 * LONGEST_PULSE]
     found = [
         Trouble(Part(part), since, loaded_error(error))
         for row in running

@@ -10,6 +10,7 @@ pulses = Table(
     metadata,
     Column("run_id", Integer, primary_key=True, autoincrement=False),
     Column("alive_at", Double, nullable=False),  # when it was last really collecting
+    Column("noted_at", Double, nullable=False),  # its last pulse, whether or not it was collecting
     Column("least", Double, nullable=False),  # its NEWS_WATCH_MIN
     Column("troubles", Json, nullable=False, server_default="[]"),  # the lasting ones
 )
