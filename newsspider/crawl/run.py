@@ -204,11 +204,13 @@ class Run:
         )
 
     async def _pulse(self) -> float:
-        least, state = self.store.schedule.least, (self.troubles(), self.supervisor.is_collecting)
+        least, troubles = self.store.schedule.least, self.supervisor.troubles()
+        is_collecting = self.supervisor.is_collecting
+        self.store.checkups.is_held_up = not is_collecting
 
         def record() -> None:
             with self.storage.database.writing(alone=False) as connection:
-                pulse.record(connection, self.store.run.id, least, clock(connection), *state)
+                pulse.record(connection, self.store.run.id, least, clock(connection), troubles, is_collecting)
 
         await self.supervisor.in_thread(record)
         return min(least, pulse.LONGEST_PULSE)

@@ -135,6 +135,7 @@ class Period(NamedTuple):
     # Only `watch` has these.
     sources: Mapping[int, Source] = {}
     spell: float = 0
+    is_held_up: bool = False  # stories wait for something of our own
 
     def source_of(self, entry: Entry) -> list[str]:
         return [own.url] if (own := self.sources.get(entry.source or 0)) else []
@@ -217,7 +218,7 @@ def expect(yields: Yields, outcomes: Iterable[Outcome], period: Period, now: flo
             yields.follow(entry.url, source, now)
         if outcome.fate in UNREACHED:
             yields.failure(entry.url, outcome.reason, outcome.after.failures, now)
-        else:
+        elif not period.is_held_up:
             yields.look(entry.url, now, outcome.due.at or now, has_news=bool(outcome.news))
     return ended
 

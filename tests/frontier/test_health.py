@@ -62,3 +62,15 @@ def test_a_list_that_is_bound_to_end_is_not_expected_to_go_on(page, is_followed)
     yields, outcome = Yields(600), replace(listed(page), news=(1,))
     expect(yields, [outcome], Period("", 0), 0)
     assert (page.url in yields.of) == is_followed
+
+
+@pytest.mark.parametrize("is_held_up", [False, True])
+def test_stories_that_wait_for_our_own_storage_are_no_silence_of_the_site(is_held_up):
+    yields, look, new = Yields(600), listed(Entry(HOME, Kind.SEED)), stored(story(1))
+    new = replace(new, entry=replace(new.entry, lead=Lead(promising=True, news=True)))
+    for step in range(3 * 144):
+        now, is_before = 1_790_000_000 + 600 * step, step < 2 * 144
+        due = replace(look, due=look.due._replace(at=now + 600))
+        period = Period("", 0, is_held_up=is_held_up and not is_before)
+        expect(yields, [due, *[new] * is_before], period, now)
+    assert yields.of[""].is_silent != is_held_up

@@ -25,6 +25,7 @@ class Checkups:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._schedule = plan, schedule_of(plan.pace)
         self.network = Network(self._schedule.least)
+        self.is_held_up = False
         # The sites whose health this run has had news of.
         self.sites: set[str] = set()
         self._period, self._run_id, self._started_at = Period("", 0), 0, 0.0
@@ -51,7 +52,7 @@ class Checkups:
             if plan.scope != "web" or site in own:  # Sites that the user did not name are not followed up.
                 by_site[site].append(outcome)
         self.sites.update(by_site)
-        period = self._period._replace(seeds=plan.seeds, sources=plan.sources)
+        period = self._period._replace(seeds=plan.seeds, sources=plan.sources, is_held_up=self.is_held_up)
         recovered = health.note_outcomes(connection, by_site, period, now)
         for site, (since, was_barren) in recovered.items():
             # A run that ends does not repeat its own requests.
