@@ -76,6 +76,10 @@ class Batches:
             raise Stopped
         return exchange.reply
 
+    def stop_waiting(self) -> None:
+        """Only the last batch will follow, and that waits for every task to end."""
+        self._next.is_over.set()
+
     async def save(self, draft: Draft) -> bool:
         """True if the story was new."""
         drafts = self.batch.drafts

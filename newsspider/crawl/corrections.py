@@ -83,6 +83,7 @@ class Corrector:
         parser = Parser.of(self._plan)
         self._read, self._is_ending = lambda *question: asyncio.to_thread(parser.read, *question), True
         with suppress(Stopped):
+            await self._polls.resume()
             await self._catch_up(partial(asyncio.sleep, 0))
 
     def _has_work(self, seeds: list[str]) -> bool:
@@ -127,8 +128,13 @@ class Corrector:
         """At a page that gave no story. It is the crawl's to store, through its filters and pipelines."""
         capture = await self._batches.call(corrections.archived_page, self._store.storage, key)
         with suppress(Refused):
-            if capture is None or (await self._reading(capture, None)).accepted:
+            if capture is None or await self._reads_better(capture):
                 await self._batches.call(self._store.queue_again, [key])
+
+    async def _reads_better(self, capture: Capture) -> bool:
+        """Than without a layout, in anything that a filter weighs."""
+        guided = await self._reading(capture, None)
+        return guided.accepted and _as_weighed(guided) != _as_weighed(await self._read(capture))
 
     def _queue_unknown(self) -> None:
         """Another crawl may have stored them, and no list of this one need link to them any more."""
@@ -158,6 +164,11 @@ class Corrector:
                 if is_whole and _is_as_read(stale, joined.page):
                     return joined.page
         return None
+
+
+def _as_weighed(result: Parsed) -> object:
+    page = result.page
+    return page and (result.accepted, page.title, page.text, page.published)
 
 
 def _is_as_read(stale: StaleStory, page: Page) -> bool:

@@ -134,6 +134,7 @@ class Leases:
     async def keep_in_step(self) -> float | None:
         """One turn between the run and its database: outcomes go out, and leases come back."""
         if self._is_closing:
+            self._batches.stop_waiting()
             return None
         started = monotonic()
         batch, reply = await self._batches.flush(self._add_wishes)

@@ -10,7 +10,8 @@ QUICK = {
     "DOWNLOAD_DELAY": 0,
     "AUTOTHROTTLE_ENABLED": False,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 8,
-    "NEWS_READERS": 1,
+    # A worker's start is a fifth of a small crawl. The tests of what workers do ask for one.
+    "NEWS_READERS": 0,
 }
 
 
