@@ -21,7 +21,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.hookimpl(wrapper=True, optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """Tests also wait, for delays and for servers. Many more would starve the crawls' readers."""
-    return (yield) + 1
+    return (yield) + 2
 
 
 def pytest_collection_finish():

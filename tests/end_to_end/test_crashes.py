@@ -54,7 +54,7 @@ def test_killed_again_and_again_it_ends_like_an_undisturbed_crawl(site, any_coll
     pace = {"DOWNLOAD_DELAY": 0.02 if KILLS > 20 else 0}
     for pictures in sorted(chance.choices(range(180), k=KILLS)):
         goal = partial(has_come_to, pictures, len(site.log) + chance.randrange(4))
-        process = any_collector.start(seeds=site.url, **pace)
+        process = any_collector.start(seeds=site.url, NEWS_READERS=1, **pace)
         if chance.random() < 0.15:
             time.sleep(chance.uniform(0.3, 1.2))  # While it starts up.
         else:

@@ -82,7 +82,7 @@ def test_two_nodes_share_a_crawl_and_one_is_killed(make_node, make_site, postgre
         site["/"] = listing(*add_stories(site, range(number * 100, number * 100 + 60)))
     collector = Collector(tmp_path / "shared", postgres.new_database())
     arguments = collector.settings | {"seeds": ",".join(site.url for site in sites), "DOWNLOAD_DELAY": delay}
-    arguments |= {"FILES_STORE": collector.folder, "NEWS_LEASE_SECONDS": 5}
+    arguments |= {"FILES_STORE": collector.folder, "NEWS_LEASE_SECONDS": 5, "NEWS_READERS": 1}
     # Each node has a library folder of its own, so neither can see the other's lock, as on two machines.
     jobs = [node.schedule(**arguments, USER_AGENT=f"node{index}") for index, node in enumerate(nodes)]
 

@@ -50,7 +50,7 @@ def versions(collector):
 def test_every_story_is_clean_and_later_runs_remember(site, any_collector):
     collector = any_collector
     publish(site, range(14))
-    assert "corrected" in collector.crawl(site).stdout
+    assert "corrected" in collector.crawl(site, NEWS_READERS=2).stdout
     assert found(collector) == clean(range(14))
     assert not site.repeated()
     files = collector.files("stories")

@@ -13,6 +13,7 @@ QUICK = {
     # A worker's start is a fifth of a small crawl. The tests of what workers do ask for one.
     "NEWS_READERS": 0,
 }
+WORKER = {"NEWS_READERS": 1}
 
 
 class Collector:

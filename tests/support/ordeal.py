@@ -15,7 +15,7 @@ import psutil
 
 from newsspider.library.database import WRITER_LOCK
 from newsspider.library.schema import run_counts
-from tests.support.collector import Collector
+from tests.support.collector import WORKER, Collector
 from tests.support.live_site import LiveSite
 from tests.support.pages import picture
 from tests.support.processes import ROOT, environment, is_listening, wait_until
@@ -32,7 +32,7 @@ class Ordeal(ExitStack):
         super().__init__()
         self.postgres, self.log, self._switches = postgres, folder / "log", folder / "faults"
         self.collector = Collector(folder / "library", postgres and postgres.new_database())
-        self._settings, self._hasty = self.collector.settings | IN_SECONDS | settings, hasty
+        self._settings, self._hasty = self.collector.settings | IN_SECONDS | WORKER | settings, hasty
         self.robot = self.enter_context(closing(Robot("webhook")))
         self.heartbeat = self._site()
         self.heartbeat["/ping"] = Reply()
