@@ -285,8 +285,11 @@ class Tab:
                 await route.abort()
             else:
                 await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
-        except PlaywrightError:  # The page has gone, but Playwright waits until its request is dealt with.
-            with suppress(PlaywrightError):
+        except Exception as error:
+            # A driver that has died gives a bare Exception.
+            if not isinstance(error, PlaywrightError) and type(error) is not Exception:
+                raise
+            with suppress(Exception):  # The page has gone, but Playwright waits for an answer.
                 await route.fallback()
 
 

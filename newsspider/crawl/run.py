@@ -204,7 +204,7 @@ class Run:
         )
 
     async def _pulse(self) -> float:
-        least, troubles = self.store.schedule.least, self.supervisor.troubles()
+        least, troubles = self.store.schedule.least, self.troubles()
         is_collecting = self.supervisor.is_collecting
         self.store.checkups.is_held_up = not is_collecting
 

@@ -112,6 +112,7 @@ def test_after_our_own_network_was_down_the_stories_come_first_and_then_one_line
         for live in lives:
             live.site.otherwise = hang_up
         wait_until(lambda: tried)
+        wait_until(lambda: any(not row["healthy"] for row in collector.status()))
         ailing = [(row["site"], row["kind"]) for row in collector.status() if not row["healthy"]]
         published, robot.before = [live.publish() for live in lives], lambda body: None
         for live, own in zip(lives, lists, strict=True):

@@ -17,6 +17,7 @@ from newsspider.library.runs.batches import Batch, BatchStore
 from newsspider.library.runs.lifecycle import RunRecord
 from newsspider.library.sites import moves
 from newsspider.library.sites.health import ailing_sites, all_health
+from newsspider.library.sources import sources
 from newsspider.text.ids import key_of
 from newsspider.urls.aliases import Move
 from tests.support.answers import listed
@@ -49,9 +50,9 @@ def start(storage):
         run = BatchStore(storage, records[-1], plan)
         run.begin("watch", has_frontier=True)
 
-        def follow():
-            plan.sources = {SOURCE: Source(HOME, Period(), 0)}
-            run.follow_sources({SOURCE: HOST})
+        def follow(key=SOURCE):
+            plan.sources = {key: Source(HOME, Period(), 0)}
+            run.follow_sources({key: HOST})
 
         return run, follow
 
@@ -105,12 +106,14 @@ def test_a_page_in_hand_leaves_nothing_of_a_removed_source(start, database):
 def test_a_source_is_not_asked_at_its_old_address_though_a_run_enters_that_again(start, database):
     with database.writing() as connection:
         moves.record(connection, Move("old.example", HOME.rstrip("/"), keeps_paths=True), {})
+        sources.add(connection, [HOME], datetime.now(UTC))
+        [source] = sources.all_sources(connection)
     run, follow = start()
-    follow()
-    stale = Entry("http://old.example/", Kind.SEED, key=1, source=SOURCE)
-    batch = Batch(
-        entries=[stale, entry("", Kind.SEED)], wanted={HOST: 2, "old.example": 2}, claim={HOST, "old.example"}
-    )
+    follow(source.key)
+    seeds = [
+        Entry(url, Kind.SEED, key=key_of(url), source=source.key) for url in ("http://old.example/", HOME)
+    ]
+    batch = Batch(entries=seeds, wanted={HOST: 2, "old.example": 2}, claim={HOST, "old.example"})
     assert [page.url for page in run.exchange(batch).leased.entries] == [HOME]
 
 
