@@ -126,7 +126,7 @@ class Movers:
         theirs = [source.url for source in plan.sources.values() if server_of(source.url) == move.old]
         new_urls = {url: new for url in theirs if (new := await self._new_address(move, url))}
 
-        def write() -> None:
+        def write() -> Rules:
             with database.writing() as connection:
                 if moves.record(connection, move, new_urls):
                     logger.warning("%s has moved to %s, and is collected there", move.old, move.new)
@@ -134,13 +134,13 @@ class Movers:
                 self._batches.store.leave_old_servers(connection)
                 known, written = moves.stored(connection), rules.stored(connection)
             plan.moves = known
-            plan.rules = Rules.of([rule for rule in written if not rule.board or rule in plan.rules.written])
             plan.sources = {
                 key: one._replace(url=new_urls.get(one.url, one.url)) for key, one in plan.sources.items()
             }
+            return Rules.of([rule for rule in written if not rule.board or rule in plan.rules.written])
 
         await self._batches.committed()  # So that the stories in hand move too.
-        await self._batches.call(write)
+        plan.rules = await self._batches.call(write)
         self._readers.use(Parser.of(plan))
         self._memory.forget(site_of(move.new))
 

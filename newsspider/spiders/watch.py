@@ -62,8 +62,12 @@ class WatchSpider(news.NewsSpider):
         # A seed or a rule with {date} has a new address each day.
         if self._version == (await run.batches.read(sources.version), today := date.today()):
             return []
-        watched = await run.batches.read(partial(sources.watched, given=run.plan.given_rules))
-        run.plan.moves = await run.batches.read(moves.stored)
+        rules = None
+        while rules is not run.plan.rules:  # A move may change them while they are read.
+            rules = run.plan.rules
+            watched = await run.batches.read(partial(sources.watched, given=run.plan.given_rules))
+            known = await run.batches.read(moves.stored)
+        run.plan.moves = known
         requests = await self._follow(watched)
         self._version = watched.version, today
         return requests
