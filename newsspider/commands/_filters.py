@@ -24,7 +24,7 @@ def add_filter_options(parser: argparse.ArgumentParser) -> None:
     )
     once = partial(parser.add_argument, action=_Once)
     once("--source", help="only stories whose source has this in its name, such as 新华")
-    once("--site", help="only this site, such as example.com")
+    once("--site", help="only this site, such as example.com or 人民网")
     once("--section", help="only this section of a site, such as 财经")
     once("--since", metavar="DATE", help="published on or after, such as 2026-12-03 or 7d")
     once("--until", metavar="DATE", help="published on or before")

@@ -23,6 +23,7 @@ class Command(LibraryCommand):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.library.deletion import eraser
+        from newsspider.library.sites.names import site_names
         from newsspider.library.stories.query import choose
 
         if args:
@@ -34,7 +35,9 @@ class Command(LibraryCommand):
         with self.open_storage(opts) as storage:
             selection = choose(storage.database, **filters)
             if selection.site:
-                _refuse_a_part(opts.site.strip(), selection.site)
+                with storage.database.reading() as connection:
+                    name = site_names(connection)(selection.site)
+                _refuse_a_part(opts.site.strip(), selection.site, name)
             if selection.tags:
                 catch_up(storage.database)
             if opts.yes:
@@ -48,9 +51,11 @@ class Command(LibraryCommand):
         note_hints_for(selection)
 
 
-def _refuse_a_part(typed: str, site: str) -> None:
-    """Other commands take a host or a story's address for its whole site."""
-    if not re.fullmatch(rf"(https?://)?(www\.)?\[?{re.escape(site)}\]?(:\d+)?/?", typed, re.IGNORECASE):
+def _refuse_a_part(typed: str, site: str, name: str) -> None:
+    """Other commands take a host, a story's address or an outlet's other name for its whole site."""
+    if typed != name and not re.fullmatch(
+        rf"(https?://)?(www\.)?\[?{re.escape(site)}\]?(:\d+)?/?", typed, re.IGNORECASE
+    ):
         raise BadInput(
             f"--site chooses all of {site}, not only {typed}; if you mean that, give --site {site}"
         )

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
-from flask import Flask, current_app, request, url_for
+from flask import Flask, current_app, g, request, url_for
 
+from newsspider.library.sites.names import SiteNames, site_names
 from newsspider.library.storage import Storage
 from newsspider.library.stories.query import storable
 from newsspider.text.terminal import quoted
@@ -25,6 +26,14 @@ def storage() -> Storage:
     if opened := current_app.extensions["open_storage"]():
         return opened
     raise EmptyLibrary
+
+
+def names() -> SiteNames:
+    """Templates have the filter `site_name`."""
+    if "names" not in g:
+        with storage().database.reading() as connection:
+            g.names = site_names(connection)
+    return g.names
 
 
 def reader() -> Reader:

@@ -13,6 +13,7 @@ from newsspider.text import display
 from newsspider.text.display import file_size
 from newsspider.text.translation import Phrase
 from newsspider.urls import without_login
+from newsspider.web.context import names
 from newsspider.web.language import t, translator
 
 # A run's command, state and outcomes. The last are words already, but a board counts its rows.
@@ -86,6 +87,14 @@ def health_word(state: str) -> str:
     return t(_HEALTH_WORDS[State(state)])
 
 
+def site_name(site: str) -> str:
+    return names()(site)
+
+
+def source_name(url: str) -> str:
+    return names().of_source(url)
+
+
 def is_web_address(url: str | None) -> bool:
     """Only these become links: a page may offer `javascript:` too."""
     return (url or "").lower().startswith(("http://", "https://"))
@@ -100,7 +109,18 @@ def _for_each_request(function: Callable[[Any], str]) -> Callable[..., str]:
     return pass_context(lambda _, value: function(value))
 
 
-_WORDED = (wall_clock, duration, ago, from_now, reason, run_word, health_word, explained)
+_WORDED = (
+    wall_clock,
+    duration,
+    ago,
+    from_now,
+    reason,
+    run_word,
+    health_word,
+    explained,
+    site_name,
+    source_name,
+)
 FILTERS: dict[str, Callable[..., object]] = {
     **{function.__name__: _for_each_request(function) for function in _WORDED},
     **{function.__name__: function for function in (local_time, file_size, without_login, is_web_address)},

@@ -27,6 +27,7 @@ from newsspider.errors import BadInput
 from newsspider.library.analysis.schema import named_queries
 from newsspider.library.database import Database, chunks
 from newsspider.library.schema import stars, stories, story_topics
+from newsspider.library.sites.names import site_names
 from newsspider.library.stories import search_index
 from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story
@@ -108,7 +109,11 @@ def choose(
             for text in dict.fromkeys(filter(None, typed))
         )
         if site and not _is_stored(connection, stories.c.site, site):
-            site = site_of(site if "://" in site else f"http://{site}") or site
+            site = (
+                site_names(connection).site_called(site)
+                or site_of(site if "://" in site else f"http://{site}")
+                or site
+            )
         sections = _sections_meant_by(connection, storable(section or "").strip())
     found = Selection(
         None, None, site or None, source or None, period, originals_only, starred, sections=sections

@@ -1,0 +1,46 @@
+from datetime import datetime
+
+from newsspider.library.sites import names
+from newsspider.library.sites.knowledge import Remember
+from newsspider.library.sources import sources
+from newsspider.library.stories.query import choose
+
+
+def test_the_users_name_goes_before_the_catalogues_and_that_before_the_pages(storage):
+    with storage.database.writing() as connection:
+        for site in ("people.com.cn", "news.cn", "qingchuan.test", "renamed.test"):
+            Remember(site, names.DECLARED, ["财经", f"{site}网", f"{site}网"]).apply(connection)
+        Remember("copy.test", names.DECLARED, ["新华社"]).apply(connection)
+        names.give(connection, "news.cn", " 新华\x1b社 ")
+        names.give(connection, "renamed.test", "青川日报")
+        name = names.site_names(connection)
+    sites = (
+        "news.cn",
+        "people.com.cn",
+        "www.gov.cn",
+        "qingchuan.test",
+        "renamed.test",
+        "copy.test",
+        "x.test",
+    )
+    assert list(map(name, sites)) == [
+        *("新华 社", "人民网", "中国政府网", "qingchuan.test网", "青川日报", "新华社 (copy.test)", "x.test")
+    ]
+    typed = ("人民網", "人民日报", "青川日报", "新华社 (copy.test)", "www.x.test")
+    assert [choose(storage.database, site=one).site for one in typed] == [
+        *("people.com.cn", "people.com.cn", "renamed.test", "copy.test", "x.test")
+    ]
+
+
+def test_a_sections_name_is_its_sites_only_while_nothing_else_of_it_is_followed(storage):
+    section, home = "http://qingchuan.test/money/", "http://www.qingchuan.test/"
+    with storage.database.writing() as connection:
+        sources.add(connection, [section], datetime.now())
+        names.give(connection, "qingchuan.test", "青川财经", section)
+        assert names.site_names(connection)("qingchuan.test") == "青川财经"
+        sources.add(connection, [home], datetime.now())
+        assert names.site_names(connection)("qingchuan.test") == "qingchuan.test"
+        names.give(connection, "qingchuan.test", "青川网", home)
+        name = names.site_names(connection)
+    assert (name("qingchuan.test"), name.of_source(section)) == ("青川网", "青川财经")
+    assert name.of_source("https://finance.sina.com.cn/") == "新浪财经"
