@@ -14,7 +14,7 @@ from newsspider.library.alerts import follow_ups
 from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.follow_ups import Change
 from newsspider.library.alerts.messages import Paragraph
-from newsspider.library.analysis.events import Event, appeared_at, find_event
+from newsspider.library.analysis.events import Event, appeared_at
 from newsspider.library.analysis.schema import story_events
 from newsspider.library.database import clock
 from newsspider.library.schema import stories, story_versions
@@ -93,9 +93,8 @@ def _spreads(teller: Teller, channel: Channel, since: float) -> Iterator[_News]:
         .where(story_events.c.event.in_(recent.correlate(None)))
     )
     wide = wide.group_by(story_events.c.event).having(func.count(stories.c.site.distinct()) >= channel.sites)
-    for event in filter(
-        None, (find_event(teller.connection, one) for one in teller.connection.scalars(wide).all())
-    ):
+    ids = teller.connection.scalars(wide).all()
+    for event in filter(None, (follow_ups.event_for(teller.connection, one, channel) for one in ids)):
         reports, told = sorted(event.reports, key=lambda report: report.appeared_at), 0
         for count, report in enumerate(reports, 1):
             if follow_ups.has_spread(reports[:count], [report.number], told, channel):

@@ -40,7 +40,7 @@ class Command(LibraryCommand):
             with storage.database.reading() as connection:
                 if not args:
                     found = main_events(connection, selection, limit)
-                elif event := find_event(connection, args[0]):
+                elif event := find_event(connection, args[0], selection):
                     found = [event]
                 else:
                     raise BadInput(f"no event has the id {args[0]}; --topic chooses events by their words")

@@ -12,6 +12,7 @@ from newsspider.library.analysis.events import Event, Report, find_event
 from newsspider.library.analysis.schema import story_events
 from newsspider.library.database import clock, upsert
 from newsspider.library.schema import story_topics, story_versions
+from newsspider.library.stories.query import Selection
 from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story
 
@@ -72,10 +73,13 @@ def has_spread(reports: Sequence[Report], fresh: Collection[int], told: int, cha
     return any(len(sites) >= channel.sites for sites in windows)
 
 
-def fits(connection: Connection, event: Event, topics: Collection[str]) -> bool:
+def event_for(connection: Connection, event_id: str, channel: Channel) -> Event | None:
+    """If a story of it fits the channel's topics, and without those that were struck from them."""
     tags = select(story_topics.c.story).join(story_events, story_events.c.story == story_topics.c.story)
-    tags = tags.where(story_events.c.event == event.id, story_topics.c.topic.in_(topics))
-    return not topics or connection.scalar(tags.limit(1)) is not None
+    tags = tags.where(story_events.c.event == event_id, story_topics.c.topic.in_(channel.topics))
+    if channel.topics and connection.scalar(tags.limit(1)) is None:
+        return None
+    return find_event(connection, event_id, Selection(any_of=tuple(Selection(tag=t) for t in channel.topics)))
 
 
 def take_spreads(connection: Connection, channel: Channel, now: float) -> list[Event]:
@@ -88,12 +92,8 @@ def take_spreads(connection: Connection, channel: Channel, now: float) -> list[E
     spread = []
     for event_id, numbers in fresh.items():
         before = placed.with_only_columns(func.max(_f.sites)).where(its_own, story_events.c.event == event_id)
-        event, told = find_event(connection, event_id), connection.scalar(before) or 0
-        if (
-            event
-            and has_spread(event.reports, numbers, told, channel)
-            and fits(connection, event, channel.topics)
-        ):
+        event, told = event_for(connection, event_id, channel), connection.scalar(before) or 0
+        if event and has_spread(event.reports, numbers, told, channel):
             noted = alert_follow_ups.update().where(its_own, _f.story.in_(numbers[:_MOST_AT_ONCE]))
             connection.execute(noted.values(sites=len(event.sites), queued_at=now))
             spread.append(event)

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from newsspider.library.analysis.schema import event_id, event_number, events, story_events
+from newsspider.library.analysis.schema import event_id, event_number, events, story_events, topic_marks
 from newsspider.library.database import chunks
 from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories import query
@@ -20,6 +20,7 @@ _ID = re.compile(r"e[0-9]{1,18}")
 _OF_STORY = story_events.c.story == stories.c.number
 _OUTLET = func.coalesce(stories.c.outlet, stories.c.site)
 _DAY = 86_400
+_ALL = query.Selection()
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,10 @@ class Event:
 
 
 def main_events(connection: Connection, selection: query.Selection, limit: int | None) -> list[Event]:
-    """By the outlets on each of their sites, and then their stories, among the selected. Each comes whole."""
+    """By the outlets on each of their sites, and then their stories, among the selected.
+
+    Each comes whole, but for the stories that were struck from the selection's topics.
+    """
     reach: list[Any] = [
         func.count((stories.c.site + " " + _OUTLET).distinct()),
         func.count(),
@@ -96,7 +100,7 @@ def main_events(connection: Connection, selection: query.Selection, limit: int |
     ranked = ranked.group_by(story_events.c.event).order_by(*(part.desc() for part in reach), "event")
     found = []
     for ids in chunks(connection.scalars(ranked.limit(limit)).all()):
-        rows = _rows(connection, ids)
+        rows = _rows(connection, ids, selection)
         chosen = query.among(connection, selection, [row.number for some in rows.values() for row in some])
         found += [_event(id_, rows[id_], chosen) for id_ in ids if rows[id_]]
     return found
@@ -107,24 +111,38 @@ def count_events(connection: Connection, selection: query.Selection) -> int:
     return connection.execute(statement.join(story_events, _OF_STORY)).scalar_one()
 
 
-def find_event(connection: Connection, id_: str) -> Event | None:
-    """The id of an event that was merged leads to the one that lasted."""
+def find_event(connection: Connection, id_: str, selection: query.Selection = _ALL) -> Event | None:
+    """Without what was struck from the selection's topics. A merged event's id leads to its successor."""
     if not _ID.fullmatch(id_):
         return None
     while merged := connection.scalar(select(events.c.merged_into).filter_by(number=event_number(id_))):
         id_ = event_id(merged)
-    rows = _rows(connection, [id_])[id_]
+    rows = _rows(connection, [id_], selection)[id_]
     return _event(id_, rows, {row.number for row in rows}) if rows else None
 
 
-def _rows(connection: Connection, ids: Sequence[str]) -> defaultdict[str, list[Any]]:
+def _rows(
+    connection: Connection, ids: Sequence[str], selection: query.Selection
+) -> defaultdict[str, list[Any]]:
     columns = stories.c[
         "number", "id", "title", "url", "site", "source", "published", "moment", "fetched_at", "original"
     ]
     statement = select(*columns, _OUTLET.label("outlet"), story_events.c.event).join(story_events, _OF_STORY)
+    statement = statement.where(story_events.c.event.in_(ids))
+    struck: set[int] = set()
+    if selection.tags:
+        marked = statement.with_only_columns(stories.c.number).join(
+            topic_marks, topic_marks.c.story_id == stories.c.id
+        )
+        struck.update(
+            connection.scalars(marked.where(topic_marks.c.topic.in_(selection.tags), ~topic_marks.c.fits))
+        )
+    if selection.any_of:  # Struck from one of them, it may still be of another.
+        struck -= query.among(connection, query.Selection(any_of=selection.any_of), list(struck))
     rows = defaultdict(list)
-    for row in connection.execute(statement.where(story_events.c.event.in_(ids))):
-        rows[row.event].append(row)
+    for row in connection.execute(statement):
+        if row.number not in struck:
+            rows[row.event].append(row)
     return rows
 
 

@@ -32,15 +32,17 @@ def index() -> str:
 
 @pages.get("/event/<id>")
 def show(id: str) -> str | Response:
-    page = page_number()
+    page, topic = page_number(), argument("topic")
+    selection = searches.selection({"topic": topic})
     with storage().database.reading() as connection:
-        event = events.find_event(connection, query.storable(id)) or abort(404)
+        event = events.find_event(connection, query.storable(id), selection) or abort(404)
         if event.id != id:
-            return redirect(link("events.show", id=event.id))
+            return redirect(link("events.show", id=event.id, topic=topic))
         sentences = sentences_of(connection, event)
     return render_template(
         "event.html",
         event=event,
+        topic=topic,
         sentences=sentences,
         timeline=event.reports[(page - 1) * _REPORTS_A_PAGE : page * _REPORTS_A_PAGE],
         page=page,

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.analysis.events import find_event, main_events
-from newsspider.library.analysis.topics import set_topic
+from newsspider.library.analysis.topics import mark, set_topic
 from newsspider.library.stories import query, story_writer
 from tests.support.newsroom import BRIDGE, RECALL, reports
 from tests.support.stocking import REPORT, make_story, stock
@@ -98,3 +98,19 @@ def test_changed_and_deleted_stories(database):
     assert len(events(database)) == 3
     assert [r.id for r in found(database, recall.id).reports] == [stories[n].id for n in (0, 3, 4)]
     assert found(database, bridge.id).started == "2026-11-03"
+
+
+def test_a_struck_story_is_gone_from_that_topics_events(database):
+    stories = stock(database, *reports(RECALL))
+    set_topic(database, "召回", "召回", "mention")
+    set_topic(database, "青澜", "青澜", "mention")
+    [whole] = events(database, topic="召回")
+    mark(database, "召回", stories[0].id, False)
+    [event] = events(database, topic="召回")
+    assert (event.first.id, event.sites) == (stories[1].id, whole.sites[1:])
+    selection = query.choose(database, topic="召回")
+    with database.reading() as connection:
+        assert find_event(connection, event.id, selection) == event
+    assert events(database) == events(database, topic=["召回", "青澜"]) == [whole]
+    mark(database, "青澜", stories[0].id, False)
+    assert events(database, topic=["召回", "青澜"]) == [event]
