@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import psutil
 import pytest
@@ -78,25 +79,34 @@ def test_scrapyd_schedules_cancels_and_resumes(make_node, site, collector):
 def test_two_nodes_share_a_crawl_and_one_is_killed(make_node, make_site, postgres, tmp_path):
     nodes, delay = [make_node(), make_node()], 0.25
     sites = [make_site(f"127.0.0.{number}") for number in range(1, 5)]
+    both_at_work = threading.Event()
+
+    def slowly(page):
+        """So that the quicker node cannot finish alone, however late the other starts."""
+        return lambda _: (both_at_work.wait(3), page)[1]
+
     for number, site in enumerate(sites):
-        site["/"] = listing(*add_stories(site, range(number * 100, number * 100 + 60)))
+        links = add_stories(site, range(number * 100, number * 100 + 40))
+        site.pages = {path: slowly(site[path]) for path, _ in links} | {"/": listing(*links)}
     collector = Collector(tmp_path / "shared", postgres.new_database())
     arguments = collector.settings | {"seeds": ",".join(site.url for site in sites), "DOWNLOAD_DELAY": delay}
     arguments |= {"FILES_STORE": collector.folder, "NEWS_LEASE_SECONDS": 5, "NEWS_READERS": 1}
+    arguments |= {"CONCURRENT_REQUESTS_PER_DOMAIN": 1}
     # Each node has a library folder of its own, so neither can see the other's lock, as on two machines.
     jobs = [node.schedule(**arguments, USER_AGENT=f"node{index}") for index, node in enumerate(nodes)]
 
     def hosts_of(agent):
         return [site for site in sites if site.paths and site.log[-1].headers["User-Agent"] == agent]
 
-    wait_until(lambda: len(hosts_of("node0")) == len(hosts_of("node1")) == 2)
+    wait_until(lambda: len(hosts_of("node0")) == len(hosts_of("node1")) == 2, 120)
     victim = psutil.Process(nodes[0].jobs("running")[0]["pid"])
     workers = victim.children()
     os.kill(victim.pid, signal.SIGKILL)
+    both_at_work.set()
 
     assert "Finished" in nodes[1].log_when_finished(jobs[1])
-    assert collector.titles() == titles(n * 100 + i for n in range(4) for i in range(60))
-    assert len(collector.files("stories")) == 240
+    assert collector.titles() == titles(n * 100 + i for n in range(4) for i in range(40))
+    assert len(collector.files("stories")) == 160
     assert workers
     assert not [worker for worker in workers if worker.is_running() and worker.status() != "zombie"]
     with (
