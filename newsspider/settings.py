@@ -12,6 +12,7 @@ COMMANDS_MODULE = "newsspider.commands"
 
 # The project's own; see docs/settings.md. Each spider argument can also be set as NEWS_<NAME>.
 NEWS_DATABASE = os.environ.get("NEWS_DATABASE")  # From the environment, a password stays out of `ps`.
+NEWS_TIMEZONE = os.environ.get("NEWS_TIMEZONE")
 NEWS_ALLOW_PRIVATE = False
 NEWS_LEASE_SECONDS = 60
 NEWS_DATABASE_PATIENCE = 30

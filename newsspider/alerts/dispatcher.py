@@ -123,7 +123,7 @@ def _back_online(channel: Channel, span: tuple[float, float]) -> Message:
     line = words.t(
         "• No site could be reached from {start} to {end}. What they still list has been fetched.",
         start=start,
-        end=end,
+        end=f"{end} ({channel.timezone})",
     )
     return _message(words.t("watch on {machine} is working again", machine=socket.gethostname()), [line])
 

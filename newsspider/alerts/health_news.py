@@ -108,6 +108,7 @@ def _of_gaps(gaps: Sequence[Gap], channel: Channel, words: Translator) -> Iterat
     for name, own in zip(names, [[gap] for gap in gaps] if len(names) == len(gaps) else [gaps], strict=True):
         times = min(gap.start for gap in own), max(gap.end for gap in own)
         start, end = (f"{local_time(at, channel.timezone):%Y-%m-%d %H:%M}" for at in times)
+        end += f" ({channel.timezone})"
         text = words.t(
             "• {site} may be missing stories from {start} to {end}", site=name, start=start, end=end
         )

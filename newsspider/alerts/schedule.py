@@ -65,8 +65,8 @@ def _seconds(name: str, value: Any) -> float:
     raise BadInput(f"{name} must be a number of seconds, not {value!r}")
 
 
-def local_time(instant: float, timezone: str | None) -> datetime:
-    return datetime.fromtimestamp(instant).astimezone(ZoneInfo(timezone) if timezone else None)
+def local_time(instant: float, timezone: str) -> datetime:
+    return datetime.fromtimestamp(instant, ZoneInfo(timezone))
 
 
 def is_quiet(channel: Channel, now: float) -> bool:

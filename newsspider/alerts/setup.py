@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import timedelta
 from time import time
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
@@ -15,6 +14,7 @@ from newsspider.alerts.paragraphs import defused
 from newsspider.alerts.schedule import local_time
 from newsspider.alerts.service import Failure
 from newsspider.errors import BadInput, NewsError
+from newsspider.library import time_zone
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.messages import Message, Paragraph
 from newsspider.library.analysis.topics import find_topic
@@ -42,6 +42,9 @@ def add_channel(
             url, kind, options["secret"] = old.url, kind or old.kind, options.get("secret") or old.secret
         values = check_channel(name, kind, url, **options)
         values["topics"] = stored_topics(connection, values["topics"])
+        today = local_time(time(), values["timezone"] or time_zone.zone_of(connection).key).date()
+        # So today's digest is sent, even if its hour has passed.
+        values["digest_day"] = str(today - timedelta(days=1)) if values["daily"] else None
         return channels.save(connection, was=was, **values)
 
 
@@ -141,42 +144,16 @@ def send_test(database: Database, name: str) -> None:
 def _hours(quiet: str | None, daily: str | None, timezone: str | None) -> dict[str, str | None]:
     if timezone and not (daily or quiet):
         raise BadInput("a time zone goes with a daily digest or quiet hours")
-    if timezone and not _is_zone(timezone):
-        raise BadInput("{zone} is not a time zone like Asia/Shanghai", zone=timezone[:40])
     if quiet:
         ends = re.split(r"[-–—~至到]+", tidy(quiet).replace("24:00", "00:00"))
         if len(ends) != 2 or not all(ends) or len(set(ends := list(map(_time_of_day, ends)))) != 2:
             raise BadInput("quiet hours need two different times, like 22:00-07:00")
         quiet = "-".join(ends)
-    timezone = timezone or (_zone_here() if daily or quiet else None)
-    # So today's digest is sent, even if its hour has passed.
-    yesterday = (local_time(time(), timezone).date() - timedelta(days=1)).isoformat()
     hours = {"quiet": quiet or None, "daily": _time_of_day(daily) if daily else None}
-    return hours | {"timezone": timezone, "digest_day": yesterday if daily else None}
+    return hours | {"timezone": time_zone.named(timezone).key if timezone else None}
 
 
 def _time_of_day(typed: str) -> str:
     if not (found := _TIME_OF_DAY.fullmatch(tidy(typed))):
         raise BadInput("{time} is not a time of day like 08:00", time=typed[:20])
     return f"{found[1]:0>2}:{found[2]}"
-
-
-def _zone_here() -> str | None:
-    """By name, so that the hour means the same on whichever machine sends."""
-    from babel.localtime import get_localzone
-
-    try:
-        name = str(get_localzone())
-    except (LookupError, ValueError, OSError):
-        return None
-    now = time()
-    is_right = _is_zone(name) and local_time(now, name).utcoffset() == local_time(now, None).utcoffset()
-    return name if is_right else None
-
-
-def _is_zone(name: str) -> bool:
-    try:
-        ZoneInfo(name)
-    except (LookupError, ValueError, OSError):
-        return False
-    return True

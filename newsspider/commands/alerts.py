@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from getpass import getpass
 from itertools import starmap
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from newsspider.cli import LibraryCommand
 from newsspider.commands._actions import print_rows, read_action
 from newsspider.errors import BadInput
+from newsspider.text.display import minute
 from newsspider.text.durations import duration_text
 from newsspider.text.terminal import typed_program
 
@@ -55,7 +56,7 @@ class Command(LibraryCommand):
         add("--within", metavar="TIME", help="if they publish within this time, such as 30m (default: 1h)")
         add("--quiet", metavar="HH:MM-HH:MM", help="hold messages in these hours, and then send one summary")
         add("--daily", metavar="HH:MM", help="send the digest once a day, and only what --tell names besides")
-        add("--timezone", metavar="ZONE", help="of --quiet and --daily (default: this machine's)")
+        add("--timezone", metavar="ZONE", help="of --quiet and --daily (default: the library's)")
         add("--language", metavar="zh|en", help="of the messages (default: zh)")
         add("--json", action="store_true", help="list, history: print one object a line")
 
@@ -99,21 +100,27 @@ class Command(LibraryCommand):
 
     def _list(self, opts: argparse.Namespace) -> None:
         from newsspider.library.alerts import channels, messages
+        from newsspider.library.time_zone import zone_of
 
         with self.reading(opts) as connection:
-            standings = messages.standings(connection)
+            standings, zone = messages.standings(connection), zone_of(connection)
             found = [(c, standings[c.name]) for c in channels.all_channels(connection) if c.name in standings]
-        headings = ("Name", "Kind", "Topic", "Sends", "Last sent", "Waiting", "Trouble")
+        headings = ("Name", "Kind", "Topic", "Sends", f"Last sent ({zone})", "Waiting", "Trouble")
         advice = f"No alerts yet; add one with: {typed_program()} alerts add NAME --url URL"
-        print_rows(opts, starmap(_channel_record, found), headings, starmap(_channel_row, found), advice)
+        rows = (_channel_row(*one, zone) for one in found)
+        print_rows(opts, starmap(_channel_record, found), headings, rows, advice)
 
     def _history(self, opts: argparse.Namespace, name: str | None = None) -> None:
         from newsspider.library.alerts import channels, messages
+        from newsspider.library.time_zone import zone_of
 
         with self.reading(opts) as connection:
+            zone = zone_of(connection)
             records = messages.history(connection, name and channels.find(connection, name).name)
-        headings = ("Made", "Alert", "Message", "State")
-        print_rows(opts, map(_message_record, records), headings, map(_message_row, records))
+        headings = (f"Made ({zone})", "Alert", "Message", "State")
+        print_rows(
+            opts, map(_message_record, records), headings, (_message_row(one, zone) for one in records)
+        )
 
 
 def _ask(what: str) -> str:
@@ -132,13 +139,13 @@ def _channel_record(channel: Channel, standing: Standing) -> dict[str, object]:
     }
 
 
-def _channel_row(channel: Channel, standing: Standing) -> tuple[object, ...]:
+def _channel_row(channel: Channel, standing: Standing, zone: tzinfo) -> tuple[object, ...]:
     spread = f"spread ({channel.sites} sites in {duration_text(channel.within)})"
     sends = [spread if kind == "spread" else kind for kind in channel.tell]
     hours = {"digest at": channel.daily, "quiet": channel.quiet}
-    sends += [f"{what} {time} {channel.timezone or ''}".strip() for what, time in hours.items() if time]
+    sends += [f"{what} {time} {channel.timezone}" for what, time in hours.items() if time]
     chosen = (channel.name, channel.kind, ", ".join(channel.topics) or "(all)", ", ".join(sends))
-    return *chosen, _local(standing.last_sent_at), standing.waiting, standing.error or ""
+    return *chosen, minute(standing.last_sent_at, zone) or "never", standing.waiting, standing.error or ""
 
 
 def _message_record(record: Record) -> dict[str, object]:
@@ -149,15 +156,11 @@ def _message_record(record: Record) -> dict[str, object]:
     return {"alert": record.channel} | shown | times | {"error": record.error and str(record.error)}
 
 
-def _message_row(record: Record) -> tuple[object, ...]:
+def _message_row(record: Record, zone: tzinfo) -> tuple[object, ...]:
     state = "sent" if record.sent_at else "waiting" if record.waiting else "failed"
     state += f": {record.error}" if record.error else ""
-    return _local(record.created_at), record.channel, record.heading, state
+    return minute(record.created_at, zone), record.channel, record.heading, state
 
 
 def _utc(instant: float | None) -> str | None:
     return datetime.fromtimestamp(instant, UTC).isoformat(timespec="seconds") if instant else None
-
-
-def _local(instant: float | None) -> str:
-    return f"{datetime.fromtimestamp(instant):%Y-%m-%d %H:%M}" if instant else "never"

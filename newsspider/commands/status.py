@@ -27,7 +27,7 @@ class Command(LibraryCommand):
             if opts.json:
                 print_json_lines(status.record(connection, row, in_full=bool(args)) for row in rows)
             else:
-                lines = status.details(connection, rows) if args else status.table(rows)
+                lines = (status.details if args else status.table)(connection, rows)
                 print(*map(printable, lines), sep="\n")
                 if not args:
                     print(f"{disk.measure(storage, connection).words}.")

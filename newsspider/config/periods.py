@@ -3,7 +3,7 @@
 import calendar
 import re
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
 from newsspider.errors import BadInput
@@ -68,9 +68,7 @@ class _End(NamedTuple):
 
 
 def parse_period(since: str | None, until: str | None, now: datetime) -> Period:
-    """Days such as `today` are those of `now`'s time zone; a naive `now` is local time."""
-    if now.tzinfo is None:
-        now = now.astimezone()
+    """Days such as `today` are those of `now`'s time zone."""
     first, _, exact_since = _read_end(Phrase("since"), since, now)
     _, last, exact_until = _read_end(Phrase("until"), until, now)
     if (first and last and first > last) or (exact_since and exact_until and exact_since > exact_until):
@@ -92,9 +90,11 @@ def _read_end(name: str, value: str | None, now: datetime) -> _End:
         return _End()
     if duration := find_duration(_DAY_NAMES.get(text, text)):
         length, unit = duration
-        instant = now - length
-        is_finer_than_days = unit < _ONE_DAY or length % _ONE_DAY
-        return _End(instant.date(), instant.date(), instant if is_finer_than_days else None)
+        if unit >= _ONE_DAY and not length % _ONE_DAY:
+            return _End(now.date() - length, now.date() - length)
+        # Hours that passed, which are not those of the clock when it was put forward or back.
+        instant = (now.astimezone(UTC) - length).astimezone(now.tzinfo)
+        return _End(instant.date(), instant.date(), instant)
     try:
         return _End(*_days(_MIDNIGHT.sub("", text)))
     except BadInput as error:

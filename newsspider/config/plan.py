@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 
 from newsspider.config.arguments import BoardsArguments, NewsArguments, StoryArguments, WatchArguments
@@ -50,6 +50,8 @@ class Plan:
     order: str = "breadth"
     depth: int = 0
     refresh: timedelta | None = None
+    # The library's, once that is open.
+    zone: tzinfo = UTC
     # `until` is relative, so a story that is too new now may be wanted later.
     until_moves: bool = False
     # Pages come from an archive, and what they say now replaces what is stored.
@@ -84,6 +86,16 @@ class Plan:
     def take_topics(self, named: Mapping[str, str]) -> None:
         """Until then, an @NAME in them stands for nothing."""
         self.topics = load_topics(self.arguments.topic or "", named) if self.topics else []
+
+    def take_time(self, now: datetime) -> None:
+        """The library's, by which `today` and `7d` are read."""
+        self.zone, self.period = (
+            now.tzinfo or UTC,
+            parse_period(self.arguments.since, self.arguments.until, now),
+        )
+
+    def today(self) -> date:
+        return datetime.now(self.zone).date()
 
     def period_for(self, source: int | None) -> Period:
         return self.sources[source].period if source in self.sources else self.period

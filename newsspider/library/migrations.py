@@ -14,7 +14,7 @@ from sqlalchemy.schema import CreateColumn, CreateIndex
 
 from newsspider import library
 from newsspider.errors import LibraryError, NoLibrary
-from newsspider.library import traces
+from newsspider.library import time_zone, traces
 from newsspider.library.schema import metadata, properties, stories
 from newsspider.library.stories import search_index
 
@@ -100,6 +100,7 @@ def prepare(database: Database, *, create: bool) -> None:
             _add_what_is_declared(connection)
             for step in STEPS[found - 1 :]:
                 step(connection)
+        time_zone.start(connection)
         connection.execute(properties.delete().where(properties.c.name == "format"))
         connection.execute(properties.insert().values(name="format", value=str(current_format())))
 

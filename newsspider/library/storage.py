@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import select
 
 from newsspider.errors import BadInput, LibraryError, NoLibrary
-from newsspider.library import migrations, traces
+from newsspider.library import migrations, time_zone, traces
 from newsspider.library.database import DATABASE_SETTINGS, Database, replace_rows
 from newsspider.library.files.stores import Store, open_store
 from newsspider.library.schema import properties
@@ -32,6 +32,7 @@ class Storage:
         self.work_folder = self.folder / ".work"
         self._settings = {} if settings is None else settings
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        zone = (name := self._settings.get(time_zone.SETTING)) and time_zone.named(str(name))
         self.database = Database(self.folder, *map(self._settings.get, DATABASE_SETTINGS))
         try:
             if create:
@@ -42,6 +43,8 @@ class Storage:
                 self._use_upgraded_copy()
             migrations.prepare(self.database, create=create)
             traces.wipe(self.database)
+            if zone:
+                time_zone.choose(self.database, zone)
             self._locations = self._find_stores(remember=create)
         except BaseException:
             self.close()

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 
 from newsspider.config.periods import Period
 from newsspider.listings.jsonp import load_json, starts_like_json
@@ -78,14 +78,16 @@ class RuledAnswer:
         api = self.rule.api
         return [link._replace(url=api.page_for(link.url) or link.url) for link in links] if api else links
 
-    def requests(self, period: Period) -> tuple[ListRequest | None, list[ListRequest]]:
+    def requests(self, period: Period, zone: tzinfo) -> tuple[ListRequest | None, list[ListRequest]]:
         """Its own next page, and the other lists that begin here."""
         if self.request:
             return self.request.after(self.text), []
         if not any(paging.first and paging.is_requested for paging in self.rule.paging):
             return None, []
         is_dated = any(paging.is_dated for paging in self.rule.paging)
-        days = days_of(period.since, period.until, self.fetched_at.astimezone().date()) if is_dated else []
+        days = (
+            days_of(period.since, period.until, self.fetched_at.astimezone(zone).date()) if is_dated else []
+        )
         found = self.rule.first_requests(self.capture.url, days, self.text)
         return (found[0], found[1:]) if found and not found[0].day else (None, found)
 

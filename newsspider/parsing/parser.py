@@ -6,7 +6,7 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import TYPE_CHECKING, Self
 
 from newsspider.browser.needs import Need, need_of
@@ -129,12 +129,13 @@ class Parser:
     period: Period
     tracking_parameters: tuple[str, ...] = ()
     render: str = "auto"
+    zone: tzinfo = UTC  # the library's
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
         judge = Judge(plan.arguments.judge, plan.arguments.words)
         render = getattr(plan.arguments, "render", "no")
-        return cls(judge, plan.rules, plan.period, plan.tracking_parameters, render)
+        return cls(judge, plan.rules, plan.period, plan.tracking_parameters, render, plan.zone)
 
     def read(self, capture: Capture, part_number: int | None = None, context: Context = NO_CONTEXT) -> Parsed:
         """`part_number` says which page of its story another page took this one for."""
@@ -314,7 +315,7 @@ class Parser:
             reading.listing = replace(reading.listing, entries=answer.as_pages(reading.listing.entries))
         if found == [] and rule.is_list_page(url) and not (reading.items or answer.request):
             reading.rule_misses.append(f"{rule.name}: links")
-        reading.next_request, reading.first_requests = answer.requests(self.period)
+        reading.next_request, reading.first_requests = answer.requests(self.period, self.zone)
         if reading.next_request or reading.first_requests or answer.is_filled_by_rule:
             reading.need = None
             if reading.signs.obstacle == Reason.SHELL:

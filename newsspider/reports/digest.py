@@ -21,6 +21,7 @@ from newsspider.library.schema import story_texts
 from newsspider.library.sites.health import Health, all_health
 from newsspider.library.stories import lookups, query
 from newsspider.library.stories.query import Selection
+from newsspider.library.time_zone import now_of
 from newsspider.text.translation import Translator
 
 EVENTS_A_TOPIC, EVENTS_OF_ALL = 6, 10
@@ -79,7 +80,8 @@ def make_digest(
     now: datetime | None = None,
 ) -> Digest:
     """Each `topic` is the name of a stored topic, or else a query. Catch up first."""
-    now, words = now or datetime.now().astimezone(), Translator(language)
+    with database.reading() as connection:
+        now, words = now or now_of(connection), Translator(language)
     period = parse_period(since, until, now)
     everything = Selection(period=period, to_the_hour=True)
     chosen = replace(query.choose(database, topic=topic), period=period, to_the_hour=True)

@@ -1,13 +1,14 @@
 """The lines that `scrapy explain` prints."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any
 
 from newsspider.frontier.entries import Kind, State
 from newsspider.frontier.schedule import NEVER, NEXT_RUN
 from newsspider.library.frontier.history import UrlHistory
 from newsspider.library.storage import Storage
+from newsspider.library.time_zone import zone_of
 from newsspider.parsing.parser import Parsed
 from newsspider.parsing.story import why_no_text
 from newsspider.text.display import shortened
@@ -26,10 +27,12 @@ SHOWN_LINES = 3
 
 
 def tell_history(url: str, history: UrlHistory, storage: Storage) -> Iterator[Line]:
+    with storage.database.reading() as connection:
+        zone = zone_of(connection)
     yield "URL", url
     for run, row in history.crawls:
         arguments = " ".join(f"{name}={value}" for name, value in run.arguments.items() if name != "library")
-        yield "Crawl", f"{run.command} {arguments} (last run {_when(run.started_at)})"
+        yield "Crawl", f"{run.command} {arguments} (last run {_when(run.started_at, zone)})"
         if row is None:
             yield (
                 "Never fetched",
@@ -37,11 +40,11 @@ def tell_history(url: str, history: UrlHistory, storage: Storage) -> Iterator[Li
             )
             continue
         yield "Found", f"on {row.found_on}, at depth {row.depth}" if row.found_on else _origin(row)
-        yield _fate(row)
+        yield _fate(row, zone)
     if not history.crawls and history.page is None:
         yield "Never fetched", "no crawl has run in this library"
     if history.page:
-        yield from _tell_fetch(history.page)
+        yield from _tell_fetch(history.page, zone)
     if story := history.story:
         yield "Story", story.title
         if story.incomplete_reason:
@@ -101,8 +104,8 @@ def tell_layout(reading: Parsed) -> Iterator[Line]:
         yield "" if number else "removed", f"{shortened(removal.text, 100)}    <- {', '.join(removal.signs)}"
 
 
-def _tell_fetch(page: Any) -> Iterator[Line]:
-    yield "Last tried", _when(page.fetched_at) + (f", HTTP status {page.status}" if page.status else "")
+def _tell_fetch(page: Any, zone: tzinfo) -> Iterator[Line]:
+    yield "Last tried", _when(page.fetched_at, zone) + (f", HTTP status {page.status}" if page.status else "")
     yield "Outcome", ": ".join(filter(None, (page.outcome, words_of(page.reason), page.detail)))
     if page.verdict and "is_news" in page.verdict:
         yield (
@@ -118,21 +121,23 @@ def _origin(row: Any) -> str:
     return "it is a seed" if row.kind == Kind.SEED else "on a board"
 
 
-def _fate(row: Any) -> Line:
+def _fate(row: Any, zone: tzinfo) -> Line:
     if row.state == State.DEEP:
         return "Never fetched", f"depth {row.depth} is beyond the crawl's `depth`"
     if row.state in (State.PARKED, State.ASIDE):
         return "Never fetched", f"set aside: {words_of(row.reason)}"
     if row.state == State.DONE:
-        return "State", ": ".join(filter(None, (row.outcome, words_of(row.reason or "")))) + _next_look(row)
+        return "State", ": ".join(filter(None, (row.outcome, words_of(row.reason or "")))) + _next_look(
+            row, zone
+        )
     return "State", STATES[row.state]
 
 
-def _next_look(row: Any) -> str:
+def _next_look(row: Any, zone: tzinfo) -> str:
     if row.due_at is None or row.due_at >= NEVER:
         return f"; given up after {row.failures} such answers" if row.failures and row.due_at else ""
     if row.due_at != NEXT_RUN:
-        return f"; due again at {_when(row.due_at)}"
+        return f"; due again at {_when(row.due_at, zone)}"
     return "; one of the next two runs tries it again" if row.failures else "; each new run looks at it again"
 
 
@@ -149,5 +154,5 @@ def _why_not_met(url: str, seeds: list[str], arguments: dict[str, Any]) -> str:
     return f"no page that was read links to it{dated or ''}{ruled or ''}"
 
 
-def _when(instant: float) -> str:
-    return datetime.fromtimestamp(instant).astimezone().isoformat(" ", "seconds")
+def _when(instant: float, zone: tzinfo) -> str:
+    return datetime.fromtimestamp(instant, zone).isoformat(" ", "seconds")

@@ -1,7 +1,7 @@
 """What `scrapy status` prints."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import tzinfo
 from time import time
 from typing import Any, NamedTuple
 
@@ -16,6 +16,8 @@ from newsspider.library.sites.gaps import Gap, all_gaps
 from newsspider.library.sites.health import all_health
 from newsspider.library.sources.sources import all_sources
 from newsspider.library.stories.story_reader import utc_text
+from newsspider.library.time_zone import zone_of
+from newsspider.text.display import minute
 from newsspider.text.reasons import words_of
 from newsspider.urls import site_of
 
@@ -108,24 +110,26 @@ def record(connection: Connection, row: Row, in_full: bool) -> dict[str, Any]:
     }
 
 
-def table(found: Sequence[Row]) -> Iterator[str]:
+def table(connection: Connection, found: Sequence[Row]) -> Iterator[str]:
     if not found:
         yield "No site has been asked yet."
         return
+    zone = zone_of(connection)
     width = max(cell_len(name) for name in ("Site", *(row.site for row in found)))
-    yield f"{set_cell_size('Site', width)}  {'State':12} Last story"
+    yield f"{set_cell_size('Site', width)}  {'State':12} Last story ({zone})"
     for row in found:
-        yield f"{set_cell_size(row.site, width)}  {row.state:12} {_when(row.last_story_at)}"
+        yield f"{set_cell_size(row.site, width)}  {row.state:12} {minute(row.last_story_at, zone) or '-'}"
         recent = [gap for gap in row.gaps if gap.end > time() - RECENT_SECONDS]
-        yield from (f"    {line}" for line in (*_trouble(row), *_gaps(recent, 1)))
+        yield from (f"    {line}" for line in (*_trouble(row, zone), *_gaps(recent, 1, zone)))
     yield ""
     yield "`status SITE` gives its stories by month, what is still missing, and why each list ended."
 
 
 def details(connection: Connection, found: Sequence[Row]) -> Iterator[str]:
+    zone = zone_of(connection)
     for row in found:
-        yield f"{row.site}: {row.state}; last story: {_when(row.last_story_at)}"
-        yield from (f"    {line}" for line in (*_trouble(row), *_gaps(row.gaps, FEW)))
+        yield f"{row.site}: {row.state}; last story: {minute(row.last_story_at, zone) or '-'} ({zone})"
+        yield from (f"    {line}" for line in (*_trouble(row, zone), *_gaps(row.gaps, FEW, zone)))
         if row.kind == "site":
             yield from _coverage(connection, row.site)
         yield ""
@@ -147,18 +151,19 @@ def _coverage(connection: Connection, site: str) -> Iterator[str]:
         yield from ("", "--json gives them all.")
 
 
-def _trouble(row: Row) -> Iterator[str]:
+def _trouble(row: Row, zone: tzinfo) -> Iterator[str]:
     if not row.healthy:
-        yield f"Since {_when(row.since)}: {row.reason}"
+        yield f"Since {minute(row.since, zone)}: {row.reason}"
         yield from [f"Example: {row.example}"] * bool(row.example)
         yield row.advice
     if len({(state, reason) for _, state, reason in row.sources}) > 1:
         yield from (f"Source {url}: {reason}" for url, _, reason in row.sources if reason)
 
 
-def _gaps(gaps: Sequence[Gap], most: int) -> Iterator[str]:
+def _gaps(gaps: Sequence[Gap], most: int, zone: tzinfo) -> Iterator[str]:
     for gap in gaps[:most]:
-        yield f"Gap: may be missing stories from {_when(gap.start)} to {_when(gap.end)}: {gap.url}"
+        start, end = minute(gap.start, zone), minute(gap.end, zone)
+        yield f"Gap: may be missing stories from {start} to {end}: {gap.url}"
     yield from [f"... and {len(gaps) - most} more"] * (len(gaps) > most)
 
 
@@ -168,7 +173,3 @@ def _named(found: Sequence[Row], name: str) -> Row:
     if row := next((row for wanted in names for row in found if row.site == wanted), None):
         return row
     raise BadInput("nothing is known of {name}; `status` lists the sites", name=name)
-
-
-def _when(instant: float | None) -> str:
-    return datetime.fromtimestamp(instant).strftime("%Y-%m-%d %H:%M") if instant else "-"

@@ -63,7 +63,7 @@ class NewsSpider(CollectingSpider):
 
     async def start(self) -> AsyncIterator[Any]:
         for seed in self.news_run.plan.seeds:
-            for entry in self.follower.starts(seed, date.today()):
+            for entry in self.follower.starts(seed, self.news_run.plan.today()):
                 yield self.news_run.requests.to_enqueue(entry)
 
     async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:

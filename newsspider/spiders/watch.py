@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from functools import partial
 from time import time
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,7 @@ from newsspider.library.boards import snapshots
 from newsspider.library.runs.pulse import Part
 from newsspider.library.sites import moves
 from newsspider.library.sources import sources
+from newsspider.library.time_zone import zone_of
 from newsspider.parsing.parser import Parser
 from newsspider.spiders import news
 from newsspider.urls import host_of
@@ -59,8 +60,9 @@ class WatchSpider(news.NewsSpider):
     async def _look_at_library(self) -> list[Request]:
         run = self.news_run
         await run.tagger.follow_stored()
+        run.plan.zone = await run.batches.read(zone_of)
         # A seed or a rule with {date} has a new address each day.
-        if self._version == (await run.batches.read(sources.version), today := date.today()):
+        if self._version == (await run.batches.read(sources.version), today := run.plan.today()):
             return []
         rules = None
         while rules is not run.plan.rules:  # A move may change them while they are read.
@@ -92,7 +94,7 @@ class WatchSpider(news.NewsSpider):
         ]
         with suppress(AttributeError):  # What a removed source led to may now belong to another.
             self.crawler.engine.scheduler.df.forget()  # type: ignore[union-attr]
-        starts = (self.follower.starts(one.url, date.today(), key) for key, one in plan.sources.items())
+        starts = (self.follower.starts(one.url, plan.today(), key) for key, one in plan.sources.items())
         return [run.requests.to_enqueue(entry) for entries in starts for entry in entries]
 
     def _taker(self, board: BoardRule) -> Step:

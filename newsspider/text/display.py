@@ -1,5 +1,7 @@
 """Values as they are shown to people, alike in the terminal, the reader, the digest and alerts."""
 
+from datetime import datetime, tzinfo
+
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
@@ -13,6 +15,11 @@ def counted(number: int, one: str, many: str = "") -> str:
 def wall_clock(published: str | None) -> str:
     """A story's day or minute as its page gave it; empty if it gave none."""
     return (published or "")[:16].replace("T", " ")
+
+
+def minute(instant: float | None, zone: tzinfo) -> str:
+    """Empty for none."""
+    return f"{datetime.fromtimestamp(instant, zone):%Y-%m-%d %H:%M}" if instant else ""
 
 
 def file_size(size: int) -> str:

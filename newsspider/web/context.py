@@ -1,12 +1,17 @@
 """What every page needs: the library, the reader's options, and the request's arguments."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
 
 from flask import Flask, current_app, g, request, url_for
 
+from newsspider.errors import NewsError
 from newsspider.library.sites.names import SiteNames, site_names
 from newsspider.library.storage import Storage
 from newsspider.library.stories.query import storable
+from newsspider.library.time_zone import zone_of
 from newsspider.text.terminal import quoted
 from newsspider.web.options import Reader
 
@@ -19,7 +24,9 @@ class EmptyLibrary(Exception):
 
 def provide(app: Flask, open_storage: Callable[[], Storage | None], options: Reader) -> None:
     app.extensions.update(open_storage=open_storage, reader=options)
-    app.jinja_env.globals.update(link=link, here=here, command=command, editable=options.edit)
+    app.jinja_env.globals.update(
+        link=link, here=here, command=command, zone=_zone_if_open, editable=options.edit
+    )
 
 
 def storage() -> Storage:
@@ -34,6 +41,23 @@ def names() -> SiteNames:
         with storage().database.reading() as connection:
             g.names = site_names(connection)
     return g.names
+
+
+def zone() -> ZoneInfo:
+    if "zone" not in g:
+        with storage().database.reading() as connection:
+            g.zone = zone_of(connection)
+    return g.zone
+
+
+def today() -> date:
+    return datetime.now(zone()).date()
+
+
+def _zone_if_open() -> ZoneInfo | None:
+    with suppress(EmptyLibrary, NewsError):
+        return zone()
+    return None
 
 
 def reader() -> Reader:

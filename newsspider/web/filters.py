@@ -13,7 +13,7 @@ from newsspider.text import display
 from newsspider.text.display import file_size
 from newsspider.text.translation import Phrase
 from newsspider.urls import without_login
-from newsspider.web.context import names
+from newsspider.web.context import names, zone
 from newsspider.web.language import t, translator
 
 # A run's command, state and outcomes. The last are words already, but a board counts its rows.
@@ -52,8 +52,8 @@ def wall_clock(published: str | None) -> str:
 
 
 def local_time(instant: float | str) -> str:
-    moment = datetime.fromisoformat(instant) if isinstance(instant, str) else datetime.fromtimestamp(instant)
-    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+    seconds = datetime.fromisoformat(instant).timestamp() if isinstance(instant, str) else instant
+    return display.minute(seconds, zone())
 
 
 def duration(seconds: float) -> str:
@@ -111,6 +111,7 @@ def _for_each_request(function: Callable[[Any], str]) -> Callable[..., str]:
 
 _WORDED = (
     wall_clock,
+    local_time,
     duration,
     ago,
     from_now,
@@ -123,7 +124,7 @@ _WORDED = (
 )
 FILTERS: dict[str, Callable[..., object]] = {
     **{function.__name__: _for_each_request(function) for function in _WORDED},
-    **{function.__name__: function for function in (local_time, file_size, without_login, is_web_address)},
+    **{function.__name__: function for function in (file_size, without_login, is_web_address)},
     "number": "{:,}".format,
     "percent": "{:.1%}".format,
 }

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Row, func, select
 from newsspider.errors import BadInput, LibraryError
 from newsspider.library.alerts.schema import alert_channels, alert_follow_ups, alert_messages, alert_outbox
 from newsspider.library.database import Database, clock
+from newsspider.library.time_zone import zone_of
 from newsspider.library.vault import seal, unseal
 from newsspider.text.ids import id_of, key_of
 
@@ -41,7 +42,7 @@ class Channel:
     within: float
     quiet: str | None
     daily: str | None
-    timezone: str | None
+    timezone: str  # the library's, unless it was given its own
     language: str
     number: int = 0
     added_at: float = 0
@@ -91,7 +92,8 @@ def sealed(connection: Connection, url: str, secret: str | None) -> dict[str, st
 
 def _opened(connection: Connection, row: Row[Any]) -> Channel:
     url, secret = unseal(connection, row.url) or "", row.secret and unseal(connection, row.secret)
-    return replace(Channel(**row._asdict()), url=url, secret=secret)
+    zone = row.timezone or zone_of(connection).key
+    return replace(Channel(**row._asdict()), url=url, secret=secret, timezone=zone)
 
 
 def save(connection: Connection, name: str, was: str | None = None, **values: Any) -> bool:

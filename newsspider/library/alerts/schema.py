@@ -19,7 +19,7 @@ alert_channels = Table(
     Column("quiet", Text),  # HH:MM-HH:MM
     Column("holds", Boolean, nullable=False, server_default=false()),  # until its quiet hours are summed up
     Column("daily", Text),  # HH:MM of its digest
-    Column("timezone", Text),  # of `quiet` and `daily`; null: the sending machine's
+    Column("timezone", Text),  # of `quiet` and `daily`; null: the library's
     Column("language", Text, nullable=False),
     Column("added_at", Double, nullable=False),
     Column("digest_day", Text),  # the last day whose digest was made

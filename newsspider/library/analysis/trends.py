@@ -14,6 +14,7 @@ from newsspider.library.database import Database
 from newsspider.library.schema import run_counts, runs, stories
 from newsspider.library.stories import query
 from newsspider.library.stories.query import Selection
+from newsspider.library.time_zone import now_of, zone_of
 from newsspider.text.reasons import Reason
 
 WEEKS_BEFORE = 4
@@ -62,14 +63,16 @@ def narrowing_topics(connection: Connection, selection: Selection) -> list[str]:
     statement = (
         select(runs.c.arguments, runs.c.lease_until).where(runs.c.id.in_(left_out)).order_by(runs.c.id)
     )
-    since = selection.period.since or date.min
-    rows = [row for row in connection.execute(statement) if date.fromtimestamp(row.lease_until) >= since]
+    if since := selection.period.since:
+        midnight = datetime.combine(since, time(), zone_of(connection))
+        statement = statement.where(runs.c.lease_until >= midnight.timestamp())
+    rows = connection.execute(statement)
     return list(dict.fromkeys(str(row.arguments.get("topic") or "") for row in rows))
 
 
 def last_day(connection: Connection) -> date | None:
     """Of a story. One that is dated ahead of its time does not count."""
-    tomorrow = date.today() + timedelta(days=1)
+    tomorrow = now_of(connection).date() + timedelta(days=1)
     day = connection.scalar(select(func.max(stories.c.day)).where(stories.c.day <= tomorrow.isoformat()))
     return date.fromisoformat(day) if day else None
 

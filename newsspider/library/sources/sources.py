@@ -17,6 +17,7 @@ from newsspider.library.schema import properties
 from newsspider.library.sites import health
 from newsspider.library.sites import rules as stored_rules
 from newsspider.library.sources.schema import sources
+from newsspider.library.time_zone import zone_of
 from newsspider.rules import Rules
 from newsspider.rules.written import Written, digest_of
 from newsspider.text.ids import key_of
@@ -95,6 +96,7 @@ def add(
 
     Boards belong to the seeds that they come with. Without seeds, each board is a source.
     """
+    now = now.astimezone(zone_of(connection))
     urls = check(seeds, now, since=since, rules=rules)
     changes: dict[str, Any] = {"paused": False}
     first_day = _first_day(since, now)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from operator import ge, le
 from typing import Any
 
@@ -30,6 +30,7 @@ from newsspider.library.schema import stars, stories, story_topics
 from newsspider.library.sites.names import site_names
 from newsspider.library.stories import search_index
 from newsspider.library.stories.story_reader import load_stories
+from newsspider.library.time_zone import now_of
 from newsspider.parsing.story import Story
 from newsspider.text.characters import fold
 from newsspider.text.outlets import outlet_of
@@ -99,8 +100,8 @@ def choose(
     """A selection from what a user typed. Each `topic` is the name of a stored topic, or else a query."""
     query, site, source = (storable(text or "").strip() for text in (query, site, source))
     typed = (storable(text).strip() for text in ([topic] if isinstance(topic, str) else topic or ()))
-    period = parse_period(str(since or ""), str(until or ""), datetime.now())
     with database.reading() as connection:
+        period = parse_period(str(since or ""), str(until or ""), now_of(connection))
         named = named_queries(connection)
         chosen = tuple(
             Selection(tag=text)

@@ -16,7 +16,7 @@ from newsspider.library.runs import run_reports
 from newsspider.library.stories.query import storable
 from newsspider.text.durations import duration_text
 from newsspider.web import freshness
-from newsspider.web.context import argument, link, reader, storage
+from newsspider.web.context import argument, link, reader, storage, zone
 from newsspider.web.forms import done, field
 from newsspider.web.language import chosen, t, translator
 
@@ -37,6 +37,7 @@ def edit() -> str:
         channel = channels.find(connection, argument("name"))
     start, _, end = (channel.quiet or "").partition("-")
     form = {name: getattr(channel, name, "") or "" for name in (*_SINGLE, "topics", "tell")}
+    form["timezone"] *= channel.timezone != zone().key  # Or it would stop following the library.
     return _page(
         form
         | {"was": channel.name, "within": duration_text(channel.within), "quiet_from": start, "quiet_to": end}
@@ -54,6 +55,7 @@ def save() -> tuple[str, int] | Response:
         with database.reading() as connection:
             if field("preview"):
                 values = setup.check_choices(**_choices(form))
+                values["timezone"] = values["timezone"] or zone().key
                 channel = Channel("", "", "", None, **values)
                 seconds = float(reader().settings.get("NEWS_ALERT_SECONDS", 60))
                 return _page(form, preview=preview(connection, channel, seconds)), 200

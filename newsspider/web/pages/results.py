@@ -3,7 +3,7 @@
 import tempfile
 from collections import Counter
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any
 
 from flask import Blueprint, Response, abort, render_template, send_file
@@ -21,7 +21,7 @@ from newsspider.library.stories.story_reader import load_stories
 from newsspider.topics.query import hints
 from newsspider.web import freshness, searches
 from newsspider.web.charts import bar_charts
-from newsspider.web.context import EmptyLibrary, count_pages, page_number, storage
+from newsspider.web.context import EmptyLibrary, count_pages, page_number, storage, today
 from newsspider.web.searches import PAGE_SIZE, hits_of
 
 pages = Blueprint("results", __name__)
@@ -95,7 +95,7 @@ def _overview(connection: Connection, selection: Selection) -> dict[str, Any]:
         if not total:
             raise EmptyLibrary
         # Only the last weeks are drawn, so that the start page stays quick in a large library.
-        last = trends.last_day(connection) or date.today()
+        last = trends.last_day(connection) or today()
         drawn = Period(last - timedelta(days=_DAYS_ON_START_PAGE - 1), last)
         counts = query.count_by_day(connection, Selection(period=drawn))
     return {

@@ -1,7 +1,7 @@
 """Trends: how much was written on each of several queries, as a share of all that was read."""
 
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any
 
 from flask import Blueprint, render_template, request
@@ -13,7 +13,7 @@ from newsspider.library.stories import lookups, query
 from newsspider.topics.query import hints
 from newsspider.web import freshness
 from newsspider.web.charts import line_chart
-from newsspider.web.context import argument, storage
+from newsspider.web.context import argument, storage, today
 
 pages = Blueprint("trends", __name__)
 
@@ -67,7 +67,7 @@ def _compare(form: dict[str, Any]) -> dict[str, Any]:
 def _span(asked: Period, by: str) -> tuple[Period, str]:
     """Whole days with both ends given, and months where days would be too many."""
     with storage().database.reading() as connection:
-        last = asked.until or trends.last_day(connection) or date.today()
+        last = asked.until or trends.last_day(connection) or today()
         earliest = lookups.first_day(connection) or last
     usual = (
         (last - timedelta(days=365)).replace(day=1)

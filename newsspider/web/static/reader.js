@@ -102,3 +102,6 @@ document.addEventListener("keydown", (event) => {
 addEventListener("pageshow", (event) => {
   if (event.persisted) for (const form of document.querySelectorAll("form[method=get]")) form.reset();
 });
+
+// A new library takes its time zone from this.
+document.cookie = `newsspider-zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; SameSite=Lax`;

@@ -1,0 +1,108 @@
+import json
+import time
+from contextlib import closing
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from sqlalchemy import MetaData, Table
+
+from newsspider.config.periods import parse_period
+from newsspider.library import time_zone
+from newsspider.library.alerts.channels import all_channels
+from newsspider.library.database import Database
+from newsspider.library.storage import Storage
+from newsspider.library.stories import query
+from tests.library.test_migrations import restore
+from tests.support.commands import command
+from tests.support.stocking import make_story, stock, stock_health
+
+# Their days are never the same.
+EAST, WEST = "Pacific/Kiritimati", "Pacific/Pago_Pago"
+
+
+@pytest.fixture
+def machine_in(monkeypatch):
+    def move(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+
+    yield move
+    monkeypatch.undo()
+    time.tzset()
+
+
+def zone_in(folder, **settings):
+    with Storage(folder, settings, create=True) as storage, storage.database.reading() as connection:
+        return time_zone.zone_of(connection).key
+
+
+@pytest.mark.parametrize(
+    ("machine", "name"), [("Asia/Shanghai", "Asia/Shanghai"), ("CST-8", "Etc/GMT-8"), ("UTC", "UTC")]
+)
+def test_it_starts_as_the_machines_and_stays_with_the_library(tmp_path, machine_in, machine, name):
+    machine_in(machine)
+    assert zone_in(tmp_path) == name
+    machine_in("Europe/London")
+    assert zone_in(tmp_path) == name
+    assert zone_in(tmp_path, NEWS_TIMEZONE=" america/new york") == zone_in(tmp_path) == "America/New_York"
+
+
+@pytest.mark.parametrize("name", ["Asia/Beijing", "Asia", "../UTC", "+08:00", "localtime"])
+def test_a_wrong_name_is_refused_before_a_library_is_made(tmp_path, name):
+    ended = command("topics", "set", "a", "b", "--library", tmp_path / "new", "-s", f"NEWS_TIMEZONE={name}")
+    assert (ended.returncode, ended.stderr) == (
+        2,
+        f"newsspider: {name} is not a time zone like Asia/Shanghai\n",
+    )
+    assert not (tmp_path / "new").exists()
+
+
+def test_today_is_the_librarys_and_a_storys_day_is_its_pages(database):
+    stock(database, make_story("Early", published="2026-12-03T00:30:00+08:00"))
+    for name in (EAST, WEST):
+        time_zone.choose(database, ZoneInfo(name))
+        before, today = (
+            datetime.now(ZoneInfo(name)).date(),
+            query.choose(database, since="today").period.since,
+        )
+        assert before <= today <= datetime.now(ZoneInfo(name)).date()
+        day = query.choose(database, since="2026-12-03", until="2026-12-03")
+        assert [story.title for story in query.stream(database, day)] == ["Early"]
+
+
+def test_hours_are_those_that_passed_when_clocks_change():
+    now = datetime(2026, 3, 8, 23, 30, tzinfo=ZoneInfo("America/New_York"))
+    assert now.astimezone(UTC) - parse_period("24h", None, now).exact_since == timedelta(hours=24)
+    assert parse_period("yesterday", None, now + timedelta(hours=1)).since == date(2026, 3, 8)
+
+
+def test_commands_name_it_and_alerts_follow_it_unless_they_have_their_own(tmp_path):
+    def run(*words):
+        return command(*words, "--library", tmp_path).stdout
+
+    daily = ("--url", "http://127.0.0.1:9/", "--daily", "8:00")
+    run("alerts", "add", "desk", *daily, "-s", f"NEWS_TIMEZONE={WEST}")
+    run("alerts", "add", "abroad", *daily, "--timezone", "europe/london")
+    with Storage(tmp_path) as storage:
+        stock_health(storage.database, "a.example", "blocked", "forbidden")
+    since = datetime.fromisoformat(json.loads(run("status", "--json"))["since"]).astimezone(ZoneInfo(EAST))
+    shown = run("status", "-s", f"NEWS_TIMEZONE={EAST}")
+    assert f"Last story ({EAST})" in shown
+    assert f"Since {since:%Y-%m-%d %H:%M}" in shown
+    listed = map(json.loads, run("alerts", "list", "--json").splitlines())
+    assert [one["timezone"] for one in listed] == [EAST, "Europe/London"]
+
+
+def test_an_old_library_takes_the_zone_of_its_digests(tmp_path, database_url):
+    restore(2, folder := tmp_path / "library", database_url)
+    with closing(Database(folder, database_url)) as old, old.writing() as connection:
+        table = Table("alert_channels", MetaData(), autoload_with=connection)
+        row = connection.execute(table.select()).one()._asdict()
+        for number, zone in enumerate((WEST, EAST, EAST), 2):
+            own = {"number": number, "name": str(number), "daily": "08:00", "timezone": zone}
+            connection.execute(table.insert(), row | own)
+    assert zone_in(folder, NEWS_DATABASE=database_url) == EAST
+    moved = {"NEWS_DATABASE": database_url, "NEWS_TIMEZONE": "UTC"}
+    with Storage(folder, moved) as storage, storage.database.reading() as connection:
+        assert [channel.timezone for channel in all_channels(connection)] == ["UTC", WEST, "UTC", "UTC"]
