@@ -168,6 +168,7 @@ story_topics = Table(
     Column("topic", Text, primary_key=True),  # its name, or else its text
     Column("terms", Json, nullable=False),
     Column("relevance", Double, nullable=False),
+    Column("reason", Text),  # a language model's, where the topic has a question
     Index("story_topics_by_topic", "topic", "story"),
     sqlite_with_rowid=False,
 )

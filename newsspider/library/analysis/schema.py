@@ -1,6 +1,18 @@
 """The tables of topics and events. The rules at the top of the library's `schema` apply here too."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Connection, Index, Integer, Table, Text, select
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Connection,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    false,
+    select,
+)
 
 from newsspider.library.schema import Json, Key, metadata
 
@@ -15,6 +27,7 @@ topics = Table(
     Column("retag_below", Key, nullable=False),  # stories with lower numbers wait to be judged again
     Column("retag_all", Boolean, nullable=False),  # ... and not only those that have the tag
     Column("learn_in", Integer),  # its subject is learned again after this many new tags
+    Column("question", Text, nullable=False, server_default=""),  # to which a language model must say yes
 )
 
 # By id, so that a story that is deleted and collected again keeps its marks.
@@ -24,6 +37,33 @@ topic_marks = Table(
     Column("story_id", Text, primary_key=True),
     Column("topic", Text, primary_key=True),
     Column("fits", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# Stories that fit a topic's query, and wait for the answer to its question.
+pending_tags = Table(
+    "pending_tags",
+    metadata,
+    Column("story", Key, primary_key=True),
+    Column("topic", Text, primary_key=True),
+    Column("terms", Json, nullable=False),
+    Column("relevance", Double, nullable=False),
+    Column("news_since", Double),  # null for a story that no alert waits for
+    Column("overdue", Boolean, nullable=False, server_default=false()),  # its alert did not wait any longer
+    Column("tries", Integer, nullable=False, server_default="0"),  # failures that may be its own fault
+    Column("retry_at", Double, nullable=False, server_default="0"),
+    Index("pending_tags_by_topic", "topic", "story"),
+    sqlite_with_rowid=False,
+)
+
+# Each holds for the story's reprints too. They were paid for, so they outlast topics and analyses.
+model_answers = Table(
+    "model_answers",
+    metadata,
+    Column("story_id", Text, primary_key=True),
+    Column("question", BigInteger, primary_key=True),  # a key of its words
+    Column("fits", Boolean, nullable=False),
+    Column("reason", Text, nullable=False),
     sqlite_with_rowid=False,
 )
 
