@@ -1,129 +1,125 @@
-"""Each of the reader's screens, in a library and in one that is ten times as large.
+"""Every page of the reader, in the library of busy_desk.py.
 
-    python benchmarks/screens.py [--stories 100000] [--keep DIR]
+    python benchmarks/screens.py [--stories 100000] [--keep DIR] [ADDRESS ...]
 
-The libraries are those of search.py: a year of fifty sites, so each day, site and topic is ten times as full
-in the larger one. Here they also get events of five stories, seven topics, stars and sources. Times are CPU
-time with warm caches, the median of several. Today's rising words are found anew each time.
+It follows the reader's own links, and times one address of each route for each set of arguments, beside some
+costly ones that only a form leads to. It fails if a route was not reached, or a page took over a second.
+Times are CPU time, the median of three, each in a reader that has kept nothing from an earlier request.
 """
 
 import argparse
 import sys
 import tempfile
 import time
-from datetime import datetime
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
+from urllib.parse import parse_qs, unquote, urljoin, urlsplit
 
-from search import END, Language, filled
-from sqlalchemy import Text, cast, literal, select
+from busy_desk import busy_desk
+from flask import Flask
+from parsel import Selector
+from search import Language
 
-from newsspider.library.analysis import analyser, topics
-from newsspider.library.analysis.schema import story_events
-from newsspider.library.analysis.schema import topics as topic_rows
-from newsspider.library.schema import stories
-from newsspider.library.sources import sources
 from newsspider.library.storage import Storage
-from newsspider.library.stories import lookups
 from newsspider.web.app import create_app
 from newsspider.web.options import Reader
 
-MOST_SLOW_DOWN = 3
-REPEATS = 5
+MOST_SECONDS = 1
+REPEATS = 3
+# Of the arguments that links add to a search one by one, only so many at once are followed.
+MOST_ARGUMENTS = 4
 
 
-def furnish(storage: Storage, words: list[str]) -> None:
-    database = storage.database
-    with database.reading() as connection:
-        if sources.all_sources(connection):
-            return
-    for number in range(7):
-        topics.set_topic(database, f"t{number}", words[number])
-    with database.writing() as connection:
-        connection.execute(topic_rows.update().values(retag_below=0))  # The stories came with their tags.
-        connection.execute(stories.update().values(outlet=stories.c.source))
-        event = literal("e") + cast(stories.c.number // 5, Text)
-        placed = select(stories.c.number, event, literal(0))
-        connection.execute(story_events.insert().from_select(list(story_events.c), placed))
-        sources.add(connection, [f"http://site{number}.example/" for number in range(50)], datetime.now())
-        for number in range(1, 1000, 25):
-            lookups.set_star(connection, str(number), True)
-    analyser.catch_up(database)
+def typed_addresses(language: Language, count: int) -> list[str]:
+    rare, common, commonest = (
+        next(word for word in language.words[rank:] if len(word) == 2) for rank in (40_000, 1500, 250)
+    )
+    return [
+        *(f"/?q={word}" for word in (rare, common, commonest)),
+        f"/?q={commonest}&topic=t1&since=7d",
+        "/?starred=yes",
+        "/?page=1000",
+        f"/download.xlsx?q={rare}",
+        f"/story/{count - 1}",
+        *(f"/{page}?since=7d" for page in ("today", "events", "digest")),
+        "/today/new?after=0",
+        f"/trends?q={rare}&q={common}&q={commonest}",
+        f"/trends?q={rare}&by=month",
+        *(f"/topic/teach?name={name}" for name in ("t0", "t1")),
+        "/start",
+    ]
 
 
-def screens(rare: str, common: str, source: str) -> dict[str, str]:
-    return {
-        "Stories": "/",
-        "a search, rare word": f"/?q={rare}",
-        "a search, word in 1 of 20": f"/?q={common}",
-        "a topic's stories": "/?topic=t1",
-        "a site's stories": "/?site=site1.example",
-        "a source's stories": f"/?source={source}",
-        "a day's stories": f"/?since={END:%Y}-06-01&until={END:%Y}-06-01",
-        "starred stories": "/?starred=yes",
-        "a topic's feed": "/feed.atom?topic=t1",
-        "a story": "/story/500",
-        "Today": "/today",
-        "Today, 7 days": "/today?since=7d",
-        "since the last visit": "/today/new?after=0",
-        "main events": "/events",
-        "an event": "/event/e100",
-        "Trends, four topics": "/trends",
-        "Trends, two queries": f"/trends?q={rare}&q={common}",
-        "Trends, by month": f"/trends?q={rare}&by=month",
-        "Digest": "/digest",
-        "Topics": "/topics",
-        "a topic": "/topic?name=t1",
-        "stories to mark": "/topic/teach?name=t1",
-        "Sources": "/sources",
-        "a site": "/site?name=site1.example",
-        "Alerts": "/alerts",
-        "Boards": "/boards",
-        "Runs": "/runs",
-        "first use": "/start",
-    }
+class Visitor:
+    def __init__(self, storage: Storage) -> None:
+        self.app: Flask = create_app(lambda: storage, Reader(edit=True))
+        self._fresh = dict(self.app.extensions)
+        self._routes = self.app.url_map.bind("")
+        self.unseen = {
+            rule.endpoint for rule in self.app.url_map.iter_rules() if "GET" in (rule.methods or ())
+        }
+
+    def tour(self, addresses: list[str], follow: bool) -> Iterator[tuple[str, float, bool]]:
+        """Each address, its seconds, and whether it is a page."""
+        kinds = set(map(self._kind, addresses))
+        for address in addresses:  # It grows.
+            self.unseen.discard(self._kind(address)[0])
+            visits = [self._visit(address) for _ in range(REPEATS)]
+            html = visits[0][1]
+            yield address, median(seconds for seconds, _ in visits), html is not None
+            for link in Selector(html or "<p>").xpath("//@href | //@src").getall() if follow else ():
+                link = urljoin(address, link).partition("#")[0]
+                if link.startswith("/") and self._is_wanted(link) and (kind := self._kind(link)) not in kinds:
+                    kinds.add(kind)
+                    addresses.append(link)
+
+    def _visit(self, address: str) -> tuple[float, str | None]:
+        self.app.extensions = dict(self._fresh)
+        start = time.process_time()
+        with self.app.test_client().get(address, follow_redirects=True) as response:
+            assert response.status_code == 200, (address, response.status)
+            is_download = "attachment" in response.headers.get("Content-Disposition", "")
+            text = None if is_download else response.text if response.mimetype == "text/html" else ""
+        return time.process_time() - start, text
+
+    def _kind(self, address: str) -> tuple[str, frozenset[str]]:
+        parts = urlsplit(address)
+        return self._routes.match(unquote(parts.path))[0], frozenset(parse_qs(parts.query))
+
+    def _is_wanted(self, address: str) -> bool:
+        endpoint, names = self._kind(address)
+        if endpoint in self.unseen:
+            return endpoint != "results.download"  # It may be of the whole library.
+        is_file = "download" in endpoint or endpoint == "feeds.atom"
+        most = 1 if is_file else 2 if endpoint == "results.index" else MOST_ARGUMENTS
+        return len(names) <= most and "lang" not in names and endpoint != "results.download"
 
 
-def time_screens(storage: Storage, paths: dict[str, str]) -> dict[str, float]:
-    app = create_app(lambda: storage, Reader(edit=True))
-    client, found = app.test_client(), {}
-    for name, path in paths.items():
-        times = []
-        for _ in range(1 + REPEATS):
-            app.extensions.pop("rising_words", None)
-            start = time.process_time()
-            response = client.get(path, follow_redirects=True)
-            times.append(time.process_time() - start)
-            assert response.status_code == 200, path
-        found[name] = median(times[1:])
-    return found
-
-
-def measure(folder: Path, count: int, only: str) -> bool:
-    language = Language()
-    rare, common = (next(word for word in language.words[rank:] if len(word) == 2) for rank in (40_000, 1500))
-    paths = {name: path for name, path in screens(rare, common, language.words[650]).items() if only in name}
-    times = []
-    for name, size in (("small", count // 10), ("large", count)):
-        with filled(folder / name, size, language) as storage:
-            furnish(storage, language.words[500:])
-            times.append(time_screens(storage, paths))
-    print(f"{'':28}{count // 10:>9,}{count:>9,}")
-    for name in paths:
-        small, large = (found[name] for found in times)
-        print(f"{name:28}{small * 1000:6.0f} ms{large * 1000:6.0f} ms{large / small:6.1f}x")
-    return all(times[1][name] <= MOST_SLOW_DOWN * times[0][name] for name in paths)
+def measure(folder: Path, count: int, only: list[str]) -> bool:
+    language, slowest = Language(), 0.0
+    with busy_desk(folder, count, language) as storage:
+        visitor = Visitor(storage)
+        for address, seconds, is_page in visitor.tour(
+            only or ["/", *typed_addresses(language, count)], not only
+        ):
+            slowest = max(slowest, seconds * is_page)
+            remark = " (a file)" if not is_page else " SLOW" * (seconds > MOST_SECONDS)
+            print(f"{seconds * 1000:6.0f} ms  {unquote(address)[:100]}{remark}", flush=True)
+    print(f"slowest page: {slowest * 1000:.0f} ms (target {MOST_SECONDS * 1000})")
+    if unseen := set() if only else visitor.unseen:
+        print("no link leads to", *sorted(unseen))
+    return slowest <= MOST_SECONDS and not unseen
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("addresses", nargs="*", metavar="ADDRESS", help="only these, such as /today")
     parser.add_argument("--stories", type=int, default=100_000)
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="make the libraries here, or use them again")
-    parser.add_argument("--only", default="", metavar="WORDS", help="the screens whose name has these")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="make the library here, or use it again")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = (options.keep or Path(scratch)) / str(options.stories)
-        sys.exit(not measure(folder, options.stories, options.only))
+        sys.exit(not measure(options.keep or Path(scratch, "library"), options.stories, options.addresses))
 
 
 if __name__ == "__main__":
