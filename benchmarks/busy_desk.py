@@ -138,7 +138,7 @@ def _runs(connection: Connection, count: int) -> None:
 
 
 def _frontier(connection: Connection, count: int) -> None:
-    """Each site's lists, the last week's stories, which are looked at again, and a back catalogue that waits."""
+    """Each site's lists, a week's stories that are looked at again, and a back catalogue that waits."""
     now, lists = time.time(), LISTS_A_SITE * len(SITES)
     crawl = {"digest": "", "seeds": [], "round": 1, "open": True, "used_at": now, "round_started_at": now}
     connection.execute(crawls.insert(), crawl)

@@ -1,4 +1,4 @@
-"""`scrapy topics set|list|show|remove|ask|mark|why`"""
+"""`scrapy topics set|list|show|rename|remove|ask|mark|why`"""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ _OPTIONS = {
     "set": ["match"],
     "list": ["json"],
     "show": [],
+    "rename": [],
     "remove": [],
     "ask": ["limit", "json"],
     "mark": [],
@@ -29,6 +30,7 @@ _WORDS = {
     "set": "NAME QUERY",
     "list": "",
     "show": "NAME",
+    "rename": "NAME NEW_NAME",
     "remove": "NAME",
     "ask": "NAME",
     "mark": "NAME STORY_ID yes|no|undo",
@@ -61,9 +63,15 @@ class Command(LibraryCommand):
         if len(words) != len(_WORDS[action].split()):
             raise BadInput(f"write it like: {typed_program()} topics {action} {_WORDS[action]}".strip())
         with self.open_storage(opts) as storage:
-            act = {"list": _list, "show": _show, "remove": _remove, "ask": _ask, "mark": _mark, "why": _why}[
-                action
-            ]
+            act = {
+                "list": _list,
+                "show": _show,
+                "rename": _rename,
+                "remove": _remove,
+                "ask": _ask,
+                "mark": _mark,
+                "why": _why,
+            }[action]
             return act(storage.database, words, opts)
 
     def _set(self, name: str, query: str, opts: argparse.Namespace) -> None:
@@ -109,6 +117,12 @@ def _show(database: Database, words: list[str], opts: argparse.Namespace) -> Non
     with database.reading() as connection:
         is_shipped = name == RISK and RISK not in named_queries(connection)
         print(printable(risk_query() if is_shipped else topics.find_topic(connection, name).query))
+
+
+def _rename(database: Database, words: list[str], opts: argparse.Namespace) -> None:
+    from newsspider.library.analysis.topic_names import rename_topic
+
+    print(printable(f"Renamed {words[0]} to {rename_topic(database, *words)}, with its marks and alerts"))
 
 
 def _remove(database: Database, words: list[str], opts: argparse.Namespace) -> None:

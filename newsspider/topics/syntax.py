@@ -6,7 +6,7 @@ a bracket, or an unpaired bracket."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -70,6 +70,7 @@ class Token:
     label: str = ""
     negated: bool = False
     title_only: bool = False
+    after_at: tuple[int, int] = (0, 0)  # where a name stands, with its quotes
 
 
 def tidy(text: str) -> str:
@@ -95,8 +96,7 @@ class Names:
         if self._queries is None:
             return ((Term(fold(typed), typed),),)
         queries = {**self._queries, RISK: self._queries.get(RISK) or risk_query()}
-        alike = (name for name in (*self._trail, *queries) if fold(name) == fold(typed))
-        if not (name := typed if typed in queries else next(alike, None)):
+        if not (name := _name_meant(typed, queries, self._trail)):
             raise BadInput('no topic is called {name}; to seek the text, write "@{name}"', name=typed)
         if name in self._trail:
             circle = [*self._trail[self._trail.index(name) :], name]
@@ -110,6 +110,22 @@ class Names:
         return found
 
 
+def _name_meant(typed: str, queries: Named, trail: Iterable[str] = ()) -> str | None:
+    alike = (name for name in (*trail, *queries) if fold(name) == fold(typed))
+    return typed if typed in queries else next(alike, None)
+
+
+def with_new_name(source: str, old: str, new: str, queries: Named) -> str:
+    """The same query, with each @NAME that stands for the topic `old` changed."""
+    quote = next((one for one in '"「『‘' if not set(new) & set(_CLOSING_QUOTES[one])), '"')
+    written = new if new.isalnum() else f"{quote}{new}{_CLOSING_QUOTES[quote][0]}"
+    for token in reversed(_scanned(source)[0]):
+        if token.kind == "name" and _name_meant(token.label, queries) == old:
+            start, end = token.after_at
+            source = source[:start] + written + source[end:]
+    return source
+
+
 def parse(source: str, names: Names, title_only: bool = False) -> tuple[Alternatives, Alternatives | None]:
     """What it means; and how it reads with every operator taken for a word, if it can be read so."""
     if not source.strip():
@@ -117,16 +133,22 @@ def parse(source: str, names: Names, title_only: bool = False) -> tuple[Alternat
     if unreadable := _UNREADABLE.search(source):
         cause = Phrase("this is not text; is the terminal set to UTF-8?")
         raise syntax_error(source, cause, unreadable.start())
-    tokens, as_words = list(Scanner(source)), None
-    words = [token for token in tokens if token.kind in ("word", "name")]
-    if has_signs := any(map(_is_no_word, words)):
-        bare = (word for word in words if source.startswith(word.label, word.place))
-        signs = {word.place + at for word in bare for at in _signs_in(fold(word.label))}
-        tokens = list(Scanner(source, signs))
-    elif all(token.kind != "name" for token in tokens):
+    (tokens, has_signs), as_words = _scanned(source), None
+    if not has_signs and all(token.kind != "name" for token in tokens):
         as_words = _Parser(source, tokens, names).whole(title_only)
     operators = _with_operators(tokens, likely=has_signs or bool(re.search(_HAN, source)))
     return _Parser(source, operators, names).whole(title_only), as_words
+
+
+def _scanned(source: str) -> tuple[list[Token], bool]:
+    """Its tokens, and whether signs were cut out of its words."""
+    tokens = list(Scanner(source))
+    words = [token for token in tokens if token.kind in ("word", "name")]
+    if not any(map(_is_no_word, words)):
+        return tokens, False
+    bare = (word for word in words if source.startswith(word.label, word.place))
+    signs = {word.place + at for word in bare for at in _signs_in(fold(word.label))}
+    return list(Scanner(source, signs)), True
 
 
 def _is_no_word(token: Token) -> bool:
@@ -313,10 +335,12 @@ class Scanner:
             return self._sign(negated, title_only)
         is_name = self.folded[self.at : self.at + 1] == "@" and not self._ends_word(self.at + 1)
         self.at += is_name
-        if phrase := self._phrase():
-            return Token("name" if is_name else "phrase", start, phrase, negated, title_only)
-        word = self._word(start)
-        return Token("name" if is_name else "word", self.at - len(word), word, negated, title_only)
+        first = self.at
+        phrase = self._phrase()
+        place, label = (start, phrase) if phrase else (first, self._word(start))
+        if is_name:
+            return Token("name", place, label, negated, title_only, (first, self.at))
+        return Token("phrase" if phrase else "word", place, label, negated, title_only)
 
     def _take_minus(self) -> bool:
         found = self.source.startswith(tuple(_MINUSES), self.at)

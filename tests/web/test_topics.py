@@ -52,7 +52,7 @@ def test_a_mark_wins_and_undo_brings_back_the_one_before(page, submit):
 
 
 def test_a_removed_topic_leaves_its_stories(page, submit):
-    left = submit(page("/topic", name="召回 & <b>").css(".confirm form"))
+    left = submit(page("/topic", name="召回 & <b>").css(".confirm:not(#rename) form"))
     assert (text(left, "h1"), left.css("#topics")) == ("Topics", [])
     assert (text(page("/"), "h1"), page("/").css(".topic")) == ("3 stories", [])
 
@@ -69,3 +69,17 @@ def test_the_stories_that_are_asked_about_stay_while_they_are_marked(client, pag
     assert texts(more, ".headline") == ["汽车召回"]
     submit(more.css(".marking"))
     assert "No story is left" in text(page(asking))
+
+
+def test_a_name_that_only_looks_new_is_refused(page, submit):
+    for name in ("召回\u3000&  <b>", "召回＆<B>"):
+        refused = submit(page("/topics").css("#add form"), status=400, name=name, query="芯片")
+        assert "already a topic called 召回 & <b>" in text(refused, ".problem")
+    assert tagged(page) == ["召回大使", "汽车召回"]
+
+
+def test_a_topic_is_renamed_on_its_page(page, submit):
+    form = page(address(page("/topics"), "Edit")).css("#rename form")
+    assert "needs 1 to 100 characters" in text(submit(form, new_name=" "), ".note.failed")
+    renamed = submit(form, new_name="质量")
+    assert (text(renamed, "h1"), len(page(address(renamed, "2 stories")).css(".hit"))) == ("质量", 2)

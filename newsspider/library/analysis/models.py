@@ -80,6 +80,11 @@ def forget(connection: Connection, name: str) -> None:
     connection.execute(learned.delete().where(learned.c.name == name))
 
 
+def rename(connection: Connection, old: str, new: str) -> None:
+    forget(connection, new)
+    connection.execute(learned.update().filter_by(name=old).values(name=new))
+
+
 def vocabulary(connection: Connection) -> Vocabulary:
     return Vocabulary(**_recall(connection, VOCABULARY) or {"stories": 0, "counts": {}})
 

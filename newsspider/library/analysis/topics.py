@@ -47,9 +47,21 @@ def topic_counts(connection: Connection) -> dict[str, int]:
     return {row[0]: row[1] for row in connection.execute(statement)}
 
 
-def check_topic(name: str, query: str, match: str, named: Named | None) -> Topic:
-    if not 0 < len(topic_name(name)) <= LONGEST_NAME:
+def check_name(typed: str) -> str:
+    if not 0 < len(name := topic_name(typed)) <= LONGEST_NAME:
         raise BadInput("a topic's name needs 1 to {most} characters", most=LONGEST_NAME)
+    return name
+
+
+def check_new_name(connection: Connection, typed: str, besides: str = "") -> None:
+    """Names that differ only in width, case, script or spacing would be taken for each other."""
+    for name in named_queries(connection):
+        if name != besides and fold(name).replace(" ", "") == fold(topic_name(typed)).replace(" ", ""):
+            raise BadInput("there is already a topic called {name}", name=name)
+
+
+def check_topic(name: str, query: str, match: str, named: Named | None) -> Topic:
+    check_name(name)
     if match not in ("mention", "about"):
         raise BadInput("match must be mention or about")
     topic = parse_query(query, name, named)
@@ -60,6 +72,8 @@ def check_topic(name: str, query: str, match: str, named: Named | None) -> Topic
 
 def set_topic(database: Database, name: str, query: str, match: str = "mention") -> None:
     with database.writing() as connection:
+        if topic_name(name) not in named_queries(connection):
+            check_new_name(connection, name)
         topic = check_topic(name, query, match, named_queries(connection))
         _write(connection, topic, match, from_crawl=False, retag_all=True)
 
@@ -86,7 +100,7 @@ def follow_crawl(connection: Connection, crawled: Sequence[Topic], match: str) -
         may_be_renamed = row is None and topic.name != topic.query
         if may_be_renamed and (row := next((other for other in absent if _means(other, topic)), None)):
             absent.remove(row)
-            _rename(connection, row.name, topic.name)
+            move_topic(connection, row.name, topic.name)
         if row is None:
             _write(connection, topic, match, from_crawl=True, retag_all=False)
         elif _means(row, topic) and row.match == match:
@@ -153,10 +167,10 @@ def _means(row: Row[Any], topic: Topic) -> bool:
 def _followed_by_users(connection: Connection, name: str) -> Iterator[None]:
     """The topics that use this name are judged again after a change, and refuse one that breaks them."""
     others = connection.execute(select(topics).where(topics.c.name != name)).all()
-    before = [(row, _meaning(connection, row)) for row in others if "@" in fold(row.query)]
+    before = [(row, meaning_of(connection, row)) for row in others if "@" in fold(row.query)]
     yield
     for row, meaning in before:
-        if (now := _meaning(connection, row)) is None and meaning is not None:
+        if (now := meaning_of(connection, row)) is None and meaning is not None:
             raise BadInput("the topic {user} uses @{name}; change it first", user=row.name, name=name)
         if now != meaning:
             redo = {"retag_below": last_story(connection) + 1, "retag_all": True}
@@ -164,7 +178,7 @@ def _followed_by_users(connection: Connection, name: str) -> Iterator[None]:
             connection.execute(topics.update().filter_by(name=row.name), redo)
 
 
-def _meaning(connection: Connection, row: Row[Any]) -> Alternatives | None:
+def meaning_of(connection: Connection, row: Row[Any]) -> Alternatives | None:
     try:
         return parse_stored(connection, row.query, row.name).alternatives
     except BadInput:  # A crawl's topics are written one by one.
@@ -192,11 +206,12 @@ def _write(connection: Connection, topic: Topic, match: str, *, from_crawl: bool
     versions.renew(connection)
 
 
-def _rename(connection: Connection, old: str, new: str) -> None:
-    for table in (story_topics, topic_marks):
+def move_topic(connection: Connection, old: str, new: str) -> None:
+    for table in (table for table in topics.metadata.sorted_tables if "topic" in table.c):
         connection.execute(table.delete().filter_by(topic=new))
         connection.execute(table.update().filter_by(topic=old).values(topic=new))
     connection.execute(topics.update().filter_by(name=old).values(name=new))
+    models.rename(connection, *map(models.subject_name, (old, new)))
     _remove(connection, old)
 
 

@@ -34,7 +34,7 @@ from newsspider.library.time_zone import now_of
 from newsspider.parsing.story import Story
 from newsspider.text.characters import fold
 from newsspider.text.outlets import outlet_of
-from newsspider.topics.query import Topic, parse_topic
+from newsspider.topics.query import Topic, parse_topic, topic_name
 from newsspider.topics.syntax import NO_NAMES, Named
 from newsspider.topics.terms import Group
 from newsspider.urls import site_of
@@ -104,8 +104,8 @@ def choose(
         period = parse_period(str(since or ""), str(until or ""), now_of(connection))
         named = named_queries(connection)
         chosen = tuple(
-            Selection(tag=text)
-            if text in named or _is_stored(connection, story_topics.c.topic, text)
+            Selection(tag=topic_name(text))
+            if topic_name(text) in named or _is_stored(connection, story_topics.c.topic, text)
             else Selection(parse_query(text, named=named))
             for text in dict.fromkeys(filter(None, typed))
         )

@@ -9,6 +9,7 @@ from newsspider.errors import BadInput
 from newsspider.library.analysis import advice, topics
 from newsspider.library.analysis.schema import named_queries
 from newsspider.library.analysis.tagger import parse_stored
+from newsspider.library.analysis.topic_names import rename_topic
 from newsspider.library.stories import lookups
 from newsspider.library.stories.query import storable
 from newsspider.library.stories.story_reader import load_story
@@ -17,7 +18,7 @@ from newsspider.topics.syntax import RISK, risk_query
 from newsspider.web import freshness
 from newsspider.web.context import argument, link, storage
 from newsspider.web.forms import done, field
-from newsspider.web.language import t
+from newsspider.web.language import t, translator
 from newsspider.web.searches import hits_of
 
 pages = Blueprint("topics", __name__)
@@ -42,8 +43,7 @@ def add() -> tuple[str, int] | Response:
     form = {name: field(name) for name in ("name", "query", "match")}
     try:
         with storage().database.reading() as connection:
-            if any(topic.name == form["name"] for topic in topics.all_topics(connection)):
-                raise BadInput("there is already a topic called {name}", name=form["name"])
+            topics.check_new_name(connection, form["name"])
         if field("preview"):
             return _list(form, **_preview(form)), 200
         return _save(form)
@@ -76,6 +76,15 @@ def teach() -> str | Response:
         stories = [story for found in story_ids if (story := load_story(connection, storable(found)))]
         hits = hits_of(connection, stories, parse_stored(connection, topic.query, topic.name).wanted)
     return render_template("teach.html", topic=topic, hits=hits)
+
+
+@pages.post("/topic/rename")
+def rename() -> Response:
+    try:
+        name = rename_topic(storage().database, field("name"), field("new_name"))
+    except BadInput as error:
+        return done(translator().error(error), link("topics.show", name=field("name")), failed=True)
+    return done(t("Saved the topic {name}.", name=name), link("topics.show", name=name))
 
 
 @pages.post("/topic/remove")
@@ -134,7 +143,7 @@ def _topic(form: dict[str, str] | None, **more: Any) -> str:
     database, name, backlog = storage().database, argument("name"), freshness.catch_up()
     with database.reading() as connection:
         topic = topics.find_topic(connection, name)
-        marks = topics.marked(connection, name)
+        name, marks = topic.name, topics.marked(connection, name)
         found = {
             "count": lookups.count_after(connection, 0, name),
             "marks": marks,
