@@ -20,7 +20,6 @@ from newsspider.parsing.judge import NEWS_WORDS, Judge
 from newsspider.parsing.parser import Parsed, Parser
 from newsspider.rules import Rules, load_rules
 from newsspider.text.durations import parse_duration
-from newsspider.text.user_files import read_text_file
 from newsspider.topics.files import load_topics
 from newsspider.topics.query import match_topics, mentions, parse_topic
 
@@ -159,13 +158,13 @@ def fuzz_seeds(data: bytes) -> None:
     def read_own(path: Path) -> str:
         if str(path) not in own:
             raise BadInput("no such file")
-        return read_text_file(path)
+        return path.read_bytes()
 
     argument = (*own, as_argument(data))[len(data) % 3]
     for name in own:
         Path(name).write_bytes(data)
-    with patch.object(seeds, "_is_file", own.__contains__), patch.object(seeds, "read_text_file", read_own):
-        for seed in seeds.read_seeds(argument):
+    with patch.object(seeds, "is_file", own.__contains__), patch.object(seeds, "read_file", read_own):
+        for seed in seeds.read_sources([argument]).urls:
             check_address(seed)
 
 

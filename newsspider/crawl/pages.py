@@ -1,6 +1,7 @@
 """From a capture to a whole story: the steps that crawling and re-parsing share."""
 
 import zlib
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
@@ -19,6 +20,7 @@ from newsspider.frontier.entries import Entry
 from newsspider.frontier.recent import Recent
 from newsspider.library.deletion.tombstones import buried, digests_of
 from newsspider.library.frontier.history import story_at
+from newsspider.library.sites.names import VOTES, Declare
 from newsspider.library.stories.sections import FileUnder, listed_under
 from newsspider.notices.judgement import in_a_further_page
 from newsspider.page.links import MAX_LINKS
@@ -27,6 +29,7 @@ from newsspider.parsing.capture import Capture
 from newsspider.parsing.judge import SHORTEST_TEXT
 from newsspider.parsing.parser import Parsed
 from newsspider.text.reasons import Reason
+from newsspider.urls import site_of
 
 # Gives an entry with its last place in the archive, and its page, or raises `Refused`.
 FetchPart = Callable[[Entry], Awaitable[tuple[Entry, Capture]]]
@@ -51,6 +54,7 @@ class Pages:
         self._readers, self._story_pages, self._archiver = readers, story_pages, archiver
         self._requests, self._polls, self._batches, self._counts = requests, polls, batches, counts
         self._plan, self._parameters, self._texts_seen = plan, parameters, Recent[int]()
+        self._names_given = Counter[str]()
 
     async def read(self, entry: Entry, capture: Capture, part_number: int | None = None) -> Parsed:
         context = await self._polls.context(entry.url, entry.lead)
@@ -123,6 +127,9 @@ class Pages:
         result, story = reading.page.result, reading.story
         if result.ballot:
             self._polls.cast(entry, result.ballot)
+        if result.is_story and result.site_name and self._names_given[site := site_of(entry.url)] < VOTES:
+            self._names_given[site] += 1
+            self._batches.write(Declare(site, result.site_name))
         if result.filing and not _is_unchanged_list(entry, result):
             self._batches.write(FileUnder(list(map(story_id, result.filing.urls)), result.filing.section))
         elif story and result.is_story and not story.page.section:

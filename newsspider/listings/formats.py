@@ -44,6 +44,6 @@ def _read(stream: Stream, sieve: Sieve) -> Listing | None:
     if root.name in ("urlset", "sitemapindex"):
         return read_xml_sitemap(stream, root, sieve)
     if root.name == "opml":
-        feeds = (ListedLink(href) for _, href in outlines(stream.text(MAX_FEED_BYTES)))
+        feeds = (ListedLink(href) for _, href, _ in outlines(stream.text(MAX_FEED_BYTES)))
         return sieve.listing("feed", feeds, is_index=True)
     return read_feed(stream, sieve) if root.name in ("rss", "feed", "rdf") else None

@@ -14,7 +14,9 @@ _ROOT = re.compile(
 _REFERENCE = re.compile(r"&(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});")
 
 _OUTLINE = re.compile(r"""<!--.*?(?:-->|\Z)|<outline\b((?:[^<>"']++|"[^"]*+"|'[^']*+')*+)""", re.DOTALL)
-_ADDRESS = re.compile(r"""\s(xmlurl|htmlurl|url)\s*+=\s*+(?:"([^"]++)"|'([^']++)')""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(
+    r"""\s(xmlurl|htmlurl|url|title|text)\s*+=\s*+(?:"([^"]++)"|'([^']++)')""", re.IGNORECASE
+)
 
 
 class Root(NamedTuple):
@@ -44,14 +46,14 @@ def is_opml(text: str) -> bool:
     return root is not None and root.name == "opml"
 
 
-def outlines(text: str) -> Iterator[tuple[int, str]]:
-    """Each outline's line, and its feed or else its site."""
+def outlines(text: str) -> Iterator[tuple[int, str, str]]:
+    """Each outline's line, its feed or else its site, and its name."""
     line, counted = 1, 0
     for outline in _OUTLINE.finditer(text):
-        addresses = {
-            name.lower(): double or single for name, double, single in _ADDRESS.findall(outline[1] or "")
+        said = {
+            name.lower(): double or single for name, double, single in _ATTRIBUTE.findall(outline[1] or "")
         }
-        if address := addresses.get("xmlurl") or addresses.get("htmlurl") or addresses.get("url"):
+        if address := said.get("xmlurl") or said.get("htmlurl") or said.get("url"):
             line += text.count("\n", counted, outline.start())
             counted = outline.start()
-            yield line, text_of(address)
+            yield line, text_of(address), text_of(said.get("text") or said.get("title") or "")

@@ -105,6 +105,8 @@ class Parsed:
     # Of a list: its name, and the stories that take it as their section.
     list_name: str | None = None
     filing: Filing | None = None
+    # What the page calls its site.
+    site_name: str = ""
 
     @property
     def all_links(self) -> list[Link]:
@@ -233,6 +235,7 @@ class Parser:
         from newsspider.layouts.pages import read_by_layout
         from newsspider.page.entries import read_entry
         from newsspider.page.fields.section import find_list_name
+        from newsspider.page.fields.titles import site_name_of
         from newsspider.page.metadata import read_metadata
         from newsspider.page.paging.frames import text_frame
 
@@ -255,6 +258,7 @@ class Parser:
         elif read.ballot and read.layout not in own:
             reading.ballot = read.ballot._replace(edition=context.layouts.edition)
         reading.layout = read.layout.name if read.layout else ""
+        reading.site_name = site_name_of(found.metadata, page.title)
         if not page.is_news:
             reading.list_name = find_list_name(document, found.metadata, found.lines, found.headline)
         return reading

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from scrapy import Request
 
+from newsspider.config.addresses import Guessed
 from newsspider.config.arguments import NewsArguments, StoryArguments
 from newsspider.config.plan import Plan
-from newsspider.config.seeds import Guessed
 from newsspider.crawl.downloads import PERMANENT_REDIRECTS, capture_of, location_of
 from newsspider.crawl.failures import Refused, Stopped
 from newsspider.crawl.leases import Lease

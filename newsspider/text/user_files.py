@@ -16,19 +16,23 @@ _GBK, _BIG5 = "gb18030", "big5hkscs"
 
 
 def read_text_file(path: Path) -> str:
+    return decode_text(read_file(path), str(path))
+
+
+def read_file(path: Path) -> bytes:
     try:
         with path.expanduser().open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", error)
         raise BadInput("cannot read {path}: {cause}", path=path, cause=cause) from None
-    return decode_text(content, str(path))
+    if len(content) > MAX_FILE_BYTES:
+        raise BadInput("{name} is larger than {size} MB", name=path, size=MAX_FILE_BYTES // 1_000_000)
+    return content
 
 
 def decode_text(content: bytes, name: str) -> str:
     """With `\\n` for line ends."""
-    if len(content) > MAX_FILE_BYTES:
-        raise BadInput("{name} is larger than {size} MB", name=name, size=MAX_FILE_BYTES // 1_000_000)
     from chardet import detect  # Slow to load.
 
     # DOS ends a file with Ctrl-Z, which would make a short one look binary.

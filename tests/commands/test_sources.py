@@ -30,3 +30,27 @@ def test_sources_from_first_to_last(tmp_path):
     table = sources("list").stdout
     assert "r.toml" in table
     assert "hush" not in listing + table
+
+
+def test_outlets_by_name_and_a_file_with_a_bad_row(tmp_path):
+    def sources(*words):
+        return command("sources", *words, "--library", tmp_path / "new")
+
+    unknown = sources("add", "人民")
+    assert (unknown.returncode, "the nearest: 人民网" in unknown.stderr) == (2, True)
+    assert json.loads(sources("find", "中新", "--json").stdout)["url"] == "https://www.chinanews.com.cn/"
+    assert not (tmp_path / "new").exists()
+
+    (tmp_path / "list.csv").write_text(
+        "名称,网址\n甲报,a.example\n乙报,待补充\n,https://www.people.com.cn", "gbk"
+    )
+    partly = sources("add", tmp_path / "list.csv")
+    assert (partly.returncode, partly.stdout) == (2, "Added 2 sources; 1 could not be read\n")
+    assert "list.csv, line 3: '待补充'" in partly.stderr
+    assert sources("pause", "甲报", "人民网").stdout.count("Paused") == 2
+    again = sources("add", "人民日报").stdout
+    assert again == "Added 0 sources\nResumed https://www.people.com.cn/, which was paused\n"
+    assert [json.loads(line)["name"] for line in sources("list", "--json").stdout.splitlines()] == [
+        "甲报",
+        "人民网",
+    ]

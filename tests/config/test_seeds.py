@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from newsspider.config import seeds
+from newsspider.config import source_lists
 from newsspider.config.periods import Period
 from newsspider.config.seeds import read_seeds, shipped_seeds
 from newsspider.errors import BadInput
@@ -92,7 +92,7 @@ def test_a_wrong_seed_is_named(value):
         (b"a.test\nnonsense\n", "s.txt, line 2: 'nonsense'"),
         (b"name,url\nA,a.test\nB,none\n", "s.txt, line 3: 'none'"),
         (b"# nothing\n", "s.txt holds no URL"),
-        (b"PK\x03\x04\x14\x00 a workbook", "s.txt is not text"),
+        (b"PK\x03\x04\x14\x00 a workbook", "s.txt is not an .xlsx"),
     ],
 )
 def test_a_wrong_file_is_named_with_the_line(tmp_path, content, message):
@@ -124,14 +124,14 @@ def test_any_text_gives_seeds_or_a_one_line_error(tmp_path):
 
 
 def test_the_shipped_seeds():
-    assert 6 <= len(set(shipped_seeds())) <= 10
+    assert len(set(shipped_seeds())) == 9
 
 
 def test_rows_that_look_like_headings_are_each_read_a_few_times(monkeypatch):
-    words, calls = seeds._words, []
-    monkeypatch.setattr(seeds, "_words", lambda text: calls.append(text) or words(text))
+    words, calls = source_lists.words_in, []
+    monkeypatch.setattr(source_lists, "words_in", lambda text: calls.append(text) or words(text))
     table = "".join(f"site {number},link {number}\n" for number in range(300)) + "甲,乙,http://b.test/\n"
-    assert seeds.seeds_in_text(table, "a.csv") == ["http://b.test/"]
+    assert source_lists.list_in_file(table.encode(), "a.csv", False).urls == ["http://b.test/"]
     assert len(calls) < 10 * 300
 
 

@@ -2,7 +2,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from newsspider.config.seeds import Guessed, read_seeds
+from newsspider.config.addresses import Guessed
+from newsspider.config.seeds import read_seeds
 from newsspider.errors import BadInput
 from newsspider.library.sites import health, rules
 from newsspider.library.sources import sources

@@ -4,7 +4,7 @@ from newsspider.library.sites.gaps import Gap
 from newsspider.library.sites.schema import gaps, site_health
 from newsspider.library.sources import sources
 from newsspider.text.reasons import Reason
-from newsspider.web.pages.sources import MOST_ADDRESSES, MOST_BYTES
+from newsspider.web.source_form import MOST_ADDRESSES, MOST_BYTES
 from tests.support.screens import address, text, texts
 from tests.support.stocking import make_story, stock, stock_health, stock_run
 
@@ -17,11 +17,14 @@ def stored(database):
 def test_adding_pausing_and_removing(database, page, submit):
     added = submit(page("/sources").css("#add form"), url="a.example\nhttp://me:hush@b.example/x, a.example")
     assert text(added, ".note span") == "Added 2 sources."
-    assert texts(added, "tbody .headline") == ["https://a.example/", "http://b.example/x"]
+    assert texts(added, "tbody .address") == ["https://a.example/", "http://b.example/x"]
     assert "hush" not in added.get() + page("/site", name="b.example").get()
     again = submit(added.css("#add form"), url="a.example", file=(io.BytesIO(b"c.example"), "more.txt"))
     assert text(again, ".note span") == "Added 1 source. 1 was already there."
     paused = submit(again.css("#row-1 form")[0], "Pause")
+    resumed = submit(paused.css("#add form"), url="a.example")
+    assert text(resumed, ".note span") == "Added 0 sources. 1 was paused, and is resumed."
+    paused = submit(resumed.css("#row-1 form")[0], "Pause")
     submit(paused.css("#row-2 .confirm form"))
     assert stored(database) == [("https://a.example/", True), ("https://c.example/", False)]
 
@@ -29,16 +32,51 @@ def test_adding_pausing_and_removing(database, page, submit):
 def test_bad_input_stays_in_the_form_and_adds_nothing(database, page, submit):
     many = "\n".join(f"s{number}.example" for number in range(MOST_ADDRESSES + 1))
     for typed, cause in (
-        ({"url": "a.example\nftp://b.example"}, "line 2"),
-        ({"url": ""}, "give the address"),
+        ({"url": "ftp://b.example"}, "line 1"),
+        ({"url": ""}, "give an outlet's name"),
+        ({"url": "a.example b.example", "try": "yes"}, "one address"),
         ({"url": many}, "at most 1,000"),
         ({"url": "a.example", "file": (io.BytesIO(b" " * (MOST_BYTES + 1)), "big.txt")}, "larger than 2 MB"),
     ):
         refused = submit(page("/sources").css("#add form"), status=400, since="7d", **typed)
-        assert cause in text(refused, ".problem")
+        assert cause in text(refused, "#add [role=alert]")
         assert refused.css("textarea").xpath("string()").get() == typed["url"]
         assert refused.css("[name=since] [selected]").attrib["value"] == "7d"
     assert stored(database) == []
+
+
+def test_the_guide_stays_at_a_typo_and_takes_the_good_rows(database, page, submit):
+    typo = submit(page("/start").css(".source-form"), status=400, url="人明网")
+    assert (text(typo, "h1"), "人民网" in text(typo, "#problems")) == ("Get started", True)
+    partly = submit(typo.css(".source-form"), url="甲报 a.example\nhtp://b.example")
+    assert text(partly, "#problems").startswith("Added 1 source. 1 row could not be read: the list, line 2")
+    assert stored(database) == [("https://a.example/", False)]
+    topic = submit(partly.css("#step-topics form"), status=400, name="甲", query="(芯片")
+    assert (text(topic, "h1"), text(topic, "#step-topics textarea")) == ("Get started", "(芯片")
+    assert texts(page("/sources"), "tbody .headline") == ["甲报"]
+
+
+def test_outlets_are_suggested_found_and_changed_together(client, database, page, submit):
+    def suggested(words):
+        return [one["name"] for one in client.get("/sources/suggestions", query_string={"q": words}).json]
+
+    assert (suggested("人民")[0], suggested("xinhua"), suggested("财经")[0]) == (
+        "人民网",
+        ["新华网"],
+        "financial media",
+    )
+    submit(page("/sources").css("#add form"), url="地方媒体\n央媒")
+    found = page("/sources", q="central")
+    count = found.css("[name=all]").attrib["value"]
+    assert (
+        text(submit(found.css("#chosen"), "Pause the chosen", all=count), ".note span")
+        == f"Paused {count} sources."
+    )
+    assert texts(page("/sources", q="人民日報", state="paused"), "tbody .headline") == ["人民网", "海外网"]
+    submit(page("/sources").css("#chosen"), "Yes, remove them", all="3")  # There are more by now.
+    before = stored(database)
+    submit(page("/sources").css("#chosen"), "Yes, remove them", number=["1", "3"])
+    assert stored(database) == [before[1], *before[3:]] and sum(paused for _, paused in before) == int(count)
 
 
 def test_it_says_when_nothing_follows_the_sources(database, page, submit):
@@ -55,7 +93,7 @@ def test_a_site_in_trouble_comes_first_with_its_cause_and_its_months(database, p
     stock_health(database, "b.example", "captcha", Reason.CAPTCHA, "http://b.example/1.html")
     listed = submit(page("/sources").css("#add form"), url="a.example b.example")
     assert texts(listed, "tbody .state") == ["asks for a captcha", "not asked yet"]
-    site = page(address(listed, "https://b.example/"), "zh")
+    site = page(address(listed, "b.example"), "zh")
     assert texts(site, ".trouble dd")[::2] == ["验证码", "http://b.example/1.html"]
     assert texts(site, ".months .tag") == ["2026-01 2", "2026-04 1", "日期不详 1"]
     assert text(page(site.css(".bars a").attrib["href"]), "h1") == "2 stories match"

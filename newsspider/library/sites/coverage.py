@@ -16,6 +16,7 @@ from newsspider.library.frontier.schema import crawls, frontier, of_site, pages
 from newsspider.library.schema import stories
 from newsspider.text.reasons import Reason
 from newsspider.urls import looks_like_story, site_of
+from newsspider.urls.sites import site_of_host
 
 # Of each state, so that a report on a huge frontier is still quick.
 MOST_ROWS = 20_000
@@ -113,10 +114,12 @@ def examples(connection: Connection, site: str) -> list[tuple[str, str, int, lis
     return sorted(found, key=lambda one: -one[2])
 
 
-def next_look(connection: Connection, site: str) -> float | None:
-    """When `watch` next asks it."""
-    due = _row.crawl.in_(select(crawls.c.id)), _row.due_at < NEVER, _row.source.is_not(None), of_site(site)
-    return connection.scalar(select(func.min(_row.due_at)).where(*due, _row.state.concat("") != State.PAUSED))
+def next_looks(connection: Connection) -> dict[str, float]:
+    """When `watch` next asks each site."""
+    due = _row.crawl.in_(select(crawls.c.id)), _row.due_at < NEVER, _row.source.is_not(None)
+    by_host = select(_row.host, func.min(_row.due_at)).where(*due, _row.state.concat("") != State.PAUSED)
+    rows = connection.execute(by_host.group_by(_row.host))
+    return {site_of_host(host): at for host, at in sorted(rows, key=lambda row: -row[1])}
 
 
 def _end_of(url: str, own: list[Any]) -> ListEnd:

@@ -1,7 +1,7 @@
 """What a site is called: by the user, else by the catalogue, else by its own pages, else by its host."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, select
@@ -18,8 +18,9 @@ from newsspider.urls.hrefs import split
 
 # A site's pairs of a source's address and its name. The site's own name has no address.
 GIVEN = "given names"
-# The names that its first stories' pages gave it.
+# The names that some of its stories' pages gave it: the first of the latest runs.
 DECLARED = "declared names"
+VOTES = 9
 LONGEST_NAME = 60
 
 
@@ -74,6 +75,18 @@ def give(connection: Connection, site: str, name: str, source: str = "") -> None
     Remember(site, GIVEN, [[url, name] for url, name in names.items() if name]).apply(connection)
 
 
+@dataclass(frozen=True, slots=True)
+class Declare:
+    """One story's page has called its site so."""
+
+    site: str
+    name: str
+
+    def apply(self, connection: Connection) -> None:
+        votes = [*(recall(connection, self.site, DECLARED) or ()), tidied(self.name)]
+        Remember(self.site, DECLARED, votes[-VOTES:]).apply(connection)
+
+
 def tidied(name: str) -> str:
     return shortened(" ".join(printable(name).split()), LONGEST_NAME)
 
@@ -89,8 +102,10 @@ def _given_name(site: str, names: dict[str, str], followed: list[str]) -> str | 
     return names.get("") or next(homes, None) or (common.pop() if len(common) == 1 else None)
 
 
-def _most_declared(votes: Iterable[str]) -> str:
-    return next((name for name, _ in Counter(votes).most_common(1)), "")
+def _most_declared(votes: list[str]) -> str:
+    """Where each page says another, they are rather its sections or its authors."""
+    name, count = Counter(votes or [""]).most_common(1)[0]
+    return name if 2 * count > len(votes) else ""
 
 
 def _told_apart(given: dict[str, str], declared: dict[str, str]) -> dict[str, str]:

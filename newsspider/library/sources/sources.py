@@ -5,16 +5,18 @@ import secrets
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
+from newsspider.config import catalogue
+from newsspider.config.addresses import Guessed
 from newsspider.config.periods import parse_period
-from newsspider.config.seeds import Guessed
+from newsspider.config.source_lists import Listed
 from newsspider.errors import BadInput
 from newsspider.library.database import chunks, replace_rows
 from newsspider.library.schema import properties
-from newsspider.library.sites import health
+from newsspider.library.sites import health, names
 from newsspider.library.sites import rules as stored_rules
 from newsspider.library.sources.schema import sources
 from newsspider.library.time_zone import zone_of
@@ -73,6 +75,12 @@ class Watched:
     known: list[Source]
 
 
+class Added(NamedTuple):
+    new: list[Source]
+    resumed: list[Source]
+    known: int  # the others that were there already
+
+
 def check(
     seeds: Sequence[str], now: datetime, *, since: str | None = None, rules: Sequence[Written] = ()
 ) -> list[str]:
@@ -80,7 +88,7 @@ def check(
     _first_day(since, now)
     boards = Rules.of(rules).boards
     if not (seeds or boards):
-        raise BadInput("give the address of a site, a section or a feed")
+        raise BadInput("give an outlet's name, or the address of a site, a section or a feed")
     return list(dict.fromkeys(seeds or (board.url for board in boards)))
 
 
@@ -126,6 +134,30 @@ def add(
     after = all_sources(connection)
     _forget_health(connection, before, after)
     return after[len(before) :]
+
+
+def add_listed(
+    connection: Connection,
+    listed: Sequence[Listed],
+    now: datetime,
+    *,
+    since: str | None = None,
+    rules: Sequence[Written] = (),
+) -> Added:
+    """With their names. Where the user did not choose between http and https, either is that source."""
+    before = [source for source in all_sources(connection) if source.is_board == (not listed)]
+    by_rest = {source.url.partition(":")[2]: source.url for source in before}
+    exact, urls = {source.url for source in before}, []
+    for url, name in listed:
+        if url not in exact and (isinstance(url, Guessed) or catalogue.at(url)):
+            url = by_rest.get(url.partition(":")[2], url)
+        urls.append(url)
+        if name:
+            names.give(connection, site_of(url), name, url)
+    given = set(check(urls, now, since=since, rules=rules))
+    new = add(connection, urls, now, since=since, rules=rules)
+    resumed = [source for source in before if source.paused and source.url in given]
+    return Added(new, resumed, len(given) - len(new) - len(resumed))
 
 
 def boards_of(rules: Sequence[Written], url: str | None = None) -> list[str]:
@@ -203,11 +235,11 @@ def watched(connection: Connection, given: Sequence[Written] = ()) -> Watched:
 def _forget_health(connection: Connection, before: list[Source], after: list[Source]) -> None:
     """What is no longer followed would stay in trouble for ever."""
 
-    def names(found: list[Source]) -> set[str]:
+    def subjects(found: list[Source]) -> set[str]:
         boards = {board for source in found for board in source.boards}
         return boards | {source.site for source in found if not source.is_board}
 
-    for chunk in chunks(names(before) - names(after)):
+    for chunk in chunks(subjects(before) - subjects(after)):
         health.forget(connection, chunk)
 
 

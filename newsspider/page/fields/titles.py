@@ -28,6 +28,7 @@ _WESTERN_SITE = lazy_regex(
     r"(?:News|Post|Times|Daily|Herald|Journal|Gazette|Tribune|Online|Blog|Site|College|University"
     r"|School|Council|Ltd|Inc)\.?"
 )
+_NO_SITE = lazy_regex(r"(?:频道|頻道|首页|正文|动态|要闻|新闻中心)$|^(?:新闻|新聞|资讯|财经|News)$")
 _TITLE_METAS = ("articletitle", "og:title", "twitter:title", "headline", "dc.title", "title")
 _NAMES_A_TITLE = lazy_regex(r"(?:itle|eadline)\W{0,3}[:=]")
 
@@ -72,6 +73,24 @@ def declared_titles(state: State, metadata: Metadata) -> list[DeclaredTitle]:
 
 def parts_of_title(title: str) -> list[str]:
     return [part for piece in _SEPARATOR.split(title)[::2] if (part := piece.strip())]
+
+
+def site_name_of(metadata: Metadata, headline: str) -> str:
+    """What a story's page declares, or else what its window's title has beside the headline."""
+    others = [
+        part for part in parts_of_title(metadata.window_title[:400]) if letters(part) not in letters(headline)
+    ]
+    sounding = (part for part in reversed(others) if is_site_name(part, set()))
+    last = others[-1:] if " ".join(others) != metadata.window_title else []
+    names = (tidy(name) for name in (*metadata.site_names(), *sounding, *last))
+    return next(
+        (
+            name
+            for name in names
+            if 3 <= width(name) <= 60 and "://" not in name and not _NO_SITE.search(name)
+        ),
+        "",
+    )
 
 
 def is_site_name(text: str, site_names: set[str]) -> bool:

@@ -15,7 +15,7 @@ from newsspider.library.analysis import topics
 from newsspider.library.runs import run_reports
 from newsspider.library.stories.query import storable
 from newsspider.text.durations import duration_text
-from newsspider.web import freshness
+from newsspider.web import freshness, guide
 from newsspider.web.context import argument, link, reader, storage, zone
 from newsspider.web.forms import done, field
 from newsspider.web.language import chosen, t, translator
@@ -69,7 +69,9 @@ def save() -> tuple[str, int] | Response:
             kind, url, secret = form["kind"], field("url"), field("secret")
         setup.add_channel(database, form["name"], kind, url, was=form["was"], secret=secret, **_choices(form))
     except BadInput as error:
-        return _page(form, error), 400
+        return guide.page(alert_form=form, error=error) if guide.has_sent_the_form() else _page(
+            form, error
+        ), 400
     if form["was"]:
         return done(t("Saved the alert {name}.", name=form["name"]), link("alerts.index"))
     return done(t("Added the alert {name}. Now send it a test.", name=form["name"]), link("alerts.index"))

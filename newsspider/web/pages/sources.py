@@ -1,68 +1,136 @@
-"""Sources: adding, pausing and removing them, and each site's health and coverage."""
+"""Sources: finding, adding, pausing and removing them, and each site's health and coverage."""
 
-from datetime import datetime
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, jsonify, render_template, request
 from flask.blueprints import BlueprintSetupState
+from sqlalchemy import Connection
 from werkzeug import Response
 
-from newsspider.config.seeds import seeds_in_text, seeds_in_upload
-from newsspider.errors import BadInput
+from newsspider.config import catalogue
 from newsspider.library.sites import coverage, gaps, health
+from newsspider.library.sites.health import Health
 from newsspider.library.sources import sources
-from newsspider.library.stories.query import storable
+from newsspider.library.sources.sources import Source
+from newsspider.text.characters import fold
 from newsspider.text.translation import Phrase
+from newsspider.urls import host_of
+from newsspider.web import source_form
 from newsspider.web.charts import month_charts
-from newsspider.web.context import argument, count_pages, link, page_number, storage
+from newsspider.web.context import argument, count_pages, link, names, page_number, storage
 from newsspider.web.forms import done, field
 from newsspider.web.freshness import is_idle
 from newsspider.web.language import t, tn
+from newsspider.web.source_form import MOST_ADDRESSES, MOST_BYTES, SourceForm
 
 pages = Blueprint("sources", __name__)
 
-MOST_BYTES = 2_000_000
-MOST_ADDRESSES = 1000
 _ROWS_A_PAGE = 50
+_SUGGESTED = 7
+_CHANGES = {"pause": sources.pause, "resume": sources.resume, "remove": sources.remove}
+
+
+class _Row(NamedTuple):
+    name: str
+    site: str
+    source: Source | None
+    health: Health | None
+
+    def fits(self, sought: Mapping[str, str]) -> bool:
+        is_paused = bool(self.source and self.source.paused)
+        states = {
+            "paused": is_paused,
+            "active": self.source and not is_paused,
+            "trouble": self.health and not self.health.healthy and not is_paused,
+        }
+        url = self.source.url if self.source else self.site
+        texts, outlet = [self.name, names()(self.site), url], catalogue.at(url)
+        texts += [*outlet.other_names, outlet.kind, t(catalogue.KINDS[outlet.kind])] if outlet else []
+        text = fold(" ".join(texts))
+        return bool(states.get(sought["state"], True)) and all(
+            word in text for word in fold(sought["q"]).split()
+        )
 
 
 @pages.record
-def _offer_limits(state: BlueprintSetupState) -> None:
-    state.app.jinja_env.globals.update(most_bytes=MOST_BYTES, most_addresses=MOST_ADDRESSES)
+def _offer_to_the_form(state: BlueprintSetupState) -> None:
+    state.app.jinja_env.globals.update(
+        most_bytes=MOST_BYTES, most_addresses=MOST_ADDRESSES, kinds=catalogue.KINDS
+    )
 
 
 @pages.get("/sources")
 def index() -> str:
-    return _list({"url": "", "since": ""})
+    return _list(SourceForm())
 
 
 @pages.post("/sources")
 def add() -> tuple[str, int] | Response:
-    try:
-        seeds = _given_seeds()
-        with storage().database.writing() as connection:
-            added = len(sources.add(connection, seeds, datetime.now(), since=field("since")))
-    except BadInput as error:
-        return _list({"url": field("url"), "since": field("since")}, error), 400
-    note = tn("Added {n:,} source.", "Added {n:,} sources.", added)
-    if known := len(seeds) - added:
-        note += " " + tn("{n:,} was already there.", "{n:,} were already there.", known)
-    return done(note, link("sources.index"))
+    form = source_form.answer(link("sources.index"))
+    return form if isinstance(form, Response) else (_list(form), form.status)
+
+
+@pages.get("/sources/suggestions")
+def suggestions() -> Response:
+    words = argument("q")[:100]
+    if "/" in words or not catalogue.name_key(words):
+        return jsonify([])
+    kinds = [
+        {
+            "name": t(catalogue.KINDS[kind]),
+            "note": tn("{n:,} outlet", "{n:,} outlets", len(catalogue.of_kind(kind))),
+        }
+        for kind in catalogue.kinds_like(words)
+    ]
+    outlets = [
+        {"name": outlet.name, "note": " · ".join([*outlet.other_names[:1], host_of(outlet.url)])}
+        for outlet in catalogue.find(words) or catalogue.nearest(words)
+    ]
+    return jsonify([*kinds, *outlets][:_SUGGESTED])
 
 
 @pages.post("/sources/<int(max=2147483647):number>/<any(pause, resume, remove):change>")
 def change(number: int, change: str) -> Response:
-    act, note = {
-        "pause": (sources.pause, Phrase("Paused {url}")),
-        "resume": (sources.resume, Phrase("Resumed {url}")),
-        "remove": (sources.remove, Phrase("Removed {url}. Its stories stay.")),
+    note = {
+        "pause": Phrase("Paused {url}"),
+        "resume": Phrase("Resumed {url}"),
+        "remove": Phrase("Removed {url}. Its stories stay."),
     }[change]
     with storage().database.writing() as connection:
         source = next((found for found in sources.all_sources(connection) if found.number == number), None)
         if not source:
             abort(404)
-        act(connection, [number])
+        _CHANGES[change](connection, [number])
     return done(t(note, url=source.url), link("sources.index"))
+
+
+@pages.post("/sources/chosen")
+def change_many() -> Response:
+    """The ticked sources, or all that the search found."""
+    act, ticked = _CHANGES.get(field("change")) or abort(400), set(request.form.getlist("number", int))
+    with storage().database.reading() as connection:
+        rows = _rows(connection, sources.all_sources(connection))
+    rows = [row for row in rows if row.fits(_sought(field))] if field("all") else rows
+    chosen = [
+        row.source.number for row in rows if row.source and (field("all") or row.source.number in ticked)
+    ]
+    if not chosen:
+        return done(t("First tick the sources to change."), link("sources.index"), failed=True)
+    if field("all") not in ("", str(len(chosen))):
+        return done(t("The list has changed meanwhile. Choose again."), link("sources.index"), failed=True)
+    with storage().database.writing() as connection:
+        act(connection, chosen)
+    notes = {
+        "pause": tn("Paused {n:,} source.", "Paused {n:,} sources.", len(chosen)),
+        "resume": tn("Resumed {n:,} source.", "Resumed {n:,} sources.", len(chosen)),
+        "remove": tn(
+            "Removed {n:,} source. Its stories stay.",
+            "Removed {n:,} sources. Their stories stay.",
+            len(chosen),
+        ),
+    }
+    return done(notes[field("change")], link("sources.index"))
 
 
 @pages.get("/site")
@@ -78,7 +146,7 @@ def site() -> str:
             name=name,
             sources=followed,
             health=its_health,
-            next_look=coverage.next_look(connection, name),
+            next_look=coverage.next_looks(connection).get(name),
             idle=is_idle(followed),
             months=months,
             charts=month_charts(dict(months)),
@@ -89,51 +157,42 @@ def site() -> str:
         )
 
 
-def _given_seeds() -> list[str]:
-    seeds = seeds_in_text(field("url"), Phrase("the list")) if field("url") else []
-    if (upload := request.files.get("file")) and upload.filename:
-        name, content = storable(upload.filename)[-100:], upload.read(MOST_BYTES + 1)
-        if len(content) > MOST_BYTES:
-            raise BadInput("{name} is larger than {size} MB", name=name, size=MOST_BYTES // 1_000_000)
-        seeds += seeds_in_upload(content, name)
-    seeds = list(dict.fromkeys(seeds))
-    if len(seeds) > MOST_ADDRESSES:
-        raise BadInput(
-            "that is {count:,} addresses; add at most {most:,} at a time",
-            count=len(seeds),
-            most=MOST_ADDRESSES,
+def _sought(given: Callable[[str], str]) -> dict[str, str]:
+    return {name: given(name)[:200] for name in ("q", "state")}
+
+
+def _rows(connection: Connection, followed: list[Source]) -> list[_Row]:
+    """One for each source, and for each other site that a crawl has met. Those in trouble come first."""
+    by_site = {found.site: found for found in health.all_health(connection)}
+    rows = [
+        _Row(
+            names().of_source(one.url),
+            one.site,
+            one,
+            (own := by_site.get(one.site)) and own.of_source(one.url),
         )
-    return seeds
+        for one in followed
+    ]
+    others = sorted(set(by_site) - {row.site for row in rows})
+    rows += [_Row(names()(site), site, None, by_site[site]) for site in others]
+    return sorted(rows, key=lambda row: not row.health or row.health.healthy)
 
 
-def _list(form: dict[str, str], error: BadInput | None = None) -> str:
-    """A row for each source, and for each other site that a crawl has met. Those in trouble come first."""
-    page = page_number()
+def _list(form: SourceForm) -> str:
+    page, sought = page_number(), _sought(argument)
     with storage().database.reading() as connection:
         followed = sources.all_sources(connection)
-        by_site = {found.site: found for found in health.all_health(connection)}
-        others = sorted(set(by_site) - {source.site for source in followed})
-        rows: list[dict[str, Any]] = [
-            {
-                "source": source,
-                "site": site,
-                "health": own.of_source(source.url) if (own := by_site.get(site)) and source else own,
-            }
-            for source, site in [
-                *((source, source.site) for source in followed),
-                *((None, s) for s in others),
-            ]
-        ]
-        rows.sort(key=lambda row: not row["health"] or row["health"].healthy)
-        shown = rows[(page - 1) * _ROWS_A_PAGE : page * _ROWS_A_PAGE]
-        looks = {row["site"]: coverage.next_look(connection, row["site"]) for row in shown if row["source"]}
+        rows, looks = _rows(connection, followed), coverage.next_looks(connection)
+    found = [row for row in rows if row.fits(sought)] if any(sought.values()) else rows
     return render_template(
         "sources.html",
         form=form,
-        error=error,
-        rows=shown,
+        sought=sought,
+        has_any=bool(rows),
+        found_sources=sum(row.source is not None for row in found),
+        rows=found[(page - 1) * _ROWS_A_PAGE : page * _ROWS_A_PAGE],
         looks=looks,
         idle=is_idle(followed),
         page=page,
-        last_page=count_pages(len(rows), _ROWS_A_PAGE),
+        last_page=count_pages(len(found), _ROWS_A_PAGE),
     )

@@ -15,7 +15,7 @@ from newsspider.library.stories.query import storable
 from newsspider.library.stories.story_reader import load_story
 from newsspider.topics.query import hints
 from newsspider.topics.syntax import RISK, risk_query
-from newsspider.web import freshness
+from newsspider.web import freshness, guide
 from newsspider.web.context import argument, link, storage
 from newsspider.web.forms import done, field
 from newsspider.web.language import t, translator
@@ -48,7 +48,9 @@ def add() -> tuple[str, int] | Response:
             return _list(form, **_preview(form)), 200
         return _save(form)
     except BadInput as error:
-        return _list(form, error=error), 400
+        return guide.page(topic_form=form, error=error) if guide.has_sent_the_form() else _list(
+            form, error=error
+        ), 400
 
 
 @pages.get("/topic")

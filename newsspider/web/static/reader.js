@@ -3,7 +3,7 @@
 // Makes `shown` equal to `fresh` with the fewest changes, so that focus, typing, scrolling and selected text stay.
 function morph(shown, fresh) {
   if (shown.isEqualNode(fresh)) return;
-  if (shown.matches?.("form[data-secret]")) return;
+  if (shown.matches?.("form[data-secret], [data-kept]")) return;
   if (shown.nodeName !== fresh.nodeName) return shown.replaceWith(fresh);
   if (shown.nodeType !== Node.ELEMENT_NODE) {
     const selection = getSelection();
@@ -105,3 +105,54 @@ addEventListener("pageshow", (event) => {
 
 // A new library takes its time zone from this.
 document.cookie = `newsspider-zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; SameSite=Lax`;
+
+// The box of sources suggests outlets for the line that is being typed. The arrow keys go through them.
+const sourceBox = document.querySelector("[data-suggestions]");
+if (sourceBox) {
+  const list = document.getElementById("suggestions");
+  const line = () => {
+    const before = sourceBox.value.slice(0, sourceBox.selectionStart);
+    const rest = sourceBox.value.slice(before.length).split("\n")[0];
+    return [before.lastIndexOf("\n") + 1, before.length + rest.length];
+  };
+  let asked;
+  sourceBox.addEventListener("input", async () => {
+    const words = (asked = sourceBox.value.slice(...line()).slice(0, 100));
+    const address = `${sourceBox.dataset.suggestions}?${new URLSearchParams({ q: words })}`;
+    const found = await fetch(address).then((response) => response.json(), () => []);
+    if (words !== asked) return;
+    list.replaceChildren(...found.map(({ name, note }) => {
+      const button = Object.assign(document.createElement("button"), { type: "button", value: name, textContent: name });
+      button.append(Object.assign(document.createElement("small"), { textContent: note }));
+      return button;
+    }));
+  });
+  const close = () => {
+    asked = null;
+    list.replaceChildren();
+    sourceBox.focus();
+  };
+  list.addEventListener("click", ({ target }) => {
+    if (!target.closest("button")) return;
+    sourceBox.setRangeText(`${target.closest("button").value}\n`, ...line(), "end");
+    close();
+  });
+  list.parentElement.addEventListener("keydown", (event) => {
+    const stops = [sourceBox, ...list.children];
+    if (event.isComposing || stops.length < 2) return;
+    if (event.key === "Escape") return close();
+    const next = stops[stops.indexOf(event.target) + { ArrowDown: 1, ArrowUp: -1 }[event.key]];
+    if (next) event.preventDefault();
+    next?.focus();
+  });
+  const showTrying = (isShown) => (sourceBox.form.querySelector(".trying").hidden = !isShown);
+  sourceBox.form.addEventListener("submit", ({ submitter }) => showTrying(submitter?.name === "try"));
+  addEventListener("pageshow", () => showTrying(false));
+}
+
+// "Choose all" ticks the rows that are shown, and holds only while all of them are ticked.
+document.addEventListener("change", ({ target }) => {
+  if (target.form?.id !== "chosen") return;
+  for (const row of target.name === "all" ? document.querySelectorAll("[form=chosen]") : []) row.checked = target.checked;
+  if (!target.checked) target.form.elements.all.checked = false;
+});
