@@ -49,8 +49,9 @@ class Corrector:
         self._plan, self._store, self._polls, self._leases = plan, batches.store, polls, leases
         self._requests, self._batches, self._counts, self._stopper = requests, batches, counts, stopper
         self._read: Read = readers.read
-        self._is_busy, self._is_ending = True, False
-        self._seeds: list[str] | None = None
+        self._is_busy, self._is_ending, self._is_caught_up = True, False, False
+        # Those that the last step knew.
+        self._seeds: list[str] = []
         # The stories that the archive cannot correct, and the addresses of those that no crawl has queued.
         self._left: set[str] = set()
         self._unqueued: set[str] = set()
@@ -64,18 +65,18 @@ class Corrector:
 
     async def step(self) -> float:
         """The first, and the first after a failure, take up what the library says is left to do."""
-        if (known := self._seeds) is None:
-            await self._polls.resume()
+        if self._is_caught_up:
+            await self._stopper.wait(until=self._has_work)
         else:
-            await self._stopper.wait(until=partial(self._has_work, known))
-        self._is_busy, self._seeds, seeds = True, None, self._plan.seeds
+            await self._polls.resume()
+        self._is_busy, self._is_caught_up, self._seeds = True, False, self._plan.seeds
         try:
             await self._catch_up(self._batches.committed)
             self._queue_unknown()
         finally:
             self._is_busy = self._is_ending = False
             self._leases.look_for_work()
-        self._seeds = seeds
+        self._is_caught_up = True
         return 0
 
     async def finish(self) -> None:
@@ -86,8 +87,8 @@ class Corrector:
             await self._polls.resume()
             await self._catch_up(partial(asyncio.sleep, 0))
 
-    def _has_work(self, seeds: list[str]) -> bool:
-        return bool(self._due() or (self._unqueued and seeds != self._plan.seeds))
+    def _has_work(self) -> bool:
+        return bool(self._due() or (self._unqueued and self._seeds != self._plan.seeds))
 
     def _due(self) -> list[str]:
         return self._polls.due(0 if self._is_ending else self._store.schedule.least)

@@ -49,13 +49,14 @@ class Layout:
         return {key: value for key, value in table.items() if value}
 
     @classmethod
-    def from_rule(cls, table: dict[str, Any]) -> Self:
+    def from_rule(cls, table: dict[str, Any], is_written: bool = False) -> Self:
         return cls(
             table["layout"],
             **{name: table.get(name, "")[len("css:") :] for name in FIELDS},
             remove=tuple(selector[len("css:") :] for selector in table.get("remove", ())),
             repeated=tuple(table.get("repeated", ())),
             votes=table.get("votes", SETTLED),
+            is_written=is_written,
         )
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from newsspider.layouts.model import Layout
 from newsspider.rules.written import Written
 from newsspider.urls import host_of
 
 if TYPE_CHECKING:
-    from newsspider.layouts.model import Layout
     from newsspider.rules.boards import BoardRule
     from newsspider.rules.layouts import LayoutRule
     from newsspider.rules.patterns import SitePattern
@@ -52,7 +52,8 @@ class Rules:
         return max(fitting, key=lambda entry: entry[0].closeness)[1] if fitting else None
 
     def layouts_for(self, url: str) -> list[Layout]:
-        return [rule.as_layout() for rule in self.layouts if any(one.fits(url) for one in rule.match)]
+        fitting = (rule for rule in self.layouts if any(one.fits(url) for one in rule.match))
+        return [Layout.from_rule(dict(rule), is_written=True) for rule in fitting]
 
     def tls_for(self, url: str) -> list[str]:
         """What any rule for its host allows, since robots.txt comes from the same server."""

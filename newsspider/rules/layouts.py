@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from newsspider.layouts.model import SETTLED, Layout
+from newsspider.layouts.model import SETTLED
 from newsspider.rules import values
 from newsspider.rules.patterns import SitePattern
 from newsspider.rules.values import OneOrMore
@@ -19,7 +19,7 @@ def _position(text: str) -> str:
         LexborHTMLParser("").css(position)
     except SelectolaxError:
         raise ValueError(f"{position!r} is not a CSS selector of elements") from None
-    return position
+    return text
 
 
 Position = Annotated[str, values.from_text(_position)]
@@ -39,8 +39,3 @@ class LayoutRule(values.Table):
 
     def patterns(self) -> list[SitePattern]:
         return self.match
-
-    def as_layout(self) -> Layout:
-        positions = self.title, self.text, self.published, self.source, self.section
-        furniture = tuple(self.remove), tuple(self.repeated)
-        return Layout(self.layout, *positions, *furniture, self.votes, is_written=True)
