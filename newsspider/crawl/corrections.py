@@ -20,8 +20,6 @@ from newsspider.frontier.keys import url_key
 from newsspider.library.frontier.history import lead_to
 from newsspider.library.stories import corrections
 from newsspider.library.stories.corrections import StaleStory
-from newsspider.page.document import parse
-from newsspider.page.likeness import letters
 from newsspider.page.model import Page
 from newsspider.parsing.assembly import assemble
 from newsspider.parsing.capture import Capture
@@ -162,7 +160,7 @@ class Corrector:
             if (first := await read_page(stale.story.url, None)) and first.page:
                 joined = await assemble(stale.story.url, first, read_page)
                 is_whole = joined.urls == stale.story.page_urls and stale.captures.keys() >= {*joined.urls}
-                if is_whole and _is_as_read(stale, joined.page):
+                if is_whole and stale.is_as_read(joined.page):
                     return joined.page
         return None
 
@@ -170,14 +168,3 @@ class Corrector:
 def _as_weighed(result: Parsed) -> object:
     page = result.page
     return page and (result.accepted, page.title, page.text, page.published)
-
-
-def _is_as_read(stale: StaleStory, page: Page) -> bool:
-    """A user's pipeline may have reworded it, and then it has to pass that again."""
-    text = letters(page.title + page.text)
-    lines = map(letters, [stale.story.title, *stale.story.text.splitlines()])
-    if not (others := [line for line in lines if line not in text]):
-        return True
-    trees = (parse(one.body, one.url).tree for one in stale.captures.values())
-    shown = letters("".join(tree.root.text() for tree in trees if tree.root))
-    return all(line in shown for line in others)

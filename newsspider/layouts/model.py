@@ -32,19 +32,42 @@ class Layout:
     repeated: tuple[str, ...] = ()
     votes: int = SETTLED
     is_written: bool = False  # by a user
+    # With these it is a mend: on a page that has them all, each field that it finds is read from just there.
+    where: tuple[str, ...] = ()
+    # Of a mend: the fields that keep all of their element, and the id of the story that it was made on.
+    whole: tuple[str, ...] = ()
+    example: str = ""
 
     @property
     def positions(self) -> dict[str, str]:
         return {name: getattr(self, name) for name in FIELDS if getattr(self, name)}
 
+    @property
+    def choices(self) -> list[tuple[str, str]]:
+        """Each field with its position, and each position in `remove`."""
+        return [*self.positions.items(), *(("remove", position) for position in self.remove)]
+
+    def with_choice(self, field: str, position: str, is_whole: bool = False) -> Self:
+        chosen: dict[str, Any] = {field: (*self.remove, position) if field == "remove" else position}
+        return replace(self, **chosen, whole=self.whole + (field,) * is_whole)
+
+    def without_choice(self, field: str, position: str) -> Self:
+        left: dict[str, Any] = {
+            field: tuple(one for one in self.remove if one != position) if field == "remove" else ""
+        }
+        return replace(self, **left, whole=tuple(one for one in self.whole if one != field))
+
     def as_rule(self, site: str) -> dict[str, Any]:
         table = {
             "match": f"[{site}]" if ":" in site else site,
             "layout": self.name,
-            "votes": self.votes,
+            "votes": not self.where and self.votes,
+            "where": [f"css:{position}" for position in self.where],
             **{name: f"css:{position}" for name, position in self.positions.items()},
             "remove": [f"css:{position}" for position in self.remove],
             "repeated": list(self.repeated),
+            "whole": list(self.whole),
+            "example": self.example,
         }
         return {key: value for key, value in table.items() if value}
 
@@ -57,6 +80,9 @@ class Layout:
             repeated=tuple(table.get("repeated", ())),
             votes=table.get("votes", SETTLED),
             is_written=is_written,
+            where=tuple(selector[len("css:") :] for selector in table.get("where", ())),
+            whole=tuple(table.get("whole", ())),
+            example=table.get("example", ""),
         )
 
 

@@ -146,7 +146,7 @@ def _by_layout(
             page.is_news, [heading], [layout.text], digest, credits, [], group, "", {}, missed, _tails(guided)
         )
     ballot = ballot._replace(parts=parts, layout=layout.name, used=layout.positions)
-    return Reading(guided, _without_repeats(page, layout), ballot, layout)
+    return Reading(guided, without_repeats(page, layout), ballot, layout)
 
 
 def _fills(guided: Findings, layout: Layout, listed: str) -> bool:
@@ -166,7 +166,7 @@ def _fills(guided: Findings, layout: Layout, listed: str) -> bool:
     return len(links) < 3 or 2 * sum(links) < sum(map(len, body.paragraphs))
 
 
-def _without_repeats(page: Page, layout: Layout) -> Page:
+def without_repeats(page: Page, layout: Layout) -> Page:
     """Pictures and closing sentences, which are no lines."""
     lines, removed = page.text.splitlines(), list(page.removed)
     endings = endings_of(lines[-1]) if lines else []

@@ -1,5 +1,7 @@
 """An element's position: a CSS selector that finds its like on the layout's other pages."""
 
+from collections.abc import Iterator
+
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsspider.page.lazy_regex import lazy_regex
@@ -16,13 +18,16 @@ _STYLES = frozenset({"clearfix", "clear", "cf", "fl", "fr", "row"})
 
 def name_of(node: LexborNode) -> str:
     """Such as `div#zoom` or `p.editor`; empty if it has no lasting name."""
+    return next(names_of(node), "")
+
+
+def names_of(node: LexborNode) -> Iterator[str]:
     attributes = node.attributes
     if _NAME.fullmatch(name := attributes.get("id") or ""):
-        return f"{_tag(node)}#{name}"
-    names = (attributes.get("class") or "").split()
-    return next(
-        (f"{_tag(node)}.{name}" for name in names if name not in _STYLES and _NAME.fullmatch(name)), ""
-    )
+        yield f"{tag_of(node)}#{name}"
+    for name in (attributes.get("class") or "").split():
+        if name not in _STYLES and _NAME.fullmatch(name):
+            yield f"{tag_of(node)}.{name}"
 
 
 def position_of(node: LexborNode, tree: LexborHTMLParser) -> str:
@@ -39,8 +44,8 @@ def _path(node: LexborNode | None, is_whole: bool) -> str:
     anchors = 0
     while node is not None and node.tag != "body" and len(steps) < MAX_STEPS:
         name = name_of(node)
-        number = _number(node) if is_whole or not name else 1
-        steps.append((name or _tag(node)) + (f":nth-of-type({number})" if number > 1 else ""))
+        number = number_of(node) if is_whole or not name else 1
+        steps.append((name or tag_of(node)) + (f":nth-of-type({number})" if number > 1 else ""))
         anchors += bool(name)
         if not is_whole and (anchors == ANCHORS or (anchors and "#" in name)):
             break
@@ -49,7 +54,7 @@ def _path(node: LexborNode | None, is_whole: bool) -> str:
     return " > ".join(["body"] * is_rooted + steps[::-1])
 
 
-def _number(node: LexborNode) -> int:
+def number_of(node: LexborNode) -> int:
     number, before = 1, node.prev
     while before is not None:
         number += before.tag_id == node.tag_id
@@ -57,5 +62,5 @@ def _number(node: LexborNode) -> int:
     return number
 
 
-def _tag(node: LexborNode) -> str:
+def tag_of(node: LexborNode) -> str:
     return node.tag if node.tag and _TAG.fullmatch(node.tag) else "*"

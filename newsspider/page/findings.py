@@ -43,6 +43,7 @@ class Findings:
     section: Field
     authors: list[str]
     origins: dict[str, str]
+    hints: "Hints"
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +112,7 @@ def find_fields(document: Document, fetched_at: datetime | None, hints: Hints = 
         section,
         authors,
         origins,
+        hints,
     )
 
 

@@ -136,6 +136,10 @@ def read_fragment_lines(html: str) -> Lines:
     return read_lines(document, {node.mem_id for node in unseen})
 
 
+def read_element(node: LexborNode, unseen: Set[int] = frozenset()) -> Lines:
+    return _walk(node, hidden_nodes(node) | unseen)
+
+
 def read_again(lines: Lines, root: LexborNode, left_out: Set[int]) -> Lines:
     """One element of the page that gave `lines`."""
     return _walk(root, lines.hidden | left_out)
@@ -220,6 +224,11 @@ def _walk(root: LexborNode, hidden: Set[int]) -> Lines:
     block.end = len(lines)
     blocks.append(block)
     return lines
+
+
+def is_passed_over(node: LexborNode) -> bool:
+    """No line or picture comes from within it."""
+    return _unlisted(node)[0] in (_SKIP, _PLAYER) or node.tag == "noscript"
 
 
 def _unlisted(node: LexborNode) -> tuple[int, str]:

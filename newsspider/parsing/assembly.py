@@ -83,7 +83,7 @@ async def assemble(
             urls = {number: other for number, other in named if other not in urls.values()} | urls
     had = [part for _, part in sorted(parts.items()) if part and part.page]
     complete = len(had) == len(urls) == max(urls)
-    page = _joined([part.page for part in had if part.page], reading.page)
+    page = join_pages([part.page for part in had if part.page], reading.page)
     own_urls = [urls[number] for number in sorted(parts)]
     return JoinedStory(
         page,
@@ -99,7 +99,7 @@ def _canonical(reading: Parsed) -> str | None:
     return reading.links.canonical if reading.links else None
 
 
-def _joined(pages: list[Page], judged: Page) -> Page:
+def join_pages(pages: list[Page], judged: Page) -> Page:
     """The first page speaks for the story; the others fill in what it lacks."""
     whole = replace(pages[0], images=[], is_news=judged.is_news, score=judged.score, reasons=judged.reasons)
     whole.window_title = judged.window_title

@@ -7,11 +7,11 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from newsspider.browser.needs import Need, need_of
 from newsspider.config.periods import Period
-from newsspider.layouts.model import Ballot, Layouts
+from newsspider.layouts.model import Ballot, Layout, Layouts
 from newsspider.listings.formats import read_listing
 from newsspider.listings.model import Listing
 from newsspider.listings.texts import FeedText
@@ -75,6 +75,13 @@ class Context:
 NO_CONTEXT = Context()
 
 
+class Opened(NamedTuple):
+    whole: Document
+    # Without what its site's rule removes. Its story is read from this.
+    own: Document
+    fetched_at: datetime
+
+
 @dataclass(slots=True)
 class Parsed:
     # None for anything but an HTML page.
@@ -99,8 +106,11 @@ class Parsed:
     first_requests: list[ListRequest] = field(default_factory=list)
     # Of a newspaper's front page.
     issue: Issue | None = None
-    # The name of the layout that it was read with, and what it says of its site's layouts.
+    # The name of the layout that it was read with.
     layout: str = ""
+    # The fields that a mend gave, and `remove` if one left something out.
+    mended: frozenset[str] = frozenset()
+    # What it says of its site's layouts.
     ballot: Ballot | None = None
     # Of a list: its name, and the stories that take it as their section.
     list_name: str | None = None
@@ -176,22 +186,33 @@ class Parser:
         is_html = "html" in (content_type or "").lower() or _MARKUP.search(capture.body, 0, 2000)
         return None if is_html else Parsed()
 
-    def _read_html(self, capture: Capture, part_number: int | None, context: Context) -> Parsed:
+    def open(self, capture: Capture) -> Opened:
         rule = self.rules.site_for(capture.url)
-        zone = (rule and rule.timezone) or UTC
-        fetched_at = datetime.fromtimestamp(capture.fetched_at, zone)
-        is_rendered = capture.body.startswith(RENDERED)
-        encoding = rule.encoding if rule and not is_rendered else None
+        encoding = rule.encoding if rule and not capture.body.startswith(RENDERED) else None
         document = parse(capture.body, capture.url, encoding=encoding)
-        if rule is None:
-            reading = self._read_story(document, fetched_at, context)
-        else:
-            cleaned = rule.clean(document.html)
-            own = document if cleaned is document.html else parse(cleaned, capture.url)
-            reading = self._read_story(own, fetched_at, context)
+        cleaned = rule.clean(document.html) if rule else document.html
+        own = document if cleaned is document.html else parse(cleaned, capture.url)
+        return Opened(
+            document, own, datetime.fromtimestamp(capture.fetched_at, (rule and rule.timezone) or UTC)
+        )
+
+    def layouts_for(self, url: str, context: Context) -> list[Layout]:
+        """In the order in which they are tried."""
+        return [*self.rules.layouts_for(url), *context.layouts.all]
+
+    def _read_html(self, capture: Capture, part_number: int | None, context: Context) -> Parsed:
+        rule, is_rendered = self.rules.site_for(capture.url), capture.body.startswith(RENDERED)
+        document, own, fetched_at = self.open(capture)
+        reading = self._read_story(own, fetched_at, context)
+        if rule:
             page, reading.ruled = reading.page, rule.kind_of(capture.url)
             assert page is not None
-            misses = rule.apply(page, cleaned, document.base_url, fetched_at)
+            html = own.html
+            if rule.text and "remove" in reading.mended:
+                from newsspider.layouts.mends import html_without
+
+                html = html_without(own, self.rules.mends_for(own.url))
+            misses = rule.apply(page, html, document.base_url, fetched_at, but=reading.mended)
             if rule.title and rule.text and not page.is_news and {"title", "text"}.isdisjoint(misses):
                 page.is_news = True
                 page.reasons.insert(0, "the rule finds both its title and its text")
@@ -232,6 +253,7 @@ class Parser:
 
     def _read_story(self, document: Document, fetched_at: datetime, context: Context) -> Parsed:
         # Only the workers need these, and they are slow to load.
+        from newsspider.layouts.mends import read_mended
         from newsspider.layouts.pages import read_by_layout
         from newsspider.page.entries import read_entry
         from newsspider.page.fields.section import find_list_name
@@ -245,17 +267,20 @@ class Parser:
         if entry and (entry.is_news or self.judge.method == "auto"):
             return Parsed(entry)
         label, listed = context.referral.text, context.referral.published
-        own = self.rules.layouts_for(document.url)
-        read = read_by_layout(document, fetched_at, [*own, *context.layouts.all], label)
-        page, found, reading = read.page, read.findings, Parsed(read.page)
-        if listed and (
-            not _has_own_date(page, listed) or (read.layout not in own and _is_outvoted(page, listed))
+        read = read_by_layout(document, fetched_at, self.layouts_for(document.url, context), label)
+        page, mended = read_mended(read, fetched_at, self.rules.mends_for(document.url))
+        found, reading = read.findings, Parsed(page, mended=mended)
+        is_pinned = bool(read.layout and read.layout.is_written)
+        if (
+            listed
+            and "published" not in mended
+            and (not _has_own_date(page, listed) or (not is_pinned and _is_outvoted(page, listed)))
         ):
             page.published, page.origins["published"] = listed, "the list or feed that led to it"
-        if frame := text_frame(found, label, self.tracking_parameters):
+        if "text" not in mended and (frame := text_frame(found, label, self.tracking_parameters)):
             page.is_news, page.text, page.reasons = True, "", ["its text stands in a frame"]
             reading.story_paging = StoryPaging(1, page.url, {2: frame}, is_framed=True)
-        elif read.ballot and read.layout not in own:
+        elif read.ballot and not is_pinned:
             reading.ballot = read.ballot._replace(edition=context.layouts.edition)
         reading.layout = read.layout.name if read.layout else ""
         reading.site_name = site_name_of(found.metadata, page.title)

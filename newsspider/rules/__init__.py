@@ -52,8 +52,14 @@ class Rules:
         return max(fitting, key=lambda entry: entry[0].closeness)[1] if fitting else None
 
     def layouts_for(self, url: str) -> list[Layout]:
+        return [layout for layout in self._layouts_matching(url) if not layout.where]
+
+    def mends_for(self, url: str) -> list[Layout]:
+        return [layout for layout in self._layouts_matching(url) if layout.where]
+
+    def _layouts_matching(self, url: str) -> Iterator[Layout]:
         fitting = (rule for rule in self.layouts if any(one.fits(url) for one in rule.match))
-        return [Layout.from_rule(dict(rule), is_written=True) for rule in fitting]
+        return (Layout.from_rule(dict(rule), is_written=True) for rule in fitting)
 
     def tls_for(self, url: str) -> list[str]:
         """What any rule for its host allows, since robots.txt comes from the same server."""

@@ -1,6 +1,6 @@
-"""A `[[site]]` with the key `layout`: one that `rules show` printed, kept or mended by the user."""
+"""A `[[site]]` with the key `layout`: one that `rules show` printed, or a mend made in the reader."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
@@ -36,6 +36,9 @@ class LayoutRule(values.Table):
     section: Position = ""
     remove: OneOrMore[Position] = []
     repeated: OneOrMore[values.Text] = []
+    where: OneOrMore[Position] = []
+    whole: OneOrMore[Literal["title", "text"]] = []
+    example: values.Text = ""
 
     def patterns(self) -> list[SitePattern]:
         return self.match

@@ -1,6 +1,6 @@
 """A `[[site]]`: what a user knows about a site that the automatic reading gets wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import UTC, date, datetime
 from itertools import chain
 from typing import Annotated, Any, Literal, Self
@@ -144,12 +144,16 @@ class SiteRule(values.Table):
     def clean(self, html: str) -> str:
         return without(self.remove, html)
 
-    def apply(self, page: Page, html: str, base_url: str, fetched_at: datetime | None) -> list[str]:
+    def apply(
+        self, page: Page, html: str, base_url: str, fetched_at: datetime | None, but: Container[str] = ()
+    ) -> list[str]:
         """Overwrite the fields that the selectors find, and return the names of those that they do not."""
         writer = FieldWriter(page, base_url, self._local(fetched_at))
         found = find_fields(self._selectors(), Content(html))
         missing = []
-        for field in dict.fromkeys(name for name in (*STORY_FIELDS, *found) if name in found):
+        for field in dict.fromkeys(
+            name for name in (*STORY_FIELDS, *found) if name in found and name not in but
+        ):
             selector, matches = found[field]
             if writer.write(field, matches):
                 page.origins[field] = selector.text

@@ -1,6 +1,5 @@
 """Putting what a rule's selectors found into a page."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -9,12 +8,10 @@ from typing import Any
 from newsspider.page.body import Body, read_fragment
 from newsspider.page.dates import parse_date
 from newsspider.page.fields.names import split_authors
+from newsspider.page.fields.source import source_in
 from newsspider.page.model import Page, Picture
 from newsspider.rules.content import Content, Element
 from newsspider.urls import resolve
-
-_SOURCE_LABEL = re.compile(r"(?:\w{0,2}[来來]源于?|source)\s*[:：]\s*", re.IGNORECASE)
-_NEXT_LABEL = re.compile(r"\s\w{2,4}[:：]|(?:作者|责任编辑|编辑)[:：]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +55,7 @@ class FieldWriter:
         return next(filter(None, (content.text for content in found)), "")
 
     def _source(self, found: list[Content]) -> str:
-        for text in _texts(found):
-            label = _SOURCE_LABEL.search(text)
-            if name := (_NEXT_LABEL.split(text[label.end() :])[0].strip() if label else text):
-                return name
-        return ""
+        return next(filter(None, map(source_in, _texts(found))), "")
 
     def _authors(self, found: list[Content]) -> list[str]:
         return list(dict.fromkeys(name for text in _texts(found) for name in split_authors(text)))

@@ -40,6 +40,10 @@ class Written:
         return self.table.get("layout", "")
 
     @property
+    def is_mend(self) -> bool:
+        return bool(self.table.get("where"))
+
+    @property
     def file_name(self) -> str:
         return PureWindowsPath(self.file).name  # It knows both kinds of slash.
 
@@ -84,8 +88,8 @@ class Written:
 
 
 def digest_of(rules: Iterable[Written]) -> str:
-    """Changes when the site rules do, but not with their comments, layout or file. Libraries store it."""
-    tables = [rule.table for rule in rules if rule.kind == "site"]
+    """Changes when the site rules do, but not with comments, layout, file or mends. Libraries store it."""
+    tables = [rule.table for rule in rules if rule.kind == "site" and not rule.is_mend]
     return id_of(json.dumps([{"site": tables}], sort_keys=True)) if tables else ""
 
 

@@ -20,7 +20,11 @@ from newsspider.web import access, context, filters, forms, freshness, language
 from newsspider.web.options import Reader
 from newsspider.web.pages import start
 
-_STATIC_TYPES = {"style.css": "text/css", "reader.js": "text/javascript", "icon.svg": "image/svg+xml"}
+_STATIC_TYPES = {
+    **dict.fromkeys(("style.css", "archived.css"), "text/css"),
+    **dict.fromkeys(("reader.js", "mend.js"), "text/javascript"),
+    "icon.svg": "image/svg+xml",
+}
 _HEADINGS = {
     400: Phrase("This request cannot be read"),
     403: Phrase("This reader is read-only"),

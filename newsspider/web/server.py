@@ -34,12 +34,13 @@ def serve(reader: Reader, announce: Callable[[str], None]) -> None:
     """Until interrupted. `announce` is given the reader's address once it listens."""
     from waitress import create_server
 
+    from newsspider.library.mends import rereading
     from newsspider.web.app import create_app
 
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page of thumbnails is no overload.
     host = f"[{reader.host}]" if ":" in reader.host else reader.host
     with ExitStack() as resources:
-        app = create_app(_opener(reader, resources), reader)
+        app = create_app(open_storage := _opener(reader, resources), reader)
         try:
             server = create_server(
                 app,
@@ -53,6 +54,8 @@ def serve(reader: Reader, announce: Callable[[str], None]) -> None:
             raise NewsError(f"cannot listen on {host}:{reader.port}: {cause}") from None
         # A name may stand for several addresses.
         port = getattr(server, "effective_port", None) or server.effective_listen[0][1]
+        if reader.edit and (storage := open_storage()):
+            resources.enter_context(rereading.in_background(storage))
         announce(f"http://{host}:{port}/")
         server.run()
 

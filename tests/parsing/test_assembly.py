@@ -4,7 +4,7 @@ import pytest
 
 from newsspider.config.periods import Period
 from newsspider.page.model import Page, Picture
-from newsspider.parsing.assembly import _joined, assemble
+from newsspider.parsing.assembly import assemble, join_pages
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.judge import Judge
 from newsspider.parsing.parser import Parser
@@ -23,7 +23,7 @@ def test_a_line_that_every_page_repeats_is_kept_once():
         for n in (1, 2)
     ]
     pages[1].videos = ["v"]
-    whole = _joined(pages, pages[0])
+    whole = join_pages(pages, pages[0])
     assert whole.text.split() == [LEAD, "问1", "是的。", NOTE, "答1", "完", "问2", "是的。", "答2"]
     assert ([picture.line for picture in whole.images], whole.videos) == ([4, 8], ["v"])
 

@@ -1,11 +1,16 @@
 """Looking at the reader's pages: parsed, or in Chromium."""
 
+import re
+import signal
 from contextlib import contextmanager
 
 import pytest
 
-from tests.support.processes import BROWSER, GUARD, environment
+from newsspider.text.translation import Translator
+from tests.support.processes import BROWSER, GUARD, environment, finish, start_scrapy
 
+DESK, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 700}
+QUICK = {"NEWS_WATCH_MIN": 1, "NEWS_WATCH_MAX": 2, "NEWS_ALERT_SECONDS": 0}
 # Chromium would otherwise call its maker's servers.
 _QUIET = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),
@@ -49,3 +54,53 @@ def watched_tab(browser, reader, **options):
     finally:
         tab.close()
     assert not complaints, complaints
+
+
+@contextmanager
+def watching(collector):
+    settings = [
+        word for pair in (collector.settings | QUICK).items() for word in ("-s", "{}={}".format(*pair))
+    ]
+    process = start_scrapy("watch", "--library", collector.folder, "--port", 0, "-L", "ERROR", *settings)
+    try:
+        yield re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
+    finally:
+        process.send_signal(signal.SIGINT)
+        done = finish(process)
+    assert "Traceback" not in done.stderr, done.stderr
+
+
+class Analyst:
+    """Finds things by their words, in her language, and checks that each screen fits her window."""
+
+    def __init__(self, tab, language):
+        self.tab, self.t, self.tn = tab, Translator(language).t, Translator(language).tn
+
+    def go(self, section):
+        self.follow(self.tab.locator("header").get_by_role("link", name=self.t(section), exact=True))
+
+    def follow(self, control):
+        self.check_fit()
+        with self.tab.expect_navigation():
+            control.first.click()
+        self.check_fit()
+
+    def check_fit(self):
+        assert self.tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), self.tab.url
+
+    def button(self, words, within="main", **values):
+        return self.tab.locator(within).get_by_role("button", name=self.t(words, **values), exact=True)
+
+    def link(self, words):
+        return self.tab.locator("main").get_by_role("link", name=words)
+
+    def sees(self, words, within="body"):
+        self.tab.locator(within).get_by_text(words).first.wait_for()
+
+    def headlines(self):
+        return sorted(self.tab.locator(".hit h2").all_inner_texts())
+
+    def downloads(self, words):
+        with self.tab.expect_download() as download:
+            self.link(words).first.click()
+        return download.value.path().read_bytes()

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from newsspider.frontier.keys import url_key
+from newsspider.library.database import insert_missing
 from newsspider.library.files import archive, story_files
 from newsspider.library.frontier.outcomes import archived
 from newsspider.library.frontier.schema import pages
@@ -13,6 +14,8 @@ from newsspider.library.schema import stale_stories, stories
 from newsspider.library.storage import Storage
 from newsspider.library.stories.story_reader import load_story
 from newsspider.library.stories.story_writer import Draft, store
+from newsspider.page.document import parse
+from newsspider.page.likeness import letters
 from newsspider.page.model import Page
 from newsspider.parsing.capture import Capture, Place
 from newsspider.parsing.story import Story
@@ -27,6 +30,16 @@ class StaleStory:
     old_path: str
     captures: dict[str, Capture]
 
+    def is_as_read(self, page: Page) -> bool:
+        """A user's pipeline may have reworded it, and then it has to pass that again."""
+        text = letters(f"{page.title or page.window_title}{page.text}")
+        lines = map(letters, [self.story.title, *self.story.text.splitlines()])
+        if not (others := [line for line in lines if line not in text]):
+            return True
+        trees = (parse(one.body, one.url).tree for one in self.captures.values())
+        shown = letters("".join(tree.root.text() for tree in trees if tree.root))
+        return all(line in shown for line in others)
+
 
 @dataclass(frozen=True, slots=True)
 class Settle:
@@ -34,6 +47,10 @@ class Settle:
 
     def apply(self, connection: Connection) -> None:
         connection.execute(stale_stories.delete().filter_by(id=self.story_id))
+
+
+def mark_stale(connection: Connection, story: Story) -> None:
+    insert_missing(connection, stale_stories, [{"id": story.id, "text_path": story.text_path}], "id")
 
 
 def stale_ids(connection: Connection) -> list[str]:
@@ -63,13 +80,13 @@ def archived_page(storage: Storage, key: int) -> Capture | None:
     return place and archive.read_at(storage, place)
 
 
-def correct(storage: Storage, stale: StaleStory, page: Page) -> bool:
+def correct(storage: Storage, stale: StaleStory, page: Page, keeps_date: bool = True) -> bool:
     """Whether the story changed. It stays stale until all is done, so a kill only repeats this."""
     with storage.database.reading() as connection:
         stored = load_story(connection, stale.story.id)
-    if stored is None or (stored.title, stored.text) != (stale.story.title, stale.story.text):
+    if stored is None or _as_read(stored) != _as_read(stale.story):
         return False
-    story = _corrected(stored, page)
+    story = corrected(stored, page, keeps_date)
     if story != stored:
         if story.text_path:
             story_files.write(storage, story, story.text_path)
@@ -82,14 +99,19 @@ def correct(storage: Storage, stale: StaleStory, page: Page) -> bool:
     return story != stored
 
 
-def _corrected(stored: Story, page: Page) -> Story:
+def _as_read(story: Story) -> object:
+    return story.title, story.text, story.published, story.source
+
+
+def corrected(stored: Story, page: Page, keeps_date: bool = True) -> Story:
+    """A date that the page does not give may have come from a list."""
     kept = {picture.url: picture for picture in page.images}
     further: dict[str, Any] = page.further
     story = replace(
         stored,
         title=page.title or stored.title,
         text=page.text,
-        published=page.published.isoformat() if page.published else stored.published,
+        published=page.published.isoformat() if page.published else stored.published if keeps_date else None,
         source=page.source,
         authors=page.authors,
         **further,

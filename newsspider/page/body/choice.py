@@ -77,6 +77,8 @@ def find_body(
     guide: Guide = NO_GUIDE,
 ) -> Body:
     shown = _shown_body(lines, metadata, headline, guide, document.base_url) if lines else Body()
+    if guide.is_chosen:
+        return shown
     is_placed = guide.container is not None and bool(shown.paragraphs or shown.pictures)
     is_doubtful = shown.weight < AMPLE or (headline.line is None and not is_placed)
     candidates = [declared] if (declared := declared_body(metadata.article)) else []
@@ -142,13 +144,16 @@ def _shown_body(lines: Lines, metadata: Metadata, headline: Headline, guide: Gui
 def _text_in(container: Block, weights: Weights, metadata: Metadata, guide: Guide, base_url: str) -> Body:
     boxes, kept, removed = prune(weights, container, guide.repeated)
     lines, headline = boxes.lines, weights.headline
+    if guide.is_whole:
+        lines, removed = weights.lines, []
+        kept = [index for index in range(container.start, container.end) if index != headline]
     # A flash has no text but its headline. With pictures, they are the story.
     is_flash = headline is not None and [lines[index].text for index in kept[:2]] == [lines[headline].text]
     if is_flash and bare_pictures(weights, base_url):
         removed.append(Removal(lines[kept.pop()].text, (PLACE, REPETITION)))
     if not kept:
         return Body(node=container.node, origin=describe(container.node), removed=removed)
-    lead = lead_lines(weights, kept, metadata.descriptions())
+    lead = [] if guide.is_chosen else lead_lines(weights, kept, metadata.descriptions())
     pictures = story_pictures(boxes, kept, base_url, guide.repeated)
     body = assemble(lines, lead + kept, [replace(each, line=each.line + len(lead)) for each in pictures])
     body.start, body.end = (lead or kept)[0], kept[-1] + 1

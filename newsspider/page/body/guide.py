@@ -24,6 +24,9 @@ class Guide:
     furniture: frozenset[int] = frozenset()
     # Whether a line's text repeats over unrelated stories.
     repeated: Callable[[str], bool] = frozenset[str]().__contains__
+    # A user chose the container, so nothing outside it is taken; and asked for every line of it.
+    is_chosen: bool = False
+    is_whole: bool = False
 
 
 NO_GUIDE = Guide()

@@ -60,6 +60,9 @@ _BLOG = lazy_regex(r" ?[-_|] ?(.{2,24}?)(?:的(?:博客|专栏))? ?[-_|] ?[^\W_]
 # Where a story says that it was found, rather than who stands for it.
 _VAGUE = frozenset(["网络", "互联网", "网络整理", "综合", "本站", "本网", "原创", "本站原创", "其他", "转载"])
 
+_GIVEN_LABEL = lazy_regex(r"(?i)(?:\w{0,2}[来來]\s*源于?|source)\s*[:：]\s*")
+_NEXT_LABEL = lazy_regex(r"\s\w{2,4}[:：]|(?:作者|责任编辑|编辑)[:：]")
+
 # Each name with the line that prints it.
 Names = Iterable[tuple[str, Line | None]]
 Places = Iterator[tuple[Names, str]]
@@ -79,6 +82,12 @@ def find_source(
     if not found.value:
         found = _first(_chinese_places(metadata, around) if language == "zh" else _western(metadata, around))
     return Field(found.value, found.origin, around.own(found.line))
+
+
+def source_in(text: str) -> str:
+    """Of a text that a user has said is the source."""
+    label = _GIVEN_LABEL.search(text)
+    return _NEXT_LABEL.split(text[label.end() :])[0].strip() if label else text
 
 
 def _first(places: Places) -> Field:

@@ -1,0 +1,1 @@
+"""Fields that a user has mended by a click: trying one, keeping it, and reading stories by it."""

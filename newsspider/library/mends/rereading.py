@@ -1,0 +1,242 @@
+"""Reads a site's stories again after its mends have changed. Its place is stored, so a kill only repeats."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from enum import Enum, auto
+from threading import Event, Lock, Thread
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, exists, func, select
+
+from newsspider.errors import NewsError
+from newsspider.library.database import clock
+from newsspider.library.frontier import wakeups
+from newsspider.library.frontier.rounds import Crawl
+from newsspider.library.mends.originals import Original
+from newsspider.library.schema import runs, stale_stories, stories
+from newsspider.library.sites import rules
+from newsspider.library.sites.knowledge import Remember, recall
+from newsspider.library.sites.schema import site_knowledge
+from newsspider.library.storage import Storage
+from newsspider.library.stories import corrections
+from newsspider.page.model import Page
+from newsspider.rules import Rules
+from newsspider.rules.written import Written
+
+logger = logging.getLogger(__name__)
+
+SUBJECT = "rereading"
+AT_ONCE = 20
+# A story that was read by the earlier mends may take so long to be stored, as with slow pictures.
+LATEST_ARRIVAL = 900
+IDLE_SECONDS, SECONDS_AFTER_A_FAILURE, SECONDS_TO_END = 1, 10, 5
+
+# A request and the background may want the same one.
+_ONE_STORY = Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    began_at: float
+    # Each set of the site's mends that a story may have been read with.
+    earlier: list[list[dict[str, Any]]]
+    # The stories with numbers in this range have been read: from the newest back, and those that come later.
+    start: int
+    stop: int
+    done: int = 0
+    changed: int = 0
+    left: int = 0
+    is_open: bool = True
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    changed: int
+    left: int
+
+
+class Result(Enum):
+    SAME = auto()
+    CHANGED = auto()
+    LEFT = auto()  # Its pages are not archived, or a pipeline has reworded it.
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    now: Rules
+    earlier: list[Rules]
+    # The mends that are not in all of them.
+    differing: Rules
+
+    @classmethod
+    def to(cls, written: Sequence[Written], site: str, earlier: Sequence[Sequence[Written]]) -> "Change":
+        mends = [rule for rule in written if rule.is_mend and rule.concerns(site)]
+        rest, sets = [rule for rule in written if rule not in mends], [mends, *earlier]
+        differing = [rule for one in sets for rule in one if not all(rule in other for other in sets)]
+        return cls(Rules.of(written), [Rules.of([*one, *rest]) for one in earlier], Rules.of(differing))
+
+    def concerns(self, original: Original) -> bool:
+        from newsspider.layouts.mends import fits  # Slow to load.
+
+        pages = (original.parser(self.now).open(capture).own for capture in original.captures.values())
+        return any(fits(mend, page) for page in pages for mend in self.differing.mends_for(page.url))
+
+    def read(self, original: Original) -> tuple[Page, bool] | None:
+        """With whether its stored date stands where the page gives none. None if it has to be left alone."""
+        if (page := original.read(self.now)) is None:
+            return None
+        page.title = page.title or page.window_title
+        is_as_read = original.is_as_read(page)
+        if is_as_read and (page.published or not original.story.published):
+            return page, True
+        before = list(filter(None, map(original.read, self.earlier)))
+        dates = {one.published.isoformat() for one in before if one.published}
+        is_as_read = is_as_read or any(map(original.is_as_read, before))
+        return (page, original.story.published not in dates) if is_as_read else None
+
+
+def begin(connection: Connection, site: str, before: Sequence[Written]) -> None:
+    """`before` are the mends that it had. One that is under way starts afresh."""
+    earlier = job.earlier if (job := _job(connection, site)) else []
+    mends, newest = list(map(asdict, before)), connection.scalar(select(func.max(stories.c.number))) or 0
+    _store(connection, site, Job(clock(connection), [mends, *earlier], newest + 1, newest + 1))
+
+
+def progress(connection: Connection, site: str) -> Progress | None:
+    """None unless its mends have changed lately."""
+    if not ((job := _job(connection, site)) and job.is_open):
+        return None
+    waiting = select(func.count()).where(stories.c.site == site, stories.c.number < job.start)
+    return Progress(job.done, job.done + (connection.scalar(waiting) or 0), job.changed, job.left)
+
+
+def step(storage: Storage) -> bool:
+    """Reads some stories of each site that needs it. False if there were none."""
+    with storage.database.reading() as connection:
+        jobs = connection.execute(select(site_knowledge).filter_by(subject=SUBJECT)).all()
+    return sum(_go_on(storage, row.site) for row in jobs if row.value["is_open"]) > 0
+
+
+def read_first(storage: Storage, site: str, story_id: str) -> None:
+    """The one that the user is looking at."""
+    with storage.database.reading() as connection:
+        job, written = _job(connection, site), rules.stored(connection)
+    if job and _read_again(storage, _change(site, job, written), story_id) is Result.CHANGED:
+        _record(storage, site, job, changed=1)
+
+
+@contextmanager
+def in_background(storage: Storage) -> Iterator[None]:
+    ending = Event()
+
+    def keep_on() -> None:
+        seconds = 0
+        while not ending.wait(seconds):
+            try:
+                seconds = 0 if step(storage) else IDLE_SECONDS
+            except Exception as error:
+                is_foreseen, seconds = isinstance(error, NewsError | OSError), SECONDS_AFTER_A_FAILURE
+                logger.warning("Mended stories wait to be read again: %s", error, exc_info=not is_foreseen)
+
+    (thread := Thread(target=keep_on, name=SUBJECT, daemon=True)).start()
+    try:
+        yield
+    finally:
+        ending.set()
+        thread.join(SECONDS_TO_END)
+
+
+def _go_on(storage: Storage, site: str) -> bool:
+    with storage.database.turn(SUBJECT) as is_ours:
+        with storage.database.reading() as connection:
+            if not (is_ours and (job := _job(connection, site))):
+                return False
+            may_end = _none_can_arrive(connection, job)
+            own = select(stories.c.number, stories.c.id).where(stories.c.site == site).limit(AT_ONCE)
+            older = own.where(stories.c.number < job.start).order_by(stories.c.number.desc())
+            later = own.where(stories.c.number >= job.stop).order_by(stories.c.number)
+            rows = connection.execute(later).all() or connection.execute(older).all()
+            written = rules.stored(connection) if rows else []
+        if rows:
+            change, numbers = _change(site, job, written), [row.number for row in rows]
+            results = [_read_again(storage, change, row.id) for row in rows]
+            place = {"start": min(job.start, *numbers), "stop": max(job.stop, max(numbers) + 1)}
+            counts = len(rows), results.count(Result.CHANGED), results.count(Result.LEFT)
+            _record(storage, site, job, *counts, **place)
+        elif may_end:
+            _record(storage, site, job, is_open=False, earlier=[])
+        return bool(rows)
+
+
+def _none_can_arrive(connection: Connection, job: Job) -> bool:
+    """Only `watch` takes up new rules as it runs."""
+    now = clock(connection)
+    unaware = runs.c.finished_at.is_(None), runs.c.lease_until > now, runs.c.started_at < job.began_at
+    return now > job.began_at + LATEST_ARRIVAL and not connection.scalar(
+        select(exists().where(*unaware, runs.c.command != "watch"))
+    )
+
+
+def _read_again(storage: Storage, change: Change, story_id: str) -> Result:
+    with _ONE_STORY:
+        return _read_alone(storage, change, story_id)
+
+
+def _read_alone(storage: Storage, change: Change, story_id: str) -> Result:
+    if (original := Original.load(storage, story_id)) is None:
+        return Result.SAME
+    try:
+        if original.captures and not change.concerns(original):
+            return Result.SAME
+        if (found := change.read(original)) is None:
+            return Result.LEFT
+    except Exception:  # One page must not hold up the rest.
+        logger.exception("Could not read %s again", original.story.url)
+        return Result.LEFT
+    return Result.CHANGED if _correct(storage, original, *found) else Result.SAME
+
+
+def _correct(storage: Storage, original: Original, page: Page, keeps_date: bool) -> bool:
+    """The story is marked stale meanwhile, which is how its old file is found after a kill."""
+    story = original.story
+    with storage.database.reading() as connection:
+        old_path = connection.scalar(select(stale_stories.c.text_path).filter_by(id=story.id))
+    if old_path is None and corrections.corrected(story, page, keeps_date) == story:
+        return False
+    with storage.database.writing(alone=False) as connection:
+        corrections.mark_stale(connection, story)
+    stale = corrections.StaleStory(story, old_path or story.text_path, original.captures)
+    has_changed = corrections.correct(storage, stale, page, keeps_date)
+    if original.crawl_id and not {picture.url for picture in page.images} <= {*story.image_urls}:
+        with storage.database.writing(alone=False) as connection:
+            wakeups.these_stories(connection, Crawl(original.crawl_id, 0), [story.id])
+    return has_changed
+
+
+def _change(site: str, job: Job, written: Sequence[Written]) -> Change:
+    return Change.to(written, site, [[Written(**rule) for rule in mends] for mends in job.earlier])
+
+
+def _record(
+    storage: Storage, site: str, job: Job, done: int = 0, changed: int = 0, left: int = 0, **place: Any
+) -> None:
+    """Unless the mends have changed again."""
+    with storage.database.writing() as connection:
+        if (known := _job(connection, site)) and known.began_at == job.began_at:
+            counts: dict[str, Any] = {
+                "done": known.done + done,
+                "changed": known.changed + changed,
+                "left": known.left + left,
+            }
+            _store(connection, site, replace(known, **counts, **place))
+
+
+def _job(connection: Connection, site: str) -> Job | None:
+    return Job(**stored) if (stored := recall(connection, site, SUBJECT)) else None
+
+
+def _store(connection: Connection, site: str, job: Job) -> None:
+    Remember(site, SUBJECT, asdict(job)).apply(connection)
