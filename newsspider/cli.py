@@ -92,6 +92,11 @@ class LibraryCommand(NewsCommand):
 def main() -> None:
     """`newsspider COMMAND` is `scrapy COMMAND` with this project's settings, from any folder."""
     os.environ["SCRAPY_SETTINGS_MODULE"] = "newsspider.settings"
+    if sys.argv[1:] == ["help"] or all(word.startswith("-") for word in sys.argv[1:]):
+        from newsspider.commands._overview import overview
+
+        print(*overview(), sep="\n")
+        return
     from scrapy.cmdline import execute
 
     execute()

@@ -20,11 +20,12 @@ def catch_up(database: Database) -> None:
 
     next_note = time.monotonic() + _SECONDS_BETWEEN_NOTES
 
-    def progress(left: int) -> None:
+    def progress(_: int) -> None:
         nonlocal next_note
         if time.monotonic() >= next_note:
             next_note = time.monotonic() + _SECONDS_BETWEEN_NOTES
-            note(f"Working out topics and events: about {left:,} stories to go")
+            with database.reading() as connection:
+                note(f"Working out topics and events: {analyser.waiting_stories(connection):,} stories to go")
 
     if not analyser.catch_up(database, progress=progress):
         note("The library is busy or read-only, so some stories' topics and events are not up to date")

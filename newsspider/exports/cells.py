@@ -51,7 +51,10 @@ class Cells:
             return str(value)
         if isinstance(value, str) and _excel_length(value) > LONGEST_CELL:
             self.changes[Change.CUT] += 1
-            return value.encode("utf-16-le")[: 2 * (LONGEST_CELL - 1)].decode("utf-16-le", "ignore") + "…"
+            path = column == "text" and getattr(record, "whole", record).get("text_path")
+            mark = f" [cut; the whole text is in {path}] …" if path else " [cut] …"
+            room = 2 * (LONGEST_CELL - _excel_length(mark))
+            return value.encode("utf-16-le")[:room].decode("utf-16-le", "ignore") + mark
         return value
 
     def for_xml(self, value: Any) -> Any:

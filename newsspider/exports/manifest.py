@@ -17,7 +17,7 @@ from newsspider.exports.output import replacing
 from newsspider.exports.records import Record, Records
 from newsspider.library import migrations
 from newsspider.library.analysis import topics, trends
-from newsspider.library.analysis.analyser import backlog
+from newsspider.library.analysis.analyser import waiting_stories
 from newsspider.library.database import Database
 from newsspider.library.schema import runs
 from newsspider.library.sites import coverage, gaps, health, rules
@@ -115,7 +115,7 @@ def _manifest(connection: Connection, selection: Selection, file: Path, tally: C
             "first_day": min(days, default=None),
             "last_day": max(days, default=None),
         },
-        "counts": counts | {"not_yet_analysed": backlog(connection)},
+        "counts": counts | {"not_yet_analysed": waiting_stories(connection)},
         "topics": list(_topics(connection, selection, tally)),
         "sources": [
             {

@@ -25,6 +25,14 @@ _AFTER_DATES = _STORY_COLUMNS[_STORY_COLUMNS.index("section") :]
 _DATE = {"date": lambda row: _day(row["day"])}
 
 
+class _Part(Record):
+    """Some fields of a record."""
+
+    def __init__(self, whole: Record, fields: Record) -> None:
+        super().__init__(fields)
+        self.whole = whole
+
+
 @dataclass(frozen=True)
 class Records:
     name: str
@@ -46,7 +54,8 @@ class Records:
             )
         getters = {name: self.dates.get(name) if name not in self.columns else None for name in columns}
         rows = (
-            {name: get(row) if get else row.get(name) for name, get in getters.items()} for row in self.rows
+            _Part(row, {name: get(row) if get else row.get(name) for name, get in getters.items()})
+            for row in self.rows
         )
         return Records(self.name, list(getters), rows)
 

@@ -93,5 +93,7 @@ def _refusal(status: int, words: str, headers: dict[str, str] | None = None) -> 
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
     response.headers.setdefault("Content-Security-Policy", POLICY)
-    response.headers.setdefault("Cache-Control", "private, no-cache")
+    # Back shows a stored page without asking, as it was before a star or any other change.
+    can_be_asked_again = response.mimetype == "text/html" and request.method == "GET"
+    response.headers.setdefault("Cache-Control", "no-store" if can_be_asked_again else "private, no-cache")
     return response

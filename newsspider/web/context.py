@@ -1,21 +1,24 @@
 """What every page needs: the library, the reader's options, and the request's arguments."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
+from typing import BinaryIO
 from zoneinfo import ZoneInfo
 
-from flask import Flask, current_app, g, request, url_for
+from flask import Flask, Response, current_app, g, request, send_file, url_for
 
 from newsspider.errors import NewsError
 from newsspider.library.sites.names import SiteNames, site_names
 from newsspider.library.storage import Storage
 from newsspider.library.stories.query import storable
 from newsspider.library.time_zone import zone_of
-from newsspider.text.terminal import quoted
+from newsspider.text.terminal import printable, quoted
 from newsspider.web.options import Reader
 
 _LAST_PAGE = 1_000_000
+_LONGEST_FILE_NAME = 180  # bytes
 
 
 class EmptyLibrary(Exception):
@@ -86,6 +89,13 @@ def link(endpoint: str, kept: Mapping[str, object] | None = None, /, **changes: 
 
 def here() -> str:
     return request.script_root + request.full_path.removesuffix("?")
+
+
+def download_of(file: BinaryIO, words: Iterable[str], kind: str) -> Response:
+    """Named for what it holds, with no character that a file system refuses."""
+    name = " ".join(re.sub(r'[\\/:*?"<>|]', " ", printable(" ".join(words))).split())
+    name = name.encode()[:_LONGEST_FILE_NAME].decode(errors="ignore").strip(". ") or "stories"
+    return send_file(file, "application/octet-stream", as_attachment=True, download_name=f"{name}.{kind}")
 
 
 def command(words: str) -> str:

@@ -30,15 +30,17 @@ def catch_up() -> int:
     """Waits briefly for the analysis, and gives the number of stories that it has still to come to."""
     opened, deadline = storage(), time.monotonic() + _SECONDS_WAITED
     left = _backlog(opened.database)
-    if not left or opened.database.read_only:
-        return left
+    if not left:
+        return 0
     turn = current_app.extensions.setdefault("catching_up", threading.Lock())
-    if not run_reports.is_watching(opened) and turn.acquire(blocking=False):
+    is_ours = not (opened.database.read_only or run_reports.is_watching(opened))
+    if is_ours and turn.acquire(blocking=False):
         threading.Thread(target=_work, args=[opened.database, turn], daemon=True).start()
-    while 0 < left <= _MOST_STORIES_AWAITED and time.monotonic() < deadline:
+    while not opened.database.read_only and 0 < left <= _MOST_STORIES_AWAITED and time.monotonic() < deadline:
         time.sleep(_SECONDS_BETWEEN_LOOKS)
         left = _backlog(opened.database)
-    return left
+    with opened.database.reading() as connection:
+        return analyser.waiting_stories(connection)
 
 
 def recent_dates(default: str = "24h") -> dict[str, str]:

@@ -13,6 +13,7 @@ from newsspider.parsing.story import Story, searched_text
 from newsspider.search.snippets import Marked, mark, snippet
 from newsspider.topics.terms import Term
 from newsspider.web.context import argument, storage
+from newsspider.web.language import t
 
 # Those that `choose` takes by the same name, and the others.
 _FILTERS = ("topic", "site", "section", "source", "since", "until")
@@ -31,6 +32,12 @@ def selection(given: Mapping[str, str]) -> Selection:
     filters: dict[str, Any] = {name: form[name] for name in _FILTERS}
     chosen = query.choose(storage().database, query=form["q"], starred=bool(form["starred"]), **filters)
     return replace(chosen, to_the_hour=bool(form["hours"] and chosen.period))
+
+
+def subject(form: Mapping[str, str]) -> list[str]:
+    """The words that say what a search is for."""
+    named = [form[name] for name in ("topic", "q", "site", "section", "source") if form[name]]
+    return named + [t("Starred")] * bool(form["starred"])
 
 
 def listed(connection: Connection, chosen: Selection, form: dict[str, str], limit: int) -> list[int]:

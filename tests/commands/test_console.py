@@ -1,9 +1,12 @@
 import json
+import re
 import subprocess
 import sys
+from pkgutil import iter_modules
 
 import pytest
 
+from newsspider import cli, commands
 from newsspider.library.storage import Storage
 from tests.support.processes import ROOT, environment
 from tests.support.stocking import make_story, stock
@@ -34,3 +37,13 @@ def test_ctrl_c_while_loading_shows_no_traceback(program, module):
     command = [sys.executable, "-c", INTERRUPTED_AT_AN_IMPORT, program, module, "search", "--help"]
     done = subprocess.run(command, cwd=ROOT, env=environment(), capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (-2, b"", b"")
+
+
+def test_the_help_has_each_of_our_commands_before_scrapys(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["newsspider", "--help"])
+    monkeypatch.setenv("SCRAPY_SETTINGS_MODULE", "")
+    cli.main()
+    ours, scrapys = capsys.readouterr().out.split("Scrapy's own")
+    names = [module.name for module in iter_modules(commands.__path__) if not module.name.startswith("_")]
+    assert sorted(re.findall(r"^  (\w+) +\w", ours, re.MULTILINE)) == sorted(names)
+    assert "shell" in scrapys

@@ -120,7 +120,7 @@ def test_control_characters_are_left_out_and_reported(kind):
 def test_long_cells_are_cut_in_xlsx_and_kept_in_csv():
     long = "长" + "𠮷" * 20_000
     content, changes = export("xlsx", titled(long, "满" * LONGEST_CELL))
-    assert [row["title"] for row in read_xlsx(content)] == [long[:16_383] + "…", "满" * LONGEST_CELL]
+    assert [row["title"] for row in read_xlsx(content)] == [long[:16_380] + " [cut] …", "满" * LONGEST_CELL]
     assert changes == {Change.CUT: 1}
     content, changes = export("csv", titled(long))
     assert (read_csv(content), changes) == ([{"title": long}], {Change.TOO_LONG: 1})

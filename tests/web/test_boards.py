@@ -83,3 +83,27 @@ def test_a_link_that_redirects_leads_to_the_story(database, page):
         )
     stock_board(database, "2026-12-03", "00:00", [("简称", short, 1)])
     assert address(page("/board", **NAMES), "Read") == "/story/1"
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["http://s.example/find?q={id}&band_rank={rank}", "http://s.example/{id}.html?t={hour}&spot=a{rank}"],
+)
+def test_a_link_that_tells_the_rank_or_the_time_is_still_one_entry(database, page, form):
+    stock(database, make_story("甲", id="x", url="http://s.example/x.html"))
+    for hour, titles in enumerate(({"x": "甲", "y": "乙", "z": "丙"}, {"y": "乙改", "x": "甲", "w": "丁"})):
+        links = [
+            (titles[id], form.format(id=id, rank=rank, hour=hour), 1) for rank, id in enumerate(titles, 1)
+        ]
+        stock_board(database, "2026-12-03", f"0{hour}:00", links, board="searches")
+    board = page("/board", portal="a.example", name="searches")
+    assert (texts(board, ".move"), texts(board, ".left a")) == (["▲ 1", "▼ 1", "new"], ["丙"])
+    assert texts(page(address(board, "甲")), ".rank") == ["2", "1"]
+    assert len(page("/story/x").css(".ranks")) == ("html" in form)
+
+
+def test_editions_of_a_column_stay_entries_of_their_own(database, page):
+    for hour, ids in enumerate(((1, 2), (3, 2))):
+        links = [(title, f"http://s.example/show?id={id}", 1) for title, id in zip("甲乙", ids, strict=True)]
+        stock_board(database, "2026-12-03", f"0{hour}:00", links, board="columns")
+    assert texts(page("/board", portal="a.example", name="columns"), ".move") == ["new", "–"]

@@ -91,11 +91,11 @@ def set_up(she, portal, robot):
     tab.get_by_label(t("Send to")).select_option("dingtalk")
     tab.check("[name=topics][value=召回]")
     tab.fill("[name=secret]", robot.secret)
-    tab.fill("[name=url]", "a robot")
+    tab.fill("#step-alerts [name=url]", "a robot")
     she.button("Add the alert").click()
     she.sees(t("the address must be a whole http or https URL"))
     assert tab.input_value("[name=secret]") == robot.secret
-    tab.fill("[name=url]", robot.url)
+    tab.fill("#step-alerts [name=url]", robot.url)
     she.follow(she.button("Add the alert"))
     she.follow(she.button("Send a test"))
     she.sees(t("{name} took the test message.", name="值班群"))
@@ -122,6 +122,8 @@ def strike_a_false_hit(she):
     wrong = false_hit.get_by_role("button", name=she.t("Does not fit {name}", name="召回"))
     wrong.click()
     false_hit.wait_for(state="detached")
+    # The second half of a double click, on the row that has moved up.
+    she.tab.locator(".hit .marking .no").last.dispatch_event("click", {"detail": 2})
     she.button("Undo", "#notes").click()
     wrong.press("Enter")
     false_hit.wait_for(state="detached")
@@ -130,8 +132,11 @@ def strike_a_false_hit(she):
 
 
 def star_and_export(she):
-    she.tab.locator(".hit", has_text=LATER).get_by_role("button", name=she.t("Star")).click()
+    she.tab.locator(".hit", has_text=LATER).locator("h2 a").click()
+    she.button("Star").dblclick()
     she.tab.locator(".star[aria-pressed=true]").wait_for()
+    she.tab.go_back()
+    she.tab.locator(".hit .star[aria-pressed=true]").wait_for()
     she.go("Stories")
     if she.tab.locator(".filters").is_visible():
         she.tab.click(".filters summary")

@@ -27,7 +27,10 @@ def test_a_search_or_a_topic_is_a_feed(database, client, page):
         ("泊位改造", "text/plain"),
     ]
     assert [entry.link for entry in feed.entries] == ["http://localhost/story/2", "http://a.example/1.html"]
-    assert [entry.get("published") for entry in feed.entries] == [None, "2026-12-01T08:00:00+08:00"]
+    assert [entry.get("published") for entry in feed.entries] == [
+        "2026-12-03T08:00:00+08:00",
+        "2026-12-01T08:00:00+08:00",
+    ]
     assert (
         client.get(feed.feed.links[0].href, headers={"If-None-Match": response.get_etag()[0]}).status_code
         == 304

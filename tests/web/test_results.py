@@ -1,8 +1,12 @@
+import io
 import json
 import random
 from datetime import UTC, date, datetime, timedelta
+from urllib.parse import unquote
 
+import openpyxl
 import pytest
+from werkzeug.http import parse_options_header
 
 from newsspider.config.periods import Period
 from newsspider.web.charts import bar_charts
@@ -65,8 +69,28 @@ def test_pages_hold_each_result_once(database, page):
 
 def test_the_download_is_what_matches(stocked, client, page):
     with client.get(address(page("/", q="岸桥", until="2026-12-01"), ".jsonl")) as response:
-        assert response.headers["Content-Disposition"] == "attachment; filename=stories.jsonl"
+        assert unquote(response.headers["Content-Disposition"]).endswith("岸桥 2026-12-01.jsonl")
         assert [json.loads(line)["title"] for line in response.data.splitlines()] == ["泊位改造"]
+
+
+def test_a_downloads_name_is_one_that_any_system_takes(stocked, client):
+    for query, name in (("", "stories"), ('../a\\b "c:d"', "a b c d"), ("长" * 200, "长" * 60)):
+        with client.get("/download.csv", query_string={"q": query}) as response:
+            assert (
+                parse_options_header(response.headers["Content-Disposition"])[1]["filename"] == f"{name}.csv"
+            )
+
+
+def test_a_cell_that_is_cut_says_where_the_whole_text_is(database, client):
+    stock(database, make_story("长文", "字" * 40_000, text_path="stories/a.example/长文.txt"))
+    with client.get("/download.xlsx") as response:
+        cell = dict(zip(*openpyxl.load_workbook(io.BytesIO(response.data)).active.values, strict=True))[
+            "text"
+        ]
+    assert (len(cell), cell.lstrip("字")) == (
+        32_767,
+        " [cut; the whole text is in stories/a.example/长文.txt] …",
+    )
 
 
 def test_odd_requests_get_an_answer(stocked, client):

@@ -52,7 +52,7 @@ def test_a_mark_wins_and_undo_brings_back_the_one_before(page, submit):
 
 
 def test_a_removed_topic_leaves_its_stories(page, submit):
-    left = submit(page("/topic", name="召回 & <b>").css(".confirm:not(#rename) form"))
+    left = submit(page("/topic", name="召回 & <b>").css(".confirm form"))
     assert (text(left, "h1"), left.css("#topics")) == ("Topics", [])
     assert (text(page("/"), "h1"), page("/").css(".topic")) == ("3 stories", [])
 
@@ -83,3 +83,8 @@ def test_a_topic_is_renamed_on_its_page(page, submit):
     assert "needs 1 to 100 characters" in text(submit(form, new_name=" "), ".note.failed")
     renamed = submit(form, new_name="质量")
     assert (text(renamed, "h1"), len(page(address(renamed, "2 stories")).css(".hit"))) == ("质量", 2)
+
+
+def test_a_story_that_waits_for_several_things_is_counted_once(database, page, monkeypatch):
+    monkeypatch.setattr(database, "read_only", True)
+    assert text(page("/topics"), "#backlog").startswith("3 stories are still")

@@ -63,10 +63,18 @@ def catch_up(
 
 
 def backlog(connection: Connection) -> int:
-    """About how many stories wait."""
+    """A quick measure of the work that waits. A story may count several times."""
     first, last = (select(end(story_changes.c.number)).scalar_subquery() for end in (func.min, func.max))
     past = select(func.max(topics.c.retag_below) - 1).scalar_subquery()
     return sum(max(count or 0, 0) for count in connection.execute(select(last - first + 1, past)).one())
+
+
+def waiting_stories(connection: Connection) -> int:
+    """For people, and slower than `backlog`."""
+    below = connection.scalar(select(func.max(topics.c.retag_below))) or 0
+    changed = (stories.c.number >= below) & stories.c.number.in_(select(story_changes.c.story))
+    counts = (select(func.count()).where(waits) for waits in (stories.c.number < below, changed))
+    return sum(connection.execute(count).scalar_one() for count in counts)
 
 
 def _step(database: Database) -> bool:

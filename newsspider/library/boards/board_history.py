@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, false, func, or_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, false, func, null, or_, select, tuple_
 
 from newsspider.config.periods import Period
+from newsspider.library.boards.entries import entry_of, idle_parameters, split_link
 from newsspider.library.database import Database, chunks
 from newsspider.library.frontier.history import story_id_at
 from newsspider.library.schema import board_rows, board_snapshots, stories, story_topics
@@ -18,6 +20,7 @@ from newsspider.topics.query import match_topics
 from newsspider.urls import normalise, site_of
 
 _SNAPSHOTS_AT_ONCE = 20
+_SNAPSHOTS_LEARNED_FROM = 10
 _MOST_PARAMETERS = 10
 _snapshot = board_snapshots.c
 _NAMES = (_snapshot.portal, _snapshot.board)
@@ -67,15 +70,31 @@ class Board:
         statement = _ROWS.where(_snapshot.number == snapshot.number).order_by(board_rows.c.rank)
         return self._connection.execute(statement).all()
 
+    def entry(self, row: Row) -> str:
+        """The same for its rows in every snapshot."""
+        return entry_of(row.url, row.title, self._idle)
+
     def history(self, url: str | None, title: str | None = None) -> list[tuple[Row, Row | None]]:
         """Every snapshot from an entry's first to its last, with its row where it was on the board."""
-        same = board_rows.c.url == url if url else board_rows.c.title == title
-        statement = _ROWS.where(self._own, same).order_by(board_rows.c.rank.desc())
-        rows = {(row.day, row.period): row for row in self._connection.execute(statement)}
+        alike = [board_rows.c.title == title]
+        if url:
+            (address, parameters), link = split_link(url), board_rows.c.url
+            alike = [link.between(address, f"{address}zzzz")]
+            alike += [
+                link.contains(one, autoescape=True) for name, one in parameters if name not in self._idle
+            ]
+        found = self._connection.execute(_ROWS.where(self._own, *alike).order_by(board_rows.c.rank.desc()))
+        entry = entry_of(url, title, self._idle)
+        rows = {(row.day, row.period): row for row in found if not url or self.entry(row) == entry}
         if not rows:
             return []
         between = self._snapshots.where(tuple_(*_WHEN) >= min(rows), tuple_(*_WHEN) <= max(rows))
         return [(s, rows.get((s.day, s.period))) for s in self._connection.execute(between.order_by(*_WHEN))]
+
+    @cached_property
+    def _idle(self) -> set[str]:
+        latest = self._connection.execute(self._latest_first.limit(_SNAPSHOTS_LEARNED_FROM)).all()
+        return idle_parameters([self.rows(snapshot) for snapshot in latest])
 
     def _first(self, statement: Any) -> Row | None:
         return self._connection.execute(statement.limit(1)).first()
@@ -85,7 +104,11 @@ def boards_with(connection: Connection, urls: Sequence[str]) -> Sequence[Row]:
     """The portal, board and url of each board that has ranked one of these addresses."""
     columns = (*_NAMES, board_rows.c.url)
     statement = select(*columns).join_from(board_snapshots, board_rows).where(or_(*map(_links_to, urls)))
-    return connection.execute(statement.distinct().order_by(*columns)).all()
+    rows = connection.execute(
+        statement.add_columns(null().label("title")).distinct().order_by(*columns)
+    ).all()
+    boards = {row[:2]: Board(connection, row.portal, row.board) for row in rows}
+    return list({(*row[:2], boards[row[:2]].entry(row)): row for row in rows}.values())
 
 
 def _links_to(url: str) -> ColumnElement[bool]:
@@ -168,9 +191,9 @@ def standings(connection: Connection, period: Period, rows: int) -> list[BoardTo
         snapshot = board.at(*when.split())
         assert snapshot
         before = board.before(snapshot)
-        earlier = {row.url or row.title: row.rank for row in (board.rows(before) if before else ())}
+        earlier = {board.entry(row): row.rank for row in (board.rows(before) if before else ())}
         entries = [
-            RankedHeadline(row.rank, row.title or row.url or "", row.url, earlier.get(row.url or row.title))
+            RankedHeadline(row.rank, row.title or row.url or "", row.url, earlier.get(board.entry(row)))
             for row in board.rows(snapshot)[:rows]
         ]
         found.append(BoardTop(f"{portal} {name}", when, entries, before is None))

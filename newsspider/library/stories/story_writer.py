@@ -282,9 +282,13 @@ def _row(story: Story) -> dict[str, Any]:
 
 
 def moment_of(published: str, language: str | None) -> float:
+    return with_likely_zone(published, language).timestamp()
+
+
+def with_likely_zone(published: str, language: str | None) -> datetime:
     moment = datetime.fromisoformat(published)
     likely_zone = CHINA if (language or "zh").startswith("zh") else UTC
-    return moment.replace(tzinfo=moment.tzinfo or likely_zone).timestamp()
+    return moment.replace(tzinfo=moment.tzinfo or likely_zone)
 
 
 def _picture_rows(draft: Draft, number: int, earlier: Sequence[Any]) -> list[dict[str, Any]]:

@@ -35,9 +35,11 @@ def show() -> str:
         board = Board(connection, argument("portal"), argument("name"))
         snapshot = board.at(argument("day"), argument("period")) or abort(404)
         before, rows = board.before(snapshot), board.rows(snapshot)
-        earlier = {_key(row): row for row in reversed(board.rows(before))} if before else {}
-        entries = [BoardLine(row, stored_story(connection, row), earlier.get(_key(row))) for row in rows]
-        still_there = set(map(_key, rows))
+        earlier = {board.entry(row): row for row in reversed(board.rows(before))} if before else {}
+        entries = [
+            BoardLine(row, stored_story(connection, row), earlier.get(board.entry(row))) for row in rows
+        ]
+        still_there = set(map(board.entry, rows))
         asked = f"{argument('day')} {argument('period')}".strip()
         return render_template(
             "board.html",
@@ -67,10 +69,6 @@ def entry() -> str:
     return render_template(
         "entry.html", names=_names(), chart=chart, story_id=story_id, gone=gone, columns=columns
     )
-
-
-def _key(row: Row) -> str | None:
-    return row.url or row.title
 
 
 def _names() -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Any topic or search as an Atom feed (RFC 4287)."""
 
-from datetime import datetime
 from urllib.parse import urljoin
 
 from flask import Blueprint, Response, request
@@ -8,6 +7,7 @@ from lxml import etree
 from lxml.builder import ElementMaker
 
 from newsspider.library.stories.story_reader import load_stories, utc_text
+from newsspider.library.stories.story_writer import with_likely_zone
 from newsspider.parsing.story import Story
 from newsspider.text.ids import id_of
 from newsspider.text.terminal import printable
@@ -34,7 +34,7 @@ def atom() -> Response:
         stories = load_stories(
             connection, searches.listed(connection, selection, form | {"sort": "newest"}, ENTRIES)
         )
-    subject = " · ".join(filter(None, (form[name] for name in ("topic", "q", "site", "section", "source"))))
+    subject = " · ".join(searches.subject(form))
     feed = _atom.feed(
         _atom.id(f"urn:newsspider:feed:{id_of(link('feeds.atom', form))}"),
         _atom.title(printable(f"{subject or t('Stories')} · newsspider")),
@@ -64,9 +64,8 @@ def _entry(story: Story) -> etree._Element:
         _atom.summary(printable(story.text[:_SUMMARY_CHARACTERS])),
         *(_atom.category(term=printable(topic["name"])) for topic in story.topics),
     )
-    # Atom's times must have a zone, and a guessed one would be wrong.
-    if story.published and datetime.fromisoformat(story.published).tzinfo:
-        entry.append(_atom.published(datetime.fromisoformat(story.published).isoformat()))
+    if story.published:  # Atom's times must have a zone.
+        entry.append(_atom.published(with_likely_zone(story.published, story.language).isoformat()))
     return entry
 
 

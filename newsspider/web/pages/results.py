@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from flask import Blueprint, Response, abort, render_template, send_file
+from flask import Blueprint, Response, abort, render_template
 from sqlalchemy import Connection
 
 from newsspider.config.periods import Period
@@ -21,7 +21,7 @@ from newsspider.library.stories.story_reader import load_stories
 from newsspider.topics.query import hints
 from newsspider.web import freshness, searches
 from newsspider.web.charts import bar_charts
-from newsspider.web.context import EmptyLibrary, count_pages, page_number, storage, today
+from newsspider.web.context import EmptyLibrary, count_pages, download_of, page_number, storage, today
 from newsspider.web.searches import PAGE_SIZE, hits_of
 
 pages = Blueprint("results", __name__)
@@ -71,7 +71,9 @@ def download(kind: str) -> Response:
         file.close()
         raise
     file.seek(0)
-    return send_file(file, "application/octet-stream", as_attachment=True, download_name=f"stories.{kind}")
+    period = selection.period
+    days = dict.fromkeys(str(day) for day in (period.since, period.until or (period and today())) if day)
+    return download_of(file, [*(searches.subject(form) or ["stories"]), "~".join(days)], kind)
 
 
 def _choices(connection: Connection, site: str | None = None) -> dict[str, Any]:

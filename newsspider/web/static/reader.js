@@ -53,16 +53,27 @@ function refreshLater() {
 }
 refreshLater();
 
+let changes = Promise.resolve();
+
 // A star or a mark does not leave the page. If that fails, the form is sent as usual, which shows why.
 document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (!form.hasAttribute("data-in-place")) return;
   event.preventDefault();
-  const body = new URLSearchParams(new FormData(form, event.submitter));
-  if (!(await load(form.action, { method: "POST", body }, ["main", "#notes"]))) {
+  const [action, body] = [form.action, new URLSearchParams(new FormData(form, event.submitter))];
+  // One at a time, or an earlier answer could undo what a later one shows.
+  changes = changes.then(async () => {
+    if (await load(action, { method: "POST", body }, ["main", "#notes"])) return;
     form.removeAttribute("data-in-place");
     form.requestSubmit(event.submitter);
-  }
+  }).catch(() => location.reload());
+});
+
+// The second click of a double click would undo the change, or hit the row that has moved up.
+let changedByClick = false;
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && changedByClick) event.preventDefault();
+  else changedByClick = event.target.closest("button")?.form?.method === "post";
 });
 
 // The server never sends a secret back, so a form that holds one stays as it was typed, and only gains the error or the preview.
@@ -98,9 +109,11 @@ document.addEventListener("keydown", (event) => {
   beside[event.key]?.focus();
 });
 
-// After Back, the filters must be those of the results that are shown.
+// After Back, the filters must be those of the results that are shown, and stars and marks those of the library.
 addEventListener("pageshow", (event) => {
-  if (event.persisted) for (const form of document.querySelectorAll("form[method=get]")) form.reset();
+  if (!event.persisted) return;
+  for (const form of document.querySelectorAll("form[method=get]")) form.reset();
+  if (document.querySelector("[data-in-place]")) load(location.href, { headers: { "X-Refresh": "1" } }, ["main"]);
 });
 
 // A new library takes its time zone from this.
