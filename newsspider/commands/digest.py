@@ -11,7 +11,7 @@ from newsspider.text.display import counted
 
 
 class Command(LibraryCommand):
-    summary = "Write the daily digest: each topic's main events, and what is rising"
+    summary = "Write a day's digest, or a longer period's report with figures and charts"
     usage = "-O FILE [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
@@ -28,6 +28,9 @@ class Command(LibraryCommand):
             "--since", default="24h", metavar="DATE", help="such as 2026-12-03 or 7d (default: 24h)"
         )
         parser.add_argument("--until", metavar="DATE", help="published on or before")
+        parser.add_argument(
+            "--starred", action="store_true", help="only stories that were starred in the reader"
+        )
         parser.add_argument("--language", choices=("zh", "en"), default="zh", help="default: zh")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
@@ -43,13 +46,14 @@ class Command(LibraryCommand):
         kind = format_of(path, FORMATS)
         with self.open_storage(opts) as storage:
             catch_up(storage.database)
-            digest = make_digest(
-                storage.database, topic=opts.topic, since=opts.since, until=opts.until, language=opts.language
-            )
+            choices = ("topic", "since", "until", "starred", "language")
+            digest = make_digest(storage.database, **{name: getattr(opts, name) for name in choices})
             with storage.database.reading() as connection:
                 latest = last_day(connection)
         with replacing(path) as file:
             file.write(render_digest(digest, kind))
         note(f"{counted(len(digest.story_ids), 'event')} written to {path}")
-        if latest and not digest.stories:
+        if opts.starred and not digest.stories.count:
+            note("No starred story is of this period; for a week's, add --since 7d")
+        elif latest and not digest.stories.count and digest.period.since and latest < digest.period.since:
             note(f"No story is of this period; for the library's last day, add --since {latest}")

@@ -30,6 +30,7 @@ _DATE_FORMS = (
 )
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 _MIDNIGHT = re.compile(r"[t ]0?0:00(?::00)?z?$")
+_INSTANT = re.compile(r"[12]\d{3}-\d\d-\d\dt\d\d:\d\d(?::\d\d)?[+-]\d\d:\d\d")
 _CLOCK = re.compile(r"\d:\d\d")
 _EARLIEST_YEAR = 1000
 
@@ -96,6 +97,9 @@ def _read_end(name: str, value: str | None, now: datetime) -> _End:
         instant = (now.astimezone(UTC) - length).astimezone(now.tzinfo)
         return _End(instant.date(), instant.date(), instant)
     try:
+        if _INSTANT.fullmatch(text):
+            instant = datetime.fromisoformat(text.upper()).astimezone(now.tzinfo)
+            return _End(instant.date(), instant.date(), instant)
         return _End(*_days(_MIDNIGHT.sub("", text)))
     except BadInput as error:
         raise BadInput("{name}: {value!r} {fault}", name=name, value=value, fault=error) from None

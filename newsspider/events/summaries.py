@@ -4,27 +4,46 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from newsspider.text.characters import fold
+from newsspider.text.differences import SENTENCE
 from newsspider.text.words import Wordage, rarity, words_in
+from newsspider.topics.query import Topic
+from newsspider.topics.terms import Term
 
-_SENTENCES_READ = 10
+# Beyond these, only the sentences that name the topic are read.
+_OPENING, _SENTENCES_READ = 3, 10
+_TEXT_READ = 6000
+_MOST_SENTENCES = 2
+# Of the headline's words, beside the sentence that has the most.
+_LEAST_TIE = 0.3
 # In columns, of which a Chinese character takes two.
-_SHORTEST, _LONGEST, _ROOM = 30, 360, 480
+_SHORTEST, _LONGEST, _ROOM = 30, 360, 400
 _MOST_REPEATED = 0.5
-_LEANING_SENTENCE = 0.5
+_WITH_TOPIC = 1.3
 
 _STOP = re.compile(r"[。！？]+[”’」]?|[.!?][\"”]?(?= [\"“A-Z]|$)")
 _PAIRS = (("“", "”"), ("「", "」"), ("（", "）"), ("《", "》"))
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|St|Prof|Gov|Sen|Rep|Gen|Jr|No)\.$|\b[A-Z]。$")
 # An agency, a place and a day, and then perhaps the reporters.
 _DATELINE = re.compile(
-    r"(?:[^，。]{2,28}?(?:日[电電]|[讯訊])(?=[\s（(：:，])|[【\[][^】\]]{2,24}[】\]]|原[创創](?=\s))[\s：:，]*(?:[（(][^）)]{2,40}[）)]\s*)?"
+    r"(?:[^，。]{2,28}?(?:日[电電]|[讯訊])(?=[\s（(：:，])|[【\[][^】\]]{2,24}[】\]]|原[创創](?=\s)|本文[^\s，。]{2,20}(?=\s))"
+    r"[\s：:，]*(?:[（(][^）)]{2,40}[）)]\s*)?"
 )
 _NOT_PROSE = re.compile(
-    r"^.?(?:原标题|编者按|来源|图|摄影|责任编辑|资料图|点击)|https?:|[|丨▲△]|记者.{0,12}摄"
+    r"^.?(?:原标题|编者按|来源|图|摄影|责任编辑|资料图|点击)|[|丨▲△]|日电题|记者.{0,12}摄"
+)
+_QUOTATION = re.compile(r'“[^”]*”?|「[^」]*」?|《[^》]*》|"[^"]*"')
+# The first and second persons, an exclamation or a question.
+_SPEAKS = re.compile(
+    r"(?<!迷)你|您|咱|我(?![国國省市县縣区區校院军軍方])|小[编編]|本文|[！!？?]|\b(?:[Yy]ou|[Yy]our|[Ww]e|[Oo]ur|us|I)\b"
+)
+# A web or mail address, a telephone number, or an account's name after a colon.
+_CONTACT = re.compile(
+    r"https?:|www\.|\w@\w+\.|(?<![\d.,])(?:\d{3,4}[- ]\d{3,4}[- ]?\d{4}|\d{10,11})(?![\d.]\d)"
+    r"|[号信]: ?[a-z]\w{4}"
 )
 # It leans on the sentence before it.
 _LEANS = re.compile(
@@ -32,56 +51,108 @@ _LEANS = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class _Sentence:
+class Text(NamedTuple):
+    title: str
+    body: str
+
+
+class _Sentence(NamedTuple):
     text: str
-    report: int
     place: int
     words: frozenset[str]
+    has_topic: bool
 
 
-def summary(reports: Sequence[tuple[str, str]], most: int = 3) -> list[str]:
-    """`reports` are headlines with their texts. The summary opens with a sentence of the first."""
+def summary(
+    reports: Sequence[Text],
+    topic: Topic | None = None,
+    neighbours: Sequence[Text] = (),
+    *,
+    is_about: bool = True,
+) -> list[str]:
+    """Sentences of the first report that has a fit one. Its `neighbours` show what its site always says.
+
+    A fit sentence tells of what the headlines do, or of the topic. Unless the reports are about that, it
+    names it.
+    """
+    terms = topic.wanted if topic else ()
     weights: Counter[str] = Counter()
-    for title, text in reports:
-        weights.update({word: weight * rarity(word) for word, weight in Wordage(title, text).weights.items()})
-    left = [
-        _Sentence(sentence, report, place, frozenset(words_in(fold(sentence))))
-        for report, (_, text) in enumerate(reports)
-        for place, sentence in enumerate(islice(_sentences(text), _SENTENCES_READ))
-    ]
+    for report in reports:
+        words = Wordage(*report).weights
+        weights.update({word: weight * rarity(word) for word, weight in words.items()})
+    for report in reports:
+        if sentences := _fit_sentences(report, terms, neighbours, is_about):
+            return _telling(sentences, weights)
+    return []
+
+
+def is_advert(story: Text) -> bool:
+    """Most of it is a pitch, and it says where to answer or its headline is one too."""
+    sentences = [found[0] for found in islice(SENTENCE.finditer(story.body[:_TEXT_READ]), _SENTENCES_READ)]
+    is_pitch = 2 * sum(map(_is_pitch, sentences)) > len(sentences)
+    return is_pitch and (_is_pitch(story.title) or any(_CONTACT.search(fold(one)) for one in sentences))
+
+
+def _fit_sentences(
+    report: Text, terms: Sequence[Term], neighbours: Sequence[Text], is_about: bool
+) -> list[_Sentence]:
+    def own_words(text: str) -> set[str]:
+        """An advert may name the topic too, so its words tie nothing together."""
+        return {word for word in words_in(fold(text)) if not any(word in term.text for term in terms)}
+
+    def is_standing(sentence: str) -> bool:
+        words = own_words(sentence)
+        return any(
+            sentence in other.body and words.isdisjoint(own_words(other.title)) for other in neighbours
+        )
+
+    title, headline = fold(report.title), own_words(report.title)
+    needs_topic = bool(terms) and not any(term.occurs(title, "") for term in terms)
+    read = list(dict.fromkeys(_sentences(report.body)))
+    uses = Counter(word for text in read for word in own_words(text))
+    ties = [sum(word in folded for word in headline) for folded in map(fold, read)]
+    fit, next_best = [], []
+    for place, (text, tie) in enumerate(zip(read, ties, strict=True)):
+        has_topic = any(term.occurs("", fold(text)) for term in terms)
+        if not (has_topic or (is_about and place < _SENTENCES_READ)) or _is_pitch(text) or is_standing(text):
+            continue
+        sentence = _Sentence(text, place, frozenset(words_in(fold(text))), has_topic)
+        if tie >= max(_LEAST_TIE * max(ties), 1 if has_topic or place < _OPENING else 2):
+            (next_best if needs_topic and not has_topic else fit).append(sentence)
+        elif has_topic or not (terms or place):
+            is_of_the_text = len(read) == 1 or sum(uses[word] > 1 for word in own_words(text)) > 1
+            next_best += [sentence] * is_of_the_text
+    return fit or sorted(next_best, key=lambda one: (not one.has_topic, one.place))[:1]
+
+
+def _telling(left: list[_Sentence], weights: Counter[str]) -> list[str]:
     chosen: list[_Sentence] = []
     said: set[str] = set()
-    headlines = {word for title, _ in reports for word in words_in(fold(title))}
 
     def worth(sentence: _Sentence) -> float:
         news = math.fsum(weights[word] for word in sentence.words - said) / math.sqrt(len(sentence.words) + 5)
-        follows = any(
-            (other.report, other.place + 1) == (sentence.report, sentence.place) for other in chosen
-        )
-        # Neither of the headlines nor of what it follows: more likely a site's own notice.
-        if chosen and sentence.words.isdisjoint(headlines | said if follows else headlines):
-            return 0.0
-        leans = (not follows and _LEANS.match(fold(sentence.text))) or sentence.text.endswith(("？", "?"))
-        return news / math.sqrt(1 + sentence.place) * (_LEANING_SENTENCE if leans else 1)
+        return news / math.sqrt(1 + sentence.place) * (_WITH_TOPIC if sentence.has_topic else 1)
 
-    while left and len(chosen) < most:
-        best = max(left if chosen else [s for s in left if s.report == left[0].report], key=worth)
-        if chosen and not worth(best):
-            break
-        chosen.append(best)
+    def stands(sentence: _Sentence) -> bool:
+        return not _LEANS.match(fold(sentence.text)) or any(one.place + 1 == sentence.place for one in chosen)
+
+    while len(chosen) < _MOST_SENTENCES and (free := list(filter(stands, left)) or (not chosen and left)):
+        chosen.append(best := max(free, key=worth))
         said |= best.words
         room = _ROOM - sum(_width(sentence.text) for sentence in chosen)
         left = [
             s for s in left if len(s.words & said) < _MOST_REPEATED * len(s.words) and _width(s.text) <= room
         ]
-    return [sentence.text for sentence in sorted(chosen, key=lambda s: (s.report, s.place))] or _opening(
-        reports
-    )
+    return [sentence.text for sentence in sorted(chosen, key=lambda sentence: sentence.place)]
+
+
+def _is_pitch(sentence: str) -> bool:
+    """News tells of others. An advert speaks to you or of itself, calls out, or says where to answer."""
+    return bool(_CONTACT.search(fold(sentence)) or _SPEAKS.search(_QUOTATION.sub("", sentence)))
 
 
 def _sentences(text: str) -> Iterator[str]:
-    for line in text[: _SENTENCES_READ * _LONGEST].splitlines():
+    for line in text[:_TEXT_READ].splitlines():
         dateline = _DATELINE.match(line := line.strip())
         start = dateline.end() if dateline else 0
         for end in _ends(line, start):
@@ -96,13 +167,6 @@ def _ends(line: str, start: int) -> Iterator[int]:
         in_quotation = any(so_far.count(opening) > so_far.count(closing) for opening, closing in _PAIRS)
         if not in_quotation and not _ABBREVIATION.search(so_far[-6:]):
             yield stop.end()
-
-
-def _opening(reports: Sequence[tuple[str, str]]) -> list[str]:
-    """For texts that have no fit sentence."""
-    text = next((" ".join(text.split()) for _, text in reports if text.strip()), "")
-    length = _LONGEST // 3
-    return [text[:length] + "…" * (len(text) > length)] if text else []
 
 
 def _width(text: str) -> int:

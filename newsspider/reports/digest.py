@@ -1,73 +1,86 @@
-"""What the daily digest says, as a plain value."""
+"""What a digest says, as a plain value. That of over two days is a report, with figures and charts."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta, tzinfo
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from newsspider.config.periods import Period, parse_period
-from newsspider.events.rising_words import Rising
-from newsspider.events.summaries import summary
 from newsspider.library.analysis import trends
-from newsspider.library.analysis.events import Event, count_events, main_events
 from newsspider.library.analysis.topics import all_topics
 from newsspider.library.boards import board_history
-from newsspider.library.boards.board_history import BoardTop, Rank
+from newsspider.library.boards.board_history import BoardTop
 from newsspider.library.database import Database
-from newsspider.library.schema import story_texts
 from newsspider.library.sites.health import Health, all_health
+from newsspider.library.sites.names import SiteNames, site_names
 from newsspider.library.stories import lookups, query
 from newsspider.library.stories.query import Selection
-from newsspider.library.time_zone import now_of
-from newsspider.text.translation import Translator
+from newsspider.library.time_zone import zone_of
+from newsspider.reports.blocks import COLOURS
+from newsspider.reports.highlights import Item, highlights
+from newsspider.reports.volumes import (
+    Earlier,
+    Figure,
+    Volumes,
+    earlier_than,
+    figure,
+    length_of,
+    volumes,
+    weeks_before,
+)
 
-EVENTS_A_TOPIC, EVENTS_OF_ALL = 6, 10
-_REPORTS_READ = 8
+EVENTS_A_TOPIC, EVENTS_OF_ALL, MOST_PICKS = 6, 10, 100
+_LONGEST_WITHOUT_CHARTS = timedelta(days=2)
 _RISING_WORDS = 10
 _BOARD_ROWS = 5
 
 
 @dataclass(frozen=True)
-class Item:
-    event: Event
-    sentences: list[str]
-    ranks: list[Rank]  # its best on each board
-
-
-@dataclass(frozen=True)
 class Section:
-    name: str
-    count: int  # of stories
-    events: int
+    name: str | None  # None for the main events of all stories
+    stories: Figure
+    before: Figure
     items: list[Item]
-
-
-@dataclass(frozen=True)
-class TroubledSite:
-    site: str
-    words: str
-    since: str
+    mentions: list[Item]
 
 
 @dataclass(frozen=True)
 class Digest:
     language: str
-    title: str
-    period: str
-    summary: str
-    stories: int  # in the period, of any topic
+    zone: tzinfo
+    period: Period  # with both of its ends
+    earlier: Earlier
+    stories: Figure  # of any topic that was asked for, or else of all
+    before: Figure
+    is_narrowed: bool  # a crawl's topic kept other stories out
     sections: list[Section]
-    rising: list[Rising]
+    volumes: Volumes | None  # of `charted`, and then of all its stories
+    weeks_before: Figure
+    rising: list[tuple[Figure, Figure]]  # each word's stories, and those of the weeks before
     boards: list[BoardTop]
-    troubles: list[TroubledSite]
+    troubles: list[Health]
+    names: SiteNames
+
+    @property
+    def topics(self) -> list[Section]:
+        return [section for section in self.sections if section.name]
+
+    @property
+    def charted(self) -> list[Section]:
+        return _charted(self.sections, self.stories.of)
+
+    @property
+    def file_stem(self) -> str:
+        return "_".join(dict.fromkeys(["digest", str(self.period.since), str(self.period.until)]))
 
     @property
     def story_ids(self) -> list[str]:
         """The lead story of each event."""
-        return list(dict.fromkeys(item.event.lead.id for section in self.sections for item in section.items))
+        items = (item for section in self.sections for item in (*section.items, *section.mentions))
+        return list(dict.fromkeys(item.lead.id for item in items))
 
 
 def make_digest(
@@ -76,79 +89,89 @@ def make_digest(
     topic: str | Sequence[str] | None = None,
     since: str = "24h",
     until: str | None = None,
+    starred: bool = False,
     language: str = "zh",
     now: datetime | None = None,
 ) -> Digest:
     """Each `topic` is the name of a stored topic, or else a query. Catch up first."""
+    chosen = query.choose(database, topic=topic, starred=starred)
     with database.reading() as connection:
-        now, words = now or now_of(connection), Translator(language)
-    period = parse_period(since, until, now)
-    everything = Selection(period=period, to_the_hour=True)
-    chosen = replace(query.choose(database, topic=topic), period=period, to_the_hour=True)
+        zone = zone_of(connection)
+        now = (now or datetime.now(zone)).astimezone(zone).replace(microsecond=0)
+        period = parse_period(since or str(lookups.first_day(connection) or "today"), until, now)
+        chosen = replace(chosen, period=period, to_the_hour=True)
+        whole = _with_an_end(connection, period, now)
+        earlier = earlier_than(connection, whole, now)
+    rising = [] if starred else trends.rising_words(database, chosen, _RISING_WORDS)
     with database.reading() as connection:
-        if name := chosen.topic_name:
-            sections = [
-                _section(connection, one.topic_name, chosen.of_topic(one), EVENTS_OF_ALL)
-                for one in chosen.topics
-            ]
-        else:
-            sections = _topic_sections(connection, everything)
-        sections = sections or [_section(connection, words.t("Main events"), everything, EVENTS_OF_ALL)]
-        total = query.count(connection, everything)
-        said = words.tn("{n} story in all.", "{n} stories in all.", total)
-        if trends.narrowing_topics(connection, everything):
-            said += words.t(" A crawl's topic kept other stories out.")
-        boards = board_history.standings(connection, period, _BOARD_ROWS)
-        troubles = _troubles(connection, words, now)
-    title = words.t("News digest: {topic}", topic=name) if name else words.t("News digest")
-    rising = trends.rising_words(database, chosen, _RISING_WORDS)
-    return Digest(language, title, _span(period, now, words), said, total, sections, rising, boards, troubles)
-
-
-def _topic_sections(connection: Connection, everything: Selection) -> list[Section]:
-    """A stored topic has one even on a day without stories."""
-    stored = {topic.name for topic in all_topics(connection) if not topic.from_crawl}
-    names = sorted(stored.union(lookups.topic_names(connection)))
-    sections = [_section(connection, name, replace(everything, tag=name), EVENTS_A_TOPIC) for name in names]
-    return sorted((s for s in sections if s.count or s.name in stored), key=lambda section: -section.count)
-
-
-def _section(connection: Connection, name: str, selection: Selection, limit: int) -> Section:
-    items = [
-        Item(event, sentences_of(connection, event), _ranks(connection, event, selection.period))
-        for event in main_events(connection, selection, limit)
-    ]
-    return Section(name, query.count(connection, selection), count_events(connection, selection), items)
-
-
-def sentences_of(connection: Connection, event: Event) -> list[str]:
-    lead = event.lead
-    others = [report for report in event.reports if report.selected and report.original and report != lead]
-    reports = {report.number: report for report in (lead, *others[-_REPORTS_READ:])}
-    rows = connection.execute(select(*story_texts.c["story", "text"]).where(story_texts.c.story.in_(reports)))
-    texts = {row.story: row.text for row in rows}
-    return summary([(report.title, texts.get(number, "")) for number, report in reports.items()])
-
-
-def _ranks(connection: Connection, event: Event, period: Period) -> list[Rank]:
-    return board_history.best_ranks(connection, [report.url for report in event.reports], period)
-
-
-def _troubles(connection: Connection, words: Translator, now: datetime) -> list[TroubledSite]:
-    def cause(health: Health) -> str:
-        return words.reason(health.reason) if health.reason else words.t(health.advice)
-
-    return [
-        TroubledSite(
-            health.site, cause(health), f"{datetime.fromtimestamp(health.since, now.tzinfo):%Y-%m-%d %H:%M}"
+        sections = _sections(connection, chosen, earlier.period)
+        total, before = _pair(connection, chosen, earlier.period)
+        selections = [*(section.stories.of for section in _charted(sections, chosen)), chosen]
+        is_report = total.count and length_of(whole, now) > _LONGEST_WITHOUT_CHARTS
+        weeks = figure(connection, replace(chosen, period=weeks_before(whole, trends.WEEKS_BEFORE, now)))
+        words = (_pair(connection, chosen, weeks.of.period, word.word) for word in rising)
+        return Digest(
+            language,
+            zone,
+            whole,
+            earlier,
+            total,
+            before,
+            not (chosen.topics or starred) and bool(trends.narrowing_topics(connection, chosen)),
+            sections,
+            volumes(connection, selections, whole, now) if is_report else None,
+            weeks,
+            [(word, was) for word, was in words if word.count * weeks.count > was.count * total.count],
+            [] if starred else board_history.standings(connection, period, _BOARD_ROWS),
+            [health for health in all_health(connection) if not health.healthy],
+            site_names(connection),
         )
-        for health in all_health(connection)
-        if not health.healthy
-    ]
 
 
-def _span(period: Period, now: datetime, words: Translator) -> str:
-    first = f"{period.exact_since:%Y-%m-%d %H:%M}" if period.exact_since else str(period.since or "…")
-    end = period.exact_until or (None if period.until else now)
-    last = f"{end:%Y-%m-%d %H:%M}" if end else str(period.until)
-    return first if first == last else words.t("{first} to {last}", first=first, last=last)
+def _with_an_end(connection: Connection, period: Period, now: datetime) -> Period:
+    """An open one ends now, unless the library ended long ago: then with its last day."""
+    assert period.since
+    if period.until:
+        return period
+    if period.exact_since:
+        return replace(period, until=max(now.date(), period.since), exact_until=max(now, period.exact_since))
+    last, today = trends.last_day(connection), max(now.date(), period.since)
+    has_ended = last and last >= period.since and today - last > timedelta(days=31)
+    return replace(period, until=last if has_ended else today)
+
+
+def _sections(connection: Connection, chosen: Selection, earlier: Period) -> list[Section]:
+    def section(selection: Selection, limit: int, told: Collection[str] = ()) -> Section:
+        events = highlights(connection, selection, MOST_PICKS if chosen.starred else limit, told)
+        return Section(selection.topic_name or None, *_pair(connection, selection, earlier), *events)
+
+    if chosen.topics:
+        limit = EVENTS_A_TOPIC if chosen.any_of else EVENTS_OF_ALL
+        return [section(chosen.of_topic(topic), limit) for topic in chosen.topics]
+    found = [section(selection, EVENTS_A_TOPIC) for selection in _every_topic(connection, chosen)]
+    found.sort(key=lambda one: -one.stories.count)
+    told = {
+        item.event.id for one in found for item in (one.items + one.mentions if chosen.starred else one.items)
+    }
+    return [*found, section(chosen, EVENTS_OF_ALL, told)]
+
+
+def _every_topic(connection: Connection, chosen: Selection) -> Iterator[Selection]:
+    """A stored one also on a day without stories."""
+    stored = {topic.name for topic in all_topics(connection) if not topic.from_crawl and not chosen.starred}
+    for name in lookups.topic_names(connection):
+        if name in stored or query.count(connection, replace(chosen, tag=name)):
+            yield replace(chosen, tag=name)
+
+
+def _charted(sections: list[Section], chosen: Selection) -> list[Section]:
+    """The largest topics, as many as there are colours. A digest's only topic needs no part of its own."""
+    topics = [section for section in sections if section.name and section.stories.of != chosen]
+    largest = sorted(topics, key=lambda section: -section.stories.count)[: len(COLOURS)]
+    return [section for section in topics if section in largest]
+
+
+def _pair(
+    connection: Connection, selection: Selection, earlier: Period, word: str = ""
+) -> tuple[Figure, Figure]:
+    return figure(connection, selection, word), figure(connection, replace(selection, period=earlier), word)

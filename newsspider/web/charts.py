@@ -1,23 +1,21 @@
 """Where the marks of a chart go. Places are percentages, so that a chart fits any screen."""
 
-from calendar import monthrange
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import islice, pairwise
-from math import floor, log10
+from itertools import pairwise
 
 from sqlalchemy import Row
 
 from newsspider.config.periods import Period
+from newsspider.reports.axes import MONTHS, fitting_slots, round_up, slot_label, slot_of
 
 _FEWEST_DAYS = 14
 _WIDEST_BAR = 6
 # The units to try, and the most bars: on a desk, and on a phone, where a finger must hit one.
 _WIDE = ("day", "month", "year"), 190
 _NARROW = ("day", "week", "month", "quarter", "year"), 14
-_MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 
 @dataclass(frozen=True)
@@ -79,8 +77,8 @@ def month_charts(counts: Mapping[str | None, int]) -> list[BarChart]:
     days = {date.fromisoformat(f"{month}-01"): count for month, count in counts.items() if month and count}
     if not days:
         return []
-    first, last = min(days), _slot_of("month", max(days))[1]
-    sizes = [([unit for unit in units if unit in _MONTHS], most) for units, most in (_WIDE, _NARROW)]
+    first, last = min(days), slot_of("month", max(days))[1]
+    sizes = [([unit for unit in units if unit in MONTHS], most) for units, most in (_WIDE, _NARROW)]
     wide, narrow = (_bar_chart(days, first, last, Period(), *size) for size in sizes)
     return [wide] if wide == narrow else [wide, narrow]
 
@@ -88,45 +86,18 @@ def month_charts(counts: Mapping[str | None, int]) -> list[BarChart]:
 def _bar_chart(
     days: Mapping[date, int], first: date, last: date, period: Period, units: Sequence[str], most: int
 ) -> BarChart:
-    for unit in units:
-        slots = list(islice(_slots(unit, first, last), None if unit == units[-1] else most + 1))
-        if len(slots) <= most:
-            break
+    unit, slots = fitting_slots(first, last, units, most)
     totals: Counter[tuple[date, date]] = Counter()
     for day, count in days.items():
-        totals[_slot_of(unit, day)] += count
+        totals[slot_of(unit, day)] += count
     peak, step = max(totals.values()), 100 / len(slots)
     bars = []
     for index, slot in enumerate(slots):
         if count := totals[slot]:
             start, end = max(slot[0], period.since or date.min), min(slot[1], period.until or date.max)
             height = round(max(3, 100 * count / peak), 1)
-            bars.append(Bar(_label(unit, start, end), start, end, count, round(index * step, 3), height))
+            bars.append(Bar(slot_label(unit, start, end), start, end, count, round(index * step, 3), height))
     return BarChart(unit, first, last, peak, round(step, 3), round(min(0.8 * step, _WIDEST_BAR), 3), bars)
-
-
-def _slots(unit: str, first: date, last: date) -> Iterator[tuple[date, date]]:
-    slot = _slot_of(unit, first)
-    yield slot
-    while slot[1] < last:
-        yield (slot := _slot_of(unit, date.fromordinal(slot[1].toordinal() + 1)))
-
-
-def _slot_of(unit: str, day: date) -> tuple[date, date]:
-    if unit == "day":
-        return day, day
-    if unit == "week":
-        monday = day.toordinal() - day.weekday()
-        return date.fromordinal(monday), date.fromordinal(min(monday + 6, date.max.toordinal()))
-    opening = day.month - (day.month - 1) % _MONTHS[unit]
-    closing = opening + _MONTHS[unit] - 1
-    return date(day.year, opening, 1), date(day.year, closing, monthrange(day.year, closing)[1])
-
-
-def _label(unit: str, first: date, last: date) -> str:
-    if unit in ("week", "quarter"):
-        return f"{first} – {last}"
-    return first.isoformat()[: {"day": 10, "month": 7, "year": 4}[unit]]
 
 
 def rank_chart(history: Sequence[tuple[Row, Row | None]]) -> RankChart:
@@ -160,7 +131,7 @@ def line_chart(series: Sequence[Sequence[float | None]], *, whole: bool) -> Line
     values = [value for values in series for value in values if value is not None]
     if not values:
         return None
-    half = _round_up(max(max(values) / 2, 1 if whole else 0.01))
+    half = round_up(max(max(values) / 2, 1 if whole else 0.01))
     last = len(series[0]) - 1
 
     def y_of(value: float) -> float:
@@ -174,10 +145,3 @@ def line_chart(series: Sequence[Sequence[float | None]], *, whole: bool) -> Line
         for values in series
     ]
     return LineChart(lines, {level: y_of(level) for level in (0, half, 2 * half)})
-
-
-def _round_up(value: float) -> float:
-    """Whole from 1 up."""
-    scale = 10 ** floor(log10(value))
-    steps = (1, 2, 3, 4, 5, 6, 8, 10) if scale == 1 else (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
-    return next(step * scale for step in steps if step * scale >= value)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from flask import request
 from sqlalchemy import Connection
 
 from newsspider.library.stories import lookups, query
@@ -17,21 +18,27 @@ from newsspider.web.language import t
 
 # Those that `choose` takes by the same name, and the others.
 _FILTERS = ("topic", "site", "section", "source", "since", "until")
-_FIELDS = ("q", *_FILTERS, "hours", "starred", "sort", "reprints")
+_FIELDS = ("q", *_FILTERS, "event", "hours", "starred", "sort", "reprints")
 
 PAGE_SIZE = 20
 
 
 def typed() -> dict[str, str]:
-    return {name: argument(name) for name in _FIELDS}
+    """`topic` may be repeated. The others are then kept in `also`, one a line."""
+    first, *others = [" ".join(query.storable(topic).split()) for topic in request.args.getlist("topic")] or [
+        ""
+    ]
+    also = "\n".join(filter(None, [*others, *argument("also").splitlines()]))
+    return {name: argument(name) for name in _FIELDS} | {"topic": first, "also": also}
 
 
 def selection(given: Mapping[str, str]) -> Selection:
     """With `hours`, as from Today, a span such as 24h is exact also for times that name no zone."""
     form = defaultdict(str, given)
     filters: dict[str, Any] = {name: form[name] for name in _FILTERS}
+    filters["topic"] = [form["topic"], *form["also"].splitlines()]
     chosen = query.choose(storage().database, query=form["q"], starred=bool(form["starred"]), **filters)
-    return replace(chosen, to_the_hour=bool(form["hours"] and chosen.period))
+    return replace(chosen, to_the_hour=bool(form["hours"] and chosen.period), event=form["event"] or None)
 
 
 def subject(form: Mapping[str, str]) -> list[str]:

@@ -43,7 +43,7 @@ def test_an_analysts_morning(run, tmp_path):
         {"query": "召回", "period": "2026-12", "count": 4, "total": 7, "share": 4 / 7},
         {"query": "大桥", "period": "2026-12", "count": 2, "total": 7, "share": 2 / 7},
     ]
-    run("digest", "--since", "2026-12-03", "-O", tmp_path / "digest.md")
+    run("digest", "--since", "2026-12-03", "-O", tmp_path / "digest.md", "-s", "NEWS_TIMEZONE=Asia/Shanghai")
     assert f"首发：{STORIES[0].site} (青澜日报)，2026-12-03 08:00" in (tmp_path / "digest.md").read_text(
         "utf-8"
     )

@@ -1,17 +1,26 @@
 import io
+import re
+from base64 import b64decode
 from datetime import datetime
+from uuid import UUID
+from zipfile import ZipFile
+from zoneinfo import ZoneInfo
 
 import docx
 import lxml.html
+import openpyxl
 import pytest
+import uharfbuzz
+from lxml import etree
 
-from newsspider.events.summaries import summary
+from newsspider.library import time_zone
 from newsspider.library.analysis.analyser import catch_up
-from newsspider.library.analysis.topics import set_topic
+from newsspider.library.analysis.topics import mark, set_topic
 from newsspider.library.sites.schema import site_health
+from newsspider.reports.blocks import Chart, Paper, Piece, Span, Table
 from newsspider.reports.digest import make_digest
-from newsspider.reports.digest_formats import render_digest
-from newsspider.reports.documents import FORMATS, Paper, Piece, Span
+from newsspider.reports.digest_formats import Layout, render_digest
+from newsspider.reports.documents import FORMATS
 from newsspider.text.reasons import Reason
 from tests.support.newsroom import BRIDGE, RECALL, mixed_library, reports
 from tests.support.stocking import make_story, stock, stock_board
@@ -27,6 +36,7 @@ def stories(database):
 
 
 def digest_of(database, **options):
+    time_zone.choose(database, ZoneInfo("Asia/Shanghai"))
     catch_up(database)
     return make_digest(database, now=NOW, **options)
 
@@ -42,13 +52,13 @@ def test_each_topic_has_its_events_of_the_last_24_hours(database, stories):
     assert "No. 1: 召回 (was No. 2)" in text and "No. 2: 新的 (new on the board)" in text
 
     digest = digest_of(database, language="en")
-    assert [(s.name, s.count, s.events) for s in digest.sections] == [("青澜", 7, 2), ("芯片", 0, 0)]
+    assert [(s.name, s.stories.count) for s in digest.sections] == [("青澜", 7), ("芯片", 0), (None, 7)]
     recall, bridge = digest.sections[0].items
     assert (len(recall.event.outlets), len(bridge.event.outlets)) == (5, 2)
-    assert len(recall.sentences) > 1
+    assert recall.sentences
     assert all(any(sentence in text for _, text in RECALL) for sentence in recall.sentences)
-    assert "召回" in [word.word for word in digest.rising]
-    assert digest.period == "2026-12-03 07:00 to 2026-12-04 07:00"
+    assert "召回" in [word.word for word, _ in digest.rising]
+    assert Layout(digest).period == "2026-12-03 07:00 to 2026-12-04 07:00 (Asia/Shanghai)"
 
 
 def test_every_format_has_the_event_its_first_outlet_and_its_links(database, stories):
@@ -85,38 +95,77 @@ def test_a_pages_words_stay_text():
     blocks = [
         Piece("text", hostile),
         Piece("item", Span(hostile, "javascript:x"), Span("y", 'http://a/b (c)"')),
+        Table(("a|b", hostile), ("=1+1", "2")),
+        *(Chart(form, hostile, ["=1+1"], [(hostile, [2])]) for form in ("over_time", "ranking", "shares")),
     ]
     written = {kind: write(Paper(hostile, "zh", blocks)) for kind, write in FORMATS.items()}
     page = lxml.html.fromstring(written["html"])
     assert (page.xpath("//script"), page.xpath("//a/@href")) == ([], ["http://a/b%20%28c%29%22"])
     assert written["md"].decode().startswith(r'1\. \<script\>\[a\](http\://b) \@all \# "x"' + "\n\n- 1\\. ")
     assert docx.Document(io.BytesIO(written["docx"])).paragraphs[0].text.startswith("1. <script>[a]")
+    assert r"| a\|b | 1. \<script\>" in written["md"].decode()
+    with ZipFile(io.BytesIO(written["docx"])) as word:
+        cell = openpyxl.load_workbook(io.BytesIO(word.read("word/embeddings/chart4.xlsx"))).active["A2"]
+    assert (cell.value, cell.data_type) == ("=1+1", "s")
+
+
+def text_of(database, **options):
+    return render_digest(digest_of(database, language="en", **options), "txt").decode()
+
+
+def test_a_library_with_a_topic_has_main_events_too_and_a_struck_story_is_gone(database, stories):
+    set_topic(database, "青澜", "青澜")
+    mark(database, "青澜", stories[0].id, False)
+    ours, others = text_of(database).split("【Main events】")
+    assert "4 stories · 4 sites" in ours and "First: s9.example" in ours and "望鹭大桥" in others
+    assert stories[0].title not in ours + others and stories[0].site not in ours + others
+
+
+def test_main_events_are_about_the_topic_and_no_advert_is_one(database, stories):
+    aside = "大桥的建设历时三年，是全省跨度最大的桥梁。" * 9 + "首批过桥的是青澜生产的十辆公交车。"
+    stock(database, *reports([(BRIDGE[0][0], BRIDGE[0][1] + aside)], first_hour=15))
+    stock(database, *reports([("青澜新车直降三万！", "您还在等什么？订车热线400-820-1234，名额有限。")]))
+    [section] = digest_of(database, topic="青澜").sections
+    assert (section.stories.count, [item.stories.count for item in section.items]) == (7, [5])
+    assert [item.sentences for item in section.mentions] == [["首批过桥的是青澜生产的十辆公交车。"]]
+
+
+def days(first, last, word="港口"):
+    return [make_story(f"{word}{day}日", published=f"2026-11-{day:02}") for day in range(first, last + 1)]
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    ("earlier", "said"),
     [
-        (
-            "原标题：望鹭大桥今天上午正式通车了，两岸居民都来了。\n"
-            "青澜社白苇12月3日电（记者 甲乙）望鹭大桥今天上午通车，两岸车程缩短到十分钟。",
-            ["望鹭大桥今天上午通车，两岸车程缩短到十分钟。"],
-        ),
-        ("船长在码头上说：“渡船停了。我们都改行了。”", ["船长在码头上说：“渡船停了。我们都改行了。”"]),
-        (
-            "Dr. Vane opened the U.S. Tarn Bridge at 9.30 today. Ferries under the bridge will stop in May.",
-            [
-                "Dr. Vane opened the U.S. Tarn Bridge at 9.30 today.",
-                "Ferries under the bridge will stop in May.",
-            ],
-        ),
-        (f"{BRIDGE[0][1]}\n更多精彩内容，欢迎关注我们的公众号，天天都有惊喜！", [BRIDGE[0][1]]),
-        ("只有一句", ["只有一句"]),
-        ("", []),
+        (days(9, 15), "The period before, 2026-11-09 to 2026-11-15, had 7 stories. The change is +100.0%."),
+        (days(12, 15), "The library begins on 2026-11-12, so there is no comparison with 2026-11-09 to"),
+        (days(1, 10), "The library lacks many days of 2026-11-09 to 2026-11-15, so there is no comparison"),
     ],
 )
-def test_a_summary_is_whole_sentences_without_credits(text, expected):
-    assert summary([("大桥通车", text)]) == expected
+def test_a_week_is_compared_only_with_one_that_the_library_has(database, earlier, said):
+    stock(database, *earlier, *days(16, 22), *days(16, 22, "湿地"))
+    assert f"14 stories in all. {said}" in text_of(database, since="2026-11-16", until="2026-11-22")
 
 
-def test_a_summary_does_not_say_a_thing_twice():
-    assert summary([BRIDGE[0], BRIDGE[0]]) == [BRIDGE[0][1]]
+def test_a_month_is_compared_with_the_month_before_and_a_year_goes_by_months(database):
+    stock(database, *days(1, 3))
+    month, year = (digest_of(database, since=period, until=period) for period in ("2026-11", "2026"))
+    assert (str(month.earlier.period.since), len(month.volumes.slots)) == ("2026-10-01", 30)
+    assert (str(year.earlier.period.since), len(year.volumes.slots)) == ("2025-01-01", 12)
+    assert digest_of(database, since="2026-11-01", until="2026-11-02").volumes is None
+
+
+def test_word_and_html_have_the_charts_and_every_letter_of_them(database, stories):
+    digest = digest_of(database, topic=["青澜", "大桥"], since="2026-12-01", until="2026-12-03")
+    page = lxml.html.fromstring(html := render_digest(digest, "html"))
+    assert page.xpath("//svg/@aria-label") == ["每日篇数", "声量占比", "主要网站"]
+    assert {"青澜 71.4%", "大桥", "12-03"} <= set(page.xpath("//svg/text/text()"))
+    with ZipFile(io.BytesIO(render_digest(digest, "docx"))) as word:
+        charts = [etree.fromstring(word.read(name)) for name in word.namelist() if "charts/chart" in name]
+        key = UUID(re.search(r'fontKey="(.*?)"', word.read("word/fontTable.xml").decode())[1]).bytes[::-1]
+        masked = word.read("word/fonts/font1.odttf")
+    values = [chart.xpath("//*[local-name()='v']/text()") for chart in charts]
+    assert values[1] == ["报道量", "青澜", "大桥", "5", "2"] and len(values) == 3
+    in_word = bytes(byte ^ key[place % 16] for place, byte in enumerate(masked[:32])) + masked[32:]
+    for font in (in_word, b64decode(re.search(rb"base64,(.*?)\)", html)[1])):
+        assert set(map(ord, page.body.text_content())) - set(uharfbuzz.Face(font).unicodes) == {ord("\n")}

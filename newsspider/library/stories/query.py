@@ -24,7 +24,7 @@ from sqlalchemy import (
 
 from newsspider.config.periods import Period, parse_period
 from newsspider.errors import BadInput
-from newsspider.library.analysis.schema import named_queries
+from newsspider.library.analysis.schema import named_queries, story_events
 from newsspider.library.database import Database, chunks
 from newsspider.library.schema import stars, stories, story_topics
 from newsspider.library.sites.names import site_names
@@ -64,6 +64,7 @@ class Selection:
     sections: tuple[str, ...] = ()  # the ways in which one section's name is written
     # Several topics, each as a `query` or a `tag`. One of them must hold.
     any_of: tuple["Selection", ...] = ()
+    event: str | None = None  # its id
 
     @property
     def topics(self) -> tuple["Selection", ...]:
@@ -301,6 +302,10 @@ def _conditions(
         yield _from_source(connection, selection.source)
     if selection.sections:
         yield stories.c.section.in_(selection.sections)
+    if selection.event:
+        yield stories.c.number.in_(
+            select(story_events.c.story).filter_by(event=selection.event).correlate(None)
+        )
     if selection.starred:
         yield stories.c.id.in_(select(stars.c.story_id))
     if selection.originals_only:

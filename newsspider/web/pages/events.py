@@ -5,7 +5,7 @@ from werkzeug import Response
 
 from newsspider.library.analysis import events
 from newsspider.library.stories import lookups, query
-from newsspider.reports.digest import sentences_of
+from newsspider.reports.highlights import sentences_of
 from newsspider.web import freshness, searches
 from newsspider.web.context import argument, count_pages, link, page_number, storage
 

@@ -1,0 +1,158 @@
+"""A digest's figures. Each is counted as the reader counts its list, and knows which list that is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from sqlalchemy import Connection, func
+
+from newsspider.config.periods import Period
+from newsspider.library.schema import stories
+from newsspider.library.stories import lookups, query
+from newsspider.library.stories.query import Selection
+from newsspider.reports.axes import fitting_slots, slot_of
+
+_UNITS, _MOST_SLOTS = ("day", "week", "month", "year"), 35
+_LEADING_SITES = 10
+# A quiet library has days without a story. One that lacks more of them than this was not collecting.
+_LEAST_COVERED = 0.7
+_DAY, _SECOND = timedelta(days=1), timedelta(seconds=1)
+
+
+@dataclass(frozen=True)
+class Figure:
+    count: int
+    of: Selection
+    word: str = ""  # which its stories have too
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        """As the reader takes them."""
+        period = self.of.period
+        since, until = (
+            instant.isoformat(timespec="seconds") if instant else day and str(day)
+            for instant, day in ((period.exact_since, period.since), (period.exact_until, period.until))
+        )
+        return {
+            "q": self.word,
+            "topic": [topic.query.query if topic.query else topic.tag for topic in self.of.topics],
+            "site": self.of.site,
+            "event": self.of.event,
+            "since": since,
+            "until": until,
+            "hours": "exact" if period.exact_since or period.exact_until else None,
+            "starred": "yes" if self.of.starred else None,
+        }
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """The period before, and whether the library has it as fully as the period itself."""
+
+    period: Period
+    is_covered: bool
+    library_begins: date | None  # if that is after its start
+
+
+@dataclass(frozen=True)
+class Volumes:
+    """Each row has a figure for each of the selections that were asked for."""
+
+    unit: str
+    slots: list[tuple[date, date, list[Figure]]]
+    sites: list[tuple[str, list[Figure]]]
+
+
+def figure(connection: Connection, selection: Selection, word: str = "") -> Figure:
+    sought = selection
+    if word:
+        sought = replace(selection.of_topic(Selection(query.parse_query(word))), any_of=selection.topics)
+    return Figure(query.count(connection, sought), selection, word)
+
+
+def volumes(connection: Connection, selections: Sequence[Selection], whole: Period, now: datetime) -> Volumes:
+    """The last of the selections takes in the others. `whole` is their period, with both of its ends."""
+
+    def row(period: Period) -> list[Figure]:
+        return [figure(connection, replace(selection, period=period)) for selection in selections]
+
+    assert whole.since and whole.until
+    unit, slots = fitting_slots(whole.since, whole.until, _UNITS, _MOST_SLOTS)
+    slots = [(max(first, whole.since), min(last, whole.until)) for first, last in slots]
+    parts = _parts(selections[-1].period, slots, now)
+    by_site = [_by_site(connection, selection) for selection in selections]
+    sites = [
+        (
+            site,
+            [
+                Figure(some.get(site, 0), replace(of, site=site))
+                for of, some in zip(selections, by_site, strict=True)
+            ],
+        )
+        for site in sorted(by_site[-1], key=lambda site: (-by_site[-1][site], site))[:_LEADING_SITES]
+    ]
+    rows = [(*slot, row(part)) for slot, part in zip(slots, parts, strict=True)]
+    return Volumes(unit, rows, sites)
+
+
+def earlier_than(connection: Connection, whole: Period, now: datetime) -> Earlier:
+    period, begins = _period_before(whole, now), lookups.first_day(connection)
+    days_before, days = (
+        len(query.count_by_day(connection, Selection(period=one, to_the_hour=True)))
+        for one in (period, whole)
+    )
+    is_late = bool(begins and period.since and begins > period.since)
+    is_covered = days_before > 0 and days_before >= days * (1 if is_late else _LEAST_COVERED)
+    return Earlier(period, is_covered, begins if is_late else None)
+
+
+def length_of(whole: Period, now: datetime) -> timedelta:
+    start, end = _ends(whole, now)
+    return end - start + _SECOND * (not whole.exact_until)
+
+
+def weeks_before(whole: Period, weeks: int, now: datetime) -> Period:
+    assert whole.since
+    first = date.fromordinal(max(whole.since.toordinal() - 7 * weeks, 1))
+    return replace(_period_before(whole, now), since=first, exact_since=None)
+
+
+def _period_before(whole: Period, now: datetime) -> Period:
+    """As long, or as many months of the calendar."""
+    assert whole.since and whole.until
+    length, last = length_of(whole, now), whole.since - _DAY
+    if whole.exact_since or whole.exact_until:
+        start = _ends(whole, now)[0]
+        first = start - min(length, start.date() - date(1000, 1, 1))
+        return Period(first.date(), (start - _SECOND).date(), first, start - _SECOND)
+    if whole.since.day == 1 and whole.until == slot_of("month", whole.until)[1]:
+        opening, closing = (12 * day.year + day.month - 1 for day in (whole.since, whole.until))
+        year, month = divmod(max(2 * opening - closing - 1, 12), 12)
+        return Period(date(year, month + 1, 1), last)
+    return Period(date.fromordinal(max(whole.since.toordinal() - length.days, 1)), last)
+
+
+def _ends(period: Period, now: datetime) -> tuple[datetime, datetime]:
+    assert period.since and period.until
+    return (
+        period.exact_since or datetime.combine(period.since, time(), now.tzinfo),
+        period.exact_until or datetime.combine(period.until, time(23, 59, 59), now.tzinfo),
+    )
+
+
+def _parts(period: Period, slots: Sequence[tuple[date, date]], now: datetime) -> list[Period]:
+    """Each story of the period is in just one. So they go by the hour if it does, and end as it does."""
+    parts = [Period(*slot) for slot in slots]
+    if period.exact_since or period.exact_until:
+        parts = [Period(part.since, part.until, *_ends(part, now)) for part in parts]
+    parts[0] = replace(parts[0], exact_since=period.exact_since)
+    parts[-1] = replace(parts[-1], until=period.until, exact_until=period.exact_until)
+    return parts
+
+
+def _by_site(connection: Connection, selection: Selection) -> dict[str, int]:
+    # Grouping by the column itself would lead SQLite through every story, by the index of sites.
+    site = stories.c.site.concat("").label("its_site")
+    rows = connection.execute(query.selected(connection, selection, site, func.count()).group_by(site))
+    return {row[0]: row[1] for row in rows}
