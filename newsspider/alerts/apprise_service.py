@@ -3,6 +3,7 @@
 import logging
 import re
 import threading
+from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -20,6 +21,8 @@ _USABLE_SHARE = 0.8
 # Apprise takes their refusals for success.
 _OUR_OWN = {"wecombot": "wecom", "dingtalk": "dingtalk", "feishu": "feishu"}
 
+_WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+
 _this_thread = threading.local()
 
 
@@ -30,6 +33,7 @@ class ThroughApprise(Service):
         if self._plugin is None:
             raise Failure("Apprise cannot use this address; a mail's is like mailtos://user:password@host")
         self.most_length = int(self._plugin.body_maxlen * _USABLE_SHARE)
+        self.takes_files = self._plugin.attachment_support
 
     @classmethod
     def check(cls, url: str) -> None:
@@ -62,10 +66,17 @@ class ThroughApprise(Service):
         return None
 
     def _notify(self, message: Message) -> None:
+        from apprise.attachment.memory import AttachMemory
+
+        files = [entry["file"] for entry in message.entries if self.takes_files and "file" in entry]
+        attached = [AttachMemory(b64decode(file["content"]), file["name"], _WORD) for file in files] or None
+        texts = (entry["text"] for entry in message.entries if not (files and "file" in entry))
         with _log_held_back() as causes:
             try:
                 # The plugin's own method, since Apprise's would log from threads of its own.
-                if self._plugin.notify(body=message.body, title=message.heading, body_format="text"):
+                if self._plugin.notify(
+                    "\n\n".join(texts), message.heading, attach=attached, body_format="text"
+                ):
                     return
             except Exception as error:  # A hundred plugins, each with its own.
                 causes.append(f"{type(error).__name__}: {error}")

@@ -1,32 +1,21 @@
-"""Makes the messages: of new stories, and of a daily digest."""
+"""Makes the messages: of new stories, of their spread and of their changes."""
 
-import logging
-import math
 from collections.abc import Collection, Iterator
 
 from sqlalchemy import Connection
 
-from newsspider.alerts.paragraphs import Teller, defused, defused_line, defused_url, record_of
-from newsspider.alerts.schedule import Timing, day_due, is_quiet, local_time
-from newsspider.errors import BadInput
+from newsspider.alerts.paragraphs import Teller, defused, defused_url
+from newsspider.alerts.schedule import Timing, is_quiet
 from newsspider.library.alerts import channels, follow_ups, messages, outbox
 from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.messages import Message, Paragraph
-from newsspider.library.analysis.topics import find_topic
 from newsspider.library.database import Database, clock
-from newsspider.library.stories.story_reader import load_story
-from newsspider.reports.digest import make_digest
-from newsspider.reports.digest_formats import render_digest
 from newsspider.text.display import shortened
 from newsspider.text.translation import Translator
 from newsspider.urls.aliases import Move
 
-logger = logging.getLogger(__name__)
-
 _KINDS = ("spread", "stories", "changes")
 _MOST_SUMMED_UP_IN_FULL = 5
-_HOUR = 3600
-_LEAST_HOURS, _MOST_HOURS = 24, 7 * 24
 
 
 def compose_messages(database: Database, timing: Timing) -> None:
@@ -100,48 +89,6 @@ def _sum_up(connection: Connection, channel: Channel, now: float) -> None:
         kind = held[0].kind if len({message.kind for message in held}) == 1 else "summary"
         heading = f"newsspider · {Translator(channel.language).t('During the quiet hours')}"
         messages.add(connection, channel.number, Message(kind, heading, entries, now))
-
-
-def queue_digests(database: Database) -> None:
-    """Call it when analysis has caught up."""
-    with database.reading() as connection:
-        now, every = clock(connection), channels.all_channels(connection)
-    for channel in every:
-        if not (day := day_due(channel, now)):
-            continue
-        try:
-            message = _digest_message(database, channel, now)
-        except BadInput as error:  # Its topic was removed; `status` says so too.
-            logger.warning("Alert %s: no digest: %s", channel.name, error)
-            message = None
-        with database.writing() as connection:
-            # Another machine may have made it meanwhile.
-            if (latest := channels.current(connection, channel)) and day_due(latest, now):
-                channels.update(connection, latest, digest_day=day.isoformat(), digest_at=now)
-                if message:
-                    messages.add(connection, latest.number, message)
-
-
-def _digest_message(database: Database, channel: Channel, now: float) -> Message:
-    """It goes back to the last one, so that days on which `watch` was down are covered."""
-    with database.reading() as connection:
-        for name in channel.topics:
-            find_topic(connection, name)  # Or its name would be taken for a query.
-    hours = math.ceil(round((now - (channel.digest_at or now)) / _HOUR, 1))
-    digest = make_digest(
-        database,
-        topic=channel.topics,
-        since=f"{min(max(hours, _LEAST_HOURS), _MOST_HOURS)}h",
-        language=channel.language,
-        now=local_time(now, channel.timezone),
-    )
-    text = render_digest(digest, "txt").decode().strip().removeprefix(digest.title).strip()
-    paragraphs = ("\n".join(map(defused_line, paragraph.split("\n"))) for paragraph in text.split("\n\n"))
-    entries = [Paragraph(text=paragraph, stories=[]) for paragraph in paragraphs if paragraph]
-    with database.reading() as connection:
-        leads = (load_story(connection, story_id) for story_id in dict.fromkeys(digest.story_ids))
-        entries[0]["stories"] = [record_of(story) for story in leads if story]
-    return Message("digest", defused(f"newsspider · {digest.title}"), entries, now)
 
 
 def tell_of_a_move(connection: Connection, move: Move) -> None:

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from time import monotonic, time
 
 from newsspider.alerts import delivery
-from newsspider.alerts.composer import compose_messages, queue_digests
+from newsspider.alerts.composer import compose_messages
+from newsspider.alerts.digests import queue_digests
 from newsspider.alerts.disk_news import tell_of_disk
 from newsspider.alerts.health_news import tell_health_changes
 from newsspider.alerts.paragraphs import defused
@@ -27,8 +28,8 @@ _SECONDS_BETWEEN_STEPS = 0.05
 
 
 class Dispatcher:
-    def __init__(self, database: Database, timing: Timing) -> None:
-        self._database, self._timing = database, timing
+    def __init__(self, database: Database, timing: Timing, public_url: str = "") -> None:
+        self._database, self._timing, self._public_url = database, timing, public_url
         self._started_at = self._health_read_at = monotonic()
         # What is needed to tell of a trouble while the library is away.
         self._listeners: list[Channel] = []
@@ -41,7 +42,7 @@ class Dispatcher:
             return _SECONDS_BETWEEN_STEPS
         # A digest that is overdue at the start waits until the crawl has had a look.
         if monotonic() - self._started_at >= min(self._timing.batch_seconds, self._timing.least):
-            queue_digests(self._database)
+            queue_digests(self._database, self._public_url)
         return self._timing.tick
 
     def compose(self) -> list[Channel]:

@@ -4,23 +4,27 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from time import time
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
 
+from newsspider.alerts.digests import digest_for, paragraphs_of
 from newsspider.alerts.paragraphs import Teller
-from newsspider.alerts.schedule import is_quiet, local_time
+from newsspider.alerts.schedule import DAILY, WEEKLY, is_quiet, local_time
 from newsspider.library.alerts import follow_ups
 from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.follow_ups import Change
 from newsspider.library.alerts.messages import Paragraph
 from newsspider.library.analysis.events import Event, appeared_at
 from newsspider.library.analysis.schema import story_events
-from newsspider.library.database import clock
+from newsspider.library.database import Database, clock
 from newsspider.library.schema import stories, story_versions
 from newsspider.library.stories import lookups
 from newsspider.library.stories.query import Selection, selected
 from newsspider.library.stories.story_reader import load_stories
+from newsspider.reports.digest_formats import Layout
+from newsspider.text.times import WEEKDAYS
 from newsspider.text.translation import Translator
 
 DAYS, _DAY = 7, 86_400
@@ -46,6 +50,9 @@ def preview(connection: Connection, channel: Channel, batch_seconds: float) -> P
     found = (one for kind in finders if kind in channel.tell for one in finders[kind](teller, channel, since))
     news = sorted((one for one in found if one.at >= since), key=lambda one: one.at)
     sent = [now - day * _DAY for day in range(DAYS)] if channel.daily else []
+    if channel.weekly:
+        days_ago = local_time(now, channel.timezone).weekday() - WEEKDAYS.index(channel.weekly[:3])
+        sent.append(now - days_ago % DAYS * _DAY)
     gathered_until: dict[str, float] = {}
     for at, kind, _ in news:
         until = at + batch_seconds * (kind != "spread")
@@ -61,6 +68,14 @@ def preview(connection: Connection, channel: Channel, batch_seconds: float) -> P
     )
     days = Counter(f"{local_time(at, channel.timezone):%m-%d}" for at in sorted(sent))
     return Preview(Counter(one.kind for one in news), days, [one.paragraph()["text"] for one in latest])
+
+
+def digest_example(database: Database, channel: Channel) -> list[str]:
+    """Its longest digest as it would be now, in brief."""
+    if not (channel.daily or channel.weekly):
+        return []
+    layout = Layout(digest_for(database, channel, WEEKLY if channel.weekly else DAILY, time()))
+    return ["\n\n".join([layout.title, *(one["text"] for one in paragraphs_of(layout.in_brief(_EXAMPLES)))])]
 
 
 def _chosen(teller: Teller, *columns: Any) -> Any:

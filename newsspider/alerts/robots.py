@@ -4,12 +4,13 @@ import hmac
 import json
 import logging
 import ssl
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from http import HTTPStatus
 from http.client import HTTPException
+from secrets import token_hex
 from socket import gaierror
 from time import time
 from typing import Any
@@ -33,7 +34,7 @@ from newsspider.alerts.service import (
 )
 from newsspider.errors import BadInput
 from newsspider.library.alerts.channels import Channel
-from newsspider.library.alerts.messages import Message, Paragraph
+from newsspider.library.alerts.messages import File, Message, Paragraph
 from newsspider.text.durations import retry_after
 from newsspider.text.translation import Phrase
 
@@ -42,6 +43,7 @@ logger = logging.getLogger(__name__)
 _TIMEOUT_SECONDS = 15
 _MOST_ANSWER_BYTES = 65_536
 _BUSY = -1
+_JSON = "application/json; charset=utf-8"
 # In our own words, which can be translated.
 _COMMON_FAILURES = {
     ConnectionRefusedError: Phrase("the service cannot be reached: connection refused"),
@@ -89,13 +91,17 @@ class _Robot(_Posted):
 
     def send(self, message: Message) -> None:
         url, body = self.request(message.text)
+        self._ask(url, json_bytes(body))
+
+    def _ask(self, url: str, body: bytes, headers: Mapping[str, str] | None = None) -> dict[str, Any]:
         try:
-            answer = json.loads(post(self.channel, url, json_bytes(body)))
+            answer = json.loads(post(self.channel, url, body, headers))
             code = int(answer[self.code_key])
         except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
             raise Failure("the answer is not that of a {kind} robot", kind=self.channel.kind) from None
         if code:
             raise self._refusal(code, without_secrets(answer.get(self.words_key, ""), self.channel))
+        return answer
 
     def _refusal(self, code: int, words: str) -> Failure:
         if code in self.throttled:
@@ -121,7 +127,35 @@ class _Robot(_Posted):
 
 class WeCom(_Robot):
     most_length = 2048
+    takes_files = sends_files_alone = True
     throttled, too_long, wrong_address = (45009,), (40058,), (93000,)
+
+    def send(self, message: Message) -> None:
+        """A relay may pass on no file. Then its paragraph's text goes."""
+        if (file := message.entries[0].get("file")) and (media_id := self._upload(file)):
+            with suppress(Refused):
+                self._ask(self.channel.url, json_bytes({"msgtype": "file", "file": {"media_id": media_id}}))
+                return
+        super().send(message)
+
+    def _upload(self, file: File) -> object:
+        parts, content, boundary = urlsplit(self.channel.url), b64decode(file["content"]), token_hex()
+        url = parts._replace(
+            path=f"{parts.path.removesuffix('/send')}/upload_media", query=f"{parts.query}&type=file"
+        )
+        opening = (
+            f'--{boundary}\r\nContent-Disposition: form-data; name="media"; filename="{file["name"]}"; '
+            f"filelength={len(content)}\r\nContent-Type: application/octet-stream\r\n\r\n"
+        )
+        body = opening.encode() + content + f"\r\n--{boundary}--\r\n".encode()
+        try:
+            answer = self._ask(
+                url.geturl(), body, {"Content-Type": f"multipart/form-data; boundary={boundary}"}
+            )
+        except Failure as failure:
+            logger.warning("Alert %s: a link goes in place of the file: %s", self.channel.name, failure)
+            return None
+        return answer.get("media_id")
 
 
 class DingTalk(_Robot):
@@ -212,8 +246,7 @@ def post(channel: Channel, url: str, body: bytes, headers: Mapping[str, str] | N
 def _request(url: str, body: bytes | None, headers: Mapping[str, str]) -> Request:
     parts = urlsplit(safe_url_string(url))
     login, _, host = parts.netloc.rpartition("@")
-    request = Request(parts._replace(netloc=host).geturl(), body, dict(headers))
-    request.add_header("Content-Type", "application/json; charset=utf-8")
+    request = Request(parts._replace(netloc=host).geturl(), body, {"Content-Type": _JSON, **headers})
     request.add_header("User-Agent", f"newsspider/{__version__}")
     if login:
         request.add_header("Authorization", f"Basic {b64encode(unquote(login).encode()).decode()}")

@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from zoneinfo import ZoneInfo
 
 from newsspider.errors import BadInput
 from newsspider.library.alerts.channels import Channel
+from newsspider.text.times import WEEKDAYS
 
 # No wait is longer, so one that seems to be comes from a clock that was set back.
 LONGEST_WAIT = 3600
@@ -76,12 +77,26 @@ def is_quiet(channel: Channel, now: float) -> bool:
     return start <= time < end if start < end else not end <= time < start
 
 
-def day_due(channel: Channel, now: float) -> date | None:
-    """The latest day whose hour has come, if its digest was not made. Days that were missed share one."""
-    if not channel.daily:
-        return None
-    local = local_time(now, channel.timezone)
-    day = local.date() - timedelta(days=f"{local:%H:%M}" < channel.daily)
-    # A later day than any time zone has was noted by a wrong clock.
-    is_made = day.isoformat() <= (channel.digest_day or "") <= (day + timedelta(days=2)).isoformat()
-    return None if is_made else day
+class Round(NamedTuple):
+    """A digest that comes again and again, by the names of a channel's fields."""
+
+    time: str
+    made_for: str
+    made_at: str
+    days: int
+    most_days: int  # that a late one reaches back
+
+    def day_due(self, channel: Channel, now: float) -> date | None:
+        """The latest day whose hour has come, if its digest was not made. Missed ones share it."""
+        if not (time := getattr(channel, self.time)):
+            return None
+        (weekday, _, hour), local = time.rpartition(" "), local_time(now, channel.timezone)
+        latest = local.date() - timedelta(days=f"{local:%H:%M}" < hour)
+        day = latest - timedelta(days=(latest.weekday() - WEEKDAYS.index(weekday)) % 7 if weekday else 0)
+        # A later day than any time zone has was noted by a wrong clock.
+        is_made = str(day) <= (getattr(channel, self.made_for) or "") <= str(latest + timedelta(days=2))
+        return None if is_made else day
+
+
+DAILY = Round("daily", "digest_day", "digest_at", days=1, most_days=7)
+WEEKLY = Round("weekly", "weekly_day", "weekly_at", days=7, most_days=34)

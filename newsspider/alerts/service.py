@@ -88,6 +88,8 @@ class Service(ABC):
     least_gap_seconds: float = 0
     throttled_for = 1  # minutes
     takes_secret = False
+    takes_files = False
+    sends_files_alone = False  # in a message of their own
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
@@ -111,21 +113,25 @@ class Service(ABC):
 
 def split(message: Message, service: Service, *, halve: bool = False) -> list[Message]:
     """The message itself if it fits. `halve` is for one that the service found too long all the same."""
+
+    def is_alone(entry: Paragraph) -> bool:
+        return service.sends_files_alone and "file" in entry
+
     length = sum(map(service.length_of_entry, message.entries))
     room = service.most_length - service.length(f"{message.heading}\n\n")
     if halve:
         room = min(room, length * 2 // 3)
-    elif length > room:
+    elif length > room or (len(message.entries) > 1 and any(map(is_alone, message.entries))):
         room -= service.length(_LONGEST_PART_NUMBER)
     room = max(room, _LEAST_ROOM)
 
     parts: list[list[Paragraph]] = []
     used = room
     for whole in message.entries:
-        for entry in [whole] if halve else _cut(whole, service, room):
-            if (used := used + service.length_of_entry(entry)) > room:
+        for entry in [whole] if halve or "file" in whole else _cut(whole, service, room):
+            if (used := used + service.length_of_entry(entry)) > room or is_alone(entry):
                 parts.append([])
-                used = service.length_of_entry(entry)
+                used = room if is_alone(entry) else service.length_of_entry(entry)
             parts[-1].append(entry)
     if len(parts) <= 1:
         return [message]

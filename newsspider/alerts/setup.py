@@ -20,13 +20,13 @@ from newsspider.library.alerts.messages import Message, Paragraph
 from newsspider.library.analysis.topics import find_topic
 from newsspider.library.database import Database, clock
 from newsspider.text.durations import parse_duration, tidy
+from newsspider.text.times import time_of_day, time_of_week
 from newsspider.text.translation import LANGUAGES, Translator
 
 KINDS = tuple(SERVICES)
 SITES, WITHIN = 3, "1h"
 
 _LONGEST_NAME = 60
-_TIME_OF_DAY = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])")
 
 
 def add_channel(
@@ -44,7 +44,7 @@ def add_channel(
         values["topics"] = stored_topics(connection, values["topics"])
         today = local_time(time(), values["timezone"] or time_zone.zone_of(connection).key).date()
         # So today's digest is sent, even if its hour has passed.
-        values["digest_day"] = str(today - timedelta(days=1)) if values["daily"] else None
+        values["digest_day"] = values["weekly_day"] = str(today - timedelta(days=1))
         return channels.save(connection, was=was, **values)
 
 
@@ -88,14 +88,15 @@ def check_choices(
     within: str | None = None,
     quiet: str | None = None,
     daily: str | None = None,
+    weekly: str | None = None,
     timezone: str | None = None,
     language: str | None = None,
 ) -> dict[str, Any]:
     """What is told, and when."""
     topics = [name for name in ([topic] if isinstance(topic, str) else topic or ()) if name.strip()]
     typed = tidy(tell if isinstance(tell, str) else ",".join(tell or ()))
-    told = re.findall(r"[^\s,;、]+", typed) if tell is not None else [] if daily else ["stories"]
-    if not (set(told) <= set(channels.TELLS) and (told or daily)):
+    told = re.findall(r"[^\s,;、]+", typed) if tell is not None else [] if daily or weekly else ["stories"]
+    if not (set(told) <= set(channels.TELLS) and (told or daily or weekly)):
         raise BadInput("choose what to tell, of {kinds}", kinds=", ".join(channels.TELLS))
     if (sites or within) and "spread" not in told:
         raise BadInput("a number of sites and a time go with telling of spread")
@@ -110,7 +111,11 @@ def check_choices(
         "tell": [kind for kind in channels.TELLS if kind in told],
         "language": language,
     }
-    return values | {"sites": int(count), "within": span.total_seconds()} | _hours(quiet, daily, timezone)
+    return (
+        values
+        | {"sites": int(count), "within": span.total_seconds()}
+        | _hours(quiet, daily, weekly, timezone)
+    )
 
 
 def send_test(database: Database, name: str) -> None:
@@ -141,19 +146,19 @@ def send_test(database: Database, name: str) -> None:
         channels.update(connection, channel, wait_until=0, aside_until=0)  # What waits can go now.
 
 
-def _hours(quiet: str | None, daily: str | None, timezone: str | None) -> dict[str, str | None]:
-    if timezone and not (daily or quiet):
-        raise BadInput("a time zone goes with a daily digest or quiet hours")
+def _hours(
+    quiet: str | None, daily: str | None, weekly: str | None, timezone: str | None
+) -> dict[str, str | None]:
+    if timezone and not (daily or weekly or quiet):
+        raise BadInput("a time zone goes with a digest or quiet hours")
     if quiet:
         ends = re.split(r"[-–—~至到]+", tidy(quiet).replace("24:00", "00:00"))
-        if len(ends) != 2 or not all(ends) or len(set(ends := list(map(_time_of_day, ends)))) != 2:
+        if len(ends) != 2 or not all(ends) or len(set(ends := list(map(time_of_day, ends)))) != 2:
             raise BadInput("quiet hours need two different times, like 22:00-07:00")
         quiet = "-".join(ends)
-    hours = {"quiet": quiet or None, "daily": _time_of_day(daily) if daily else None}
-    return hours | {"timezone": time_zone.named(timezone).key if timezone else None}
-
-
-def _time_of_day(typed: str) -> str:
-    if not (found := _TIME_OF_DAY.fullmatch(tidy(typed))):
-        raise BadInput("{time} is not a time of day like 08:00", time=typed[:20])
-    return f"{found[1]:0>2}:{found[2]}"
+    return {
+        "quiet": quiet or None,
+        "daily": time_of_day(daily) if daily else None,
+        "weekly": time_of_week(weekly) if weekly else None,
+        "timezone": time_zone.named(timezone).key if timezone else None,
+    }

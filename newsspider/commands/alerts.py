@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from newsspider.library.alerts.channels import Channel
     from newsspider.library.alerts.messages import Record, Standing
 
-_CHOICES = ("secret", "topic", "tell", "sites", "within", "quiet", "daily", "timezone", "language")
+_CHOICES = ("secret", "topic", "tell", "sites", "within", "quiet", "daily", "weekly", "timezone", "language")
 _ACTIONS = {
     "add": ["kind", "url", *_CHOICES],
     "list": ["json"],
@@ -31,7 +31,7 @@ _ACTIONS = {
 
 
 class Command(LibraryCommand):
-    summary = "Choose where watch sends new stories, their spread and changes, and the daily digest"
+    summary = "Choose where watch sends new stories, their spread and changes, and digests"
     usage = "add NAME --url URL | list | test NAME | remove NAME | history [NAME] [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
@@ -56,7 +56,8 @@ class Command(LibraryCommand):
         add("--within", metavar="TIME", help="if they publish within this time, such as 30m (default: 1h)")
         add("--quiet", metavar="HH:MM-HH:MM", help="hold messages in these hours, and then send one summary")
         add("--daily", metavar="HH:MM", help="send the digest once a day, and only what --tell names besides")
-        add("--timezone", metavar="ZONE", help="of --quiet and --daily (default: the library's)")
+        add("--weekly", metavar="'DAY HH:MM'", help="the same for the last seven days, such as 'Mon 08:00'")
+        add("--timezone", metavar="ZONE", help="of --quiet, --daily and --weekly (default: the library's)")
         add("--language", metavar="zh|en", help="of the messages (default: zh)")
         add("--json", action="store_true", help="list, history: print one object a line")
 
@@ -129,7 +130,7 @@ def _ask(what: str) -> str:
 
 
 def _channel_record(channel: Channel, standing: Standing) -> dict[str, object]:
-    shown = ("name", "kind", "topics", "tell", "sites", "within", "quiet", "daily", "timezone", "language")
+    shown = ("name", "kind", "topics", *_CHOICES[2:])
     return {name: getattr(channel, name) for name in shown} | {
         "topic": ", ".join(channel.topics) or None,
         "waiting": standing.waiting,
@@ -142,7 +143,7 @@ def _channel_record(channel: Channel, standing: Standing) -> dict[str, object]:
 def _channel_row(channel: Channel, standing: Standing, zone: tzinfo) -> tuple[object, ...]:
     spread = f"spread ({channel.sites} sites in {duration_text(channel.within)})"
     sends = [spread if kind == "spread" else kind for kind in channel.tell]
-    hours = {"digest at": channel.daily, "quiet": channel.quiet}
+    hours = {"digest at": channel.daily, "digest on": channel.weekly, "quiet": channel.quiet}
     sends += [f"{what} {time} {channel.timezone}" for what, time in hours.items() if time]
     chosen = (channel.name, channel.kind, ", ".join(channel.topics) or "(all)", ", ".join(sends))
     return *chosen, minute(standing.last_sent_at, zone) or "never", standing.waiting, standing.error or ""

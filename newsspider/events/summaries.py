@@ -87,10 +87,10 @@ def summary(
 
 
 def is_advert(story: Text) -> bool:
-    """Most of it is a pitch, and it says where to answer or its headline is one too."""
+    """Most of it is a pitch, and either its headline is one too or it says where to answer."""
     sentences = [found[0] for found in islice(SENTENCE.finditer(story.body[:_TEXT_READ]), _SENTENCES_READ)]
-    is_pitch = 2 * sum(map(_is_pitch, sentences)) > len(sentences)
-    return is_pitch and (_is_pitch(story.title) or any(_CONTACT.search(fold(one)) for one in sentences))
+    is_pitch = 2 * sum(map(_is_pitch, sentences)) > len(sentences) and any(map(_speaks, sentences))
+    return is_pitch and (_speaks(story.title) or any(_CONTACT.search(fold(one)) for one in sentences))
 
 
 def _fit_sentences(
@@ -111,7 +111,7 @@ def _fit_sentences(
     read = list(dict.fromkeys(_sentences(report.body)))
     uses = Counter(word for text in read for word in own_words(text))
     ties = [sum(word in folded for word in headline) for folded in map(fold, read)]
-    fit, next_best = [], []
+    fit, next_best = list[_Sentence](), list[_Sentence]()
     for place, (text, tie) in enumerate(zip(read, ties, strict=True)):
         has_topic = any(term.occurs("", fold(text)) for term in terms)
         if not (has_topic or (is_about and place < _SENTENCES_READ)) or _is_pitch(text) or is_standing(text):
@@ -148,7 +148,11 @@ def _telling(left: list[_Sentence], weights: Counter[str]) -> list[str]:
 
 def _is_pitch(sentence: str) -> bool:
     """News tells of others. An advert speaks to you or of itself, calls out, or says where to answer."""
-    return bool(_CONTACT.search(fold(sentence)) or _SPEAKS.search(_QUOTATION.sub("", sentence)))
+    return bool(_CONTACT.search(fold(sentence))) or _speaks(sentence)
+
+
+def _speaks(sentence: str) -> bool:
+    return bool(_SPEAKS.search(_QUOTATION.sub("", sentence)))
 
 
 def _sentences(text: str) -> Iterator[str]:

@@ -33,7 +33,9 @@ class Alerting:
         self._heartbeat = Heartbeat(settings["NEWS_HEARTBEAT"]) if settings["NEWS_HEARTBEAT"] else None
         # Connections of its own, so that the crawl never waits for one.
         self._database = Database(run.storage.folder, *map(settings.get, DATABASE_SETTINGS))
-        self._dispatcher = Dispatcher(self._database, self._timing)
+        self._dispatcher = Dispatcher(
+            self._database, self._timing, (settings["NEWS_PUBLIC_URL"] or "").strip()
+        )
         self._senders: dict[int, asyncio.Task[None]] = {}
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._database.close, signals.engine_stopped)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
-from operator import attrgetter
 
 from newsspider.config.periods import Period
 from newsspider.library.analysis.events import Report
@@ -20,7 +19,7 @@ from newsspider.reports.volumes import Figure, Volumes
 from newsspider.text.display import minute, shortened, wall_clock
 from newsspider.text.translation import Translator
 
-_MOST_NAMES, _MOST_LINKS = 8, 4
+_MOST_NAMES = 8
 _LONGEST_LABEL, _LONGEST_BRIEF_HEADLINE = 24, 70
 
 Parts = Sequence[str | Span]
@@ -118,7 +117,7 @@ class Layout:
             "item", *_filled(t("Peak: {time}, with {stories}"), time=peak, stories=self._stories(figures[-1]))
         )
         site, figures = digest.volumes.sites[0]
-        leading = {"site": digest.names(site), "stories": self._stories(figures[-1])}
+        leading: dict[str, str | Span] = {"site": digest.names(site), "stories": self._stories(figures[-1])}
         yield Piece("item", *_filled(t("Leading site: {site}, with {stories}"), **leading))
         for section in digest.sections:
             for item in section.items[:1]:
@@ -148,7 +147,7 @@ class Layout:
         yield Chart("over_time", title, labels, series[:-1] if len(names) > 1 else series)
         yield Table(
             (t("Date"), *names, whole),
-            *((slot_label(volumes.unit, *days), *map(self._number, row)) for *days, row in volumes.slots),
+            *(self._row(slot_label(volumes.unit, *days), row) for *days, row in volumes.slots),
             (
                 t("Total"),
                 *(self._number(one.stories) for one in digest.charted),
@@ -161,7 +160,7 @@ class Layout:
         yield Piece("section", title := t("Leading sites"))
         if sites[1:]:
             yield Chart("ranking", title, [shortened(name, _LONGEST_LABEL) for name, _ in sites], counts)
-        yield Table((t("Site"), *names, whole), *((name, *map(self._number, row)) for name, row in sites))
+        yield Table((t("Site"), *names, whole), *(self._row(name, row) for name, row in sites))
 
     def _shares(self) -> Iterator[Block]:
         digest, t = self.digest, self.words.t
@@ -181,8 +180,8 @@ class Layout:
         yield Piece(
             "note",
             t(
-                "A share is of the topics' counts added up. A story of several topics counts for each of them, "
-                "but once in a total."
+                "A share is of the topics' counts added up. A story of several topics counts for each "
+                "of them, but once in a total."
             ),
         )
 
@@ -227,7 +226,7 @@ class Layout:
                 facts.append(words.t("Credited: {names}", names=self._few(credits)))
         facts += [words.t("No. {rank} on {board}", **vars(rank)) for rank in item.ranks]
         yield Piece("note", *[part for fact in facts for part in (" · ", fact)][1:])
-        yield from map(self._link, () if is_lone else _linked(item))
+        yield from map(self._link, () if is_lone else item.links)
 
     def _rising(self) -> Iterator[Piece]:
         digest, t = self.digest, self.words.t
@@ -262,6 +261,9 @@ class Layout:
             yield Piece("item", words.t("{site}: {words} (since {since})", words=cause, **values))
         if not (digest.troubles or digest.volumes):
             yield Piece("text", words.t("None is known."))
+
+    def _row(self, name: str, figures: Sequence[Figure]) -> Parts:
+        return [name, *map(self._number, figures)]
 
     def _number(self, figure: Figure) -> Span:
         return Span(str(figure.count), self.address_of(figure) if self.address_of else None, True)
@@ -304,18 +306,6 @@ def _filled(template: str, **parts: str | Span) -> list[str | Span]:
 
 def _axis_label(unit: str, first: date) -> str:
     return f"{first:%m-%d}" if unit in ("day", "week") else slot_label(unit, first, first)
-
-
-def _linked(item: Item) -> list[Report]:
-    """The lead and the first, and then the latest of other outlets, or with other headlines."""
-    event = item.event
-    latest = sorted(event.reports, key=lambda report: (report.original, report.moment), reverse=True)
-    chosen = list(dict.fromkeys([item.lead, event.first]))
-    for differs_in in (attrgetter("site", "credit"), attrgetter("title")):
-        for report in latest:
-            if len(chosen) < _MOST_LINKS and differs_in(report) not in map(differs_in, chosen):
-                chosen.append(report)
-    return [report for report in event.reports if report in chosen]
 
 
 def _standing(standing: BoardTop, words: Translator) -> Iterator[Piece]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from sqlalchemy import Connection, select
 
@@ -21,6 +22,7 @@ from newsspider.topics.relevance import emphasis
 
 _EVENTS_WEIGHED = 120
 _REPORTS_READ, _NEIGHBOURS_READ = 6, 20
+_MOST_LINKS = 4
 # A word of the topic in the headline, or five in a short text. Those stories go first.
 _LEAST_RELEVANCE = 0.3
 # One in the lead of a short text.
@@ -34,6 +36,7 @@ class Item:
     lead: Report
     began_earlier: bool  # with a story that is not selected
     sentences: list[str]
+    links: list[Report]
     ranks: list[Rank]  # its best on each board
 
 
@@ -76,7 +79,15 @@ def highlights(
             continue
         stories = Figure(len(event.reports), replace(selection, event=event.id))
         ranks = board_history.best_ranks(connection, [one.url for one in event.reports], selection.period)
-        item = Item(event, stories, lead, not wholes[event.id].first.selected, sentences, ranks)
+        item = Item(
+            event,
+            stories,
+            lead,
+            not wholes[event.id].first.selected,
+            sentences,
+            _links(connection, event, lead),
+            ranks,
+        )
         (main if is_about else passing).append(item)
     return main, passing
 
@@ -110,6 +121,19 @@ def _texts(connection: Connection, event: Event) -> list[Text]:
     lead = event.lead
     others = [report.number for report in event.reports if report.original and report != lead]
     return list(_read(connection, [lead.number, *others[-_REPORTS_READ:]]).values())
+
+
+def _links(connection: Connection, event: Event, lead: Report) -> list[Report]:
+    """The lead and the first, and then the latest of other outlets, or with other headlines."""
+    latest = sorted(event.reports, key=lambda report: (report.original, report.moment), reverse=True)
+    chosen = list(dict.fromkeys([lead, event.first]))
+    for differs_in in (attrgetter("site", "credit"), attrgetter("title")):
+        for report in latest:
+            if len(chosen) < _MOST_LINKS and differs_in(report) not in map(differs_in, chosen):
+                chosen.append(report)
+    texts = _read(connection, (report.number for report in chosen if report != lead))
+    adverts = {number for number, text in texts.items() if is_advert(text)}
+    return [report for report in event.reports if report in chosen and report.number not in adverts]
 
 
 def _neighbours(connection: Connection, report: Report) -> list[Text]:

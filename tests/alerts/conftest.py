@@ -4,7 +4,8 @@ import time
 import pytest
 
 from newsspider.alerts import delivery
-from newsspider.alerts.composer import compose_messages, queue_digests
+from newsspider.alerts.composer import compose_messages
+from newsspider.alerts.digests import queue_digests
 from newsspider.alerts.schedule import Timing
 from newsspider.alerts.setup import add_channel
 from newsspider.library.alerts import channels, messages
@@ -12,13 +13,14 @@ from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.database import clock
 from newsspider.library.storage import Storage
 from newsspider.library.stories.story_writer import Draft, store
-from tests.support.services import Robot
+from tests.support.services import MailServer, Robot
 
 
 class Desk:
     """A library with channels, whose alerts go by a clock that the test moves."""
 
     timing = Timing(batch_seconds=60, least=120, most=21_600)
+    public_url = ""
 
     def __init__(self, database):
         self.database, self.now, self.robots = database, time.time(), []
@@ -38,7 +40,7 @@ class Desk:
         for passed in [0] + [step or seconds] * (seconds // (step or seconds)):
             self.now += passed
             compose_messages(self.database, self.timing)
-            queue_digests(self.database)
+            queue_digests(self.database, self.public_url)
             for channel in self.read(channels.all_channels):
                 while delivery.send_next(self.database, channel, self.timing):
                     pass
@@ -71,3 +73,11 @@ def any_desk(database, monkeypatch):
 def desk(tmp_path, monkeypatch):
     with Storage(tmp_path / "library", create=True) as storage:
         yield from _desk(storage.database, monkeypatch)
+
+
+@pytest.fixture
+def mail(monkeypatch):
+    monkeypatch.setattr("socket.getfqdn", lambda *_: "spider.localhost")  # smtplib would ask the DNS.
+    server = MailServer()
+    yield server
+    server.close()

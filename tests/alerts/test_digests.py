@@ -1,9 +1,12 @@
+import io
 import re
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import docx
 import pytest
 
+from newsspider.alerts.setup import add_channel
 from newsspider.library.analysis.topics import remove_topic, set_topic
 from tests.support.stocking import make_story
 
@@ -60,17 +63,54 @@ def test_one_start_with_the_clock_a_year_ahead_costs_no_digest(desk, at_seven):
     assert list(map(titles, robot.taken)) == [["港口扩建"], []]
 
 
-def test_a_long_digest_goes_in_parts_and_stays_text(desk, at_seven):
+@pytest.mark.parametrize("rest", ["file", "public address", "relay"])
+def test_a_long_digest_takes_two_messages_with_the_way_to_the_rest_and_stays_text(desk, at_seven, rest):
     robot = at_seven(desk).robot("wecom", **DAILY)
+    robot.files = None if rest == "relay" else {}
+    desk.public_url = "https://desk.example/news/" * (rest == "public address")
     names = ["港口", "湿地", "地铁", "茶园", "风电", "医院", "卫星", "公交"]
-    desk.find(*(story(name * 20, -1) for name in names))
-    desk.find(story("<@all> [点此](http://b.example)", -1, url="http://a.example/@all/x.html"))
+    desk.find(*(story(name * 30, -1) for name in names))
+    desk.find(story("<@all> [点此](http://b.example)", -0.5, url="http://a.example/@all/x.html"))
     desk.wait(2 * HOUR)
     text = "\n".join(robot.texts)
-    assert (len(robot.texts) > 1, robot.refused) == (True, [])
-    assert all(name * 20 in text for name in names)
-    assert "http://a.example/%40all/x.html" in text
+    assert len(robot.taken) <= 2 and not robot.refused
+    assert "9 stories in all" in text and "http://a.example/%40all/x.html" in text
     assert not re.search(r"[@<>]|\]\(", text)
+    if rest == "file":
+        whole = docx.Document(io.BytesIO(robot.files[robot.taken[1]["file"]["media_id"]]))
+        assert all(any(name * 20 in paragraph.text for paragraph in whole.paragraphs) for name in names)
+    else:
+        assert f"{desk.public_url or 'http://127.0.0.1:8000/'}digest?since=2026-12-0" in text
+
+
+def test_once_a_week_and_late_rather_than_never(any_desk, at_seven):
+    """It starts on a Thursday."""
+    robot = at_seven(any_desk).robot(weekly="每周五 早上八点", timezone="Asia/Shanghai")
+    any_desk.find(story("港口扩建", -5 * 24), story("上周旧闻", -7 * 24))
+    any_desk.wait(DAY + HOUR - 1)
+    assert robot.taken == []
+    any_desk.wait(2)
+    any_desk.wait(6 * DAY, step=DAY)
+    [first] = robot.taken
+    assert (first["kind"], titles(first)) == ("digest", ["港口扩建"])
+
+    any_desk.find(story("湿地候鸟", 60), story("地铁开通", 12 * 24))
+    any_desk.now += 5 * DAY + 12 * HOUR  # `watch` is down over Friday.
+    add_channel(any_desk.database, "webhook", None, "", weekly="Fri 8:00", timezone="Asia/Shanghai")
+    any_desk.wait(DAY, step=12 * HOUR)
+    [_, late] = robot.taken
+    assert titles(late) == ["地铁开通", "湿地候鸟"]
+
+
+@pytest.mark.filterwarnings("ignore:.imghdr. is deprecated", "ignore:Session.login_data")
+def test_a_mail_has_the_weeks_report_attached_beside_the_daily_digest(desk, at_seven, mail):
+    add_channel(at_seven(desk).database, "mail", None, mail.url, weekly="Thu 6am", **DAILY)
+    desk.find(story("港口扩建", -2))
+    desk.wait(2 * HOUR, step=HOUR)
+    weekly, daily = mail.mails
+    [file] = weekly.iter_attachments()
+    assert b"word/charts/chart" in file.get_content() and file.get_filename().endswith(".docx")
+    assert "港口扩建" in weekly.get_body().get_content() and not list(daily.iter_attachments())
 
 
 def test_a_topics_digest_ends_with_the_topic(desk, at_seven):

@@ -16,7 +16,7 @@ from newsspider.errors import BadInput, NewsError
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.messages import Message
 from tests.support.processes import free_port
-from tests.support.services import KEY, SECRET, MailServer
+from tests.support.services import KEY, SECRET
 from tests.support.stocking import make_story
 
 # Apprise imports it, and aiosmtpd warns of its own attribute.
@@ -37,14 +37,6 @@ def many(count):
 
 def numbers_in(texts):
     return [int(number) for text in texts for number in re.findall(r"第(\d+)号", text)]
-
-
-@pytest.fixture
-def mail(monkeypatch):
-    monkeypatch.setattr("socket.getfqdn", lambda *_: "spider.localhost")  # smtplib would ask the DNS.
-    server = MailServer()
-    yield server
-    server.close()
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -53,7 +53,7 @@ def test_an_advert_is_never_taken_though_it_comes_first_or_names_the_topic(adver
 
 
 def test_what_a_site_says_under_unrelated_headlines_is_not_taken():
-    slogan = "通车信息一手掌握，白苇出行全省路况随时可查。"
+    slogan = "大桥通车等信息一手掌握，全省路况随时可查。"
     story = Text(TITLE, f"{slogan}\n{OPENED}")
     assert summary([story], None, [Text("茶园迎来丰收", f"{slogan}\n今年的春茶长得好。")]) == [OPENED]
     assert summary([story], None, [Text("新桥通车", story.body)]) == [slogan, OPENED]

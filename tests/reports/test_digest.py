@@ -122,12 +122,13 @@ def test_a_library_with_a_topic_has_main_events_too_and_a_struck_story_is_gone(d
 
 
 def test_main_events_are_about_the_topic_and_no_advert_is_one(database, stories):
-    aside = "大桥的建设历时三年，是全省跨度最大的桥梁。" * 9 + "首批过桥的是青澜生产的十辆公交车。"
+    aside = "大桥的建设历时三年，是全省跨度最大的桥梁。" * 9 + "首批驶过望鹭大桥的是青澜生产的十辆公交车。"
     stock(database, *reports([(BRIDGE[0][0], BRIDGE[0][1] + aside)], first_hour=15))
     stock(database, *reports([("青澜新车直降三万！", "您还在等什么？订车热线400-820-1234，名额有限。")]))
-    [section] = digest_of(database, topic="青澜").sections
-    assert (section.stories.count, [item.stories.count for item in section.items]) == (7, [5])
-    assert [item.sentences for item in section.mentions] == [["首批过桥的是青澜生产的十辆公交车。"]]
+    [section] = (digest := digest_of(database, topic="青澜")).sections
+    assert section.stories.count == 7 and ["云帆" in item.lead.title for item in section.items] == [True]
+    assert "直降" not in render_digest(digest, "txt").decode()
+    assert [item.sentences for item in section.mentions] == [["首批驶过望鹭大桥的是青澜生产的十辆公交车。"]]
 
 
 def days(first, last, word="港口"):

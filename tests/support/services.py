@@ -36,6 +36,7 @@ class Robot:
         self.kind, self.now = kind, now
         self.secret = None if kind == "wecom" else SECRET
         self.taken, self.refused, self._times = [], [], []
+        self.files = {}  # by name; None for a relay that passes on none
         self.before = lambda body: None
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.robot = self
@@ -47,7 +48,8 @@ class Robot:
     def texts(self):
         if self.kind == "webhook":
             return [body["text"] for body in self.taken]
-        return [b["content"]["text"] if self.kind == "feishu" else b["text"]["content"] for b in self.taken]
+        texts = (body for body in self.taken if "file" not in body)
+        return [b["content"]["text"] if self.kind == "feishu" else b["text"]["content"] for b in texts]
 
     @property
     def stories(self):
@@ -58,6 +60,8 @@ class Robot:
         self._server.server_close()
 
     def answer(self, path, headers, raw):
+        if path == f"/cgi-bin/webhook/upload_media?key={KEY}&type=file":
+            return self._upload(f"Content-Type: {headers['Content-Type']}\r\n\r\n".encode() + raw)
         body = json.loads(raw)
         if instead := self.before(body):
             return instead
@@ -67,6 +71,14 @@ class Robot:
             return code or 204, None, {}
         names = ("code", "msg") if self.kind == "feishu" else ("errcode", "errmsg")
         return 200, dict(zip(names, (code, f"no, from {path}" if code else "ok"), strict=True)), {}
+
+    def _upload(self, form):
+        if self.files is None:
+            return 404, None, {}
+        [part] = email.message_from_bytes(form, policy=email.policy.HTTP).iter_parts()
+        assert part.get_param("name", header="Content-Disposition") == "media"
+        self.files[part.get_filename()] = part.get_content()
+        return 200, {"errcode": 0, "media_id": part.get_filename()}, {}
 
     def _webhook(self, path, headers, raw, body):
         signature = "sha256=" + hmac.new(self.secret.encode(), raw, hashlib.sha256).hexdigest()
@@ -79,6 +91,8 @@ class Robot:
             return 93000
         if self._is_over(20):
             return 45009
+        if body["msgtype"] == "file":
+            return 0 if body["file"]["media_id"] in self.files else 40007
         return 40058 if len(body["text"]["content"].encode()) > 2048 else 0
 
     def _dingtalk(self, path, headers, raw, body):

@@ -61,3 +61,22 @@ def test_an_alert_is_previewed_and_changed_without_typing_its_address_again(page
         [channel] = channels.all_channels(connection)
     assert (channel.name, channel.url, channel.secret) == ("值班", f"http://127.0.0.1:9/{KEY}", SECRET)
     assert not any(KEY in shown.get() or SECRET in shown.get() for shown in (form, previewed, saved))
+
+
+def test_a_weekly_digest_is_previewed_added_and_edited(page, submit, database):
+    stock(
+        database,
+        make_story("泊位改造完成", REPORT, published=str(datetime.now(UTC).date() - timedelta(days=3))),
+    )
+    typed = {
+        "name": "周报",
+        "url": "http://127.0.0.1:9/",
+        "tell": [],
+        "weekday": "Fri",
+        "weekly_time": "17:30",
+    }
+    previewed = submit(page("/alerts").css("#add form"), "Preview the last week", **typed)
+    assert "sent 1 message" in text(previewed, ".sample h3") and "泊位改造完成" in text(previewed, ".message")
+    added = submit(previewed.css("#add form"), url=typed["url"])
+    saved = submit(page(address(added, "Edit")).css("#edit form"), weekday="Mon")
+    assert "a weekly digest on Monday at 17:30" in text(saved, "#channels .facts")

@@ -10,8 +10,12 @@ from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.analysis.topics import mark, set_topic
 from newsspider.library.stories import lookups
 from tests.support.newsroom import BRIDGE, RECALL
-from tests.support.screens import address, text
+from tests.support.screens import address, texts
 from tests.support.stocking import REPORT, make_story, stock
+
+
+def number(element):
+    return int(element.xpath("normalize-space()").get().split()[0])
 
 
 @pytest.fixture
@@ -51,14 +55,14 @@ def fortnight(database):
 )
 def test_each_figure_is_the_length_of_the_list_that_it_leads_to(fortnight, page, asked):
     shown = page("/digest", **asked)
-    figures = {(link.attrib["href"], int(text(link).split()[0])) for link in shown.css("a[data-figure]")}
+    figures = {(link.attrib["href"], number(link)) for link in shown.css("a[data-figure]")}
     assert len(figures) > 12 and any("event=" in href for href, _ in figures)
     for href, figure in figures:
         listed = page(href)
-        assert int(text(listed, ".results h1").split()[0]) == figure, href
+        assert number(listed.css(".results h1")) == figure, href
         assert len(listed.css(".hit")) == min(figure, 20), href
     *days, totals = (
-        [int(text(cell)) for cell in row.css("td")[1:]] for row in shown.css(".digest table")[0].css("tr")[1:]
+        [number(cell) for cell in row.css("td")[1:]] for row in shown.css(".digest table")[0].css("tr")[1:]
     )
     assert list(map(sum, zip(*days, strict=True))) == totals
     assert not re.search(r"\d+ stor", " ".join(shown.xpath("//article//text()[not(parent::a)]").getall()))
@@ -69,4 +73,4 @@ def test_topics_and_stars_are_chosen_in_a_form_and_kept_in_the_download(fortnigh
     assert shown.css("#choices [checked]::attr(value)").getall() == ["青澜", "大桥", "yes"]
     with client.get(address(shown, ".md"), headers={"Accept-Language": "en"}) as response:
         assert response.text.startswith("# Selected news: 青澜, 大桥\n")
-        assert text(shown.css("a[data-figure]")[0]) + " in all." in response.text
+        assert texts(shown, "a[data-figure]")[0] + " in all." in response.text

@@ -42,6 +42,7 @@ class Channel:
     within: float
     quiet: str | None
     daily: str | None
+    weekly: str | None
     timezone: str  # the library's, unless it was given its own
     language: str
     number: int = 0
@@ -49,6 +50,8 @@ class Channel:
     holds: bool = False
     digest_day: str | None = None
     digest_at: float | None = None
+    weekly_day: str | None = None
+    weekly_at: float | None = None
     troubled: list[str] = field(default_factory=list)
     gaps_told_at: float | None = None
     tried_at: list[float] = field(default_factory=list)
@@ -109,6 +112,9 @@ def save(connection: Connection, name: str, was: str | None = None, **values: An
         return True
     if known.daily and values["daily"]:
         del values["digest_day"]
+    # On another weekday it starts afresh, but none is sent twice in a day.
+    if known.weekly == values["weekly"] or (known.weekly_day or "") > values["weekly_day"]:
+        del values["weekly_day"]
     update(connection, known, name=name, **values)
     return False
 

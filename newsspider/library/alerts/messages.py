@@ -23,6 +23,11 @@ _SHORTEST_NAME = 6
 _m = alert_messages.c
 
 
+class File(TypedDict):
+    name: str
+    content: str  # in Base64
+
+
 class Paragraph(TypedDict):
     """A paragraph of a message, with the stories that it tells of, as a webhook gets them."""
 
@@ -30,6 +35,8 @@ class Paragraph(TypedDict):
     stories: list[dict[str, Any]]
     # Once a robot has refused its words: what else may be said in its place, in turn.
     stand_ins: NotRequired[list[str]]
+    # Sent in place of the text, by a service that can.
+    file: NotRequired[File]
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +113,8 @@ def withdraw(connection: Connection, deleted: Sequence[Story]) -> None:
     connection.execute(alert_messages.delete().filter_by(waiting=False).where(refused))
     for row in connection.execute(select(*_m["number", "heading", "entries"]).filter_by(waiting=True)).all():
         entries = []
-        for entry in row.entries:
+        # A file may tell of any story.
+        for entry in ({key: one[key] for key in one if key != "file"} for one in row.entries):
             left = [
                 story | {"reprints": [one for one in story["reprints"] if one["id"] not in ids]}
                 for story in entry["stories"]

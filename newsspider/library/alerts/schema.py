@@ -19,11 +19,14 @@ alert_channels = Table(
     Column("quiet", Text),  # HH:MM-HH:MM
     Column("holds", Boolean, nullable=False, server_default=false()),  # until its quiet hours are summed up
     Column("daily", Text),  # HH:MM of its digest
-    Column("timezone", Text),  # of `quiet` and `daily`; null: the library's
+    Column("weekly", Text),  # such as Mon 08:00
+    Column("timezone", Text),  # of those three; null: the library's
     Column("language", Text, nullable=False),
     Column("added_at", Double, nullable=False),
     Column("digest_day", Text),  # the last day whose digest was made
     Column("digest_at", Double),
+    Column("weekly_day", Text),  # the same two, of its weekly digest
+    Column("weekly_at", Double),
     Column(
         "troubled", Json, nullable=False
     ),  # those last told as unhealthy: sources by number, others by name

@@ -1,5 +1,6 @@
 """Alerts: adding, changing, testing and removing channels. No address or secret is ever shown."""
 
+from dataclasses import replace
 from typing import Any
 
 from flask import Blueprint, render_template, request
@@ -7,7 +8,7 @@ from werkzeug import Response
 
 from newsspider.alerts import setup
 from newsspider.alerts.apprise_service import mail_address
-from newsspider.alerts.preview import Preview, preview
+from newsspider.alerts.preview import Preview, digest_example, preview
 from newsspider.errors import BadInput, NewsError
 from newsspider.library.alerts import channels, messages
 from newsspider.library.alerts.channels import Channel
@@ -22,7 +23,19 @@ from newsspider.web.language import chosen, t, translator
 
 pages = Blueprint("alerts", __name__)
 
-_SINGLE = ("name", "kind", "sites", "within", "quiet_from", "quiet_to", "daily", "timezone", "language")
+_SINGLE = (
+    "name",
+    "kind",
+    "sites",
+    "within",
+    "quiet_from",
+    "quiet_to",
+    "daily",
+    "weekday",
+    "weekly_time",
+    "timezone",
+    "language",
+)
 _OF_MAIL = ("server", "port", "account", "password", "to", "sender", "security")
 
 
@@ -37,6 +50,7 @@ def edit() -> str:
         channel = channels.find(connection, argument("name"))
     start, _, end = (channel.quiet or "").partition("-")
     form = {name: getattr(channel, name, "") or "" for name in (*_SINGLE, "topics", "tell")}
+    form["weekday"], _, form["weekly_time"] = (channel.weekly or "").partition(" ")
     form["timezone"] *= channel.timezone != zone().key  # Or it would stop following the library.
     return _page(
         form
@@ -58,7 +72,9 @@ def save() -> tuple[str, int] | Response:
                 values["timezone"] = values["timezone"] or zone().key
                 channel = Channel("", "", "", None, **values)
                 seconds = float(reader().settings.get("NEWS_ALERT_SECONDS", 60))
-                return _page(form, preview=preview(connection, channel, seconds)), 200
+                found = preview(connection, channel, seconds)
+                found = replace(found, examples=[*found.examples, *digest_example(database, channel)])
+                return _page(form, preview=found), 200
             if form["name"] in {channel.name for channel in channels.all_channels(connection)} - {
                 form["was"]
             }:
@@ -81,7 +97,8 @@ def _choices(form: dict[str, Any]) -> dict[str, Any]:
     quiet = f"{form['quiet_from']}-{form['quiet_to']}" if form["quiet_from"] or form["quiet_to"] else None
     choices = {"topic": form["topics"], "tell": form["tell"], "quiet": quiet, "daily": form["daily"]}
     choices |= {
-        "timezone": (quiet or form["daily"]) and form["timezone"],
+        "weekly": form["weekday"] and f"{form['weekday']} {form['weekly_time'] or '08:00'}",
+        "timezone": (quiet or form["daily"] or form["weekday"]) and form["timezone"],
         "language": form["language"] or chosen(),
     }
     return choices | {name: form[name] for name in ("sites", "within") if "spread" in form["tell"]}
