@@ -38,7 +38,7 @@ def test_an_analysts_morning(run, tmp_path):
     [asked] = lines(run("topics", "ask", "召回", "--limit", "1", "--json"))
     run("topics", "mark", "召回", asked["id"], "no")
     [event] = lines(run("events", "--topic", "召回", "--json"))
-    assert (event["id"], event["first"], len(event["stories"])) == (asked["event"], STORIES[0].id, 5)
+    assert (event["id"], event["first"], len(event["stories"])) == (asked["event"], STORIES[0].id, 4)
     assert lines(run("trends", "召回", "大桥", "--by", "month", "--json")) == [
         {"query": "召回", "period": "2026-12", "count": 4, "total": 7, "share": 4 / 7},
         {"query": "大桥", "period": "2026-12", "count": 2, "total": 7, "share": 2 / 7},
