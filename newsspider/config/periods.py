@@ -48,6 +48,10 @@ class Period:
     def __bool__(self) -> bool:
         return self.since is not None or self.until is not None
 
+    @property
+    def is_in_hours(self) -> bool:
+        return bool(self.exact_since or self.exact_until)
+
     def place(self, published: datetime | date) -> int:
         """-1 before the period, 0 inside it, 1 after it."""
         if _compare(published, self.since, self.exact_since) < 0:

@@ -1,11 +1,12 @@
 """The words that more stories use than before."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from newsspider.text.words import Wordage, names_something, rarity, words_in
+from newsspider.topics.terms import Term
 
 # Footers and background lie beyond it.
 _LEAD_LENGTH = 400
@@ -37,41 +38,38 @@ class Rising:
         sides = ((self.count, self.total), (self.before, self.total_before))
         return 2 * sum(seen * math.log(seen / (share * total)) for seen, total in sides if seen)
 
+    @property
+    def is_clear(self) -> bool:
+        has_risen = self.count * self.total_before >= _LEAST_RISE * self.before * self.total
+        return self.count >= _FEWEST_STORIES and has_risen and self.surprise >= _LEAST_SURPRISE
+
 
 def rising(now: Iterable[tuple[str, Wordage]], earlier: Iterable[Wordage]) -> list[Rising]:
-    """The most surprising first. `now` has each story with its outlet."""
-    counts: Counter[str] = Counter()
-    before: Counter[str] = Counter()
+    """By headlines and leads, the most surprising first. `now` has each story with its outlet."""
     subjects: Counter[str] = Counter()
-    outlets = defaultdict(set)
-    total = total_before = 0
+    leads, earlier_leads = [], list(map(_lead, earlier))
     for outlet, story in now:
-        total += 1
+        leads.append((outlet, _lead(story)))
         for word in set(words_in(story.title)):
             subjects[word] += 1 if word in story.text else -1
-        for word in _lead_words(story):
-            counts[word] += 1
-            outlets[word].add(outlet)
-    for story in earlier:
-        total_before += 1
-        before.update(_lead_words(story))
-    if total_before < _FEWEST_EARLIER_STORIES:
+    if len(earlier_leads) < _FEWEST_EARLIER_STORIES:
         return []
     # What only one of several outlets says is its own habit.
-    fewest_outlets = min(len(set().union(*outlets.values())), 2)
-    found = [
-        Rising(word, counts[word], total, before[word], total_before)
-        for word in sorted(subjects)
-        if subjects[word] >= _FEWEST_HEADLINES
-        and counts[word] >= _FEWEST_STORIES
-        and counts[word] / total >= _LEAST_RISE * before[word] / total_before
-        and len(outlets[word]) >= fewest_outlets
-        and rarity(word) >= _LEAST_RARITY
-        and names_something(word)
-    ]
-    found.sort(key=lambda word: -word.surprise * rarity(word.word))
-    return [word for word in found if word.surprise >= _LEAST_SURPRISE]
+    fewest_outlets, found = min(len({outlet for outlet, _ in leads}), 2), []
+    for word in sorted(word for word, headlines in subjects.items() if headlines >= _FEWEST_HEADLINES):
+        if rarity(word) >= _LEAST_RARITY and names_something(word):
+            term = Term(word, word)
+            outlets = [outlet for outlet, lead in leads if word in lead and term.pattern.search(lead)]
+            before = sum(1 for lead in earlier_leads if word in lead and term.pattern.search(lead))
+            if len(set(outlets)) >= fewest_outlets:
+                found.append(Rising(word, len(outlets), len(leads), before, len(earlier_leads)))
+    return clearest(found)
 
 
-def _lead_words(story: Wordage) -> set[str]:
-    return set(words_in(f"{story.title} {story.text[:_LEAD_LENGTH]}"))
+def clearest(words: Iterable[Rising]) -> list[Rising]:
+    """Those that have clearly risen, the most surprising first."""
+    return sorted((one for one in words if one.is_clear), key=lambda one: -one.surprise * rarity(one.word))
+
+
+def _lead(story: Wordage) -> str:
+    return f"{story.title} {story.text[:_LEAD_LENGTH]}"

@@ -29,7 +29,6 @@ from newsspider.reports.volumes import (
     figure,
     length_of,
     volumes,
-    weeks_before,
 )
 
 EVENTS_A_TOPIC, EVENTS_OF_ALL, MOST_PICKS = 6, 10, 100
@@ -108,8 +107,7 @@ def make_digest(
         total, before = _pair(connection, chosen, earlier.period)
         selections = [*(section.stories.of for section in _charted(sections, chosen)), chosen]
         is_report = total.count and length_of(whole, now) > _LONGEST_WITHOUT_CHARTS
-        weeks = figure(connection, replace(chosen, period=weeks_before(whole, trends.WEEKS_BEFORE, now)))
-        words = (_pair(connection, chosen, weeks.of.period, word.word) for word in rising)
+        weeks = figure(connection, replace(chosen, period=trends.weeks_before(whole.since or now.date())))
         return Digest(
             language,
             zone,
@@ -121,7 +119,7 @@ def make_digest(
             sections,
             volumes(connection, selections, whole, now) if is_report else None,
             weeks,
-            [(word, was) for word, was in words if word.count * weeks.count > was.count * total.count],
+            [(Figure(one.count, chosen, one.word), Figure(one.before, weeks.of, one.word)) for one in rising],
             [] if starred else board_history.standings(connection, period, _BOARD_ROWS),
             [health for health in all_health(connection) if not health.healthy],
             site_names(connection),
@@ -171,7 +169,5 @@ def _charted(sections: list[Section], chosen: Selection) -> list[Section]:
     return [section for section in topics if section in largest]
 
 
-def _pair(
-    connection: Connection, selection: Selection, earlier: Period, word: str = ""
-) -> tuple[Figure, Figure]:
-    return figure(connection, selection, word), figure(connection, replace(selection, period=earlier), word)
+def _pair(connection: Connection, selection: Selection, earlier: Period) -> tuple[Figure, Figure]:
+    return figure(connection, selection), figure(connection, replace(selection, period=earlier))

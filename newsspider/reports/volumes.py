@@ -64,11 +64,8 @@ class Volumes:
     sites: list[tuple[str, list[Figure]]]
 
 
-def figure(connection: Connection, selection: Selection, word: str = "") -> Figure:
-    sought = selection
-    if word:
-        sought = replace(selection.of_topic(Selection(query.parse_query(word))), any_of=selection.topics)
-    return Figure(query.count(connection, sought), selection, word)
+def figure(connection: Connection, selection: Selection) -> Figure:
+    return Figure(query.count(connection, selection), selection)
 
 
 def volumes(connection: Connection, selections: Sequence[Selection], whole: Period, now: datetime) -> Volumes:
@@ -110,12 +107,6 @@ def earlier_than(connection: Connection, whole: Period, now: datetime) -> Earlie
 def length_of(whole: Period, now: datetime) -> timedelta:
     start, end = _ends(whole, now)
     return end - start + _SECOND * (not whole.exact_until)
-
-
-def weeks_before(whole: Period, weeks: int, now: datetime) -> Period:
-    assert whole.since
-    first = date.fromordinal(max(whole.since.toordinal() - 7 * weeks, 1))
-    return replace(_period_before(whole, now), since=first, exact_since=None)
 
 
 def _period_before(whole: Period, now: datetime) -> Period:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 from typing import BinaryIO
 from zoneinfo import ZoneInfo
 
@@ -13,7 +13,7 @@ from newsspider.errors import NewsError
 from newsspider.library.sites.names import SiteNames, site_names
 from newsspider.library.storage import Storage
 from newsspider.library.stories.query import storable
-from newsspider.library.time_zone import zone_of
+from newsspider.library.time_zone import now_of, zone_of
 from newsspider.text.terminal import printable, quoted
 from newsspider.web.options import Reader
 
@@ -54,7 +54,8 @@ def zone() -> ZoneInfo:
 
 
 def today() -> date:
-    return datetime.now(zone()).date()
+    with storage().database.reading() as connection:
+        return now_of(connection).date()
 
 
 def _zone_if_open() -> ZoneInfo | None:
@@ -68,7 +69,8 @@ def reader() -> Reader:
 
 
 def argument(name: str) -> str:
-    return storable(request.args.get(name, "")).strip()
+    """The first that is not empty, so a form can keep a value for a field that is left blank."""
+    return next(filter(None, (storable(value).strip() for value in request.args.getlist(name))), "")
 
 
 def page_number() -> int:

@@ -7,6 +7,7 @@ from typing import Any
 
 from jinja2 import pass_context
 
+from newsspider.config.periods import Period
 from newsspider.errors import NewsError
 from newsspider.frontier.health import State
 from newsspider.text import display
@@ -48,7 +49,15 @@ _HEALTH_WORDS = {
 
 
 def wall_clock(published: str | None) -> str:
-    return display.wall_clock(published) or t("undated")
+    """With its offset, where that is not the library's."""
+    moment = datetime.fromisoformat(published) if published else None
+    is_elsewhere = moment and moment.tzinfo and moment.utcoffset() != moment.astimezone(zone()).utcoffset()
+    return f"{moment:%Y-%m-%d %H:%M %Z}" if is_elsewhere else display.wall_clock(published) or t("undated")
+
+
+def span(period: Period) -> str:
+    ends = (period.exact_since, period.since), (period.exact_until, period.until)
+    return " – ".join(dict.fromkeys(f"{at:%Y-%m-%d %H:%M}" if at else str(day or "…") for at, day in ends))
 
 
 def local_time(instant: float | str) -> str:
@@ -124,7 +133,7 @@ _WORDED = (
 )
 FILTERS: dict[str, Callable[..., object]] = {
     **{function.__name__: _for_each_request(function) for function in _WORDED},
-    **{function.__name__: function for function in (file_size, without_login, is_web_address)},
+    **{function.__name__: function for function in (span, file_size, without_login, is_web_address)},
     "number": "{:,}".format,
     "percent": "{:.1%}".format,
 }

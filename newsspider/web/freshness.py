@@ -16,7 +16,7 @@ from newsspider.library.runs import pulse, run_reports
 from newsspider.library.sources.sources import Source
 from newsspider.library.stories import query
 from newsspider.web import searches
-from newsspider.web.context import EmptyLibrary, argument, storage
+from newsspider.web.context import EmptyLibrary, argument, storage, today
 
 logger = logging.getLogger(__name__)
 
@@ -47,11 +47,13 @@ def recent_dates(default: str = "24h") -> dict[str, str]:
     """`since` and `until` as asked. A span in which nothing was published ends with the newest story."""
     since, until = argument("since") or default, argument("until")
     if since in SPANS and not until:
+        earlier_days = timedelta(days=SPANS[since] - 1)  # Three days are today and the two before it.
+        since = str(today() - earlier_days) if earlier_days else since
         recent = searches.selection({"since": since, "hours": "exact"})
         with storage().database.reading() as connection:
             last = None if query.count(connection, recent) else trends.last_day(connection)
         if last:
-            since, until = str(last - timedelta(days=SPANS[since])), str(last)
+            since, until = str(last - earlier_days), str(last)
     return {"since": since, "until": until, "hours": "exact"}
 
 

@@ -18,7 +18,7 @@ from newsspider.web.language import t
 
 # Those that `choose` takes by the same name, and the others.
 _FILTERS = ("topic", "site", "section", "source", "since", "until")
-_FIELDS = ("q", *_FILTERS, "event", "hours", "starred", "sort", "reprints")
+_FIELDS = ("q", *_FILTERS, "event", "hours", "days", "starred", "sort", "reprints")
 
 PAGE_SIZE = 20
 
@@ -38,12 +38,16 @@ def selection(given: Mapping[str, str]) -> Selection:
     filters: dict[str, Any] = {name: form[name] for name in _FILTERS}
     filters["topic"] = [form["topic"], *form["also"].splitlines()]
     chosen = query.choose(storage().database, query=form["q"], starred=bool(form["starred"]), **filters)
-    return replace(chosen, to_the_hour=bool(form["hours"] and chosen.period), event=form["event"] or None)
+    first, _, last = form["days"].partition("..")
+    days = query.choose(storage().database, since=first, until=last).period if form["days"] else chosen.days
+    return replace(
+        chosen, days=days, to_the_hour=bool(form["hours"] and chosen.period), event=form["event"] or None
+    )
 
 
 def subject(form: Mapping[str, str]) -> list[str]:
     """The words that say what a search is for."""
-    named = [form[name] for name in ("topic", "q", "site", "section", "source") if form[name]]
+    named = [form[name] for name in ("topic", "also", "q", "site", "section", "source") if form[name]]
     return named + [t("Starred")] * bool(form["starred"])
 
 

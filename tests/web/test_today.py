@@ -33,7 +33,7 @@ def stocked(database):
 
 def test_today_leads_to_an_event_and_its_timeline(stocked, page):
     shown = page("/today")
-    assert "2020-03-09 to 2020-03-10" in text(shown, ".notice")
+    assert "2020-03-10 to 2020-03-10" in text(shown, ".notice")
     assert texts(shown, ".events .heading a") == ["港口", "2 stories →", "All stories", "3 stories →"]
     assert texts(shown.css(".events")[0], "li .facts span") == [
         "2 sites · 2 stories",
@@ -69,8 +69,8 @@ def test_trends_compare_shares_and_leave_a_gap_for_an_empty_day(stocked, page):
         "2020-03-08 1 1 (100.0%) 0",
     ]
     assert (len(shown.css(".lines circle")), len(shown.css(".lines g line"))) == (4, 0)
-    assert text(page(shown.css("tbody a").attrib["href"]), "h1") == "2 stories match"
-    assert texts(page("/trends", by="month", topic="港口"), "tbody tr") == ["2020-03 4 3 (75.0%)"]
+    assert text(page(address(shown, "2")), "h1") == "2 stories match"
+    assert texts(page("/trends", by="month", topic="港口"), "tbody tr") == ["2020-03-08 – 03-10 4 3 (75.0%)"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """How many stories a subject has over time, out of how many, and which words are rising."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
@@ -8,8 +9,8 @@ from sqlalchemy import Connection, func, select
 
 from newsspider.config.periods import Period
 from newsspider.errors import BadInput
-from newsspider.events.rising_words import Rising, rising
-from newsspider.library.analysis.models import evenly, passages
+from newsspider.events.rising_words import Rising, clearest, rising
+from newsspider.library.analysis.models import Passage, passages
 from newsspider.library.database import Database
 from newsspider.library.schema import run_counts, runs, stories
 from newsspider.library.stories import query
@@ -19,7 +20,7 @@ from newsspider.text.reasons import Reason
 
 WEEKS_BEFORE = 4
 _MOST_DAYS = 100_000
-_STORIES_NOW, _STORIES_BEFORE = 500, 1000
+_SAMPLE = 600  # stories, with the reprints that are then left out
 _LABEL_LENGTHS = {"day": 10, "month": 7}
 
 
@@ -44,7 +45,7 @@ def trend(connection: Connection, selection: Selection, by: str = "day") -> list
     ]
     if not days:
         return []
-    first, last = (period.since or min(days)).toordinal(), (period.until or max(days)).toordinal()
+    first, last = min(days).toordinal(), max(days).toordinal()
     if last - first > _MOST_DAYS:
         raise BadInput("that is more than {most} days; choose a shorter period", most=_MOST_DAYS)
     found: Counter[str] = Counter()
@@ -77,24 +78,40 @@ def last_day(connection: Connection) -> date | None:
     return date.fromisoformat(day) if day else None
 
 
+def weeks_before(day: date) -> Period:
+    first, last = (date.fromordinal(max(day.toordinal() - days, 1)) for days in (7 * WEEKS_BEFORE, 1))
+    return Period(first, last)
+
+
 def rising_words(database: Database, selection: Selection, limit: int = 15) -> list[Rising]:
-    """In the selection's period, or its last day, against the weeks before. Reprints do not count."""
+    """In the selection's period, or its last day, against the weeks before.
+
+    The words are found in samples without reprints. Their figures are those that a search for each gives.
+    """
     with database.reading() as connection:
         period = selection.period
         if not (start := period.since or period.until or last_day(connection)):
             return []
-        if period.exact_since:
-            end = period.exact_since - timedelta(seconds=1)
-        else:
-            end = datetime.combine(start, time()) - timedelta(seconds=1)
-        weeks = Period(start - timedelta(weeks=WEEKS_BEFORE), end.date(), None, period.exact_since and end)
+        periods = replace(period, since=start), weeks_before(start)
+        now, before = (replace(selection, period=one) for one in periods)
+        total, total_before = query.count(connection, now), query.count(connection, before)
+        if not (total and total_before):
+            return []
+        sampled = rising(
+            ((s.row.outlet or s.row.site, s.words) for s in _sample(connection, now, _SAMPLE / total)),
+            (story.words for story in _sample(connection, before, _SAMPLE / total_before)),
+        )
+        found: list[Rising] = []
+        for word in (one.word for one in sampled[: 2 * limit]):
+            if len(found) < limit:
+                with_word = selection.with_query(query.parse_query(word))
+                count, earlier = query.count_in_each(connection, with_word, periods)
+                found = clearest([*found, Rising(word, count, total, earlier, total_before)])
+        return found
 
-        def sample(period: Period, count: int) -> list[int]:
-            chosen = replace(selection, period=period, originals_only=True)
-            statement = query.selected(connection, chosen, stories.c.number)
-            return evenly(sorted(connection.scalars(statement)), count)
 
-        now = sample(replace(period, since=start), _STORIES_NOW)
-        earlier = set(sample(weeks, _STORIES_BEFORE)) - set(now) if now else set()
-        with_outlets = ((s.row.outlet or s.row.site, s.words) for s in passages(connection, now))
-        return rising(with_outlets, (story.words for story in passages(connection, earlier)))[:limit]
+def _sample(connection: Connection, selection: Selection, share: float) -> Iterator[Passage]:
+    numbers = query.selected(connection, replace(selection, originals_only=True), stories.c.number)
+    # Multiples of the golden ratio fall evenly, in whatever rhythm the sites' stories came.
+    is_drawn = stories.c.number * 40_503 % 65_536 < share * 65_536
+    return passages(connection, connection.scalars(numbers.where(is_drawn)).all())

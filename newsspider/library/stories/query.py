@@ -14,6 +14,7 @@ from sqlalchemy import (
     FromClause,
     Row,
     Select,
+    and_,
     case,
     exists,
     func,
@@ -61,6 +62,7 @@ class Selection:
     starred: bool = False
     # A period's hours also apply to times without an offset, by the zone that their language suggests.
     to_the_hour: bool = False
+    days: Period = field(default_factory=Period)  # a bar of the chart, within a period in hours
     sections: tuple[str, ...] = ()  # the ways in which one section's name is written
     # Several topics, each as a `query` or a `tag`. One of them must hold.
     any_of: tuple["Selection", ...] = ()
@@ -78,6 +80,13 @@ class Selection:
     @property
     def topic_name(self) -> str:
         return ", ".join(topic.query.name if topic.query else topic.tag or "" for topic in self.topics)
+
+    def with_query(self, sought: Topic) -> "Selection":
+        """Those of its stories that fit this too."""
+        if self.query:
+            both = Group(sought.alternatives), Group(self.query.alternatives)
+            sought = replace(sought, alternatives=(both,))
+        return replace(self, query=sought)
 
     def of_topic(self, topic: "Selection | None") -> "Selection":
         """The same filters, with this topic or with none."""
@@ -121,14 +130,7 @@ def choose(
         None, None, site or None, source or None, period, originals_only, starred, sections=sections
     )
     found = found.of_topic(chosen[0]) if len(chosen) == 1 else replace(found, any_of=chosen)
-    if not query:
-        return found
-    sought = parse_query(query, named=named)
-    if found.query:
-        sought = replace(
-            sought, alternatives=((Group(sought.alternatives), Group(found.query.alternatives)),)
-        )
-    return replace(found, query=sought)
+    return found.with_query(parse_query(query, named=named)) if query else found
 
 
 def parse_query(text: str, name: str | None = None, named: Named | None = NO_NAMES) -> Topic:
@@ -150,6 +152,14 @@ def selected(connection: Connection, selection: Selection, *columns: Any) -> Sel
 
 def count(connection: Connection, selection: Selection) -> int:
     return connection.execute(selected(connection, selection, func.count())).scalar_one()
+
+
+def count_in_each(connection: Connection, selection: Selection, periods: Sequence[Period]) -> Sequence[int]:
+    """In place of its own period, with one search for all."""
+    within = [and_(*_in_period(replace(selection, period=period), stories)) for period in periods]
+    counts = (func.count().filter(condition) for condition in within)
+    statement = selected(connection, replace(selection, period=Period()), *counts)
+    return connection.execute(statement.where(or_(*within))).one()
 
 
 def count_by_day(connection: Connection, selection: Selection) -> dict[str | None, int]:
@@ -311,6 +321,7 @@ def _conditions(
     if selection.originals_only:
         yield stories.c.original | _is_first_copy(selection) if selection.period else stories.c.original
     yield from _in_period(selection, stories)
+    yield from _in_period(Selection(period=selection.days), stories)
 
 
 def _is_first_copy(selection: Selection) -> ColumnElement[bool]:

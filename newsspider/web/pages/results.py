@@ -47,6 +47,7 @@ def index() -> tuple[str, int]:
         "backlog": backlog,
         "hints": hints(form["q"]) if form["q"] else [],
         "period": selection.period,
+        "days": selection.days,
         "formats": WRITERS,
     }
     return render_template("results.html", form=form, error=None, **found), 200
@@ -89,7 +90,8 @@ def _overview(connection: Connection, selection: Selection) -> dict[str, Any]:
     filtered = selection != Selection()
     few = lookups.days_and_groups(connection, selection, _MOST_STORIES_GROUPED)
     if filtered:
-        drawn = selection.period
+        # By their pages' clocks, the stories of some hours may be of other days than those hours.
+        drawn = selection.days if selection.period.is_in_hours else selection.period
         counts = query.count_by_day(connection, selection) if few is None else Counter(day for day, _ in few)
         total, undated = sum(counts.values()), counts.get(None, 0)
     else:

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, replace
 
-from flask import Blueprint, Response, current_app, make_response, render_template, request
+from flask import Blueprint, Response, make_response, render_template, request
 
 from newsspider.library.alerts import channels, messages
 from newsspider.library.analysis import events, topics, trends
@@ -11,11 +11,10 @@ from newsspider.library.analysis.models import last_story
 from newsspider.library.sites import health
 from newsspider.library.sources import sources
 from newsspider.library.stories import lookups, query
-from newsspider.library.stories.query import Selection
 from newsspider.library.stories.story_reader import load_stories
 from newsspider.text.ids import id_of
 from newsspider.web import freshness, searches
-from newsspider.web.context import EmptyLibrary, argument, count_pages, page_number, reader, storage
+from newsspider.web.context import EmptyLibrary, argument, count_pages, page_number, reader, storage, today
 from newsspider.web.freshness import is_idle
 from newsspider.web.searches import PAGE_SIZE, hits_of
 
@@ -26,8 +25,7 @@ _EVENTS_WITHOUT_TOPICS = 15
 _NEW_STORIES_SHOWN = 5
 _PAUSE_BETWEEN_VISITS = 30 * 60
 _VISIT_REMEMBERED = 400 * 86_400
-_RISING_KEPT_SECONDS = 300
-_RISING_KEPT_GROWTH = 20  # stories
+_RISING_WORDS = 10
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,8 @@ def index() -> Response:
         visit=visit,
         backlog=backlog,
         idle=is_idle(followed),
-        rising=rising_words(recent, latest),
+        rising=trends.rising_words(database, recent, _RISING_WORDS),
+        before=trends.weeks_before(recent.period.since or today()),
     )
     return visit.remember(html)
 
@@ -113,15 +112,3 @@ def new() -> str:
         hits = hits_of(connection, load_stories(connection, numbers))
     kept, last_page = {"after": seen, "topic": topic}, count_pages(total, PAGE_SIZE)
     return render_template("new.html", hits=hits, total=total, kept=kept, page=page, last_page=last_page)
-
-
-def rising_words(selection: Selection, latest: int) -> list[trends.Rising]:
-    """They take a second to find, so they are kept until they are old or the library has grown."""
-    kept = current_app.extensions.setdefault("rising_words", {})
-    for key, (at, then_latest, _) in list(kept.items()):
-        if time.monotonic() - at > _RISING_KEPT_SECONDS or latest - then_latest > _RISING_KEPT_GROWTH:
-            kept.pop(key, None)
-    key = (selection.period.since, selection.period.until)
-    if not (entry := kept.get(key)):
-        entry = kept[key] = (time.monotonic(), latest, trends.rising_words(storage().database, selection))
-    return entry[2]

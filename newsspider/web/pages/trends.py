@@ -1,19 +1,19 @@
 """Trends: how much was written on each of several queries, as a share of all that was read."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from newsspider.config.periods import Period
+from newsspider.config.periods import Period, parse_period
 from newsspider.errors import BadInput
 from newsspider.library.analysis import trends
 from newsspider.library.stories import lookups, query
 from newsspider.topics.query import hints
 from newsspider.web import freshness
 from newsspider.web.charts import line_chart
-from newsspider.web.context import argument, storage, today
+from newsspider.web.context import argument, storage, today, zone
 
 pages = Blueprint("trends", __name__)
 
@@ -55,13 +55,24 @@ def _compare(form: dict[str, Any]) -> dict[str, Any]:
         [point.count if form["measure"] == "count" and point.total else point.share for point in points]
         for points in series
     ]
+    spans = [_within(period, point.period) for point in series[0]] if series else []
     return {
+        "periods": [label for label, _ in spans],
+        "spans": [days for _, days in spans],
         "lines": list(zip(searches, series, strict=True)),
         "chart": line_chart(values, whole=form["measure"] == "count"),
         "period": period,
         "narrowing": narrowing,
         "hints": [hint for typed in form["q"] for hint in hints(typed)],
     }
+
+
+def _within(period: Period, label: str) -> tuple[str, Period]:
+    """A day or a month, as far as the period has it. A part of a month is named by its days."""
+    whole = parse_period(label, label, datetime.now(zone()))
+    assert whole.since and whole.until and period.since and period.until
+    part = Period(max(whole.since, period.since), min(whole.until, period.until))
+    return label if part == whole else f"{part.since} – {part.until:%m-%d}", part
 
 
 def _span(asked: Period, by: str) -> tuple[Period, str]:
