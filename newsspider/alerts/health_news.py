@@ -18,6 +18,7 @@ from newsspider.library.alerts.messages import Message, Paragraph
 from newsspider.library.database import Database, clock
 from newsspider.library.sites.gaps import Gap, all_gaps
 from newsspider.library.sites.health import Health, all_health
+from newsspider.library.sites.names import SiteNames, site_names
 from newsspider.library.sources.sources import all_sources
 from newsspider.text.translation import Translator
 
@@ -40,7 +41,8 @@ def tell_health_changes(database: Database, timing: Timing) -> None:
             told_at = max((gap.found_at for gap in news.gaps), default=channel.gaps_told_at)
             channels.update(connection, channel, troubled=sorted(news.troubled), gaps_told_at=told_at)
             if news.changed or news.gaps:
-                messages.add(connection, channel.number, _message(channel, news, clock(connection)))
+                message = _message(channel, _by_name(news, site_names(connection)), clock(connection))
+                messages.add(connection, channel.number, message)
 
 
 def _news(connection: Connection, timing: Timing) -> Iterator[tuple[Channel, _News]]:
@@ -73,6 +75,11 @@ def _subjects(connection: Connection) -> dict[str, Health]:
         own = (site := by_site[source.site]).of_source(source.url)
         found[str(source.number)] = replace(own, site=source.url) if own.healthy != site.healthy else own
     return found | {site: by_site[site] for site in sorted(by_site.keys() - {one.site for one in followed})}
+
+
+def _by_name(news: _News, name: SiteNames) -> _News:
+    changed = [replace(one, site=name(one.site)) for one in news.changed]
+    return news._replace(changed=changed, gaps=[gap._replace(site=name(gap.site)) for gap in news.gaps])
 
 
 def _message(channel: Channel, news: _News, now: float) -> Message:

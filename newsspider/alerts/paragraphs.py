@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
@@ -14,6 +15,7 @@ from newsspider.library.alerts.messages import Paragraph
 from newsspider.library.analysis.events import Event
 from newsspider.library.analysis.schema import named_queries
 from newsspider.library.analysis.tagger import parse_stored
+from newsspider.library.sites.names import SiteNames, site_names
 from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story, searched_text
 from newsspider.search.snippets import quotation
@@ -62,13 +64,17 @@ class Teller:
     words: Translator
     topics: Sequence[str]  # whose words are quoted; with none, those of any that a story has
 
+    @cached_property
+    def _name(self) -> SiteNames:
+        return site_names(self.connection)
+
     def story(self, story: Story, reprints: Sequence[Story] = (), *, brief: bool = False) -> Paragraph:
         names = (topic["name"] for topic in story.topics)
-        facts = _facts(wall_clock(story.published), story.source or story.site, *names)
+        facts = _facts(wall_clock(story.published), story.source or self._name(story.site), *names)
         quoted = self._quotation([story, *reprints])
         lines = [] if brief else [facts, quoted and f"“{quoted}”"]
         if reprints and not brief:
-            sites = _listed((reprint.site for reprint in reprints), _FEW)
+            sites = _listed((self._name(reprint.site) for reprint in reprints), _FEW)
             lines.append(
                 self.words.tn("{n} reprint: {sites}", "{n} reprints: {sites}", len(reprints), sites=sites)
             )
@@ -79,14 +85,16 @@ class Teller:
         stories = load_stories(self.connection, [report.number for report in event.reports[:_MOST_RECORDS]])
         credits = Counter(report.credit for report in event.reports if report.credit).most_common()
         others = {
-            report.title: report.site for report in reversed(event.reports) if report.title != first.title
+            report.title: self._name(report.site)
+            for report in reversed(event.reports)
+            if report.title != first.title
         }
-        quoted, named = self._quotation(stories), _listed(event.sites, _SITES_NAMED)
+        quoted, named = self._quotation(stories), _listed(map(self._name, event.sites), _SITES_NAMED)
         lines = [
             words.tn("{n} site: {names}", "{n} sites: {names}", len(event.sites), names=named),
             words.t(
                 "First: {site}, {time}",
-                site=first.site,
+                site=self._name(first.site),
                 time=wall_clock(first.published) or words.t("undated"),
             ),
             credits
@@ -108,7 +116,7 @@ class Teller:
         lines = [
             _facts(
                 words.t("Edited") if earlier else words.t("Taken down"),
-                story.site,
+                self._name(story.site),
                 wall_clock(story.published),
             )
         ]

@@ -15,6 +15,7 @@ from newsspider.text.terminal import printable
 
 if TYPE_CHECKING:
     from newsspider.library.analysis.events import Event
+    from newsspider.library.sites.names import SiteNames
 
 
 class Command(LibraryCommand):
@@ -29,6 +30,7 @@ class Command(LibraryCommand):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.library.analysis.events import find_event, main_events
+        from newsspider.library.sites.names import site_names
         from newsspider.library.stories.query import choose
 
         if len(args) > 1 or (args and args[0].startswith("-")):
@@ -38,6 +40,7 @@ class Command(LibraryCommand):
             selection = choose(storage.database, **read_filters(opts))
             catch_up(storage.database)
             with storage.database.reading() as connection:
+                names = site_names(connection)
                 if not args:
                     found = main_events(connection, selection, limit)
                 elif event := find_event(connection, args[0], selection):
@@ -45,10 +48,12 @@ class Command(LibraryCommand):
                 else:
                     raise BadInput(f"no event has the id {args[0]}; --topic chooses events by their words")
         if args and not opts.json:
-            _print_timeline(found[0])
+            _print_timeline(found[0], names)
         else:
             headings = ("Event", "Started", "Sites", "Outlets", "Stories", "First", "Headline")
-            print_rows(opts, map(_record, found), headings, map(_row, found), "No story matches")
+            print_rows(
+                opts, map(_record, found), headings, (_row(one, names) for one in found), "No story matches"
+            )
         note_hints_for(selection)
 
 
@@ -64,7 +69,7 @@ def _record(event: Event) -> dict[str, object]:
     }
 
 
-def _row(event: Event) -> tuple[object, ...]:
+def _row(event: Event, names: SiteNames) -> tuple[object, ...]:
     started = wall_clock(event.started) or "undated"
     return (
         event.id,
@@ -72,17 +77,17 @@ def _row(event: Event) -> tuple[object, ...]:
         len(event.sites),
         len(event.outlets),
         len(event.reports),
-        event.first.byline,
+        names.byline(event.first.site, event.first.credit),
         event.title,
     )
 
 
-def _print_timeline(event: Event) -> None:
+def _print_timeline(event: Event, name: SiteNames) -> None:
     print(printable(f"{event.id}  {event.title}"), end="\n\n")
     rows = (
         (
             wall_clock(r.published) or "undated",
-            r.site,
+            name(r.site),
             r.credit or "",
             r.title + " (reprint)" * (not r.original),
             r.url,

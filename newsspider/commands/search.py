@@ -16,6 +16,7 @@ from newsspider.text.terminal import printable
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+    from newsspider.library.sites.names import SiteNames
     from newsspider.parsing.story import Story
     from newsspider.topics.terms import Term
 
@@ -35,6 +36,7 @@ class Command(LibraryCommand):
         parser.add_argument("--json", action="store_true", help="print one story a line, as JSON")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.library.sites.names import site_names
         from newsspider.library.stories import query
 
         words = " ".join(args)
@@ -46,13 +48,13 @@ class Command(LibraryCommand):
             if opts.json or selection.tags:
                 catch_up(storage.database)
             with storage.database.reading() as connection:
-                numbers = query.best(connection, selection, limit)
+                numbers, names = query.best(connection, selection, limit), site_names(connection)
                 total = query.count(connection, selection) if len(numbers) == opts.limit else len(numbers)
             stories = query.load_lazily(storage.database, numbers)
             if opts.json:
                 print_json_lines(map(vars, stories))
             else:
-                _print_results(stories, selection.query.wanted if selection.query else ())
+                _print_results(stories, names, selection.query.wanted if selection.query else ())
         note(_summary(len(numbers), total))
         note_hints_for(selection)
 
@@ -63,7 +65,7 @@ def _summary(shown: int, total: int) -> str:
     return counted(total, "story", "stories") if total else "No story matches"
 
 
-def _print_results(stories: Iterable[Story], terms: Sequence[Term]) -> None:
+def _print_results(stories: Iterable[Story], name: SiteNames, terms: Sequence[Term]) -> None:
     from rich.console import Console
     from rich.text import Text
 
@@ -81,7 +83,7 @@ def _print_results(stories: Iterable[Story], terms: Sequence[Term]) -> None:
     in_body = [term for term in terms if not term.title_only]
     for story in stories:
         day, reprint = wall_clock(story.published) or "undated", None if story.original else "reprint"
-        facts = (day, story.site, story.section, story.source, reprint, story.url)
+        facts = (day, name(story.site), story.section, story.source, reprint, story.url)
         console.print(highlighted(mark(story.title, terms), "bold"))
         console.print(Text(printable("  " + " · ".join(filter(None, facts))), "dim"))
         console.print(Text("  ") + highlighted(snippet(searched_text(story), in_body)), end="\n\n")

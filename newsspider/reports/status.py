@@ -14,6 +14,7 @@ from newsspider.library.runs import pulse
 from newsspider.library.sites import coverage
 from newsspider.library.sites.gaps import Gap, all_gaps
 from newsspider.library.sites.health import all_health
+from newsspider.library.sites.names import SiteNames, site_names
 from newsspider.library.sources.sources import all_sources
 from newsspider.library.stories.story_reader import utc_text
 from newsspider.library.time_zone import zone_of
@@ -41,6 +42,13 @@ class Row(NamedTuple):
     # Each active source of a site that has been asked: its URL, state and reason.
     sources: Sequence[tuple[str, str, str]] = ()
     gaps: Sequence[Gap] = ()
+    name: str | None = None  # of a site
+
+    @property
+    def label(self) -> str:
+        """Rules and `explain` need the host too."""
+        name = self.name or self.site
+        return name if self.site in name else f"{name} ({self.site})"
 
 
 def rows(connection: Connection, names: Sequence[str] = ()) -> list[Row]:
@@ -69,7 +77,9 @@ def rows(connection: Connection, names: Sequence[str] = ()) -> list[Row]:
         for name, cause, since in failing_channels(connection)
     ]
     found.sort(key=lambda row: row.healthy)
-    return [_named(found, name) for name in names] or found
+    called = site_names(connection)
+    found = [row._replace(name=called(row.site)) if row.kind == "site" else row for row in found]
+    return [_named(found, name, called) for name in names] or found
 
 
 def own_rows(connection: Connection) -> list[Row]:
@@ -115,10 +125,10 @@ def table(connection: Connection, found: Sequence[Row]) -> Iterator[str]:
         yield "No site has been asked yet."
         return
     zone = zone_of(connection)
-    width = max(cell_len(name) for name in ("Site", *(row.site for row in found)))
+    width = max(cell_len(name) for name in ("Site", *(row.label for row in found)))
     yield f"{set_cell_size('Site', width)}  {'State':12} Last story ({zone})"
     for row in found:
-        yield f"{set_cell_size(row.site, width)}  {row.state:12} {minute(row.last_story_at, zone) or '-'}"
+        yield f"{set_cell_size(row.label, width)}  {row.state:12} {minute(row.last_story_at, zone) or '-'}"
         recent = [gap for gap in row.gaps if gap.end > time() - RECENT_SECONDS]
         yield from (f"    {line}" for line in (*_trouble(row, zone), *_gaps(recent, 1, zone)))
     yield ""
@@ -128,7 +138,7 @@ def table(connection: Connection, found: Sequence[Row]) -> Iterator[str]:
 def details(connection: Connection, found: Sequence[Row]) -> Iterator[str]:
     zone = zone_of(connection)
     for row in found:
-        yield f"{row.site}: {row.state}; last story: {minute(row.last_story_at, zone) or '-'} ({zone})"
+        yield f"{row.label}: {row.state}; last story: {minute(row.last_story_at, zone) or '-'} ({zone})"
         yield from (f"    {line}" for line in (*_trouble(row, zone), *_gaps(row.gaps, FEW, zone)))
         if row.kind == "site":
             yield from _coverage(connection, row.site)
@@ -167,9 +177,9 @@ def _gaps(gaps: Sequence[Gap], most: int, zone: tzinfo) -> Iterator[str]:
     yield from [f"... and {len(gaps) - most} more"] * (len(gaps) > most)
 
 
-def _named(found: Sequence[Row], name: str) -> Row:
-    """A host or an address stands for its site."""
-    names = name, site_of(name if "://" in name else f"http://{name}/")
+def _named(found: Sequence[Row], name: str, called: SiteNames) -> Row:
+    """A name, a host or an address stands for its site."""
+    names = name, called.site_called(name), site_of(name if "://" in name else f"http://{name}/")
     if row := next((row for wanted in names for row in found if row.site == wanted), None):
         return row
     raise BadInput("nothing is known of {name}; `status` lists the sites", name=name)

@@ -10,9 +10,10 @@ from jinja2 import pass_context
 from newsspider.config.periods import Period
 from newsspider.errors import NewsError
 from newsspider.frontier.health import State
+from newsspider.library.analysis.events import Report
 from newsspider.text import display
 from newsspider.text.display import file_size
-from newsspider.text.translation import Phrase
+from newsspider.text.translation import Phrase, Remark
 from newsspider.urls import without_login
 from newsspider.web.context import names, zone
 from newsspider.web.language import t, translator
@@ -100,6 +101,10 @@ def site_name(site: str) -> str:
     return names()(site)
 
 
+def byline(report: Report) -> str:
+    return names().byline(report.site, report.credit)
+
+
 def source_name(url: str) -> str:
     return names().of_source(url)
 
@@ -111,6 +116,10 @@ def is_web_address(url: str | None) -> bool:
 
 def explained(error: NewsError) -> str:
     return translator().error(error)
+
+
+def said(remark: Remark) -> str:
+    return t(remark.template, **remark.values)
 
 
 def _for_each_request(function: Callable[[Any], str]) -> Callable[..., str]:
@@ -128,7 +137,9 @@ _WORDED = (
     run_word,
     health_word,
     explained,
+    said,
     site_name,
+    byline,
     source_name,
 )
 FILTERS: dict[str, Callable[..., object]] = {

@@ -89,7 +89,7 @@ def test_lists_that_run_over_while_watch_is_stopped(collector, make_site, robot,
     gaps = {row["site"]: row["gaps"] for row in collector.status() if row["kind"] == "site"}
     [gap] = gaps.pop("127.0.0.2")
     assert (gap["url"], gap["from"] < gap["to"], *gaps.values()) == (f"{bare.url}/news/", True, [], [])
-    assert "127.0.0.2 may be missing stories from" in of_health(robot)[0]
+    assert "may be missing stories from" in of_health(robot)[0] and bare.url in of_health(robot)[0]
     assert f"{bare.url}/news/" in collector.command("status")
     scrapy("export", "-O", tmp_path / "all.jsonl", "--manifest", "--library", collector.folder)
     manifest = json.loads((tmp_path / "all.jsonl.manifest.json").read_text("utf-8"))

@@ -98,7 +98,7 @@ def test_a_first_day_from_no_library(collector, site, robot, tmp_path):
 
     assert told(robot) == [wanted]
     down, up = of_kind(robot, "health")
-    assert ("127.0.0.1 is in trouble" in down, "being collected again" in up) == (True, True)
+    assert ("示例网 is in trouble" in down, "being collected again" in up) == (True, True)
     assert len(of_kind(robot, "digest")) == 1
     assert not re.search(f"{KEY}|{SECRET}|Traceback| ERROR: |will try again", log.read_text("utf-8"))
 

@@ -1,9 +1,14 @@
 from datetime import datetime
 
+import pytest
+
 from newsspider.library.sites import names
 from newsspider.library.sites.knowledge import Remember
 from newsspider.library.sources import sources
 from newsspider.library.stories.query import choose
+from newsspider.page.document import parse
+from newsspider.page.fields.titles import site_name_of
+from newsspider.page.metadata import read_metadata
 
 
 def test_the_users_name_goes_before_the_catalogues_and_that_before_the_pages(storage):
@@ -44,3 +49,20 @@ def test_a_sections_name_is_its_sites_only_while_nothing_else_of_it_is_followed(
         name = names.site_names(connection)
     assert (name("qingchuan.test"), name.of_source(section)) == ("青川网", "青川财经")
     assert name.of_source("https://finance.sina.com.cn/") == "新浪财经"
+
+
+@pytest.mark.parametrize(
+    ("head", "name"),
+    [
+        ("<title>大桥今日通车_青川日报_新闻频道</title>", "青川日报"),
+        ("<title>大桥今日通车 - 青川发布</title>", "青川发布"),
+        (
+            '<title>大桥今日通车_财经</title><meta property="og:site_name" content="Qingchuan Post">',
+            "Qingchuan Post",
+        ),
+        ("<title>大桥今日通车</title>", ""),
+        ("<title>正文</title>", ""),
+    ],
+)
+def test_the_name_that_a_page_gives(head, name):
+    assert site_name_of(read_metadata(parse(head.encode(), "http://a.test/1.html")), "大桥今日通车") == name

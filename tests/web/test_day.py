@@ -79,6 +79,11 @@ def test_an_analysts_day(browser, make_site, any_collector, language, viewport):
 
 def set_up(she, portal, robot):
     tab, t = she.tab, she.t
+    tab.locator("[name=url]").press_sequentially("新华")
+    tab.locator("#suggestions button").first.wait_for()
+    for key in ("ArrowDown", "Enter"):
+        tab.keyboard.press(key)
+    assert tab.input_value("[name=url]") == "新华网\n"
     tab.fill("[name=url]", portal.site.url)
     she.follow(she.button("Add sources"))
     she.sees(she.tn("{n:,} story so far", "{n:,} stories so far", 7))

@@ -5,6 +5,7 @@ from newsspider.library.sites.schema import gaps, site_health
 from newsspider.library.sources import sources
 from newsspider.text.reasons import Reason
 from newsspider.web.source_form import MOST_ADDRESSES, MOST_BYTES
+from tests.support.processes import wait_until
 from tests.support.screens import address, text, texts
 from tests.support.stocking import make_story, stock, stock_health, stock_run
 
@@ -69,7 +70,7 @@ def test_outlets_are_suggested_found_and_changed_together(client, database, page
     found = page("/sources", q="central")
     count = found.css("[name=all]").attrib["value"]
     assert (
-        text(submit(found.css("#chosen"), "Pause the chosen", all=count), ".note span")
+        text(submit(found.css("#chosen"), "Pause them", all=count), ".note span")
         == f"Paused {count} sources."
     )
     assert texts(page("/sources", q="人民日報", state="paused"), "tbody .headline") == ["人民网", "海外网"]
@@ -115,3 +116,38 @@ def test_a_sites_page_shows_its_gaps_and_only_the_source_that_fails_is_marked(da
     assert texts(page("/sources"), "tbody .state") == ["gives bad pages", "healthy"]
     site = page("/site?name=b.example", "zh")
     assert ("1 处缺口" in texts(site, "h2"), texts(site, ".side .cause")) == (True, [good])
+
+
+def test_a_site_is_renamed_backed_up_and_deleted_from_on_its_page(storage, database, client, page, submit):
+    def finished(address):
+        return wait_until(lambda: text(page(address), "#job:not([data-live])"))
+
+    days = ("2026-01-05", "2026-01-06", "2026-04-01")
+    stock(
+        database,
+        *(make_story(day, site=site, published=day) for day in days for site in ("news.cn", "b.example")),
+    )
+    assert set(texts(page("/"), "[name=site] option")) == {"All", "新华网", "b.example"}
+    site = page("/site", name="新华社", month="2026-01")
+    assert text(site, ".verdict") == "That cannot be said for sure. 2 stories →"
+    site = submit(site.css(".naming"), name="通讯社")
+    assert (text(site, "h1").split()[0], text(page("/", site="通讯社"), "h1")) == (
+        "通讯社",
+        "3 stories match",
+    )
+
+    submit(site.css("[action$=backup]"), folder=str(storage.folder.parent / "elsewhere"))
+    assert "was checked. Stories in it: 6" in finished("/site?name=news.cn")
+    assert sorted(path.name for path in storage.folder.parent.iterdir()) == ["library", "library-backup"]
+
+    counted = page(address(site, "Delete 2026-01…"))
+    assert (text(counted, "#count h2"), text(page("/"), "h1")[:1]) == ("2 stories would be deleted", "6")
+    submit(counted.css("#count form"))
+    assert "Stories of 通讯社 deleted: 2" in finished("/sources")
+    assert [text(page("/", site=one), "h1")[:1] for one in ("news.cn", "b.example")] == ["1", "3"]
+
+    (storage.folder.parent / "library-backup" / "backup-of.txt").write_text("another")
+    submit(site.css("[action$=backup]"))
+    finished("/sources")
+    assert "是另一个新闻库的备份" in text(page("/sources", "zh"), "#job.bad")
+    assert client.get("/site?name=news.cn&month=2999-01").status_code == 400

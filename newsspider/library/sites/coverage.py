@@ -15,7 +15,7 @@ from newsspider.library.database import chunks
 from newsspider.library.frontier.schema import crawls, frontier, of_site, pages
 from newsspider.library.schema import stories
 from newsspider.text.reasons import Reason
-from newsspider.urls import looks_like_story, site_of
+from newsspider.urls import day_range_in, looks_like_story, site_of
 from newsspider.urls.sites import site_of_host
 
 # Of each state, so that a report on a huge frontier is still quick.
@@ -40,6 +40,7 @@ class Missing(NamedTuple):
     total: int
     by_reason: list[tuple[str, int, str]]  # with a count and an example
     urls: list[tuple[str, str, str]]  # with the reason and the link's text
+    by_month: Counter[str]  # YYYY-MM, or empty where neither its list nor its address tells
 
 
 class ListEnd(NamedTuple):
@@ -60,6 +61,7 @@ def by_month(connection: Connection, site: str) -> list[tuple[str | None, int]]:
 def missing(connection: Connection, site: str, limit: int | None = 20) -> Missing:
     """Links that look like stories, and have given none or only part of one."""
     found: dict[int, tuple[str, str, str]] = {}
+    months: dict[int, str] = {}
     for row in _unsettled(connection, site):
         trail = row.trail or {}
         is_listed = (
@@ -69,6 +71,7 @@ def missing(connection: Connection, site: str, limit: int | None = 20) -> Missin
             row, is_listed
         ):
             found.setdefault(row.key, (row.url, _reason_of(row), trail.get("label", "")))
+            months.setdefault(row.key, trail.get("day", "")[:7] or _month_in(row.url))
     for key in _had(connection, list(found)):
         del found[key]
     by_reason = defaultdict(list)
@@ -77,7 +80,12 @@ def missing(connection: Connection, site: str, limit: int | None = 20) -> Missin
     counted = sorted(
         ((reason, len(urls), urls[0]) for reason, urls in by_reason.items()), key=lambda one: -one[1]
     )
-    return Missing(len(found), counted, list(found.values())[:limit])
+    return Missing(len(found), counted, list(found.values())[:limit], Counter(months[key] for key in found))
+
+
+def _month_in(url: str) -> str:
+    months = {f"{day:%Y-%m}" for day in day_range_in(url) or ()}
+    return months.pop() if len(months) == 1 else ""
 
 
 def _gave_no_story(row: Any, is_listed: object) -> bool:

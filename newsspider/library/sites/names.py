@@ -35,6 +35,11 @@ class SiteNames:
         outlet = catalogue.of_site(site)
         return self.sites.get(site) or (outlet.name if outlet else site)
 
+    def byline(self, site: str, credit: str | None) -> str:
+        """Who published a story, and whom they credit."""
+        name = self(site)
+        return f"{name} ({credit})" if credit and credit != name else name
+
     def of_source(self, url: str) -> str:
         outlet = catalogue.at(url)
         is_own_outlet = outlet and outlet != catalogue.of_site(site_of(url))

@@ -12,7 +12,7 @@ from newsspider.parsing.story import Story
 from newsspider.text.ids import id_of
 from newsspider.text.terminal import printable
 from newsspider.web import freshness, searches
-from newsspider.web.context import link, storage
+from newsspider.web.context import link, names, storage
 from newsspider.web.filters import is_web_address
 from newsspider.web.language import t
 
@@ -34,7 +34,7 @@ def atom() -> Response:
         stories = load_stories(
             connection, searches.listed(connection, selection, form | {"sort": "newest"}, ENTRIES)
         )
-    subject = " · ".join(searches.subject(form))
+    subject = " · ".join(searches.subject({**form, "site": names()(form["site"])}))
     feed = _atom.feed(
         _atom.id(f"urn:newsspider:feed:{id_of(link('feeds.atom', form))}"),
         _atom.title(printable(f"{subject or t('Stories')} · newsspider")),
@@ -58,7 +58,7 @@ def _entry(story: Story) -> etree._Element:
         _atom.id(f"urn:newsspider:story:{story.id}"),
         _atom.title(printable(story.title)),
         _atom.updated(story.fetched_at),
-        _atom.author(_atom.name(printable(story.source or story.site))),
+        _atom.author(_atom.name(printable(story.source or names()(story.site)))),
         _atom.link(rel="alternate", href=printable(story.url) if is_web_address(story.url) else stored),
         _atom.link(rel="related", href=stored),
         _atom.summary(printable(story.text[:_SUMMARY_CHARACTERS])),

@@ -1,6 +1,7 @@
 """Sources: finding, adding, pausing and removing them, and each site's health and coverage."""
 
 from collections.abc import Callable, Mapping
+from datetime import date, datetime
 from typing import NamedTuple
 
 from flask import Blueprint, abort, jsonify, render_template, request
@@ -9,10 +10,14 @@ from sqlalchemy import Connection
 from werkzeug import Response
 
 from newsspider.config import catalogue
-from newsspider.library.sites import coverage, gaps, health
+from newsspider.config.periods import parse_period
+from newsspider.errors import BadInput
+from newsspider.library.sites import coverage, gaps, health, wholeness
 from newsspider.library.sites.health import Health
+from newsspider.library.sites.names import give
 from newsspider.library.sources import sources
 from newsspider.library.sources.sources import Source
+from newsspider.library.time_zone import now_of
 from newsspider.text.characters import fold
 from newsspider.text.translation import Phrase
 from newsspider.urls import host_of
@@ -28,6 +33,7 @@ pages = Blueprint("sources", __name__)
 
 _ROWS_A_PAGE = 50
 _SUGGESTED = 7
+_FIRST_MONTH = date(1971, 1, 1)
 _CHANGES = {"pause": sources.pause, "resume": sources.resume, "remove": sources.remove}
 
 
@@ -135,12 +141,17 @@ def change_many() -> Response:
 
 @pages.get("/site")
 def site() -> str:
-    name = argument("name")
     with storage().database.reading() as connection:
+        name = argument("name")
+        its_health = health.health_of(connection, name)
+        if not its_health and (called := names().site_called(name)):
+            name, its_health = called, health.health_of(connection, called)
         followed = [source for source in sources.all_sources(connection) if source.site == name]
-        its_health, months = health.health_of(connection, name), coverage.by_month(connection, name)
+        months, now = coverage.by_month(connection, name), now_of(connection)
         if not (followed or its_health or months):
             abort(404)
+        missing, ends = coverage.missing(connection, name), coverage.list_ends(connection, name, None)
+        month = _month(now)
         return render_template(
             "site.html",
             name=name,
@@ -148,13 +159,35 @@ def site() -> str:
             health=its_health,
             next_look=coverage.next_looks(connection).get(name),
             idle=is_idle(followed),
+            month=f"{month:%Y-%m}",
+            this_month=f"{now:%Y-%m}",
+            verdict=wholeness.judge(
+                connection, wholeness.Collected(name, followed, missing, ends), month, now
+            ),
             months=months,
             charts=month_charts(dict(months)),
             gaps=gaps.all_gaps(connection, name),
-            missing=coverage.missing(connection, name),
-            list_ends=coverage.list_ends(connection, name),
+            missing=missing,
+            list_ends=ends[:_ROWS_A_PAGE],
             examples=coverage.examples(connection, name),
         )
+
+
+@pages.post("/site/name")
+def rename() -> Response:
+    site = field("site") or abort(404)
+    with storage().database.writing() as connection:
+        give(connection, site, field("name"))
+    return done(
+        t("{site} is shown as {name}.", site=site, name=names()(site)), link("sources.site", name=site)
+    )
+
+
+def _month(now: datetime) -> date:
+    first = (parse_period(argument("month"), None, now).since or now.date()).replace(day=1)
+    if not _FIRST_MONTH <= first <= now.date():
+        raise BadInput("give a month that has begun, such as {month}", month=f"{now:%Y-%m}")
+    return first
 
 
 def _sought(given: Callable[[str], str]) -> dict[str, str]:

@@ -1,0 +1,184 @@
+"""Whether a site's month is whole: only if it was asked for and looked at, and nothing speaks against it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta, tzinfo
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from newsspider.config.periods import Period, parse_period
+from newsspider.frontier.entries import Kind
+from newsspider.frontier.schedule import HOUR
+from newsspider.library.frontier.schema import frontier
+from newsspider.library.schema import run_counts, runs, stories
+from newsspider.library.sites.coverage import ListEnd, Missing
+from newsspider.library.sites.gaps import all_gaps
+from newsspider.library.sites.health import health_of
+from newsspider.library.sources.sources import Source
+from newsspider.text.display import minute
+from newsspider.text.reasons import Reason, words_of
+from newsspider.text.translation import Phrase, Remark
+
+_DAY = timedelta(days=1)
+_READ_TO_THE_END = (Reason.LAST_PAGE, Reason.PAST_SINCE, Reason.PAGE_REPEATS)
+# A machine that sleeps at night has no outage, and neither has a daily crawl.
+_SHORTEST_OUTAGE = 26 * HOUR
+# Longer than a long weekend, and with so many stories to expect that it is hardly chance.
+_FEWEST_EMPTY_DAYS, _FEWEST_EXPECTED = 4, 8
+_MOST_OF_A_KIND = 5
+
+
+class Verdict(NamedTuple):
+    stories: int
+    # What is known to be missing, and why more may be.
+    lacks: list[Remark]
+    doubts: list[Remark]
+    # The last look, if the month is not over.
+    so_far: float | None
+
+
+@dataclass(frozen=True)
+class Collected:
+    """What is known of a site, whatever the month."""
+
+    site: str
+    sources: Sequence[Source]
+    missing: Missing
+    list_ends: Sequence[ListEnd]
+
+
+def judge(connection: Connection, collected: Collected, first: date, now: datetime) -> Verdict:
+    """Of the month that begins on that day. `now` is in the library's zone."""
+    month = _Month(connection, collected, first, now)
+    so_far = month.health.checked_at if month.health and not month.is_over else None
+    return Verdict(sum(month.days.values()), list(month.lacks()), list(month.doubts()), so_far)
+
+
+class _Month:
+    def __init__(self, connection: Connection, collected: Collected, first: date, now: datetime) -> None:
+        self._connection, self._collected, self._site = connection, collected, collected.site
+        self._first, self._last = first, (first + 31 * _DAY).replace(day=1) - _DAY
+        assert now.tzinfo
+        self._zone: tzinfo = now.tzinfo
+        self._start, end = (
+            datetime.combine(day, time(), self._zone).timestamp() for day in (first, self._last + _DAY)
+        )
+        self._end, self.is_over = min(end, now.timestamp()), end <= now.timestamp()
+        self._sources = [source for source in collected.sources if not source.is_board]
+        self.health = health_of(connection, self._site)
+        self._own = stories.c.site == self._site, stories.c.day.between(str(first), str(self._last))
+        by_day = select(stories.c.day, func.count()).where(*self._own).group_by(stories.c.day)
+        self.days = {date.fromisoformat(day): count for day, count in connection.execute(by_day)}
+
+    def lacks(self) -> Iterator[Remark]:
+        if count := self._collected.missing.by_month[f"{self._first:%Y-%m}"]:
+            yield Remark(Phrase("Stories of this month that are listed, but missing: {n:,}."), {"n": count})
+        if parts := self._connection.scalar(select(func.count()).where(*self._own, ~stories.c.complete)):
+            yield Remark(Phrase("Stories that are stored only in part: {n:,}."), {"n": parts})
+
+    def doubts(self) -> Iterator[Remark]:
+        if not self.days:
+            yield Remark(Phrase("No story of this month is stored."))
+        yield from self._of_its_start()
+        yield from self._of_its_end()
+        gaps = [gap for gap in all_gaps(self._connection, self._site) if self._overlaps(gap.start, gap.end)]
+        for gap in gaps[:_MOST_OF_A_KIND]:
+            words = Phrase("From {start} to {end}, stories may have left a list before they were seen.")
+            yield self._span(words, gap.start, gap.end)
+        for start, end in list(self._outages())[:_MOST_OF_A_KIND]:
+            words = Phrase(
+                "From {start} to {end}, nothing was collected; only what stayed listed was made up."
+            )
+            yield self._span(words, start, end)
+        yield from self._of_empty_days()
+        if count := self._collected.missing.by_month[""]:
+            yield Remark(Phrase("Stories of unknown date that are listed, but missing: {n:,}."), {"n": count})
+
+    def _of_its_start(self) -> Iterator[Remark]:
+        asked = [*(Period(source.since) for source in self._sources), *self._crawled()]
+        if not (asked := [one for one in asked if (one.until or date.max) >= self._last]):
+            yield Remark(
+                Phrase("The site is no source, and no crawl of all its stories of this month has finished.")
+            )
+            return
+        # A story is kept if any source wants it, but each source's lists are read back only to its own day.
+        since = max((source.since for source in self._sources), default=date.max)
+        since = min([since, *(period.since or date.min for period in asked[len(self._sources) :])])
+        if since > self._first:
+            yield Remark(
+                Phrase("Its stories, or one source's, were asked for only from {day} on."), {"day": since}
+            )
+        elif not self._sources or any(source.added_at > self._start for source in self._sources):
+            yield from self._of_the_back_catalogue()
+
+    def _of_the_back_catalogue(self) -> Iterator[Remark]:
+        """The month began before the site was followed, so only its lists can have led there."""
+        ends = self._collected.list_ends
+        if cut := [end for end in ends if end.reason not in _READ_TO_THE_END]:
+            words = Phrase("Lists that were not read to their end: {n:,}, such as {url} ({reason}).")
+            yield Remark(words, {"n": len(cut), "url": cut[0].url, "reason": words_of(cut[0].reason)})
+        before = stories.c.day.between(str(self._first - 31 * _DAY), str(self._first - _DAY))
+        has_earlier = self._connection.scalar(select(stories.c.day).where(self._own[0], before).limit(1))
+        if self.days and not (has_earlier or any(end.reason == Reason.PAST_SINCE for end in ends)):
+            words = Phrase(
+                "Its lists did not reach back beyond {day}, so earlier stories cannot be ruled out."
+            )
+            yield Remark(words, {"day": min(self.days)})
+
+    def _of_its_end(self) -> Iterator[Remark]:
+        health = self.health
+        if health and not health.healthy and health.since < self._end:
+            values: dict[str, object] = {
+                "time": minute(health.since, self._zone),
+                "reason": words_of(health.reason),
+            }
+            yield Remark(Phrase("It has been in trouble since {time}: {reason}."), values)
+        if not health or health.checked_at < self._end - (0 if self.is_over else _SHORTEST_OUTAGE):
+            yield Remark(Phrase("It has not been looked at up to the end of this time."))
+        for source in (source for source in self._sources if source.paused):
+            seeds = frontier.c.due_at.is_not(None), frontier.c.kind == Kind.SEED, frontier.c.url == source.url
+            if (
+                self._connection.scalar(select(func.max(frontier.c.visited_at)).where(*seeds)) or 0
+            ) < self._end:
+                yield Remark(Phrase("{url} is paused."), {"url": source.url})
+
+    def _of_empty_days(self) -> Iterator[Remark]:
+        """They show what nothing else has noted, such as a pause that is over, or a deletion."""
+        after = datetime.fromtimestamp(self._end, self._zone).date()
+        days = sorted({self._first - _DAY, *(day for day in self.days if day < after), after})
+        rate = sum(self.days.values()) / max((after - self._first).days, 1)
+        for one, other in pairwise(days):
+            if (empty := (other - one).days - 1) >= _FEWEST_EMPTY_DAYS and empty * rate >= _FEWEST_EXPECTED:
+                words = Phrase("There is no story from {start} to {end}, though it usually has some.")
+                yield Remark(words, {"start": one + _DAY, "end": other - _DAY})
+
+    def _crawled(self) -> Iterator[Period]:
+        """By the crawls without a topic that ended after the month, or in it if it is not over."""
+        of_site = runs.c.id.in_(select(run_counts.c.run_id).filter_by(site=self._site))
+        finished = select(runs).filter_by(command="news", outcome="finished").where(of_site)
+        for run in self._connection.execute(
+            finished.where(runs.c.finished_at >= (self._end if self.is_over else self._start))
+        ):
+            given: dict[str, Any] = run.arguments
+            if not given.get("topic") and given.get("judge", "auto") == "auto":
+                yield parse_period(
+                    given.get("since"), given.get("until"), datetime.fromtimestamp(run.started_at, self._zone)
+                )
+
+    def _outages(self) -> Iterator[tuple[float, float]]:
+        """Those that are over. The last look tells of one that lasts."""
+        until = min((source.added_at for source in self._sources), default=self._end)
+        ended = func.coalesce(runs.c.finished_at, runs.c.lease_until)
+        watches = select(runs.c.started_at, ended).filter_by(command="watch").order_by(runs.c.started_at)
+        for start, end in self._connection.execute(watches):
+            if start - until > _SHORTEST_OUTAGE and self._overlaps(until, start):
+                yield until, start
+            until = max(until, end)
+
+    def _overlaps(self, start: float, end: float) -> bool:
+        return start < self._end and end > self._start
+
+    def _span(self, words: Phrase, start: float, end: float) -> Remark:
+        return Remark(words, {"start": minute(start, self._zone), "end": minute(end, self._zone)})
