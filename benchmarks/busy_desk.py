@@ -3,7 +3,9 @@
 import io
 import random
 import time
+from collections import Counter
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 
 from PIL import Image
@@ -30,8 +32,10 @@ from newsspider.library.schema import (
 from newsspider.library.sites.schema import site_health
 from newsspider.library.sources import sources
 from newsspider.library.storage import Storage
-from newsspider.library.stories import lookups
+from newsspider.library.stories import lookups, search_index
+from newsspider.search.tokens import story_tokens
 from newsspider.text.reasons import Reason
+from newsspider.text.words import words_in
 
 SITES = [f"site{number}.example" for number in range(500)]
 DAYS, TOPICS, BOARDS, RANKS, RUNS, LISTS_A_SITE = 30, 7, 5, 50, 100, 20
@@ -51,7 +55,7 @@ def busy_desk(folder: Path, count: int, language: Language) -> Storage:
     for number in range(3):
         add_channel(database, f"alert {number}", None, f"http://127.0.0.1:9/{number}", topic=f"t{number}")
     with database.writing() as connection:
-        for fill in (_stories, _boards, _runs, _frontier):
+        for fill in (_stories, _rising_words, _boards, _runs, _frontier):
             fill(connection, count)
         _files(storage, connection, count)
         sources.add(connection, [f"http://{site}/" for site in SITES], datetime.now())
@@ -82,6 +86,20 @@ def _stories(connection: Connection, count: int) -> None:
         connection.execute(
             topic_marks.insert().values(story_id=chosen, topic=f"t{chosen % TOPICS}", fits=True)
         )
+
+
+def _rising_words(connection: Connection, count: int) -> None:
+    """The newest stories begin with a new word, made of two characters that most stories have."""
+    texts = select(stories.c.number, stories.c.title, story_texts.c.text).join(story_texts)
+    rows = connection.execute(texts.where(stories.c.number > count * 0.96)).all()
+    common = [one for one, _ in Counter("".join(row.text for row in rows)).most_common(100) if one.isalpha()]
+    words = [word for word in map("".join, pairwise(common)) if words_in(word) == [word]][:12]
+    for number, title, text in rows:
+        word = words[number % len(words)]
+        search_index.remove(connection, number, story_tokens(title, text))
+        search_index.add(connection, {number: story_tokens(f"{word}：{title}", f"{word}，{text}")})
+        connection.execute(stories.update().filter_by(number=number).values(title=f"{word}：{title}"))
+        connection.execute(story_texts.update().filter_by(story=number).values(text=f"{word}，{text}"))
 
 
 def _files(storage: Storage, connection: Connection, count: int) -> None:

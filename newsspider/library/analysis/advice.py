@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from heapq import nlargest, nsmallest
 
 from sqlalchemy import Connection, select
 
@@ -18,11 +19,14 @@ from newsspider.parsing.story import Story, searched_text
 from newsspider.text.translation import Phrase, Remark
 from newsspider.text.words import Wordage
 from newsspider.topics.query import Topic, match_folded
-from newsspider.topics.relevance import THRESHOLD, TopicJudge
+from newsspider.topics.relevance import THRESHOLD, UNKNOWN, TopicJudge, emphasis
 
 PREVIEWED_STORIES = 2000
 # One answer teaches about both of two stories that share this much of their words.
 _ALIKE = 0.5
+# Finding a story's words is slow, so a rough measure picks about so many to be scored.
+_WEIGHED = 80
+_TELLING_WORDS, _OPENING = 60, 1000
 
 
 @dataclass(frozen=True)
@@ -69,13 +73,23 @@ def ask(database: Database, name: str, limit: int = 10) -> list[Story]:
         stored = find_topic(connection, name)
         topic, marks = parse_stored(connection, stored.query, stored.name), marked(connection, name)
         sample = models.sample_for(connection, [topic], marks)
-    judge = TopicJudge(topic, models.learn_subject(sample, topic, marks))
+        subject = models.subject(connection, stored.name) if stored.match == "about" else UNKNOWN
+        its_tags = select(*story_topics.c["story", "relevance"]).filter_by(topic=stored.name)
+        sampled = story_topics.c.story.in_([story.row.number for story in sample])
+        relevance = {row.story: row.relevance for row in connection.execute(its_tags.where(sampled))}
     unmarked = [story for story in sample if story.row.id not in marks]
+    if subject == UNKNOWN:
+        taught = [story for story in sample if story.row.id in marks][-_WEIGHED // 2 :]
+        subject = models.learn_subject(models.evenly(unmarked, 2 * _WEIGHED) + taught, topic, marks)
+    judge, most = TopicJudge(topic, subject), max(limit, _WEIGHED)
     if stored.match == "about":
-        doubtful = [story for story in unmarked if not judge.excludes(story.words)]
+        doubtful = _near_the_line(
+            judge, [s for s in unmarked if not judge.excludes(s.words)], relevance, most
+        )
         doubtful.sort(key=lambda story: abs(judge.score(story.words) - THRESHOLD))
     else:
         doubtful = [story for story in unmarked if match_folded(topic, story.words.title, story.words.text)]
+        doubtful = nsmallest(most, doubtful, key=lambda story: emphasis(topic, story.words))
         doubtful.sort(key=lambda story: judge.score(story.words))
     return list(query.load_lazily(database, _unlike_first(doubtful, limit)))
 
@@ -131,6 +145,25 @@ def _mentioning(
         for row in connection.execute(select(*stories.c["number", "id"]).where(stories.c.id.in_(ids))):
             (numbers.add if marks[row.id] else numbers.discard)(row.number)
     return numbers
+
+
+def _near_the_line(
+    judge: TopicJudge, candidates: list[Passage], relevance: Mapping[int, float], most: int
+) -> list[Passage]:
+    """The weakest that have the tag, and the others that have most of the query's or the subject's words."""
+    says = {word: idf * weight for word, (idf, weight) in (judge.subject or UNKNOWN).words.items()}
+    telling = nlargest(_TELLING_WORDS, says, key=says.__getitem__)
+
+    def likeness(story: Passage) -> float:
+        opening = story.words.title + story.words.text[:_OPENING]
+        return sum(says[word] for word in telling if word in opening)
+
+    tagged = [story for story in candidates if story.row.number in relevance]
+    others = [story for story in candidates if story.row.number not in relevance]
+    found = nsmallest(most // 2, tagged, key=lambda story: relevance[story.row.number])
+    found += nlargest(most // 2, others, key=lambda story: emphasis(judge.topic, story.words))
+    found += nlargest(most, others, key=likeness)
+    return list({story.row.number: story for story in found}.values())
 
 
 def _unlike_first(ranked: list[Passage], limit: int) -> list[int]:

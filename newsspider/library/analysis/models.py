@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Row, func, select
 
@@ -15,6 +15,8 @@ from newsspider.library.stories.story_reader import searched_texts
 from newsspider.text.words import Vocabulary, Wordage
 from newsspider.topics.query import Topic
 from newsspider.topics.relevance import UNKNOWN, Subject
+
+T = TypeVar("T")
 
 _COLUMNS = stories.c["number", "id", "title", "site", "outlet", "moment", "day", "group_id"]
 # Samples are of the library as it is lately.
@@ -57,8 +59,8 @@ def spread(connection: Connection, count: int) -> list[int]:
     return evenly(list(connection.scalars(statement)), count)
 
 
-def evenly(numbers: list[int], count: int) -> list[int]:
-    return [numbers[n * len(numbers) // count] for n in range(count)] if len(numbers) > count else numbers
+def evenly(some: list[T], count: int) -> list[T]:
+    return [some[n * len(some) // count] for n in range(count)] if len(some) > count else some
 
 
 def subject_name(topic: str) -> str:

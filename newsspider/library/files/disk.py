@@ -37,6 +37,8 @@ class Use(NamedTuple):
     @property
     def words(self) -> Remark:
         sizes: dict[str, object] = {"size": file_size(self.size), "free": file_size(self.free)}
+        if not self.counted_at:
+            return Remark(Phrase("The library's disk has {free} free"), sizes)
         if self.days_left is None:
             return Remark(Phrase("The library takes {size}, and {free} is free"), sizes)
         said = Phrase(
@@ -60,7 +62,9 @@ def days_left(samples: Sequence[Use]) -> float | None:
     return last.free / rate if rate > 0 else None
 
 
-def measure(storage: Storage, connection: Connection, *, is_patient: bool = False) -> Use:
+def measure(
+    storage: Storage, connection: Connection, *, is_patient: bool = False, may_count: bool = True
+) -> Use:
     """Unless `is_patient`, a large library's size is the one that was last recorded."""
     now = clock(connection)
     recent = select(*disk_samples.c[Use._fields]).filter_by(machine=_machine(storage))
@@ -74,7 +78,10 @@ def measure(storage: Storage, connection: Connection, *, is_patient: bool = Fals
     disks = [root for root in (*stores, *(root / "archive" for root in stores)) if root.exists()]
     last = samples[-1] if samples else Use(now, 0, 0)
     use = last._replace(at=now, free=min((shutil.disk_usage(root).free for root in disks), default=0))
-    if last.counting_took < _MOMENT or (is_patient and now > last.counted_at + _REST * last.counting_took):
+    is_due = last.counting_took < _MOMENT or (
+        is_patient and now > last.counted_at + _REST * last.counting_took
+    )
+    if is_due and may_count:
         start = time.monotonic()
         size = sum(map(_size_of, outermost))
         use = use._replace(size=size, counted_at=now, counting_took=time.monotonic() - start)

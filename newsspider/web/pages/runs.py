@@ -3,6 +3,7 @@
 from flask import Blueprint, abort, render_template
 
 from newsspider.frontier.answers import Fate
+from newsspider.library.analysis.models import last_story
 from newsspider.library.files import disk
 from newsspider.library.runs import run_reports
 from newsspider.web.context import count_pages, page_number, storage
@@ -11,6 +12,8 @@ pages = Blueprint("runs", __name__)
 
 _RUNS_A_PAGE = 30
 _SITES_A_PAGE = 100
+# The files of a larger library take too long to count, so its size is the one that a run recorded.
+_MOST_STORIES_MEASURED = 5000
 
 
 @pages.get("/runs")
@@ -19,7 +22,9 @@ def index() -> str:
     with storage().database.reading() as connection:
         reports = run_reports.recent_runs(storage(), connection, _RUNS_A_PAGE, (page - 1) * _RUNS_A_PAGE)
         last_page = count_pages(run_reports.count_runs(connection), _RUNS_A_PAGE)
-        room = disk.measure(storage(), connection).words
+        room = disk.measure(
+            storage(), connection, may_count=last_story(connection) < _MOST_STORIES_MEASURED
+        ).words
     return render_template("runs.html", reports=reports, room=room, page=page, last_page=last_page)
 
 

@@ -69,8 +69,10 @@ def change() -> tuple[str, int] | Response:
 
 @pages.get("/topic/teach")
 def teach() -> str | Response:
-    """Choosing the stories takes seconds, so it is done once, and the address then names them."""
+    """The address names the stories, so that they stay while they are marked."""
     database, name, story_ids = storage().database, argument("name"), request.args.getlist("story")[:_ASKED]
+    if not story_ids:
+        freshness.catch_up()
     if not story_ids and (asked := advice.ask(database, name, _ASKED)):
         return redirect(link("topics.teach", name=name, story=[story.id for story in asked]))
     with database.reading() as connection:
