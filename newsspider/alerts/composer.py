@@ -9,6 +9,7 @@ from newsspider.alerts.schedule import Timing, is_quiet
 from newsspider.library.alerts import channels, follow_ups, messages, outbox
 from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.messages import Message, Paragraph
+from newsspider.library.analysis.questions import release_overdue
 from newsspider.library.database import Database, clock
 from newsspider.text.display import shortened
 from newsspider.text.translation import Translator
@@ -20,6 +21,7 @@ _MOST_SUMMED_UP_IN_FULL = 5
 
 def compose_messages(database: Database, timing: Timing) -> None:
     """Puts what has waited long enough into messages."""
+    release_overdue(database, max(timing.patience - timing.batch_seconds, timing.patience / 2))
     with database.reading() as connection:
         if not any(_ripe(connection, timing)):
             return

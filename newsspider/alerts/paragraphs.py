@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from newsspider.library.alerts.follow_ups import Change
 from newsspider.library.alerts.messages import Paragraph
+from newsspider.library.analysis.answers import pending_topics
 from newsspider.library.analysis.events import Event
 from newsspider.library.analysis.schema import named_queries
 from newsspider.library.analysis.tagger import parse_stored
@@ -73,12 +74,19 @@ class Teller:
         facts = _facts(wall_clock(story.published), story.source or self._name(story.site), *names)
         quoted = self._quotation([story, *reprints])
         lines = [] if brief else [facts, quoted and f"“{quoted}”"]
+        unjudged = self._unjudged([story, *reprints])
+        lines += self._judgement([] if brief else [story, *reprints], unjudged)
         if reprints and not brief:
             sites = _listed((self._name(reprint.site) for reprint in reprints), _FEW)
             lines.append(
                 self.words.tn("{n} reprint: {sites}", "{n} reprints: {sites}", len(reprints), sites=sites)
             )
-        return _paragraph(story.title, lines, story.url, [record_of(story, reprints) | {"quote": quoted}])
+        return _paragraph(
+            story.title,
+            lines,
+            story.url,
+            [record_of(story, reprints) | {"quote": quoted, "unjudged": unjudged}],
+        )
 
     def spread(self, event: Event) -> Paragraph:
         words, first = self.words, event.first
@@ -100,6 +108,7 @@ class Teller:
             credits
             and words.t("Credited: {names}", names=_listed((f"{name} ×{n}" for name, n in credits), _FEW)),
             quoted and f"“{quoted}”",
+            *self._judgement(stories, self._unjudged(stories)),
             others and words.t("Other headlines:"),
             *self._few(
                 [
@@ -133,6 +142,25 @@ class Teller:
     def _few(self, lines: list[str], sign: str) -> list[str]:
         rest = [self.words.t("and {n} more", n=len(lines) - _FEW)] * (len(lines) > _FEW)
         return [f"{sign} {line}" for line in lines[:_FEW] + rest]
+
+    def _unjudged(self, stories: Sequence[Story]) -> list[str]:
+        """The topics for which these have only a model's answer to wait for."""
+        given = {tag["name"] for story in stories for tag in story.topics}
+        pending = pending_topics(self.connection, [story.id for story in stories])
+        return [name for name in pending if name in (self.topics or pending) and name not in given]
+
+    def _judgement(self, stories: Sequence[Story], unjudged: Sequence[str]) -> list[str]:
+        tags = (tag for story in reversed(stories) for tag in story.topics if tag.get("reason"))
+        reasons = {
+            tag["name"]: tag["reason"] for tag in tags if tag["name"] in self.topics or not self.topics
+        }
+        return [
+            *(
+                self.words.t("The model says yes: {reason}", reason=one)
+                for one in dict.fromkeys(reasons.values())
+            ),
+            *(self.words.t("Unjudged: the model has not answered for {name}", name=one) for one in unjudged),
+        ]
 
     def _quotation(self, stories: Sequence[Story]) -> str | None:
         """From the first of them that has one of the topics."""

@@ -13,6 +13,7 @@ from newsspider.text.times import WEEKDAYS
 
 # No wait is longer, so one that seems to be comes from a clock that was set back.
 LONGEST_WAIT = 3600
+_PATIENCE = 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,11 +23,14 @@ class Timing:
     batch_seconds: float
     least: float
     most: float
+    patience: float = _PATIENCE  # of an alert that waits for a model's answer
 
     @classmethod
     def from_settings(cls, settings: Mapping[Any, Any]) -> Self:
         names = ("NEWS_ALERT_SECONDS", "NEWS_WATCH_MIN", "NEWS_WATCH_MAX")
-        return cls(*(_seconds(name, settings[name]) for name in names))
+        patience = _seconds("NEWS_MODEL_PATIENCE", settings.get("NEWS_MODEL_PATIENCE", _PATIENCE))
+        batch_seconds, least, most = (_seconds(name, settings[name]) for name in names)
+        return cls(batch_seconds, least, most, patience)
 
     @property
     def tick(self) -> float:

@@ -9,6 +9,7 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from newsspider.cli import NewsCommand
+from newsspider.commands._questions import ask_after_crawl
 from newsspider.crawl.workers import start_early
 from newsspider.errors import BadInput
 
@@ -46,7 +47,8 @@ class Command(NewsCommand, crawl.Command):
             )
         spider = spiders.load(args[0])
         if getattr(spider, "collects_news", False):
-            launch(spider, opts.spargs, self.settings)
+            if folder := launch(spider, opts.spargs, self.settings):
+                ask_after_crawl(folder, self.settings)
         else:
             self._run_as_scrapy_does(args, opts)
 

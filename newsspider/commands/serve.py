@@ -3,6 +3,7 @@
 import argparse
 
 from newsspider.cli import LibraryCommand
+from newsspider.commands._questions import ask_in_background
 from newsspider.errors import BadInput
 from newsspider.web import options
 
@@ -23,4 +24,6 @@ class Command(LibraryCommand):
         if args:
             raise BadInput(f"unexpected argument {args[0]}; write it like: scrapy serve --library DIR")
         reader = options.from_options(self.library_folder(opts), self.settings, opts, edit=opts.edit)
+        if opts.edit:
+            ask_in_background(reader.folder, reader.settings)
         server.serve(reader, lambda address: print(f"Reading at {address} (Ctrl-C stops)", flush=True))

@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 import threading
+from pathlib import Path
 from pprint import pformat
 from time import time
 from typing import Any
@@ -27,8 +28,11 @@ SECONDS_TO_STOP = 2.3
 ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
-def launch(spider: type[Spider], given: dict[str, Any], settings: Settings, **attributes: Any) -> None:
-    """Raises `NewsError` if the job could not be done. Under Scrapyd, only the log can say why."""
+def launch(spider: type[Spider], given: dict[str, Any], settings: Settings, **attributes: Any) -> Path | None:
+    """Gives the library's folder, unless the user stopped the run.
+
+    Raises `NewsError` if the job could not be done. Under Scrapyd, only the log can say why.
+    """
     _spare_inspect_a_search()
     is_quiet = quieten_scrapy(settings)
     process = AsyncCrawlerProcess(settings)
@@ -45,6 +49,8 @@ def launch(spider: type[Spider], given: dict[str, Any], settings: Settings, **at
         if settings["LOG_FILE"]:
             logger.error("%s", error)
         raise
+    is_over = crawler.spider and run_of(crawler).stopper.reason != "shutdown"
+    return run_of(crawler).storage.folder if is_over else None
 
 
 def _spare_inspect_a_search() -> None:

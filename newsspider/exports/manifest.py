@@ -18,6 +18,7 @@ from newsspider.exports.records import Record, Records
 from newsspider.library import migrations
 from newsspider.library.analysis import topics, trends
 from newsspider.library.analysis.analyser import waiting_stories
+from newsspider.library.analysis.answers import pending_counts
 from newsspider.library.database import Database
 from newsspider.library.schema import runs
 from newsspider.library.sites import coverage, gaps, health, rules
@@ -136,7 +137,12 @@ def _manifest(connection: Connection, selection: Selection, file: Path, tally: C
 def _topics(connection: Connection, selection: Selection, tally: Contents) -> Iterator[dict[str, Any]]:
     for topic in topics.all_topics(connection):
         if topic.name in tally.topics or topic.name in selection.tags:
-            entry = {"name": topic.name, "query": topic.query, "match": topic.match}
+            entry: dict[str, Any] = {"name": topic.name, "query": topic.query, "match": topic.match}
+            if topic.question:
+                entry |= {
+                    "question": topic.question,
+                    "pending": pending_counts(connection).get(topic.name, 0),
+                }
             yield entry | {"rows": tally.topics[topic.name], "marks": topics.marked(connection, topic.name)}
 
 

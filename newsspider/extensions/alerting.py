@@ -1,4 +1,4 @@
-"""Runs analysis, alerts and the heartbeat beside the crawl of `watch`."""
+"""Runs analysis, a model's questions, alerts and the heartbeat beside the crawl of `watch`."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ class Alerting:
     def __init__(self, crawler: Crawler) -> None:
         from newsspider.alerts.dispatcher import Dispatcher  # A plain crawl loads none of it.
         from newsspider.alerts.robots import Heartbeat
+        from newsspider.assistants.asker import Asker
+        from newsspider.config.model_service import named_service
 
         run, settings = run_of(crawler), crawler.settings
         self._supervisor, self._batches, self._troubles = run.supervisor, run.batches, run.troubles
@@ -36,6 +38,8 @@ class Alerting:
         self._dispatcher = Dispatcher(
             self._database, self._timing, (settings["NEWS_PUBLIC_URL"] or "").strip()
         )
+        service = named_service(settings)
+        self._asker = Asker(self._database, service, self._timing) if service else None
         self._senders: dict[int, asyncio.Task[None]] = {}
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._database.close, signals.engine_stopped)
@@ -49,6 +53,8 @@ class Alerting:
     def _start(self) -> None:
         start, in_thread = self._supervisor.start, self._supervisor.in_thread
         start(Part.ANALYSIS, partial(in_thread, self._dispatcher.analyse))
+        if self._asker:
+            start(Part.ANALYSIS, partial(in_thread, self._asker.step))
         start(Part.ALERTS, self._dispatch)
         start(Part.ALERTS, self._tell_troubles)
         start(Part.ALERTS, self._beat)

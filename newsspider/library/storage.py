@@ -26,7 +26,12 @@ class Storage:
     """`settings` is Scrapy's settings, or any mapping with NEWS_DATABASE, the stores and AWS_* in it."""
 
     def __init__(
-        self, folder: str | Path, settings: Mapping[Any, Any] | None = None, *, create: bool = False
+        self,
+        folder: str | Path,
+        settings: Mapping[Any, Any] | None = None,
+        *,
+        create: bool = False,
+        read_only: bool = False,
     ) -> None:
         self.folder = Path(folder).expanduser().resolve()
         self.work_folder = self.folder / ".work"
@@ -34,6 +39,8 @@ class Storage:
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         zone = (name := self._settings.get(time_zone.SETTING)) and time_zone.named(str(name))
         self.database = Database(self.folder, *map(self._settings.get, DATABASE_SETTINGS))
+        if read_only:
+            self.database.read_only = True
         try:
             if create:
                 self._check_writable()

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from newsspider.errors import BadInput
 from newsspider.library.alerts.messages import failing_channels
+from newsspider.library.analysis import answers
 from newsspider.library.runs import pulse
 from newsspider.library.sites import coverage
 from newsspider.library.sites.gaps import Gap, all_gaps
@@ -18,7 +19,7 @@ from newsspider.library.sites.names import SiteNames, site_names
 from newsspider.library.sources.sources import all_sources
 from newsspider.library.stories.story_reader import utc_text
 from newsspider.library.time_zone import zone_of
-from newsspider.text.display import minute
+from newsspider.text.display import counted, minute
 from newsspider.text.reasons import words_of
 from newsspider.urls import site_of
 
@@ -27,11 +28,12 @@ FEW = 20
 # The table has the gaps of the last week.
 RECENT_SECONDS = 7 * 86_400
 CHANNEL_ADVICE = "Its messages are kept. `alerts test` tries it, and `alerts add` with its name mends it."
+MODEL_ADVICE = "They are asked again by `watch` or `topics judge`. A mark of yours settles one too."
 
 
 class Row(NamedTuple):
     site: str
-    kind: str  # site, board, channel or watch
+    kind: str  # site, board, channel, model or watch
     healthy: bool
     state: str
     reason: str = ""  # in words
@@ -76,10 +78,23 @@ def rows(connection: Connection, names: Sequence[str] = ()) -> list[Row]:
         Row(name, "channel", False, "failing", cause, since=since, advice=CHANNEL_ADVICE)
         for name, cause, since in failing_channels(connection)
     ]
+    found += _model_rows(connection)
     found.sort(key=lambda row: row.healthy)
     called = site_names(connection)
     found = [row._replace(name=called(row.site)) if row.kind == "site" else row for row in found]
     return [_named(found, name, called) for name in names] or found
+
+
+def _model_rows(connection: Connection) -> list[Row]:
+    if not (standing := answers.standing(connection)).counts:
+        return []
+    counts = ", ".join(f"{counted(n, 'story', 'stories')} of {name}" for name, n in standing.counts.items())
+    words = "; ".join(
+        filter(None, (f"pending, without the model's answer: {counts}", words_of(standing.reason)))
+    )
+    return [
+        Row("model", "model", standing.healthy, "pending", words, since=standing.since, advice=MODEL_ADVICE)
+    ]
 
 
 def own_rows(connection: Connection) -> list[Row]:
@@ -162,8 +177,8 @@ def _coverage(connection: Connection, site: str) -> Iterator[str]:
 
 
 def _trouble(row: Row, zone: tzinfo) -> Iterator[str]:
-    if not row.healthy:
-        yield f"Since {minute(row.since, zone)}: {row.reason}"
+    if row.kind == "model" or not row.healthy:
+        yield f"Since {minute(row.since, zone)}: {row.reason}" if row.since else row.reason
         yield from [f"Example: {row.example}"] * bool(row.example)
         yield row.advice
     if len({(state, reason) for _, state, reason in row.sources}) > 1:

@@ -155,6 +155,21 @@ class Reason(StrEnum):
     NO_UNICODE_MAP = "no_unicode_map", "text left out: its font has no Unicode map"
     NO_TEXT_IN_FILE = "no_text_in_file", "no text: a scan, or damaged, locked or too large"
     TEXT_CUT_SHORT = "text_cut_short", "text cut short by a limit or by damage"
+    # Why stories wait for a model's answer.
+    MODEL_IDLE = "model_idle", "nothing is asking just now: name a service in NEWS_MODEL_URL, and run watch"
+    MODEL_AWAY = "model_away", "the service cannot be reached"
+    MODEL_SLOW = "model_slow", "the service gave no answer within {seconds} seconds"
+    MODEL_QUOTA = "model_quota", "the service is out of quota, or limits its rate (HTTP {status})"
+    MODEL_KEY = "model_key", "the service refuses the key in NEWS_MODEL_KEY (HTTP {status})"
+    MODEL_ADDRESS = "model_address", "NEWS_MODEL_URL or NEWS_MODEL is wrong (HTTP {status})"
+    MODEL_ERROR = "model_error", "the service fails or refuses (HTTP {status})"
+    MODEL_NONSENSE = "model_nonsense", "the model's reply was neither yes nor no"
+    MODEL_RESTING = "model_resting", "the model gave no answer for these, and is asked again at growing gaps"
+    MODEL_CAP = "model_cap", "the daily cap of {count} requests is reached (NEWS_MODEL_DAILY)"
+    MODEL_HALF_CAP = (
+        "model_half_cap",
+        "after {count} requests, the rest of the daily cap is kept for new stories",
+    )
     # Boards and rules.
     NO_ROWS = "no_rows", "board {board}: no rows", "no_rows"
     BOARD_FAILED = "board_failed", "board {board}: {reason}"

@@ -1,22 +1,31 @@
 """Installed from a wheel, deployed to Scrapyd, spread over two nodes, and stored on S3."""
 
+import asyncio
+import json
 import os
 import signal
 import subprocess
 import sys
 import threading
+from contextlib import closing
 
 import psutil
 import pytest
 from sqlalchemy import select
 
-from newsspider.library.schema import runs
+from newsspider.library.analysis.topics import set_topic
+from newsspider.library.schema import runs, story_changes
 from newsspider.library.storage import Storage
 from tests.end_to_end.test_crashes import fill
 from tests.support.collector import QUICK, Collector
+from tests.support.live_site import LiveSite
+from tests.support.model import KEY, Model
 from tests.support.pages import add_stories, listing, picture, titles
 from tests.support.processes import environment, wait_until
 from tests.support.scrapyd import Scrapyd, copy_project, environment_without_project
+from tests.support.services import Robot
+from tests.support.stocking import REPORT
+from tests.support.watching import IN_SECONDS, alert, column, follow, opened, running, wait_for_stories
 
 
 @pytest.fixture
@@ -43,7 +52,9 @@ def make_node(tmp_path, python, project):
         node.stop()
 
 
-def test_installed_from_a_wheel_the_demo_runs_in_any_folder(python, project, tmp_path):
+def test_installed_from_a_wheel_the_demo_and_assistants_run_in_any_folder(
+    python, project, make_site, tmp_path
+):
     def run(*command):
         result = subprocess.run(
             command, cwd=elsewhere, env=environment(), capture_output=True, text=True, check=False
@@ -61,6 +72,54 @@ def test_installed_from_a_wheel_the_demo_runs_in_any_folder(python, project, tmp
     stories = Collector(elsewhere / "demo-library").stories()
     assert len({story.group for story in stories}) < len(stories) > 20
     assert any(len(story.page_urls) == 3 for story in stories)
+    watch_with_assistants(python.with_name("newsspider"), Collector(elsewhere / "watched"), make_site)
+
+
+def watch_with_assistants(program, collector, make_site):
+    """A model that hangs holds up no collecting, and an assistant learns who had the news first."""
+    model, may_answer, title = Model(make_site()), threading.Event(), "青澜港召回一批岸桥"
+    model.before = lambda body, story: may_answer.wait() and None
+    sites = [LiveSite(make_site(f"127.0.0.{number}"), sections=1) for number in (1, 2)]
+    settings = (
+        QUICK | IN_SECONDS | {"LOG_LEVEL": "DEBUG", "LOG_FILE": (log := collector.folder.with_name("log"))}
+    )
+    words = [program, "crawl", "watch", "-a", f"library={collector.folder}"]
+    words += model.options(**settings, NEWS_MODEL_TIMEOUT=600)
+    with closing(Robot("webhook")) as robot:
+        with opened(collector) as database:
+            set_topic(database, "负面", "青澜港", question="这是坏消息吗？")
+        alert(collector, robot, topic="负面", language="en")
+        for live in sites:
+            follow(collector, f"{live.site.url}/")
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        with running(subprocess.Popen(words, cwd=log.parent, env=environment(), **pipes)):
+            wait_for_stories(collector, sites[0].old + sites[1].old)
+            first = sites[1].publish(title=title, text=REPORT.split(), minutes_ahead=-2)
+            wait_until(lambda: model.site.log)
+            wait_for_stories(collector, [sites[0].publish(title=f"转载：{title}", text=REPORT.split())])
+            may_answer.set()
+            wait_until(lambda: robot.stories and not column(collector, story_changes.c.story))
+            server = {"command": str(program), "args": ["mcp", "--library", str(collector.folder)]}
+            event, read = asyncio.run(
+                ask_what_happened("青澜港", **server, env=environment(), cwd=log.parent)
+            )
+    assert (event["first"]["url"], event["sites"], read["quoted"]["text"]) == (first, 2, REPORT)
+    assert model.headlines == [title]
+    assert "The model says yes" in robot.texts[0]
+    assert KEY.encode() not in b"".join([log.read_bytes(), *collector.files(".").values()])
+
+
+async def ask_what_happened(subject, **server):
+    """In two calls."""
+    from mcp import Client, StdioServerParameters
+
+    async with Client(StdioServerParameters(**server)) as client:
+        tools = {tool.name: tool.annotations.read_only_hint for tool in (await client.list_tools()).tools}
+        found = await client.call_tool("events", {"query": subject, "since": "7d"})
+        [event] = json.loads(found.content[0].text)["events"]
+        read = await client.call_tool("read", {"id": event["first"]["id"]})
+    assert tools == dict.fromkeys(("search", "read", "events", "trends", "status"), True)
+    return event, json.loads(read.content[0].text)
 
 
 def test_scrapyd_schedules_cancels_and_resumes(make_node, site, collector):

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, func, select
 
 from newsspider.library.alerts.channels import Channel
+from newsspider.library.alerts.outbox import is_wanted
 from newsspider.library.alerts.schema import alert_channels, alert_follow_ups
 from newsspider.library.analysis.events import Event, Report, find_event
 from newsspider.library.analysis.schema import story_events
 from newsspider.library.database import clock, upsert
-from newsspider.library.schema import story_topics, story_versions
+from newsspider.library.schema import story_versions
 from newsspider.library.stories.query import Selection
 from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story
@@ -75,8 +76,8 @@ def has_spread(reports: Sequence[Report], fresh: Collection[int], told: int, cha
 
 def event_for(connection: Connection, event_id: str, channel: Channel) -> Event | None:
     """If a story of it fits the channel's topics, and without those that were struck from them."""
-    tags = select(story_topics.c.story).join(story_events, story_events.c.story == story_topics.c.story)
-    tags = tags.where(story_events.c.event == event_id, story_topics.c.topic.in_(channel.topics))
+    tags = select(story_events.c.story).filter_by(event=event_id)
+    tags = tags.where(is_wanted(story_events.c.story, channel.topics))
     if channel.topics and connection.scalar(tags.limit(1)) is None:
         return None
     return find_event(connection, event_id, Selection(any_of=tuple(Selection(tag=t) for t in channel.topics)))

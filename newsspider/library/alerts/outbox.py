@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from newsspider.library.alerts.schema import alert_channels, alert_outbox
+from newsspider.library.analysis.schema import pending_tags
 from newsspider.library.database import clock, upsert
-from newsspider.library.schema import stories
+from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story
 
@@ -16,17 +17,36 @@ _UNTOLD = alert_outbox.c.told_at.is_(None)
 _WITH_STORIES = alert_outbox.join(stories, stories.c.number == alert_outbox.c.story)
 
 
-def enqueue(connection: Connection, topics_by_story: Mapping[int, Collection[str]]) -> None:
-    """Call it in the transaction that tags these new stories."""
+def enqueue(
+    connection: Connection, topics_by_story: Mapping[int, Collection[str]], *, topical_only: bool = False
+) -> None:
+    """Call it in the transaction that tags these new stories. A channel without topics takes every story."""
     rows = [
         {"channel": channel, "story": story}
         for channel, wanted, tell in connection.execute(select(*alert_channels.c["number", "topics", "tell"]))
         for story, topics in topics_by_story.items()
-        if "stories" in tell and (not wanted or any(topic in topics for topic in wanted))
+        if "stories" in tell and (any(topic in topics for topic in wanted) if wanted else not topical_only)
     ]
     if rows:
         insert = upsert(connection.dialect.name, alert_outbox).values(queued_at=clock(connection))
         connection.execute(insert.on_conflict_do_nothing(), rows)
+
+
+def recall(connection: Connection, numbers: Collection[int]) -> None:
+    """They were to go out unjudged, and were turned down first. They stay where another topic wants them."""
+    for channel, wanted in connection.execute(select(*alert_channels.c["number", "topics"])).all():
+        if wanted and numbers:
+            unwanted = alert_outbox.c.story.in_(numbers), ~is_wanted(alert_outbox.c.story, wanted)
+            connection.execute(alert_outbox.delete().filter_by(channel=channel).where(_UNTOLD, *unwanted))
+
+
+def is_wanted(story: ColumnElement[int], topics: Collection[str]) -> ColumnElement[bool]:
+    """It has one of the topics, or has waited too long for a model to say so."""
+    tagged, pending = (
+        exists().where(table.c.story == story, table.c.topic.in_(topics))
+        for table in (story_topics, pending_tags)
+    )
+    return tagged | pending.where(pending_tags.c.overdue)
 
 
 def waiting(connection: Connection) -> dict[int, tuple[int, float]]:

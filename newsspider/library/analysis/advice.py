@@ -6,11 +6,11 @@ from heapq import nlargest, nsmallest
 
 from sqlalchemy import Connection, select
 
-from newsspider.library.analysis import models
+from newsspider.library.analysis import answers, models
 from newsspider.library.analysis.models import Passage, passages
 from newsspider.library.analysis.schema import named_queries, topics
 from newsspider.library.analysis.tagger import parse_stored
-from newsspider.library.analysis.topics import check_topic, find_topic, marked, marks_of
+from newsspider.library.analysis.topics import check_question, check_topic, find_topic, marked, marks_of
 from newsspider.library.database import Database, chunks
 from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories import query
@@ -38,9 +38,13 @@ class Preview:
     lost_stories: list[Story]
     # The counts are of this many of the newest stories, or of all.
     among: int | None
+    # How many would be sent to a model. They are neither kept nor gained until it has answered.
+    unasked: int
 
 
-def preview(database: Database, name: str, query: str, match: str, limit: int = 10) -> Preview:
+def preview(
+    database: Database, name: str, query: str, match: str, limit: int = 10, question: str = ""
+) -> Preview:
     """What `set_topic` would change."""
     with database.reading() as connection:
         topic = check_topic(name, query, match, named_queries(connection))
@@ -59,12 +63,17 @@ def preview(database: Database, name: str, query: str, match: str, limit: int = 
             judged = passages(connection, numbers[:among])
             after = {s.row.number for s in judged if judge.tag(s.words, marks.get(s.row.id))}
             before &= set(numbers[:among])
+        unasked = 0
+        if question := check_question(question):
+            after, unasked = _answered_yes(connection, question, after, marks)
 
         def newest_of(numbers: Collection[int]) -> list[Story]:
             return load_stories(connection, sorted(numbers, reverse=True)[:limit])
 
         gained, lost = after - before, before - after
-        return Preview(len(before & after), len(gained), len(lost), newest_of(gained), newest_of(lost), among)
+        return Preview(
+            len(before & after), len(gained), len(lost), newest_of(gained), newest_of(lost), among, unasked
+        )
 
 
 def ask(database: Database, name: str, limit: int = 10) -> list[Story]:
@@ -105,6 +114,14 @@ def why(connection: Connection, name: str, story: Story) -> Remark:
         (parse_stored(connection, row.query, name), row.match == "about") if row else (None, False)
     )
     tag = next((tag for tag in story.topics if tag["name"] == name), None)
+    if tag and "reason" in tag:
+        return Remark(Phrase("The model says yes: {reason}"), {"reason": tag["reason"]})
+    if tag is None and row and row.question:
+        if name in answers.pending_topics(connection, [story.id]):
+            return Remark(Phrase("It fits the query, and waits for the model's answer."))
+        answer = answers.known(connection, row.question, [story.group]).get(story.group)
+        if answer and not answer.fits:
+            return Remark(Phrase("The model says no: {reason}"), {"reason": answer.reason})
     if tag is None:
         return _why_not(topic, is_about, Wordage(story.title, searched_text(story)))
     if not tag["terms"]:
@@ -164,6 +181,23 @@ def _near_the_line(
     found += nlargest(most // 2, others, key=lambda story: emphasis(judge.topic, story.words))
     found += nlargest(most, others, key=likeness)
     return list({story.row.number: story for story in found}.values())
+
+
+def _answered_yes(
+    connection: Connection, question: str, numbers: set[int], marks: Collection[str]
+) -> tuple[set[int], int]:
+    """Or marked. Also gives the number of groups that have no answer."""
+    columns = select(*stories.c["number", "id", "group_id"])
+    rows = [
+        row
+        for some in chunks(numbers)
+        for row in connection.execute(columns.where(stories.c.number.in_(some)))
+    ]
+    groups = {row.group_id for row in rows if row.id not in marks}
+    known = answers.known(connection, question, groups)
+    fitting = {group for group, answer in known.items() if answer.fits}
+    kept = {row.number for row in rows if row.id in marks or row.group_id in fitting}
+    return kept, len(groups - known.keys())
 
 
 def _unlike_first(ranked: list[Passage], limit: int) -> list[int]:

@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, select
 
 from newsspider.library.alerts import follow_ups, outbox
-from newsspider.library.analysis import models, versions
+from newsspider.library.analysis import answers, models, versions
 from newsspider.library.analysis.models import last_story, passages, spread
 from newsspider.library.analysis.placement import Placement
 from newsspider.library.analysis.schema import topics
@@ -139,9 +139,10 @@ def _take_changes(database: Database) -> bool:
         placement.write(connection)
         if news:
             outbox.enqueue(connection, _topics_to_announce(news, verdicts, rows))
+            answers.note_news(connection, news)
         altered = [change for change in changes if change.version or change.gone]
         if news or altered:
-            follow_ups.enqueue(connection, news, altered, verdicts.fitting | verdicts.changes.keys())
+            follow_ups.enqueue(connection, news, altered, verdicts.fitting | verdicts.fitted_before)
         _count_examples(connection, verdicts, rows)
         taken = [change.number for change in changes]
         connection.execute(story_changes.delete().where(story_changes.c.number.in_(taken)))

@@ -9,19 +9,20 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, select
 
 from newsspider.errors import BadInput
-from newsspider.library.analysis import models, versions
+from newsspider.library.analysis import answers, models, versions
 from newsspider.library.analysis.models import last_story, passages
-from newsspider.library.analysis.schema import named_queries, topic_marks, topics
+from newsspider.library.analysis.schema import named_queries, pending_tags, topic_marks, topics
 from newsspider.library.analysis.tagger import judge_of, parse_stored, write_tags
 from newsspider.library.database import Database, replace_rows
 from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories.query import parse_query, storable
 from newsspider.text.characters import fold
+from newsspider.text.terminal import printable
 from newsspider.topics.query import Topic, parse_topic, topic_name
 from newsspider.topics.syntax import Named
 from newsspider.topics.terms import Alternatives
 
-LONGEST_NAME = 100
+LONGEST_NAME, LONGEST_QUESTION = 100, 500
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class StoredTopic:
     # It is known only from a crawl's `topic`, and tags no other stories than that crawl's.
     from_crawl: bool
     retagging: bool
+    question: str
 
 
 def all_topics(connection: Connection) -> list[StoredTopic]:
@@ -70,12 +72,24 @@ def check_topic(name: str, query: str, match: str, named: Named | None) -> Topic
     return topic
 
 
-def set_topic(database: Database, name: str, query: str, match: str = "mention") -> None:
+def check_question(question: str) -> str:
+    """Answers are stored by its words, so blanks must not make it another."""
+    question = " ".join(printable(question).split())
+    if len(question) > LONGEST_QUESTION:
+        raise BadInput("the question is longer than {most} characters", most=LONGEST_QUESTION)
+    return question
+
+
+def set_topic(database: Database, name: str, query: str, match: str = "mention", question: str = "") -> None:
+    question = check_question(question)
     with database.writing() as connection:
         if topic_name(name) not in named_queries(connection):
             check_new_name(connection, name)
         topic = check_topic(name, query, match, named_queries(connection))
-        _write(connection, topic, match, from_crawl=False, retag_all=True)
+        is_same = connection.scalar(select(topics.c.question).filter_by(name=topic.name)) == question
+        afresh = {"retry_at": 0} if is_same else {"retry_at": 0, "tries": 0}
+        connection.execute(pending_tags.update().filter_by(topic=topic.name), afresh)
+        _write(connection, topic, match, from_crawl=False, retag_all=True, question=question)
 
 
 def remove_topic(database: Database, name: str) -> None:
@@ -123,9 +137,10 @@ def mark(database: Database, name: str, story_id: str, fits: bool | None) -> Non
         connection.execute(topic_marks.delete().filter_by(**key))
         if fits is not None:
             connection.execute(topic_marks.insert(), key | {"fits": fits})
-        write_tags(
-            connection, {(story.row.number, topic.name): judge_of(connection, topic).tag(story.words, fits)}
-        )
+        tag, group = judge_of(connection, topic).tag(story.words, fits), story.row.group_id
+        if tag and topic.question and fits is None:
+            tag = answers.answered(tag, answers.known(connection, topic.question, [group]).get(group))
+        write_tags(connection, {(story.row.number, topic.name): tag})
         if topic.match == "about":
             redo = {"learn_in": 0, "retag_below": last_story(connection) + 1, "retag_all": True}
             connection.execute(topics.update().filter_by(name=topic.name), redo)
@@ -145,7 +160,7 @@ def marked(connection: Connection, name: str) -> dict[str, bool]:
 
 
 def _stored(row: Row[Any]) -> StoredTopic:
-    return StoredTopic(row.name, row.query, row.match, row.from_crawl, row.retag_below > 1)
+    return StoredTopic(row.name, row.query, row.match, row.from_crawl, row.retag_below > 1, row.question)
 
 
 def _required_row(connection: Connection, name: str) -> Row[Any]:
@@ -185,7 +200,9 @@ def meaning_of(connection: Connection, row: Row[Any]) -> Alternatives | None:
         return None
 
 
-def _write(connection: Connection, topic: Topic, match: str, *, from_crawl: bool, retag_all: bool) -> None:
+def _write(
+    connection: Connection, topic: Topic, match: str, *, from_crawl: bool, retag_all: bool, question: str = ""
+) -> None:
     last = last_story(connection)
     made_after = connection.scalar(select(topics.c.made_after).filter_by(name=topic.name))
     # A crawl's first tags for `about` rest on the pages that it left out too, which the library lacks.
@@ -194,6 +211,7 @@ def _write(connection: Connection, topic: Topic, match: str, *, from_crawl: bool
         "name": topic.name,
         "query": topic.query,
         "match": match,
+        "question": question,
         "from_crawl": from_crawl,
         "made_after": last if made_after is None else made_after,
         "retag_below": last + 1 if retags else 0,
@@ -216,7 +234,7 @@ def move_topic(connection: Connection, old: str, new: str) -> None:
 
 
 def _remove(connection: Connection, name: str) -> None:
-    for table in (story_topics, topic_marks):
+    for table in (story_topics, pending_tags, topic_marks):
         connection.execute(table.delete().filter_by(topic=name))
     connection.execute(topics.delete().filter_by(name=name))
     models.forget(connection, models.subject_name(name))

@@ -63,6 +63,11 @@ def searched_texts(
             yield row, "\n".join([row.text, *side_texts(captions, row.attachments)])
 
 
+def tag_of(row: Row[Any]) -> dict[str, Any]:
+    tag = {"name": row.topic, "terms": row.terms, "relevance": row.relevance}
+    return tag if (reason := getattr(row, "reason", None)) is None else tag | {"reason": reason}
+
+
 def utc_text(instant: float) -> str:
     return datetime.fromtimestamp(instant, UTC).isoformat(timespec="seconds")
 
@@ -84,7 +89,7 @@ def _story(row: Row, picture_rows: list[Any], topic_rows: list[Any]) -> Story:
         images=[{name: getattr(p, name) for name in SAVED_PICTURE_FIELDS} for p in picture_rows if p.path],
         image_failures=[{"url": p.url, "error": p.error} for p in picture_rows if p.error],
         group=row.group_id,
-        topics=[{"name": t.topic, "terms": t.terms, "relevance": t.relevance} for t in topic_rows],
+        topics=list(map(tag_of, topic_rows)),
         attachments=row.attachments,
         event=row.event,
     )

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, Row, bindparam, select
 
+from newsspider.library.analysis.schema import pending_tags
 from newsspider.library.database import (
     Database,
     among,
@@ -106,7 +107,7 @@ class Delete:
         if stored := _hold(connection, self.story_id):
             _withdraw(connection, stored)
             insert_rows(connection, story_changes, [{"story": stored.number, "announce": False}])
-            for table in (story_topics, story_versions):
+            for table in (story_topics, pending_tags, story_versions):
                 connection.execute(table.delete().where(table.c.story == stored.number))
             connection.execute(stories.delete().where(stories.c.number == stored.number))
 

@@ -5,18 +5,20 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, request
 from werkzeug import Response
 
+from newsspider.config.model_service import MOST_SENT, named_service, require
 from newsspider.errors import BadInput
-from newsspider.library.analysis import advice, topics
+from newsspider.library.analysis import advice, answers, topics
 from newsspider.library.analysis.schema import named_queries
 from newsspider.library.analysis.tagger import parse_stored
 from newsspider.library.analysis.topic_names import rename_topic
 from newsspider.library.stories import lookups
 from newsspider.library.stories.query import storable
 from newsspider.library.stories.story_reader import load_story
+from newsspider.text.ids import id_of
 from newsspider.topics.query import hints
 from newsspider.topics.syntax import RISK, risk_query
 from newsspider.web import freshness, guide
-from newsspider.web.context import argument, link, storage
+from newsspider.web.context import argument, link, reader, storage
 from newsspider.web.forms import done, field
 from newsspider.web.language import t, translator
 from newsspider.web.searches import hits_of
@@ -24,7 +26,7 @@ from newsspider.web.searches import hits_of
 pages = Blueprint("topics", __name__)
 
 _ASKED = 10
-_MARKS_SHOWN = 50
+_MARKS_SHOWN, _LEFT_OUT_SHOWN = 50, 20
 _MARKS = {"yes": True, "no": False}
 
 
@@ -40,13 +42,11 @@ def index() -> str | Response:
 
 @pages.post("/topics")
 def add() -> tuple[str, int] | Response:
-    form = {name: field(name) for name in ("name", "query", "match")}
+    form = {name: field(name) for name in ("name", "query", "match", "question")}
     try:
         with storage().database.reading() as connection:
             topics.check_new_name(connection, form["name"])
-        if field("preview"):
-            return _list(form, **_preview(form)), 200
-        return _save(form)
+        return (_list(**shown), 200) if (shown := _preview(form)) else _save(form)
     except BadInput as error:
         return guide.page(topic_form=form, error=error) if guide.has_sent_the_form() else _list(
             form, error=error
@@ -60,9 +60,9 @@ def show() -> str:
 
 @pages.post("/topic")
 def change() -> tuple[str, int] | Response:
-    form = {"name": argument("name"), "query": field("query"), "match": field("match")}
+    form = {"name": argument("name"), **{name: field(name) for name in ("query", "match", "question")}}
     try:
-        return (_topic(form, **_preview(form)), 200) if field("preview") else _save(form)
+        return (_topic(**shown), 200) if (shown := _preview(form)) else _save(form)
     except BadInput as error:
         return _topic(form, error=error), 400
 
@@ -124,15 +124,44 @@ def mark() -> Response:
     )
 
 
+@pages.app_template_global()
+def model_service() -> dict[str, Any]:
+    """Without its key."""
+    try:
+        service = named_service(reader().settings)
+    except BadInput as error:
+        return {"error": error}
+    told = {"host": service.host, "model": service.model, "cap": service.daily_requests} if service else {}
+    return {"error": None, "host": None, "most": MOST_SENT} | told
+
+
+@pages.app_template_global()
+def model_standing() -> answers.Standing:
+    with storage().database.reading() as connection:
+        return answers.standing(connection)
+
+
 def _save(form: dict[str, str]) -> Response:
-    topics.set_topic(storage().database, form["name"], form["query"], form["match"] or "mention")
+    topics.set_topic(
+        storage().database, form["name"], form["query"], form["match"] or "mention", form["question"]
+    )
     return done(t("Saved the topic {name}.", name=form["name"]), link("topics.show", name=form["name"]))
 
 
-def _preview(form: dict[str, str]) -> dict[str, Any]:
+def _preview(form: dict[str, str]) -> dict[str, Any] | None:
+    """None if the form is to be saved now. Before stories go to a model, it has said how many."""
+    query, match, question = form["query"], form["match"] or "mention", form["question"]
+    consent = id_of(f"{query}\n{match}\n{question}")
+    if question:
+        require("openai")
+    if not (field("preview") or (question and field("consent") != consent)):
+        return None
     freshness.catch_up()
-    preview = advice.preview(storage().database, form["name"], form["query"], form["match"] or "mention")
-    return {"preview": preview, "hints": hints(form["query"])}
+    preview = advice.preview(storage().database, form["name"], query, match, question=question)
+    sending = {"consent": consent, "unasked": preview.unasked, "among": preview.among} if question else {}
+    if not field("preview"):
+        return {"form": form | sending} if preview.unasked else None
+    return {"form": form | sending, "preview": preview, "hints": hints(query)}
 
 
 def _list(form: dict[str, str], **more: Any) -> str:
@@ -152,8 +181,10 @@ def _topic(form: dict[str, str] | None, **more: Any) -> str:
             "count": lookups.count_after(connection, 0, name),
             "marks": marks,
             "marked": lookups.headlines(connection, list(marks)[-_MARKS_SHOWN:]),
+            "pending": answers.latest_pending(connection, topic.name, _LEFT_OUT_SHOWN),
+            "refused": answers.latest_refused(connection, topic.question, _LEFT_OUT_SHOWN),
         }
-    form = form or {"name": name, "query": topic.query, "match": topic.match}
+    form = form or {"name": name, "query": topic.query, "match": topic.match, "question": topic.question}
     unless_given = {"error": None, "preview": None, "hints": hints(topic.query)}
     return render_template(
         "topic.html", topic=topic, form=form, backlog=backlog, **found, **unless_given | more
