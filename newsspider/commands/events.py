@@ -1,12 +1,13 @@
-"""`scrapy events [ID]`"""
+"""`scrapy events [ID]`, `events merge` and `events split`"""
 
 from __future__ import annotations
 
 import argparse
+import re
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
-from newsspider.commands._actions import print_rows, print_table
+from newsspider.commands._actions import print_json_lines, print_rows, print_table
 from newsspider.commands._analysis import catch_up, note_hints_for
 from newsspider.commands._filters import add_filter_options, add_limit_option, read_filters, read_limit
 from newsspider.errors import BadInput
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
 
 
 class Command(LibraryCommand):
-    summary = "List events by their reach, or show one event's timeline"
-    usage = "[ID] [options]"
+    summary = "List events by their reach, show one's timeline, or merge and split them"
+    usage = "[ID] [options] | merge ID ID… | split STORY_ID…"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -29,6 +30,9 @@ class Command(LibraryCommand):
         parser.add_argument("--json", action="store_true", help="print one event a line, as JSON")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        (self._decide if args[:1] in (["merge"], ["split"]) else self._show)(args, opts)
+
+    def _show(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.library.analysis.events import find_event, main_events
         from newsspider.library.sites.names import site_names
         from newsspider.library.stories.query import choose
@@ -55,6 +59,21 @@ class Command(LibraryCommand):
                 opts, map(_record, found), headings, (_row(one, names) for one in found), "No story matches"
             )
         note_hints_for(selection)
+
+    def _decide(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newsspider.library.analysis import decisions
+
+        action, *words = args
+        if any(read_filters(opts).values()):
+            raise BadInput(f"filters do not go with {action}")
+        ids = re.findall(r"[^\s,，、]+", " ".join(words))
+        with self.open_storage(opts) as storage:
+            catch_up(storage.database)
+            event = (decisions.merge if action == "merge" else decisions.split)(storage.database, ids)
+        if opts.json:
+            print_json_lines([_record(event)])
+        else:
+            _print_timeline(event)
 
 
 def _record(event: Event) -> dict[str, object]:

@@ -1,67 +1,44 @@
-"""Grouping the reports of one happening, a story at a time.
+"""Grouping the reports of one happening: the most alike first, by their TF-IDF centroids, fading over days.
 
-Reports of one happening share rare words, names above all, and are close in time. A story is compared only
-with a few events that are listed under its own weightiest words and days, so its cost is bounded.
+A story is compared only with a few events that are listed under its own weightiest words and days, so its
+cost is bounded. `benchmarks/events.py` scores any change here on days that it was not tuned on.
 """
 
 import math
-import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from heapq import nlargest
-from typing import NamedTuple
-from zlib import crc32
+from heapq import heappop, heappush, nlargest
 
-from newsspider.text.words import Vocabulary, Wordage, rarity
+from newsspider.events.columns import Edition, are_editions, edition_of, newsiness
+from newsspider.text.words import Vocabulary, Wordage, is_name, rarity
 
-THRESHOLD = 0.22
+THRESHOLD = 0.16
 _DAY = 86_400
 # Likeness halves over this time.
-_FADING = 3 * _DAY
-_RARITY_POWER = 3
-_ORDINARY_WORD_RARITY = 0.7
-# Many weak likenesses say more than one, up to this many pairs of stories.
-_COMPANY_POWER, _MOST_PAIRS = 0.25, 16
-# A story whose lead names no day is more often a feature than a report.
-_TIMELESS = 0.75
-_WORDS_OF_STORY, _WORDS_OF_EVENT = 60, 120
+_FADING = 2.5 * _DAY
+# Against a name: a Chinese word of the same rarity, and a word that is written in lower case.
+_NO_NAME, _LOWER_CASE = 0.65, 0.4
+# The centroid of a loose theme is short. Scaled up in full, it would draw in all else on that theme.
+_LEAST_COHESION = 0.2
+_WORDS_OF_STORY, _WORDS_OF_EVENT, _EDITIONS_KEPT = 80, 120, 8
 _KEY_WORDS, _KEY_PERIOD = 16, 4 * _DAY
 _EVENTS_A_KEY, _CANDIDATES = 6, 10
-# Editions of a bulletin are this far apart, and this alike: from one outlet, or from two.
-_EDITION_GAP = 8 * 3600
-_ONE_OUTLETS_TEMPLATE, _SHARED_TEMPLATE = 0.45, 0.7
-_EDITIONS_KEPT, _FIGURES_KEPT, _FEWEST_FIGURES = 8, 10, 3
-_LEAD_LENGTH, _FIGURES_LENGTH = 200, 600
-
-_NAMES_A_DAY = re.compile(
-    r"\d日|[今昨][天日晚晨]|[近当]日|日前|时间|(?:周|星期)[一二三四五六日]|(?:to|yester|mon|tues|wednes|thurs|fri|satur|sun)day"
-)
-_DATE = re.compile(r"(\d\d?)月(\d\d?)日")
-_FIGURE = re.compile(r"(?<![\d.])\d++(?:\.\d+)?+(?![年月日时点])|\d+\.\d+")
-_CHANGES_BY_EDITION = re.compile(r"(?:周|星期)[一二三四五六日天]|[\W\d]")
 
 
-class Edition(NamedTuple):
-    """What tells a story from another day's edition of the same bulletin."""
-
-    outlet: str
-    moment: float
-    day: str
-    headline: int  # without its figures
-    date: str  # that its headline names
-    figures: list[str]
-
-
-@dataclass
+@dataclass(frozen=True)
 class Cluster:
     """The reports of one event, without their reprints."""
 
     size: int
     moment: float  # their mean
-    timely: float  # their mean
-    words: dict[str, float]  # the mean of their unit vectors
+    newsiness: float  # their mean
+    words: dict[str, float]  # the weightiest part of the mean of their unit vectors
+    cohesion: float  # the square of that mean's length
     editions: list[Edition]
+
+    def dot(self, other: "Cluster") -> float:
+        return math.fsum(self.words[w] * other.words[w] for w in self.words.keys() & other.words.keys())
 
     def with_(self, other: "Cluster") -> "Cluster":
         size = self.size + other.size
@@ -69,13 +46,14 @@ class Cluster:
         words = {word: weight * mine for word, weight in self.words.items()}
         for word, weight in other.words.items():
             words[word] = words.get(word, 0.0) + weight * theirs
-        editions = self.editions + other.editions
-        del editions[_EDITIONS_KEPT // 2 : -_EDITIONS_KEPT // 2]
-        moment, timely = (
-            self.moment * mine + other.moment * theirs,
-            self.timely * mine + other.timely * theirs,
+        return Cluster(
+            size,
+            mine * self.moment + theirs * other.moment,
+            mine * self.newsiness + theirs * other.newsiness,
+            _weightiest(words, _WORDS_OF_EVENT, 1),
+            mine**2 * self.cohesion + theirs**2 * other.cohesion + 2 * mine * theirs * self.dot(other),
+            nlargest(_EDITIONS_KEPT, self.editions + other.editions),
         )
-        return Cluster(size, moment, timely, _weightiest(words, _WORDS_OF_EVENT, 1), editions)
 
     def keys(self, *, nearby: bool = False) -> list[str]:
         """Where it is listed, or with `nearby`, where others like it may be."""
@@ -84,38 +62,26 @@ class Cluster:
         return [f"{period:.0f} {word}" for word in list(self.words)[:_KEY_WORDS] for period in periods]
 
 
-def cluster_of(story: Wordage, vocabulary: Vocabulary, outlet: str, moment: float, day: str) -> Cluster:
-    ordinary = story.lower_case_words
+def cluster_of(story: Wordage, vocabulary: Vocabulary, site: str, moment: float) -> Cluster:
+    lower_case = story.lower_case_words
     words = {
         word: weight
         * vocabulary.surprise(word)
-        * (_ORDINARY_WORD_RARITY if word in ordinary else rarity(word)) ** _RARITY_POWER
+        * (_LOWER_CASE if word in lower_case else rarity(word) * (1 if is_name(word) else _NO_NAME))
         for word, weight in story.weights.items()
     }
-    date = _DATE.search(story.title)
-    edition = Edition(
-        outlet,
-        moment,
-        day,
-        crc32(_CHANGES_BY_EDITION.sub("", story.title).encode()),
-        f"{int(date[1])}-{int(date[2])}" if date else "",
-        list(dict.fromkeys(_FIGURE.findall(story.text, 0, _FIGURES_LENGTH)))[:_FIGURES_KEPT],
-    )
-    timely = 1.0 if _NAMES_A_DAY.search(story.text, 0, _LEAD_LENGTH) else _TIMELESS
-    return Cluster(
-        1, moment, timely, _weightiest(words, _WORDS_OF_STORY, math.hypot(*words.values())), [edition]
-    )
+    words = _weightiest(words, _WORDS_OF_STORY, math.hypot(*words.values()))
+    return Cluster(1, moment, newsiness(story), words, 1, [edition_of(story, site, moment)])
 
 
-def likeness(one: Cluster, other: Cluster) -> float:
-    """They are one event from `THRESHOLD` on."""
-    cosine = sum(
-        one.words[word] * other.words[word] for word in sorted(one.words.keys() & other.words.keys())
-    )
-    company = min(one.size * other.size, _MOST_PAIRS) ** _COMPANY_POWER
-    score = cosine * company * one.timely * other.timely / (1 + ((one.moment - other.moment) / _FADING) ** 2)
-    pairs = ((mine, theirs) for mine in one.editions for theirs in other.editions)
-    return 0.0 if score >= THRESHOLD and any(_are_editions(*pair, cosine) for pair in pairs) else score
+def likeness(one: Cluster, other: Cluster, least: float = 0) -> float:
+    """They are one event from `THRESHOLD` on. It is 0 if it is less than `least`."""
+    dot = one.dot(other)
+    cosine = dot / math.sqrt(max(one.cohesion, _LEAST_COHESION) * max(other.cohesion, _LEAST_COHESION))
+    # Features on one theme are alike too. One that is like a report is more often about what it reports.
+    lesser, greater = sorted((one.newsiness, other.newsiness))
+    score = cosine * greater**2 * lesser**0.25 / (1 + ((one.moment - other.moment) / _FADING) ** 2)
+    return 0.0 if score < least or are_editions(one.editions, other.editions, dot) else score
 
 
 class Grouping:
@@ -125,60 +91,70 @@ class Grouping:
         self.lists = lists
         self.clusters: dict[int, Cluster] = {}
         self.merged: dict[int, int] = {}
-        self.changed_keys: set[str] = set()
+        self.decided: set[int] = set()  # by the user. No two of these merge
         self.changed: set[int] = set()
-
-    def candidates(self, story: Cluster) -> list[int]:
-        votes = Counter(event for key in story.keys(nearby=True) for event in self.lists.get(key, ()))
-        return nlargest(_CANDIDATES, votes, key=lambda event: (votes[event], event))
+        self._changed_keys: set[str] = set()
 
     def current(self, event: int) -> int:
         while event in self.merged:
             event = self.merged[event]
         return event
 
-    def place(self, event: int, story: Cluster) -> int:
-        """Start an event with a story, and merge it with each that is then like it."""
-        self.clusters[event] = story
+    def start(self, event: int, cluster: Cluster) -> list[int]:
+        """Gives the events that may be like it."""
+        votes = Counter(other for key in cluster.keys(nearby=True) for other in self.lists.get(key, ()))
+        self.clusters[event] = cluster
         self.changed.add(event)
-        others = {self.current(other) for other in self.candidates(story)} & self.clusters.keys() - {event}
-        while others:
-            score, best = max((likeness(self.clusters[event], self.clusters[e]), e) for e in others)
-            if score < THRESHOLD:
-                break
-            event = self.merge([event, best])
-            others.remove(best)
-        for key in story.keys():  # noqa: SIM118
-            listed = dict.fromkeys([event, *map(self.current, self.lists.get(key, ()))])
-            self.lists[key] = list(listed)[:_EVENTS_A_KEY]
-            self.changed_keys.add(key)
-        return event
+        for key in cluster.keys():  # noqa: SIM118
+            self.lists.setdefault(key, []).insert(0, event)
+            self._changed_keys.add(key)
+        return nlargest(_CANDIDATES, votes, key=lambda other: (votes[other], other))
 
-    def merge(self, events: Iterable[int]) -> int:
+    def settle(self, candidates: Mapping[int, Iterable[int]], threshold: float = THRESHOLD) -> None:
+        """Merge the most alike, again and again. What has grown is compared anew with all its neighbours."""
+        near = defaultdict(set)
+        for event, others in candidates.items():
+            for other in others:
+                near[self.current(event)].add(other)
+                near[self.current(other)].add(event)
+        best: list[tuple[float, int, int, int]] = []
+
+        def compare(event: int, others: Iterable[int]) -> None:
+            for other in set(map(self.current, others)) & self.clusters.keys() - {event}:
+                mine, theirs = self.clusters[event], self.clusters[other]
+                if score := likeness(mine, theirs, threshold):
+                    heappush(best, (-score, event, other, mine.size + theirs.size))
+
+        for event, others in candidates.items():
+            compare(self.current(event), others)
+        while best:
+            _, *pair, size = heappop(best)
+            is_fresh = (
+                self.merged.keys().isdisjoint(pair) and sum(self.clusters[e].size for e in pair) == size
+            )
+            if is_fresh and not self.decided.issuperset(pair):
+                lasting = self.join(pair)
+                near[lasting] = near.pop(pair[0]) | near.pop(pair[1])
+                compare(lasting, near[lasting])
+
+    def join(self, events: Iterable[int]) -> int:
+        """Merge them, but for those that the user keeps apart."""
         lasting, *others = sorted(set(map(self.current, events)))
         for other in others:
+            if {lasting, other} <= self.decided:
+                continue
             self.clusters[lasting] = self.clusters[lasting].with_(self.clusters.pop(other))
             self.merged[other] = lasting
             self.changed |= {lasting, other}
+            if other in self.decided:
+                self.decided.add(lasting)
         return lasting
+
+    def take_changed_lists(self) -> dict[str, list[int]]:
+        keys, self._changed_keys = self._changed_keys, set()
+        lists = ((key, dict.fromkeys(map(self.current, self.lists[key]))) for key in keys)
+        return {key: list(events)[:_EVENTS_A_KEY] for key, events in lists}
 
 
 def _weightiest(words: dict[str, float], count: int, length: float) -> dict[str, float]:
-    return {
-        word: round(words[word] / length, 3)
-        for word in sorted(words, key=words.__getitem__)[: -count - 1 : -1]
-    }
-
-
-def _are_editions(one: Edition, other: Edition, cosine: float) -> bool:
-    if one.date and other.date and one.date != other.date:
-        return True
-    if one.day == other.day or abs(one.moment - other.moment) < _EDITION_GAP:
-        return False
-    if one.outlet == other.outlet and one.headline == other.headline:
-        return True
-    fewer = min(len(one.figures), len(other.figures))
-    has_other_figures = fewer >= _FEWEST_FIGURES and len({*one.figures} & {*other.figures}) * 2 <= fewer
-    return has_other_figures and cosine > (
-        _ONE_OUTLETS_TEMPLATE if one.outlet == other.outlet else _SHARED_TEMPLATE
-    )
+    return {word: round(words[word] / length, 3) for word in nlargest(count, words, key=words.__getitem__)}

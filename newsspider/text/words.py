@@ -121,6 +121,16 @@ def rarity(word: str) -> float:
     return 1 - math.log(max(count, 1)) / math.log(_DICTIONARY_TOTAL)
 
 
+@lru_cache(maxsize=100_000)
+def is_name(word: str) -> bool:
+    """Of a person, a place or a body, as any word may be that the dictionary lacks."""
+    if not _HAN_RUN.match(word):
+        return True
+    import rjieba
+
+    return not rjieba.has_word(word) or rjieba.tag(word)[0][1].startswith(("nr", "ns", "nt", "nz"))
+
+
 def names_something(word: str) -> bool:
     """Whether it may be a noun or a verb, and so is no figure, time, adverb or the like."""
     if not _HAN_RUN.match(word):

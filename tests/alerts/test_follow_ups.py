@@ -8,10 +8,12 @@ import pytest
 
 from newsspider.alerts.setup import add_channel
 from newsspider.library.alerts import channels, messages
+from newsspider.library.analysis import decisions
 from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.analysis.topics import set_topic
 from newsspider.library.stories.story_writer import Draft, MarkGone, store
 from newsspider.text.differences import compare
+from tests.support.newsroom import RECALL
 from tests.support.stocking import REPORT, make_story
 
 HOUR = 3600
@@ -78,6 +80,28 @@ def test_a_spread_is_told_once_and_again_when_it_doubles(any_desk):
         "港口扩建 (c.example)",
     ):
         assert line in first["text"]
+
+
+def test_a_split_or_a_merge_neither_repeats_a_spread_nor_hides_one(desk):
+    robot = desk.robot(tell="spread", sites=3, within="30m")
+
+    def told_after(*stories):
+        desk.find(*stories)
+        desk.wait(1)
+        return len(robot.taken)
+
+    copies = [copy(desk, site) for site in "abcde"]
+    assert [told_after(story) for story in copies[:4]] == [0, 0, 1, 1]
+    parted = decisions.split(desk.database, [copies[2].id, copies[3].id])
+    decisions.merge(desk.database, [parted.id, "e1"])
+    decisions.split(desk.database, [copies[2].id])
+    assert told_after(copies[4]) == 1
+    recall = [replace(copy(desk, f"r{n}", title), text=text) for n, (title, text) in enumerate(RECALL[:3])]
+    assert told_after(recall[0]) == 1
+    decisions.split(desk.database, [recall[0].id, *(story.id for story in copies)])
+    assert told_after(copy(desk, "f")) == 2  # Its sites have doubled.
+    decisions.split(desk.database, [recall[0].id])
+    assert [told_after(story) for story in recall[1:]] == [2, 3]
 
 
 def test_only_sites_within_the_time_make_a_spread_and_only_a_new_story_tells_it(desk):

@@ -38,7 +38,8 @@ def test_an_analysts_morning(run, tmp_path):
     [asked] = lines(run("topics", "ask", "召回", "--limit", "1", "--json"))
     run("topics", "mark", "召回", asked["id"], "no")
     [event] = lines(run("events", "--topic", "召回", "--json"))
-    assert (event["id"], event["first"], len(event["stories"])) == (asked["event"], STORIES[0].id, 4)
+    kept = [story.id for story in STORIES[:5] if story.id != asked["id"]]
+    assert (event["id"], event["first"], event["stories"]) == (asked["event"], kept[0], kept)
     assert lines(run("trends", "召回", "大桥", "--by", "month", "--json")) == [
         {"query": "召回", "period": "2026-12", "count": 4, "total": 7, "share": 4 / 7},
         {"query": "大桥", "period": "2026-12", "count": 2, "total": 7, "share": 2 / 7},
@@ -118,3 +119,11 @@ def test_tables_get_dates_of_one_form(run, library, tmp_path):
         None,
     )
     assert columns["published_utc"] == (None, None, datetime(2026, 11, 30, 17, 30), None, None)
+
+
+def test_events_are_merged_and_split(run):
+    recall, bridge = lines(run("events", "--json"))
+    [merged] = lines(run("events", "merge", f"{bridge['id']}，{recall['id']}", "--json"))
+    assert (merged["id"], merged["stories"]) == (recall["id"], recall["stories"] + bridge["stories"])
+    assert STORIES[0].title in run("events", "split", STORIES[0].id).stdout
+    assert [len(event["stories"]) for event in lines(run("events", "--json"))] == [6, 1]

@@ -11,13 +11,12 @@ from newsspider.library.alerts.outbox import is_wanted
 from newsspider.library.alerts.schema import alert_channels, alert_follow_ups
 from newsspider.library.analysis.events import Event, Report, find_event
 from newsspider.library.analysis.schema import story_events
-from newsspider.library.database import clock, upsert
+from newsspider.library.database import clock, replace_rows, upsert
 from newsspider.library.schema import story_versions
 from newsspider.library.stories.query import Selection
 from newsspider.library.stories.story_reader import load_stories
 from newsspider.parsing.story import Story
 
-_MOST_AT_ONCE = 200
 # That an event was told is remembered for so long.
 _MEMORY_SECONDS = 30 * 86_400
 _f = alert_follow_ups.c
@@ -84,7 +83,7 @@ def event_for(connection: Connection, event_id: str, channel: Channel) -> Event 
 
 
 def take_spreads(connection: Connection, channel: Channel, now: float) -> list[Event]:
-    """What was told is noted on a story, so it holds when events merge or are split."""
+    """What was told is noted on each story, so it holds when events merge or are split."""
     its_own = (_f.channel == channel.number) & (_f.kind == "spread")
     placed = select(story_events.c.event, _f.story).join(story_events, story_events.c.story == _f.story)
     fresh = defaultdict(list)
@@ -92,11 +91,20 @@ def take_spreads(connection: Connection, channel: Channel, now: float) -> list[E
         fresh[event_id].append(story)
     spread = []
     for event_id, numbers in fresh.items():
-        before = placed.with_only_columns(func.max(_f.sites)).where(its_own, story_events.c.event == event_id)
-        event, told = event_for(connection, event_id, channel), connection.scalar(before) or 0
-        if event and has_spread(event.reports, numbers, told, channel):
-            noted = alert_follow_ups.update().where(its_own, _f.story.in_(numbers[:_MOST_AT_ONCE]))
-            connection.execute(noted.values(sites=len(event.sites), queued_at=now))
+        if not (event := event_for(connection, event_id, channel)):
+            continue
+        notes = placed.with_only_columns(_f.story, _f.sites).where(story_events.c.event == event_id)
+        noted = {row.story: row.sites for row in connection.execute(notes.where(its_own, ~_UNTOLD))}
+        # After a split, a part that took few of the told sites along is news again when it spreads.
+        kept = len({report.site for report in event.reports if report.number in noted})
+        told = min(max(noted.values()), max(kept, channel.sites)) if 2 * kept > channel.sites else 0
+        if has_spread(event.reports, numbers, told, channel):
+            note = {"channel": channel.number, "kind": "spread", "sites": len(event.sites), "queued_at": now}
+            replace_rows(
+                connection,
+                alert_follow_ups,
+                [note | {"story": r.number, "version": None} for r in event.reports],
+            )
             spread.append(event)
     connection.execute(
         alert_follow_ups.delete().where(its_own, _UNTOLD | (_f.queued_at < now - _MEMORY_SECONDS))

@@ -1,20 +1,17 @@
 """Putting a batch of changed stories into their events."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import reduce
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import Connection, func, select
 
-from newsspider.events.clusters import THRESHOLD, Cluster, Edition, Grouping, cluster_of, likeness
-from newsspider.library.analysis import models, versions
+from newsspider.events.clusters import THRESHOLD, likeness
+from newsspider.library.analysis import models
+from newsspider.library.analysis.groupings import StoredGrouping, cluster_for, rewrite
 from newsspider.library.analysis.models import Passage
-from newsspider.library.analysis.schema import event_id, event_keys, event_number, events, story_events
-from newsspider.library.database import chunks, insert_rows
+from newsspider.library.analysis.schema import UNPLACED, event_decisions, event_id, event_number, story_events
 from newsspider.library.schema import stories
 from newsspider.text.ids import key_of
-from newsspider.text.words import Vocabulary
 
 
 class Placement:
@@ -28,117 +25,50 @@ class Placement:
         same = {number for number, row in earlier.items() if row.placed_by == self._keys.get(number)}
         batch = [story for story in batch if story.row.number not in same]
         vocabulary = models.vocabulary(connection)
-        clusters = [_cluster_of(story, vocabulary) for story in batch]
-        sought = {key for cluster in clusters for key in cluster.keys(nearby=True)}
-        self._grouping = grouping = Grouping(_lists(connection, sought))
-        self._stored_keys = set(grouping.lists)
+        clusters = [cluster_for(story, vocabulary) for story in batch]
         was_in = {number: event_number(row.event) for number, row in earlier.items() if number not in same}
-        of_group = _events_of_groups(connection, batch)
-        near = (event for cluster in clusters for event in grouping.candidates(cluster))
-        self._load(connection, {*near, *was_in.values(), *(e for found in of_group.values() for e in found)})
-        self._stored_events = set(grouping.clusters)
+        of_group, chosen = _events_of_groups(connection, batch), _decisions(connection, batch)
         lone = _lone_events(connection, was_in.values())
+        self._grouping = grouping = StoredGrouping(connection, clusters)
+        grouping.load(connection, {*was_in.values(), *chosen.values()}.union(*of_group.values()))
         self._events: dict[int, int] = {}
+        candidates = {}
         for story, cluster in zip(batch, clusters, strict=True):
-            number, before = story.row.number, was_in.get(story.row.number)
-            if reprinted := of_group[story.row.group_id]:
-                event = grouping.merge([*reprinted, *lone & {before}])
-            elif before in lone and before not in grouping.changed and before:
-                event = grouping.place(before, cluster)
-            elif before and likeness(cluster, grouping.clusters[grouping.current(before)]) > THRESHOLD / 2:
-                event = before
+            number, reprinted = story.row.number, of_group[story.row.group_id]
+            decided = chosen.get(story.row.id)
+            before = grouping.current(decided or was_in.get(number, 0))
+            is_edit = number in earlier and earlier[number].placed_by != UNPLACED
+            homes = {before} if decided else set(reprinted)
+            if before and (before not in grouping.clusters or before in lone - grouping.changed):
+                own = before
+            elif decided:
+                own = 0 if is_edit else changes[number]
+            elif is_edit and not homes and likeness(cluster, grouping.clusters[before]) > THRESHOLD / 2:
+                own, homes = 0, {before}
             else:
-                event = grouping.place(changes[number], cluster)
-            self._events[number] = event
-            of_group[story.row.group_id] = {event}
+                own = 0 if homes else changes[number]  # A reprint adds nothing to its event's words.
+            if own:
+                candidates[own] = grouping.start(own, cluster)
+                homes.add(own)
+            if decided:
+                grouping.decided.add(before)
+            self._events[number] = grouping.join(homes)
+            reprinted.add(self._events[number])
+        grouping.load(connection, set().union(*candidates.values()))
+        grouping.settle(candidates)
 
     def write(self, connection: Connection) -> None:
-        grouping = self._grouping
         rows = [
-            {"story": story, "event": event_id(grouping.current(event)), "placed_by": self._keys[story]}
+            {"story": story, "event": event_id(self._grouping.current(event)), "placed_by": self._keys[story]}
             for story, event in self._events.items()
         ]
-        _rewrite(connection, story_events, [*self._deleted, *self._events], rows)
-        # An event that began and ended within the batch was never seen by anyone.
-        changed = [e for e in sorted(grouping.changed) if e in grouping.clusters or e in self._stored_events]
-        _rewrite(connection, events, changed, [self._event_row(event) for event in changed])
-        for event in (event for event in changed if event in grouping.merged):
-            moved = story_events.update().where(story_events.c.event == event_id(event))
-            connection.execute(moved.values(event=event_id(grouping.current(event))))
-        lists = [
-            {"key": key, "events": " ".join(str(grouping.current(event)) for event in grouping.lists[key])}
-            for key in sorted(grouping.changed_keys)
-        ]
-        _rewrite(connection, event_keys, grouping.changed_keys & self._stored_keys, lists)
-
-    def _event_row(self, event: int) -> dict[str, Any]:
-        if cluster := self._grouping.clusters.get(event):
-            return {"number": event, "merged_into": None, "cluster": vars(cluster)}
-        return {"number": event, "merged_into": self._grouping.current(event), "cluster": None}
-
-    def _load(self, connection: Connection, numbers: set[int]) -> None:
-        grouping = self._grouping
-        while numbers := numbers - grouping.clusters.keys() - grouping.merged.keys():
-            rows = _rows(connection, events, numbers)
-            numbers = {row.merged_into for row in rows if row.merged_into}
-            for row in rows:
-                if row.merged_into:
-                    grouping.merged[row.number] = row.merged_into
-                else:
-                    editions = [Edition(*edition) for edition in row.cluster["editions"]]
-                    grouping.clusters[row.number] = Cluster(**row.cluster | {"editions": editions})
+        rewrite(connection, story_events, [*self._deleted, *self._events], rows)
+        self._grouping.write(connection)
 
 
-def rebuild(connection: Connection, numbers: Collection[int]) -> None:
-    """These events have lost stories, and so the words that only those had. They keep their ids."""
-    versions.renew(connection)
-    vocabulary, keys = models.vocabulary(connection), {}
-    grouping = Grouping({})
-    grouping.merged.update(
-        connection.execute(select(*events.c["number", "merged_into"]).where(events.c.merged_into > 0)).all()
-    )
-    for event in set(map(grouping.current, numbers)):
-        members = connection.scalars(select(story_events.c.story).filter_by(event=event_id(event))).all()
-        by_group = {story.row.group_id: story for story in models.passages(connection, members)}
-        clusters = [_cluster_of(story, vocabulary) for story in by_group.values()]
-        keys[event] = {key for cluster in clusters for key in cluster.keys()}  # noqa: SIM118
-        rows = [{"number": event, "cluster": vars(reduce(Cluster.with_, clusters))}] if clusters else []
-        _rewrite(connection, events, [event], rows)
-    for some in chunks(event for event in grouping.merged if keys.get(grouping.current(event)) == set()):
-        connection.execute(events.delete().where(events.c.number.in_(some)))
-    changed = {}
-    for key, listed in connection.execute(select(event_keys)) if keys else ():
-        left = [one for one in listed.split() if key in keys.get(grouping.current(int(one)), [key])]
-        if left != listed.split():
-            changed[key] = " ".join(left)
-    _rewrite(
-        connection,
-        event_keys,
-        changed,
-        [{"key": key, "events": left} for key, left in changed.items() if left],
-    )
-
-
-def _cluster_of(story: Passage, vocabulary: Vocabulary) -> Cluster:
-    row = story.row
-    return cluster_of(story.words, vocabulary, row.outlet or row.site, row.moment, row.day or "")
-
-
-def _rows(connection: Connection, table: Table, keys: Iterable[Any]) -> list[Any]:
-    [key] = table.primary_key
-    found = (connection.execute(select(table).where(key.in_(some))).all() for some in chunks(sorted(keys)))
-    return [row for rows in found for row in rows]
-
-
-def _rewrite(connection: Connection, table: Table, old: Iterable[Any], new: list[dict[str, Any]]) -> None:
-    [key] = table.primary_key
-    for some in chunks(old):
-        connection.execute(table.delete().where(key.in_(some)))
-    insert_rows(connection, table, new)
-
-
-def _lists(connection: Connection, keys: set[str]) -> dict[str, list[int]]:
-    return {key: list(map(int, numbers.split())) for key, numbers in _rows(connection, event_keys, keys)}
+def _decisions(connection: Connection, batch: Sequence[Passage]) -> dict[str, int]:
+    theirs = event_decisions.c.story_id.in_([story.row.id for story in batch])
+    return {row.story_id: row.event for row in connection.execute(select(event_decisions).where(theirs))}
 
 
 def _events_of_groups(connection: Connection, batch: Sequence[Passage]) -> defaultdict[str, set[int]]:
@@ -148,6 +78,7 @@ def _events_of_groups(connection: Connection, batch: Sequence[Passage]) -> defau
         .join(story_events, story_events.c.story == stories.c.number)
         .where(stories.c.group_id.in_({story.row.group_id for story in batch}))
         .where(stories.c.number.not_in([story.row.number for story in batch]))
+        .where(story_events.c.placed_by != UNPLACED)
     )
     found = defaultdict(set)
     for group, event in connection.execute(statement.distinct()):

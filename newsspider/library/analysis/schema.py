@@ -77,6 +77,9 @@ learned = Table(
     Column("value", Json, nullable=False),
 )
 
+# As `placed_by`: the story waits to be placed anew, and its event has no cluster until one of them is.
+UNPLACED = 0
+
 story_events = Table(
     "story_events",
     metadata,
@@ -92,6 +95,16 @@ events = Table(
     Column("number", Key, primary_key=True, autoincrement=False),  # of the change that began it
     Column("merged_into", Key),
     Column("cluster", Json),  # null once it is merged
+    Column("decided", Boolean),  # the user has merged or split it
+)
+
+# Where the user's last merge or split left a story. By id, as marks are.
+event_decisions = Table(
+    "event_decisions",
+    metadata,
+    Column("story_id", Text, primary_key=True),
+    Column("event", Key, nullable=False),  # its number
+    sqlite_with_rowid=False,
 )
 
 # The latest few events that a word was weighty in, for each span of days.

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Table, exists, select, true
 from newsspider.frontier.entries import Kind
 from newsspider.frontier.keys import url_key
 from newsspider.library.alerts import messages
-from newsspider.library.analysis import placement
+from newsspider.library.analysis import groupings
 from newsspider.library.analysis.schema import event_number, learned, topics
 from newsspider.library.database import chunks, insert_missing
 from newsspider.library.deletion.schema import tombstones
@@ -118,7 +118,7 @@ def erase(connection: Connection, numbers: Sequence[int]) -> dict[int, Remains]:
 def erase_mentions(connection: Connection, remains: Sequence[Remains]) -> None:
     """What other rows say of them. This reads whole tables, so it is done once."""
     names = Names(remains)
-    placement.rebuild(connection, {one["event"] for one in remains if one["event"] is not None})
+    groupings.rebuild(connection, {one["event"] for one in remains if one["event"] is not None})
     # What was learned from samples of the stories is learned again, at the next analysis.
     connection.execute(learned.delete())
     connection.execute(topics.update().filter_by(match="about").values(learn_in=0))
