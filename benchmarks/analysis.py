@@ -20,6 +20,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from html import escape
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import psutil
@@ -37,7 +38,7 @@ from newsspider.search.tokens import story_tokens
 
 TOPICS = {"教育": ("教育", "about"), "汽车": ("汽车, 车企", "about"), "旅游": ("旅游", "mention")}
 STORIES_A_DAY, STORIES_AN_EVENT, MOST_WORDS = 500, 3, 900
-BATCH, TIMED_STORIES, TIMED_PAGES = 500, 2000, 300
+BATCH, TURNS, STEPS, TIMED_BATCH, TIMED_PAGES = 500, 10, 5, 40, 300
 MOST_GROWTH, MOST_READINGS = 1.3, 2
 _NAME_CHARACTERS = "澜苇鹭砚霁蛎屿澄邵闵岚珩瑾翊昶骁琰璟曜珂蘅芷萱霖沐汀"
 
@@ -85,6 +86,22 @@ def grow(database: Database, newsroom: Newsroom, start: int, end: int) -> float:
             newsroom.store(connection, range(first, min(first + BATCH, end + 1)))
         spent += cpu_seconds(lambda: catch_up(database))
     return 1000 * spent / (end - start)
+
+
+def compare(libraries: dict[int, Database], newsroom: Newsroom, added: int, at_once: int) -> list[float]:
+    """The libraries take turns, so that the machine's load falls on both. They go by their sizes."""
+    times: dict[int, list[float]] = {size: [] for size in libraries}
+    for turn in range(TURNS):
+        for size, database in libraries.items():
+            firsts = (size + added + (turn * STEPS + step) * at_once for step in range(STEPS))
+            # The first step of a turn also reads the library's models.
+            times[size] += [grow(database, newsroom, first, first + at_once) for first in firsts][1:]
+    small, big = costs = list(map(median, times.values()))
+    print(
+        f"a new story, {at_once} at once: {small:.2f} ms, then {big:.2f} ms; ratio {big / small:.2f}",
+        flush=True,
+    )
+    return costs
 
 
 def reading_milliseconds(newsroom: Newsroom) -> float:
@@ -136,31 +153,30 @@ def main() -> int:
         "--keep", type=Path, metavar="DIR", help="leave the libraries in DIR/small and DIR/big"
     )
     options = parser.parse_args()
-    newsroom, costs, size = Newsroom(options.models, options.stories), [], 0
+    newsroom = Newsroom(options.models, options.stories)
+    few, many = options.stories // 10, options.stories
     with tempfile.TemporaryDirectory() as scratch:
-        folder = (options.keep or Path(scratch)) / "big"
-        for goal in (options.stories // 10, options.stories):
-            with Storage(folder, create=True) as storage:
-                database, timed = storage.database, min(TIMED_STORIES, goal // 2)
-                if not size:
-                    for name, topic in TOPICS.items():
-                        set_topic(database, name, *topic)
-                on_the_way = grow(database, newsroom, size, goal - timed)
-                costs.append(grow(database, newsroom, goal - timed, goal))
-                reading = reading_milliseconds(newsroom)
-                print(
-                    f"{goal} stories: {costs[-1]:.2f} ms a new story ({on_the_way:.2f} on the way there); "
-                    f"reading its page takes {reading:.2f} ms",
-                    flush=True,
-                )
-                if size:
-                    retag(database, "旅游", "旅游, 游客 -股价", "mention")
-                    retag(database, "教育", "教育, 高校", "about")
-            if options.keep and not size:
-                shutil.copytree(folder, folder.with_name("small"))
-            size = goal
+        folder = options.keep or Path(scratch)
+        with Storage(folder / "small", create=True) as small:
+            for name, topic in TOPICS.items():
+                set_topic(small.database, name, *topic)
+            print(
+                f"the first {few} stories: {grow(small.database, newsroom, 0, few):.2f} ms each", flush=True
+            )
+        shutil.copytree(folder / "small", folder / "big")
+        with Storage(folder / "small") as small, Storage(folder / "big") as big:
+            on_the_way = grow(big.database, newsroom, few, many)
+            print(f"up to {many}: {on_the_way:.2f} ms each", flush=True)
+            libraries = {few: small.database, many: big.database}
+            costs = compare(libraries, newsroom, 0, TIMED_BATCH)
+            alone = compare(libraries, newsroom, TURNS * STEPS * TIMED_BATCH, 1)
+            reading = reading_milliseconds(newsroom)
+            print(f"reading a story's page: {reading:.2f} ms", flush=True)
+            retag(big.database, "旅游", "旅游, 游客 -股价", "mention")
+            retag(big.database, "教育", "教育, 高校", "about")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
-    return int(costs[1] > costs[0] * MOST_GROWTH or max(costs[1], on_the_way) > reading * MOST_READINGS)
+    has_grown = any(big > small * MOST_GROWTH for small, big in (costs, alone))
+    return int(has_grown or max(costs[1], on_the_way) > reading * MOST_READINGS)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,9 @@ from heapq import heappop, heappush, nlargest
 from newsspider.events.columns import Edition, are_editions, edition_of, newsiness
 from newsspider.text.words import Vocabulary, Wordage, is_name, rarity
 
-THRESHOLD = 0.16
+THRESHOLD = 0.145
+# Two lone stories are more often alike by chance, and no later story parts them.
+_LONE_PAIR = 0.8
 _DAY = 86_400
 # Likeness halves over this time.
 _FADING = 2.5 * _DAY
@@ -81,6 +83,7 @@ def likeness(one: Cluster, other: Cluster, least: float = 0) -> float:
     # Features on one theme are alike too. One that is like a report is more often about what it reports.
     lesser, greater = sorted((one.newsiness, other.newsiness))
     score = cosine * greater**2 * lesser**0.25 / (1 + ((one.moment - other.moment) / _FADING) ** 2)
+    score *= _LONE_PAIR if one.size == other.size == 1 else 1
     return 0.0 if score < least or are_editions(one.editions, other.editions, dot) else score
 
 
