@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import chain, pairwise
 from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
@@ -49,14 +50,14 @@ class Event:
     id: str
     reports: list[Report]  # the earliest first
 
-    @property
+    @cached_property
     def lead(self) -> Report:
         """The selected report whose headline has the most in common with the others."""
-        headlines = [set(pairwise(filter(str.isalnum, fold(report.title)))) for report in self.reports]
-        counts = Counter(pair for headline in headlines for pair in headline)
+        headlines = [_pairs(report.title) for report in self.reports]
+        counts = Counter(chain.from_iterable(headlines))
 
         def standing(place: int) -> tuple[bool, float]:
-            shared = sum(counts[pair] - 1 for pair in headlines[place])
+            shared = sum(map(counts.__getitem__, headlines[place])) - len(headlines[place])
             return self.reports[place].selected, shared / (len(headlines[place]) + 1) ** 0.5
 
         return self.reports[max(range(len(headlines)), key=standing)]
@@ -82,6 +83,11 @@ class Event:
         return self.first.published or utc_text(self.first.moment)
 
 
+@lru_cache(maxsize=2000)  # A large event is shown under several topics.
+def _pairs(title: str) -> tuple[str, ...]:
+    return tuple(set(map("".join, pairwise(filter(str.isalnum, fold(title))))))
+
+
 def main_events(connection: Connection, selection: query.Selection, limit: int | None) -> list[Event]:
     """By the outlets on each of their sites, and then their stories, among the selected.
 
@@ -92,12 +98,13 @@ def main_events(connection: Connection, selection: query.Selection, limit: int |
         func.count(),
         func.max(stories.c.moment),
     ]
-    ranked = query.selected(connection, selection, story_events.c.event).join(story_events, _OF_STORY)
+    # With the column itself, or a join of the tags, SQLite would read all stories and not just the period's.
+    event = story_events.c.event.concat("").label("its_event")
+    ranked = query.selected(connection, selection, event).join(story_events, _OF_STORY)
     if selection.tag:
         tag = (story_topics.c.story == stories.c.number) & (story_topics.c.topic == selection.tag)
-        ranked = ranked.join(story_topics, tag)
-        reach.insert(2, func.max(story_topics.c.relevance))
-    ranked = ranked.group_by(story_events.c.event).order_by(*(part.desc() for part in reach), "event")
+        reach.insert(2, func.max(select(story_topics.c.relevance).where(tag).scalar_subquery()))
+    ranked = ranked.group_by(event).order_by(*(part.desc() for part in reach), event)
     found = []
     for ids in chunks(connection.scalars(ranked.limit(limit)).all()):
         rows = _rows(connection, ids, selection)

@@ -20,7 +20,7 @@ from newsspider.topics.query import match_topics
 from newsspider.urls import normalise, site_of
 
 _SNAPSHOTS_AT_ONCE = 20
-_SNAPSHOTS_LEARNED_FROM = 10
+_SNAPSHOTS_LEARNED_FROM = 5
 _MOST_PARAMETERS = 10
 _snapshot = board_snapshots.c
 _NAMES = (_snapshot.portal, _snapshot.board)
