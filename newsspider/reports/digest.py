@@ -91,8 +91,12 @@ def make_digest(
     starred: bool = False,
     language: str = "zh",
     now: datetime | None = None,
+    most_topics: int | None = None,
 ) -> Digest:
-    """Each `topic` is the name of a stored topic, or else a query. Catch up first."""
+    """Each `topic` is the name of a stored topic, or else a query. Catch up first.
+
+    Without a `topic`, only the busiest `most_topics` get their events, and the others just their figures.
+    """
     chosen = query.choose(database, topic=topic, starred=starred)
     with database.reading() as connection:
         zone = zone_of(connection)
@@ -103,7 +107,7 @@ def make_digest(
         earlier = earlier_than(connection, whole, now)
     rising = [] if starred else trends.rising_words(database, chosen, _RISING_WORDS)
     with database.reading() as connection:
-        sections = _sections(connection, chosen, earlier.period)
+        sections = _sections(connection, chosen, earlier.period, most_topics)
         total, before = _pair(connection, chosen, earlier.period)
         selections = [*(section.stories.of for section in _charted(sections, chosen)), chosen]
         is_report = total.count and length_of(whole, now) > _LONGEST_WITHOUT_CHARTS
@@ -138,20 +142,24 @@ def _with_an_end(connection: Connection, period: Period, now: datetime) -> Perio
     return replace(period, until=last if has_ended else today)
 
 
-def _sections(connection: Connection, chosen: Selection, earlier: Period) -> list[Section]:
-    def section(selection: Selection, limit: int, told: Collection[str] = ()) -> Section:
-        events = highlights(connection, selection, MOST_PICKS if chosen.starred else limit, told)
-        return Section(selection.topic_name or None, *_pair(connection, selection, earlier), *events)
+def _sections(connection: Connection, chosen: Selection, earlier: Period, most: int | None) -> list[Section]:
+    def counted(selection: Selection) -> Section:
+        return Section(selection.topic_name or None, *_pair(connection, selection, earlier), [], [])
+
+    def with_events(section: Section, limit: int, told: Collection[str] = ()) -> Section:
+        limit = MOST_PICKS if chosen.starred else limit
+        items, mentions = highlights(connection, section.stories.of, limit, told)
+        return replace(section, items=items, mentions=mentions)
 
     if chosen.topics:
         limit = EVENTS_A_TOPIC if chosen.any_of else EVENTS_OF_ALL
-        return [section(chosen.of_topic(topic), limit) for topic in chosen.topics]
-    found = [section(selection, EVENTS_A_TOPIC) for selection in _every_topic(connection, chosen)]
-    found.sort(key=lambda one: -one.stories.count)
+        return [with_events(counted(chosen.of_topic(topic)), limit) for topic in chosen.topics]
+    found = sorted(map(counted, _every_topic(connection, chosen)), key=lambda one: -one.stories.count)
+    found[:most] = [with_events(section, EVENTS_A_TOPIC) for section in found[:most]]
     told = {
         item.event.id for one in found for item in (one.items + one.mentions if chosen.starred else one.items)
     }
-    return [*found, section(chosen, EVENTS_OF_ALL, told)]
+    return [*found, with_events(counted(chosen), EVENTS_OF_ALL, told)]
 
 
 def _every_topic(connection: Connection, chosen: Selection) -> Iterator[Selection]:

@@ -78,7 +78,7 @@ def highlights(
         if says_nothing and len(events) > limit:
             continue
         stories = Figure(len(event.reports), replace(selection, event=event.id))
-        ranks = board_history.best_ranks(connection, [one.url for one in event.reports], selection.period)
+        ranks = board_history.best_ranks(connection, [one.number for one in event.reports], selection.period)
         item = Item(
             event,
             stories,

@@ -1,6 +1,8 @@
 import pytest
 
+from newsspider.config.periods import Period
 from newsspider.frontier.keys import url_key
+from newsspider.library.boards.board_history import Rank, best_ranks
 from newsspider.library.frontier.schema import pages
 from newsspider.parsing.assembly import story_id
 from newsspider.text.reasons import Reason
@@ -69,6 +71,8 @@ def test_a_link_with_a_parameter_of_the_boards_leads_to_the_story(database, page
     board = page("/board", **NAMES)
     assert rows(board) == ["1 new 简称 1 Read", "2 new 别的 1 Open ↗"]
     assert texts(page(address(board, "Read")), ".ranks circle") == ["2026-12-03 00:00: 1"]
+    with database.reading() as connection:
+        assert best_ranks(connection, [2], Period()) == [Rank("a.example hot", 1)]
 
 
 def test_a_link_that_redirects_leads_to_the_story(database, page):

@@ -130,3 +130,18 @@ def test_no_screen_keeps_a_word_of_the_other_language(stocked, database, page):
     chinese = {english: translated for english, translated in chinese.items() if english != translated}
     assert len(shown["en"] & set(chinese)) > 80
     assert (shown["zh"] & set(chinese), shown["en"] & set(chinese.values())) == (set(), set())
+
+
+def test_of_many_topics_the_quietest_have_their_events_a_click_away(stocked, database, client, page):
+    for name in "abcdefgh":
+        topics.set_topic(database, name, "泊位")
+    topics.set_topic(database, "天", "晴")
+    last = page("/today").css(".events")[-2]
+    assert (texts(last, "a"), texts(page(address(last, "天")), ".events .headline")) == (
+        ["天", "1 story →"],
+        ["天气"],
+    )
+    digest = page("/digest")
+    assert "天气" in text(page(digest.css("#further a")[-1].attrib["href"]), ".digest")
+    with client.get(address(digest, ".md")) as response:
+        assert response.text.count("青澜港的三号泊位") == 9

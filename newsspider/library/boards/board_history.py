@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, false, func, null, or_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, false, func, literal, null, or_, select, tuple_
 
 from newsspider.config.periods import Period
 from newsspider.library.boards.entries import entry_of, idle_parameters, split_link
@@ -103,7 +103,11 @@ class Board:
 def boards_with(connection: Connection, urls: Sequence[str]) -> Sequence[Row]:
     """The portal, board and url of each board that has ranked one of these addresses."""
     columns = (*_NAMES, board_rows.c.url)
-    statement = select(*columns).join_from(board_snapshots, board_rows).where(or_(*map(_links_to, urls)))
+    statement = (
+        select(*columns)
+        .join_from(board_snapshots, board_rows)
+        .where(or_(*(_links_to(literal(url)) for url in urls)))
+    )
     rows = connection.execute(
         statement.add_columns(null().label("title")).distinct().order_by(*columns)
     ).all()
@@ -111,11 +115,11 @@ def boards_with(connection: Connection, urls: Sequence[str]) -> Sequence[Row]:
     return list({(*row[:2], boards[row[:2]].entry(row)): row for row in rows}.values())
 
 
-def _links_to(url: str) -> ColumnElement[bool]:
+def _links_to(url: ColumnElement[str]) -> ColumnElement[bool]:
     """Boards add parameters such as `from=rank`. The range lets the index serve, in any collation."""
     link = board_rows.c.url
-    with_more = link.startswith(url + ("&" if "?" in url else "?"), autoescape=True)
-    return link.between(url, f"{url}zzzz") & ((link == url) | with_more)
+    start = func.substr(link, 1, func.length(url) + 1)
+    return link.between(url, url + "zzzz") & start.in_([url, url + "?", url + "&"])
 
 
 def stream_rows(database: Database, selection: Selection) -> Iterator[Row]:
@@ -200,13 +204,14 @@ def standings(connection: Connection, period: Period, rows: int) -> list[BoardTo
     return found
 
 
-def best_ranks(connection: Connection, urls: Sequence[str], period: Period) -> list[Rank]:
-    """The highest that any of these addresses reached on each board."""
-    statement = select(*_NAMES, func.min(board_rows.c.rank)).join_from(board_snapshots, board_rows)
+def best_ranks(connection: Connection, numbers: Sequence[int], period: Period) -> list[Rank]:
+    """The highest that any of these stories reached on each board."""
+    statement = select(*_NAMES, func.min(board_rows.c.rank))
+    statement = statement.join_from(stories, board_rows, _links_to(stories.c.url)).join(board_snapshots)
     statement = statement.where(*snapshot_conditions(Selection(period=period))).group_by(*_NAMES)
     best: dict[str, int] = {}
-    for some in chunks(urls):
-        for portal, name, rank in connection.execute(statement.where(board_rows.c.url.in_(some))):
+    for some in chunks(numbers):
+        for portal, name, rank in connection.execute(statement.where(stories.c.number.in_(some))):
             best[f"{portal} {name}"] = min(rank, best.get(f"{portal} {name}", rank))
     return [Rank(board, rank) for board, rank in sorted(best.items())]
 

@@ -46,6 +46,7 @@ _STORIES_AT_ONCE = 100
 # A topic with this many times the stories that are wanted is quicker to find by going back through all.
 _SOON_FOUND = 20
 _ZONES_APART = timedelta(days=2)
+_TAGS = story_topics.alias()
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 
 
@@ -294,11 +295,10 @@ def _conditions(
     connection: Connection, selection: Selection, among_few: bool = False
 ) -> Iterator[ColumnElement[bool]]:
     if selection.tag:
-        tags = story_topics.alias()
-        tagged = select(tags.c.story).where(tags.c.topic == selection.tag)
+        tagged = select(_TAGS.c.story).where(_TAGS.c.topic == selection.tag)
         # SQLite reads all of a topic's tags for IN, which pays only if nothing else narrows the search.
         if among_few or selection.period or selection.query or selection.starred:
-            yield tagged.where(tags.c.story == stories.c.number).correlate(stories).exists()
+            yield tagged.where(_TAGS.c.story == stories.c.number).correlate(stories).exists()
         else:
             yield stories.c.number.in_(tagged)
     if selection.any_of:

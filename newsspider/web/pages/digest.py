@@ -17,18 +17,23 @@ from newsspider.web.language import chosen
 
 pages = Blueprint("digest", __name__)
 
+# On the page of all topics, so that it opens quickly however many there are.
+_TOPICS_WITH_EVENTS = 3
+
 
 @pages.get("/digest")
 def index() -> str:
     backlog, dates = freshness.catch_up(), freshness.recent_dates()
     with storage().database.reading() as connection:
         names = lookups.topic_names(connection)
-    digest = _digest(dates)
+    most = None if any(_choices().values()) else _TOPICS_WITH_EVENTS
+    digest = _digest(dates, most)
     layout = Layout(digest, lambda figure: link("results.index", figure.filters, reprints="show"))
     return render_template(
         "digest.html",
         body=Markup(html_of(layout.in_full())),
         period=digest.period,
+        further=[one.name for one in digest.topics[most:] if most and one.stories.count],
         choices=_choices(),
         topics=names,
         dates=dates,
@@ -49,6 +54,8 @@ def _choices() -> dict[str, Any]:
     return {"topic": list(filter(None, topics)), "starred": argument("starred")}
 
 
-def _digest(dates: dict[str, str]) -> Digest:
+def _digest(dates: dict[str, str], most_topics: int | None = None) -> Digest:
     since, until = dates["since"], dates["until"]
-    return make_digest(storage().database, since=since, until=until, language=chosen(), **_choices())
+    return make_digest(
+        storage().database, since=since, until=until, language=chosen(), most_topics=most_topics, **_choices()
+    )

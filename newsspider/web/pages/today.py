@@ -22,6 +22,7 @@ pages = Blueprint("today", __name__)
 
 _EVENTS_A_TOPIC = 5
 _EVENTS_WITHOUT_TOPICS = 15
+_TOPICS_WITH_EVENTS = 8  # The others are a click away.
 _NEW_STORIES_SHOWN = 5
 _PAUSE_BETWEEN_VISITS = 30 * 60
 _VISIT_REMEMBERED = 400 * 86_400
@@ -69,11 +70,14 @@ def index() -> Response:
         visit = Visit.now(latest)
         by_topic = {topic.name: replace(recent, tag=topic.name) for topic in topics.all_topics(connection)}
         limit = _EVENTS_A_TOPIC if by_topic else _EVENTS_WITHOUT_TOPICS
+        counts = {name: query.count(connection, chosen) for name, chosen in by_topic.items()}
+        busiest = sorted(counts, key=lambda name: -counts[name])
         sections = [
-            (name, query.count(connection, chosen), events.main_events(connection, chosen, limit))
-            for name, chosen in (by_topic | {"": recent}).items()
+            (name, counts[name], events.main_events(connection, by_topic[name], limit))
+            for name in busiest[:_TOPICS_WITH_EVENTS]
         ]
-        sections.sort(key=lambda section: (not section[0], -section[1]))  # The busiest topic first.
+        sections += [(name, counts[name], []) for name in busiest[_TOPICS_WITH_EVENTS:]]
+        sections.append(("", query.count(connection, recent), events.main_events(connection, recent, limit)))
         followed = sources.all_sources(connection)
         paused = {source.site for source in followed} - {s.site for s in followed if not s.paused}
         found = {
