@@ -14,12 +14,14 @@ from sqlalchemy import Connection, Text, cast, func, literal, select
 
 from newsspider.alerts.setup import add_channel
 from newsspider.frontier.answers import Fate
+from newsspider.frontier.keys import url_key
 from newsspider.library.alerts import messages
 from newsspider.library.analysis import analyser, topics
 from newsspider.library.analysis.schema import story_events, topic_marks
 from newsspider.library.analysis.schema import topics as topic_rows
 from newsspider.library.database import insert_rows
-from newsspider.library.frontier.schema import crawls, frontier
+from newsspider.library.files.archive import ArchiveWriter
+from newsspider.library.frontier.schema import crawls, frontier, pages
 from newsspider.library.schema import (
     board_rows,
     board_snapshots,
@@ -33,6 +35,7 @@ from newsspider.library.sites.schema import site_health
 from newsspider.library.sources import sources
 from newsspider.library.storage import Storage
 from newsspider.library.stories import lookups, search_index
+from newsspider.parsing.capture import Capture
 from newsspider.search.tokens import story_tokens
 from newsspider.text.reasons import Reason
 from newsspider.text.words import words_in
@@ -58,6 +61,7 @@ def busy_desk(folder: Path, count: int, language: Language) -> Storage:
         for fill in (_stories, _rising_words, _boards, _runs, _frontier):
             fill(connection, count)
         _files(storage, connection, count)
+        _archive(storage, connection, count)
         sources.add(connection, [f"http://{site}/" for site in SITES], datetime.now())
         for number in range(300):
             messages.add(connection, 1 + number % 3, messages.Message("stories", "News", [], time.time()))
@@ -111,6 +115,23 @@ def _files(storage: Storage, connection: Connection, count: int) -> None:
     attached = {"url": "http://site0.example/1.pdf", "name": "1.pdf", "path": "attachments/1.pdf"}
     attached |= {"size": 1_000_000, "text": "", "error": None}
     connection.execute(story_texts.update().filter_by(story=count - 1).values(attachments=[attached]))
+
+
+def _archive(storage: Storage, connection: Connection, count: int) -> None:
+    """The last but one story's site has its pages, each with a portal's thousand links."""
+    writer, site = ArchiveWriter(storage, 1), SITES[(count - 1) % len(SITES)]
+    links = "".join(f'<li><a href="/news/{n}.html">另一篇新闻的标题，第{n}条</a></li>' for n in range(1000))
+    for row in connection.execute(
+        select(stories, story_texts).join(story_texts).where(stories.c.site == site)
+    ).all():
+        body = "".join(f"<p>{line}</p>" for line in row.text.splitlines())
+        page = f"<h1>{row.title}</h1><p>{row.published}</p><div id=text>{body}</div><ul>{links}</ul>"
+        path, offset = writer.write(Capture(row.url, page.encode(), row.fetched_at))
+        fetch = {"url": row.url, "fetched_at": row.fetched_at, "outcome": str(Fate.SAVED), "reason": ""}
+        place = {"key": url_key(row.url), "is_story": True, "archive_path": path, "archive_offset": offset}
+        connection.execute(pages.insert(), fetch | place)
+        connection.execute(stories.update().filter_by(id=row.id).values(page_urls=[row.url]))
+    writer.close()
 
 
 def _boards(connection: Connection, count: int) -> None:

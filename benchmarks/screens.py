@@ -42,6 +42,7 @@ def typed_addresses(language: Language, count: int) -> list[str]:
         "/?page=1000",
         f"/download.xlsx?q={rare}",
         f"/story/{count - 1}",
+        f"/story/{count - 1}/mend?field=text&at=4",
         *(f"/{page}?since=7d" for page in ("today", "events", "digest")),
         "/today/new?after=0",
         f"/trends?q={rare}&q={common}&q={commonest}",

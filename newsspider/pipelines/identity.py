@@ -74,7 +74,9 @@ class IdentityPipeline:
         ):
             return True
         if stored.run_id == self._batches.store.run.id and not (entry.failures or entry.is_recheck):
-            return False
+            # A correction may have given it pictures that nobody has asked for.
+            tried = len(earlier.images) + len(earlier.image_failures)
+            return plan.arguments.images and tried < len(earlier.image_urls)
         if plan.rereads or (earlier.complete and entry.history.is_unconfirmed):
             return True
         changed = offer.is_edit is None and (earlier.title, earlier.text) != (story.title, story.text)

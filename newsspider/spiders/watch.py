@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import partial
 from time import time
 from typing import TYPE_CHECKING, Any
@@ -26,7 +26,10 @@ from newsspider.spiders import news
 from newsspider.urls import host_of
 
 if TYPE_CHECKING:
+    from newsspider.crawl.leases import Lease
     from newsspider.crawl.supervisor import Step
+    from newsspider.frontier.answers import Moved, Reading
+    from newsspider.parsing.capture import Capture
     from newsspider.rules.boards import BoardRule
     from newsspider.web.server import ReaderProcess
 
@@ -41,6 +44,9 @@ class WatchSpider(news.NewsSpider):
     # `scrapy watch` gives it.
     reader_process: ReaderProcess | None = None
 
+    # Of the sources and rules that it follows, with the day.
+    _version: tuple[str, date | None] = "", None
+
     def make_plan(self, given: dict[str, Any]) -> Plan:
         return super().make_plan({name: given[name] for name in given if name != "reader_process"})
 
@@ -48,7 +54,6 @@ class WatchSpider(news.NewsSpider):
         """Goes on for as long as the run does, and yields each source's seed as it comes."""
         run, supervisor = self.news_run, self.news_run.supervisor
         self._board_tasks: list[asyncio.Task[None]] = []
-        self._version: object = None
         if self.reader_process:
             supervisor.start(Part.READER, partial(supervisor.in_thread, self.reader_process.keep_up))
         with suppress(Stopped):
@@ -56,6 +61,13 @@ class WatchSpider(news.NewsSpider):
                 for request in await supervisor.insist(Part.SOURCES, self._look_at_library, Exception):
                     yield request
                 await run.stopper.wait(LOOK_AT_LIBRARY_SECONDS)
+
+    async def _read(self, lease: Lease, capture: Capture) -> Reading | Moved:
+        """A story that was queued again by a mend must not be read back by the rules from before it."""
+        run, is_queued_again = self.news_run, lease.entry.story_id and not lease.entry.is_recheck
+        while is_queued_again and await run.batches.read(sources.version) != self._version[0]:
+            await run.stopper.wait(LOOK_AT_LIBRARY_SECONDS)
+        return await super()._read(lease, capture)
 
     async def _look_at_library(self) -> list[Request]:
         run = self.news_run

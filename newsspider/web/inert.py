@@ -19,7 +19,7 @@ POLICY = (
     "frame-ancestors 'self'; sandbox allow-same-origin allow-top-navigation-by-user-activation"
 )
 # A page is shown up to so many nodes.
-MOST_NODES = 40_000
+MOST_NODES = 120_000
 # Shorter, a line among links is one of their labels.
 LABEL = 7
 

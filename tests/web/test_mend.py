@@ -8,8 +8,9 @@ import pytest
 from lxml import html
 from sqlalchemy import func, select
 
+from newsspider.library.database import clock
 from newsspider.library.mends import rereading
-from newsspider.library.schema import stale_stories, story_changes, story_texts, story_versions
+from newsspider.library.schema import runs, stale_stories, story_changes, story_texts, story_versions
 from newsspider.library.storage import Storage
 from newsspider.library.stories import corrections
 from newsspider.library.stories.story_reader import stories_after
@@ -20,8 +21,9 @@ from tests.support.commands import command
 from tests.support.forks import die, fork
 from tests.support.misread import misread, slogan, stock_pages
 from tests.support.pages import headline, links, paragraphs, story
+from tests.support.processes import wait_until
 from tests.support.screens import address, text, texts
-from tests.support.stocking import library_options, make_story, stock
+from tests.support.stocking import library_options, make_story, stock, stock_run
 
 only_sqlite = pytest.mark.parametrize("database_url", [None])
 
@@ -184,6 +186,19 @@ def test_a_story_that_was_on_its_way_is_mended_too(storage, page, click, submit,
     catch_up(storage)
     assert [one.title for one in stored(storage)] == [headline(0), headline(1)]
     assert not page("/site", name="a.example").css("#rereading")
+
+
+@only_sqlite
+def test_a_crawl_that_began_before_a_mend_cannot_undo_it(storage, click, submit, monkeypatch):
+    monkeypatch.setattr(rereading, "LATEST_ARRIVAL", -1)
+    [first] = stock_pages(storage, *pages_of([0]))
+    stock_run(storage.database, [], outcome=None)
+    save(submit, click(first, "Headline", headline(0)))
+    catch_up(storage)
+    stock(storage.database, first)
+    with storage.database.writing() as connection:
+        connection.execute(runs.update().values(finished_at=clock(connection)))
+    wait_until(lambda: catch_up(storage) or stored(storage)[0].title == headline(0))
 
 
 def read_and_die(folder, database_url):

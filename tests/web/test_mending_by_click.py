@@ -7,7 +7,7 @@ from threading import Thread
 import pytest
 from werkzeug.serving import make_server
 
-from newsspider.library.schema import stories, story_versions
+from newsspider.library.schema import pictures, stories, story_versions
 from newsspider.web import inert
 from newsspider.web.app import create_app
 from newsspider.web.options import Reader
@@ -29,7 +29,10 @@ def test_a_site_is_tried_added_and_mended_in_chinese(browser, site, collector):
 
     def publish():
         number = len(listed)
-        site[pages.path_of(number)] = misread(number, f"{date.today()} 00:00 来源：示例日报")
+        brief = f'<div class="brief"><p>第{number}号泊位今天恢复使用。</p><img src="/{number}.png"></div>'
+        info, far = f"{date.today()} 00:00 来源：示例日报", pages.links(*["/"] * 30)
+        site[pages.path_of(number)] = misread(number, info, after=far + brief)
+        site[f"/{number}.png"] = pages.picture(number)
         listed.append((pages.path_of(number), slogan(number)))
         site["/"] = pages.listing(*reversed(listed))
 
@@ -60,6 +63,12 @@ def test_a_site_is_tried_added_and_mended_in_chinese(browser, site, collector):
         she.sees("共 6 篇，6 篇有变化", "#rereading")
         publish()
         wait_for(pages.headline)
+
+        she.follow(she.link("这里有误"))
+        she.follow(she.link("正文"))
+        tab.frame_locator("iframe").get_by_text("泊位今天").click()
+        she.follow(she.button("Save for this site"))
+        patiently(lambda: sum(map(bool, column(collector, pictures.c.path))) == 7)
 
     publish()
     with watching(collector):

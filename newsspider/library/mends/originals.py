@@ -18,7 +18,7 @@ from newsspider.page.model import Page
 from newsspider.parsing.assembly import join_pages
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.judge import NEWS_WORDS, Judge
-from newsspider.parsing.parser import Context, Parser
+from newsspider.parsing.parser import Context, Parsed, Parser
 from newsspider.parsing.story import Story
 from newsspider.rules import Rules
 
@@ -69,10 +69,15 @@ class Original:
             parser.read(capture, number if number > 1 else None, further if number > 1 else self.context)
             for number, capture in enumerate(self.captures.values(), 1)
         ]
-        if not (self.is_archived and parts[0].page and parts[0].links and not parts[0].items):
+        if not (self.is_archived and is_one_web_page(parts[0])):
             return None
         pages = [part.page for part in parts if part.page]
         return join_pages(pages, pages[0]) if len(pages) > 1 else pages[0]
 
     def is_as_read(self, page: Page) -> bool:
         return StaleStory(self.story, self.story.text_path, self.captures).is_as_read(page)
+
+
+def is_one_web_page(result: Parsed) -> bool:
+    """As opposed to data, or a list whose rows are stories."""
+    return bool(result.page and result.links and not result.items)

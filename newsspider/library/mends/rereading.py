@@ -8,7 +8,7 @@ from enum import Enum, auto
 from threading import Event, Lock, Thread
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import Connection, func, select
 
 from newsspider.errors import NewsError
 from newsspider.library.database import clock
@@ -98,11 +98,12 @@ class Change:
         return (page, original.story.published not in dates) if is_as_read else None
 
 
-def begin(connection: Connection, site: str, before: Sequence[Written]) -> None:
-    """`before` are the mends that it had. One that is under way starts afresh."""
+def begin(connection: Connection, site: str, before: Sequence[Written] | None) -> None:
+    """`before` are the mends that it had, if they have changed. One that is under way starts afresh."""
     earlier = job.earlier if (job := _job(connection, site)) else []
-    mends, newest = list(map(asdict, before)), connection.scalar(select(func.max(stories.c.number))) or 0
-    _store(connection, site, Job(clock(connection), [mends, *earlier], newest + 1, newest + 1))
+    earlier = earlier if before is None else [list(map(asdict, before)), *earlier]
+    newest = connection.scalar(select(func.max(stories.c.number))) or 0
+    _store(connection, site, Job(clock(connection), earlier, newest + 1, newest + 1))
 
 
 def progress(connection: Connection, site: str) -> Progress | None:
@@ -154,7 +155,7 @@ def _go_on(storage: Storage, site: str) -> bool:
         with storage.database.reading() as connection:
             if not (is_ours and (job := _job(connection, site))):
                 return False
-            may_end = _none_can_arrive(connection, job)
+            now, unaware_until = clock(connection), _unaware_until(connection, job)
             own = select(stories.c.number, stories.c.id).where(stories.c.site == site).limit(AT_ONCE)
             older = own.where(stories.c.number < job.start).order_by(stories.c.number.desc())
             later = own.where(stories.c.number >= job.stop).order_by(stories.c.number)
@@ -166,17 +167,20 @@ def _go_on(storage: Storage, site: str) -> bool:
             place = {"start": min(job.start, *numbers), "stop": max(job.stop, max(numbers) + 1)}
             counts = len(rows), results.count(Result.CHANGED), results.count(Result.LEFT)
             _record(storage, site, job, *counts, **place)
-        elif may_end:
+        elif job.began_at < unaware_until < now:  # It may have corrected some back.
+            with storage.database.writing() as connection:
+                begin(connection, site, None)
+            return True
+        elif now > max(job.began_at + LATEST_ARRIVAL, unaware_until):
             _record(storage, site, job, is_open=False, earlier=[])
         return bool(rows)
 
 
-def _none_can_arrive(connection: Connection, job: Job) -> bool:
-    """Only `watch` takes up new rules as it runs."""
-    now = clock(connection)
-    unaware = runs.c.finished_at.is_(None), runs.c.lease_until > now, runs.c.started_at < job.began_at
-    return now > job.began_at + LATEST_ARRIVAL and not connection.scalar(
-        select(exists().where(*unaware, runs.c.command != "watch"))
+def _unaware_until(connection: Connection, job: Job) -> float:
+    """When the last run ends that has the earlier mends. Only `watch` takes up new rules as it runs."""
+    end = func.max(func.coalesce(runs.c.finished_at, runs.c.lease_until))
+    return (
+        connection.scalar(select(end).where(runs.c.started_at < job.began_at, runs.c.command != "watch")) or 0
     )
 
 

@@ -21,7 +21,7 @@ from newsspider.library.sites import moves, rules
 from newsspider.library.storage import Storage
 from newsspider.library.stories.corrections import corrected
 from newsspider.page.document import Document
-from newsspider.parsing.parser import Opened
+from newsspider.parsing.parser import Opened, Parsed
 from newsspider.parsing.story import Story
 from newsspider.rules import Rules
 from newsspider.rules.written import Written
@@ -94,11 +94,9 @@ class Trial:
         position = position_for(click.field, click.equals(extent), self.page.own, alike, click.fetched_at)
         return Choice(click.field, position, where or (position,)) if position else None
 
-    def takes_effect(self, choice: Choice) -> bool:
-        """On the page that was clicked. A choice that would leave it without a body does not."""
-        capture = list(self.original.captures.values())[self.part]
-        parser = self.original.parser(self._change(choice).now)
-        return choice.field in parser.read(capture, None, self.original.context).mended
+    def on_this_page(self, choice: Choice | None = None) -> Parsed:
+        parser = self.original.parser(self._change(choice).now if choice else self.rules)
+        return parser.read(list(self.original.captures.values())[self.part], None, self.original.context)
 
     def on_this_story(self, choice: Choice) -> Comparison | None:
         """None if it would have to be left alone."""

@@ -12,7 +12,7 @@ from werkzeug import Response
 from newsspider.layouts.model import Layout
 from newsspider.library.mends import changes, rereading
 from newsspider.library.mends.changes import Choice
-from newsspider.library.mends.originals import Original
+from newsspider.library.mends.originals import Original, is_one_web_page
 from newsspider.library.sites import rules
 from newsspider.library.stories.query import storable
 from newsspider.library.stories.story_reader import load_story
@@ -76,7 +76,7 @@ def _offer_mends(state: BlueprintSetupState) -> None:
 def show(id: str) -> Response:
     trial, name = _trial(id), _field_name(argument("field") or "title")
     original, clicked = trial.original, request.args.get("at", type=int)
-    is_shown = original.is_archived and (clicked is not None or original.read(trial.rules) is not None)
+    is_shown = original.is_archived and (clicked is not None or is_one_web_page(trial.on_this_page()))
     response = make_response(
         render_template(
             "mend.html",
@@ -163,13 +163,12 @@ def _try(trial: Trial, name: str, clicked: int) -> Tried:
     if (usual := trial.choose(click, extent)) is None:
         return replace(tried, problem=_NO_POSITION)
     choices = [usual, replace(usual, is_whole=True)] if name in ("title", "text") else [usual]
-    results = list(map(trial.on_this_story, choices))
-    which = -1 if argument("whole") else 0
-    choice, own = choices[which], results[which]
-    if own is None:
+    results, which = list(map(trial.on_this_page, choices)), -1 if argument("whole") else 0
+    choice, values = choices[which], {getattr(one.page, name, None) for one in results}
+    tried = replace(tried, choice=choice, may_be_whole=len(values) > 1)
+    if (own := trial.on_this_story(choice)) is None:
         return replace(tried, problem=_REWORDED)
-    tried = replace(tried, choice=choice, may_be_whole=results[0] != results[-1])
-    if not trial.takes_effect(choice) or (name == "remove" and own.before == own.after):
+    if name not in results[which].mended or (name == "remove" and own.before == own.after):
         return replace(tried, problem=_NO_VALUE[name])
     return replace(tried, own=own, others=tuple(trial.on_other_stories(choice)))
 

@@ -19,6 +19,7 @@ async function choose(address) {
     morph(panel, parse(await response.text()).getElementById("choice"));
     history.replaceState(null, "", address);
     markChoice();
+    panel.firstElementChild.scrollIntoView({ block: "nearest" });
   } catch {
     if (!signal.aborted) location.assign(address);
   }
