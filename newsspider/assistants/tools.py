@@ -20,7 +20,7 @@ from newsspider.library.time_zone import now_of, zone_of
 from newsspider.parsing.story import Story, searched_text
 from newsspider.reports import status
 from newsspider.search.snippets import snippet
-from newsspider.text.display import shortened
+from newsspider.text.display import counted, shortened
 from newsspider.topics.query import hints
 from newsspider.urls import without_login
 
@@ -222,7 +222,7 @@ class _Citer:
             "site_name": self._names(row.site) if row.kind == "site" else None,
             "healthy": row.healthy,
             "state": row.state,
-            "reason": row.reason if row.kind not in ("channel", "watch") else None,
+            "reason": None if row.kind in ("channel", "watch") else row.reason or None,
             "since": None if row.healthy else since,
             "last_story_at": last,
             "gaps": len(row.gaps) or None,
@@ -267,5 +267,7 @@ def _notes(connection: Connection, chosen: Selection, analysed: bool = False) ->
         notes.append(f"About {left} stories are not yet in topics and events; `watch` or `events` sorts them")
     for name, count in answers.pending_counts(connection).items():
         if name in chosen.tags:
-            notes.append(f"{count} more stories fit the query of {name}, and wait for a model's answer")
+            notes.append(
+                f"Left out of {name} until a model has answered: {counted(count, 'story', 'stories')}"
+            )
     return {"notes": notes}

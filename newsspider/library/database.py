@@ -68,12 +68,19 @@ def damaged(name: str, cause: str) -> DatabaseError:
 class Database:
     """Hands out transactions, and turns the driver's errors into one readable line."""
 
-    def __init__(self, folder: Path, url: str | None = None, secret_key: str | None = None) -> None:
+    def __init__(
+        self, folder: Path, url: str | None = None, secret_key: str | None = None, *, read_only: bool = False
+    ) -> None:
         address = _parse_url(url) if url else URL.create("sqlite", database=str(folder / SQLITE_FILE))
         self.file = Path(address.database or "") if address.get_backend_name() == "sqlite" else None
         self.name = str(self.file or address.set(query={}).render_as_string(hide_password=True))
-        self.engine = _sqlite_engine(address, self.file) if self.file else _postgres_engine(address)
+        self.engine = (
+            _sqlite_engine(address, self.file, read_only) if self.file else _postgres_engine(address)
+        )
         self.engine.update_execution_options(secret_key=secret_key)  # For `vault`.
+        if read_only:
+            self.read_only = True
+            self.engine.update_execution_options(postgresql_readonly=True)
 
     @cached_property
     def read_only(self) -> bool:
@@ -317,7 +324,7 @@ def _connect_to_read(file: Path) -> sqlite3.Connection:
     return connection
 
 
-def _sqlite_engine(address: URL, file: Path) -> Engine:
+def _sqlite_engine(address: URL, file: Path, read_only: bool) -> Engine:
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         raise LibraryError(
             "this Python has SQLite {found}, and {needed} or later is needed:"
@@ -325,7 +332,7 @@ def _sqlite_engine(address: URL, file: Path) -> Engine:
             found=".".join(map(str, sqlite3.sqlite_version_info)),
             needed=".".join(map(str, OLDEST_SQLITE)),
         )
-    if _is_read_only(file):
+    if read_only or _is_read_only(file):
         # A new connection each time, since the library's owner may have begun to write.
         return _engine(address, creator=lambda: _connect_to_read(file), poolclass=NullPool)
     engine = _engine(address, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None})

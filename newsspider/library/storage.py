@@ -38,9 +38,9 @@ class Storage:
         self._settings = {} if settings is None else settings
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         zone = (name := self._settings.get(time_zone.SETTING)) and time_zone.named(str(name))
-        self.database = Database(self.folder, *map(self._settings.get, DATABASE_SETTINGS))
-        if read_only:
-            self.database.read_only = True
+        self.database = Database(
+            self.folder, *map(self._settings.get, DATABASE_SETTINGS), read_only=read_only
+        )
         try:
             if create:
                 self._check_writable()

@@ -102,6 +102,18 @@ def test_two_processes_do_not_ask_the_same(any_desk, model, storage, database_ur
     assert model.headlines == ["青澜召回", "青澜新车"]
 
 
+def test_pending_stories_follow_their_topic(desk):
+    desk.find(story("召回"), story("新车"))
+    rename_topic(desk.database, "负面", "改名")
+    topics.set_topic(desk.database, "改名", "青澜 新车", question=QUESTION)
+    with desk.database.reading() as connection:
+        assert questions.next_pending(connection) is None, "it may no longer fit"
+    catch_up(desk.database)
+    assert desk.read(answers.pending_counts) == {"改名": 1}
+    topics.remove_topic(desk.database, "改名")
+    assert desk.read(answers.pending_counts) == {}
+
+
 def test_a_mark_wins_and_spares_the_request(desk, model):
     recall, launch, marked = story("召回"), story("新车"), story("再召回")
     desk.find(recall, launch, marked)

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from newsspider.alerts.setup import add_channel
+from newsspider.errors import LibraryError
 from newsspider.library import time_zone
 from newsspider.library.analysis.topics import set_topic
 from newsspider.library.sites import names
@@ -116,6 +117,15 @@ def test_no_tool_writes_or_shows_a_secret_though_the_analysis_is_behind(call, st
     assert content() == before
     stock(storage.database, make_story("新泊位", site="d.example"))
     assert call("search", topic="港口")["total"] == 3
+
+
+def test_the_database_itself_refuses_a_write(storage, database_url):
+    with (
+        Storage(storage.folder, {"NEWS_DATABASE": database_url}, read_only=True) as opened,
+        pytest.raises(LibraryError, match=r"read.?only"),
+        opened.database.reading() as connection,
+    ):
+        connection.exec_driver_sql("DELETE FROM properties")
 
 
 def test_a_missing_library_is_an_error_and_is_not_made(tmp_path):

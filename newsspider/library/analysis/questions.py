@@ -23,9 +23,9 @@ _WAITING = (
 _IS_NEWS = _p.news_since.is_not(None) | _p.overdue
 
 
-def next_pending(connection: Connection, *, news_only: bool = False) -> Row[Any] | None:
+def next_pending(connection: Connection) -> Row[Any] | None:
     """News first, then those that have failed least, then the newest. Of a group, its original."""
-    due = _WAITING.where(_p.retry_at <= clock(connection), *[_IS_NEWS] * news_only)
+    due = _WAITING.where(_p.retry_at <= clock(connection))
     order = _IS_NEWS.desc(), _p.tries, stories.c.moment.desc(), _p.story.desc()
     if not (first := connection.execute(due.order_by(*order).limit(1)).first()):
         return None
