@@ -9,7 +9,7 @@ from datetime import datetime, timedelta, tzinfo
 from sqlalchemy import Connection
 
 from newsspider.config.periods import Period, parse_period
-from newsspider.library.analysis import trends
+from newsspider.library.analysis import answers, trends
 from newsspider.library.analysis.topics import all_topics
 from newsspider.library.boards import board_history
 from newsspider.library.boards.board_history import BoardTop
@@ -62,6 +62,7 @@ class Digest:
     boards: list[BoardTop]
     troubles: list[Health]
     names: SiteNames
+    pending: int  # its topics' stories that wait for a model's answer
 
     @property
     def topics(self) -> list[Section]:
@@ -127,6 +128,7 @@ def make_digest(
             [] if starred else board_history.standings(connection, period, _BOARD_ROWS),
             [health for health in all_health(connection) if not health.healthy],
             site_names(connection),
+            answers.count_pending(connection, chosen),
         )
 
 

@@ -104,6 +104,10 @@ class Layout:
                     period=span,
                 )
             )
+        if digest.pending:
+            parts.append(
+                t(" Not yet in their topics, for lack of the model's answer: {n:,}.", n=digest.pending)
+            )
         return parts + [t(" A crawl's topic kept other stories out.")] * digest.is_narrowed
 
     def _summary(self) -> Iterator[Block]:

@@ -19,6 +19,8 @@ from newsspider.library.database import Database
 from newsspider.library.sources import sources
 from newsspider.library.stories import query
 from newsspider.library.stories.story_writer import Draft, store
+from newsspider.reports.digest import make_digest
+from newsspider.reports.digest_formats import render_digest
 from tests.support.commands import command
 from tests.support.model import KEY, failing, saying
 from tests.support.pages import add_stories, listing
@@ -112,6 +114,15 @@ def test_pending_stories_follow_their_topic(desk):
     assert desk.read(answers.pending_counts) == {"改名": 1}
     topics.remove_topic(desk.database, "改名")
     assert desk.read(answers.pending_counts) == {}
+
+
+def test_a_digest_says_how_many_of_its_stories_are_pending(desk):
+    desk.find(story("召回", 5), story("新车", 6), story("旧闻", 1))
+    for topic, is_said in ((None, True), ("负面", True), ("青澜", False)):
+        digest = make_digest(
+            desk.database, topic=topic, since="2026-12-05", until="2026-12-06", language="en"
+        )
+        assert ("the model's answer: 2." in render_digest(digest, "txt").decode()) is is_said
 
 
 def test_a_mark_wins_and_spares_the_request(desk, model):

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row, func, select
 from newsspider.library.analysis.schema import model_answers, pending_tags, topics
 from newsspider.library.database import chunks, clock, replace_rows
 from newsspider.library.schema import properties, stories
+from newsspider.library.stories import query
 from newsspider.library.time_zone import now_of
 from newsspider.text.ids import key_of
 from newsspider.text.reasons import Reason, code_of
@@ -79,6 +80,13 @@ def pending_counts(connection: Connection) -> dict[str, int]:
     return dict(
         connection.execute(select(_p.topic, func.count()).group_by(_p.topic).order_by(_p.topic)).all()
     )
+
+
+def count_pending(connection: Connection, selection: query.Selection) -> int:
+    """Those that its filters would take, of its topics or else of any."""
+    waiting = select(_p.story).where(*[_p.topic.in_(selection.tags)] * bool(selection.topics))
+    chosen = query.selected(connection, selection.of_topic(None), func.count())
+    return connection.execute(chosen.where(stories.c.number.in_(waiting))).scalar_one()
 
 
 def pending_topics(connection: Connection, story_ids: Collection[str]) -> list[str]:
