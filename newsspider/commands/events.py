@@ -7,7 +7,7 @@ import re
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
-from newsspider.commands._actions import print_json_lines, print_rows, print_table
+from newsspider.commands._actions import print_rows, print_table
 from newsspider.commands._analysis import catch_up, note_hints_for
 from newsspider.commands._filters import add_filter_options, add_limit_option, read_filters, read_limit
 from newsspider.errors import BadInput
@@ -70,10 +70,7 @@ class Command(LibraryCommand):
         with self.open_storage(opts) as storage:
             catch_up(storage.database)
             event = (decisions.merge if action == "merge" else decisions.split)(storage.database, ids)
-        if opts.json:
-            print_json_lines([_record(event)])
-        else:
-            _print_timeline(event)
+        self._show([event.id], opts)
 
 
 def _record(event: Event) -> dict[str, object]:
