@@ -15,7 +15,7 @@ from newsspider.topics.terms import Term
 
 # Beyond these, only the sentences that name the topic are read.
 _OPENING, _SENTENCES_READ = 3, 10
-_TEXT_READ = 6000
+_TEXT_WEIGHED, _TEXT_READ = 400, 6000
 _MOST_SENTENCES = 2
 # Of the headline's words, beside the sentence that has the most.
 _LEAST_TIE = 0.3
@@ -25,6 +25,7 @@ _MOST_REPEATED = 0.5
 _WITH_TOPIC = 1.3
 
 _STOP = re.compile(r"[。！？]+[”’」]?|[.!?][\"”]?(?= [\"“A-Z]|$)")
+_NARROW = re.compile("[\x00-\u2e7f]+")
 _PAIRS = (("“", "”"), ("「", "」"), ("（", "）"), ("《", "》"))
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|St|Prof|Gov|Sen|Rep|Gen|Jr|No)\.$|\b[A-Z]。$")
 # An agency, a place and a day, and then perhaps the reporters.
@@ -76,14 +77,12 @@ def summary(
     names it.
     """
     terms = topic.wanted if topic else ()
+    sentences = next(filter(None, (_fit_sentences(one, terms, neighbours, is_about) for one in reports)), [])
     weights: Counter[str] = Counter()
-    for report in reports:
-        words = Wordage(*report).weights
+    for report in reports if sentences[1:] else ():
+        words = Wordage(report.title, report.body[:_TEXT_WEIGHED]).weights
         weights.update({word: weight * rarity(word) for word, weight in words.items()})
-    for report in reports:
-        if sentences := _fit_sentences(report, terms, neighbours, is_about):
-            return _telling(sentences, weights)
-    return []
+    return _telling(sentences, weights)
 
 
 def is_advert(story: Text) -> bool:
@@ -101,15 +100,14 @@ def _fit_sentences(
         return {word for word in words_in(fold(text)) if not any(word in term.text for term in terms)}
 
     def is_standing(sentence: str) -> bool:
-        words = own_words(sentence)
         return any(
-            sentence in other.body and words.isdisjoint(own_words(other.title)) for other in neighbours
+            sentence in other.body and own_words(sentence).isdisjoint(own_words(other.title))
+            for other in neighbours
         )
 
     title, headline = fold(report.title), own_words(report.title)
     needs_topic = bool(terms) and not any(term.occurs(title, "") for term in terms)
     read = list(dict.fromkeys(_sentences(report.body)))
-    uses = Counter(word for text in read for word in own_words(text))
     ties = [sum(word in folded for word in headline) for folded in map(fold, read)]
     fit, next_best = list[_Sentence](), list[_Sentence]()
     for place, (text, tie) in enumerate(zip(read, ties, strict=True)):
@@ -120,7 +118,8 @@ def _fit_sentences(
         if tie >= max(_LEAST_TIE * max(ties), 1 if has_topic or place < _OPENING else 2):
             (next_best if needs_topic and not has_topic else fit).append(sentence)
         elif has_topic or not (terms or place):
-            is_of_the_text = len(read) == 1 or sum(uses[word] > 1 for word in own_words(text)) > 1
+            rest = fold("".join(read[:place] + read[place + 1 :]))
+            is_of_the_text = not rest or sum(word in rest for word in own_words(text)) > 1
             next_best += [sentence] * is_of_the_text
     return fit or sorted(next_best, key=lambda one: (not one.has_topic, one.place))[:1]
 
@@ -174,4 +173,4 @@ def _ends(line: str, start: int) -> Iterator[int]:
 
 
 def _width(text: str) -> int:
-    return len(text) + sum(character >= "\u2e80" for character in text)
+    return len(text) + len(_NARROW.sub("", text))

@@ -124,9 +124,17 @@ class Layout:
         leading: dict[str, str | Span] = {"site": digest.names(site), "stories": self._stories(figures[-1])}
         yield Piece("item", *_filled(t("Leading site: {site}, with {stories}"), **leading))
         for section in digest.sections:
+            parts: list[str | Span] = []
+            if section.name:
+                change = self._change(section.stories, section.before)
+                parts = _filled(
+                    t("{title}: {topics}"), title=section.name, topics=self._stories(section.stories)
+                )
+                parts += [f" ({change})"] * bool(change)
             for item in section.items[:1]:
-                name = section.name or t("Main events")
-                yield Piece("item", t("{title}: {topics}", title=name, topics=item.lead.title))
+                parts += [" · "] * bool(parts) + [t("Main event: {title}", title=item.lead.title)]
+            if parts:
+                yield Piece("item", *parts)
 
     def _charts(self, volumes: Volumes) -> Iterator[Block]:
         digest, t = self.digest, self.words.t

@@ -16,7 +16,7 @@ _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>#|~&$]|:(?=//)|(?<=www)\.|@")
 _STARTS_MARKDOWN_LIST = re.compile(r"^(\d+(?=[.)] )|(?=[-+=]))")
 _STYLE = f"""
 body {{ max-width: 46rem; margin: 2rem auto; padding: 0 1rem; color: #1c1f23; background: #fff;
-  font: 16px/1.7 system-ui, "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", Carried, sans-serif;
+  font: 16px/1.7 Carried, system-ui, sans-serif;
   overflow-wrap: anywhere }}
 h1, h2 {{ color: #{NAVY} }}
 h1 {{ margin: 0; font-size: 1.9rem; line-height: 1.4 }}

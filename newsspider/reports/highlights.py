@@ -20,8 +20,7 @@ from newsspider.text.words import Wordage
 from newsspider.topics.query import Topic, match_topics, mentions
 from newsspider.topics.relevance import emphasis
 
-_EVENTS_WEIGHED = 120
-_REPORTS_READ, _NEIGHBOURS_READ = 6, 20
+_REPORTS_READ, _NEIGHBOURS_READ = 6, 10
 _MOST_LINKS = 4
 # A word of the topic in the headline, or five in a short text. Those stories go first.
 _LEAST_RELEVANCE = 0.3
@@ -48,7 +47,9 @@ def highlights(
     What the user starred is all main.
     """
     topic, is_judged = _topic_of(connection, selection)
-    found = main_events(connection, selection, max(_EVENTS_WEIGHED * bool(topic), 2 * limit) + len(told))
+    # A stored topic's events come by their relevance too, so fewer need weighing.
+    weighed_for_each = 20 if selection.query else 6 if selection.tag else 2
+    found = main_events(connection, selection, weighed_for_each * limit + len(told))
     wholes = {event.id: event for event in found if event.id not in told}
     events = [Event(id_, [one for one in event.reports if one.selected]) for id_, event in wholes.items()]
     relevance = _relevance(connection, selection, [one for event in events for one in event.reports])
@@ -65,7 +66,8 @@ def highlights(
 
     main: list[Item] = []
     passing: list[Item] = []
-    for event in sorted((event for event in events if event.reports), key=standing, reverse=True):
+    weighed = sorted((event for event in events if event.reports), key=standing, reverse=True)[: 2 * limit]
+    for place, event in enumerate(weighed):
         if len(main) + len(passing) == limit:
             break
         own = Event(event.id, about(event) or event.reports)
@@ -75,7 +77,7 @@ def highlights(
         is_about = bool(about(event) or (topic and emphasis(topic, Wordage(*texts[0])) >= _LEAST_EMPHASIS))
         sentences = summary(texts, topic, _neighbours(connection, lead), is_about=is_about)
         says_nothing = topic and not (sentences or mentions([topic], lead.title) or least == 0)
-        if says_nothing and len(events) > limit:
+        if says_nothing and len(weighed) - place > limit - len(main + passing):  # Another can take its place.
             continue
         stories = Figure(len(event.reports), replace(selection, event=event.id))
         ranks = board_history.best_ranks(connection, [one.number for one in event.reports], selection.period)

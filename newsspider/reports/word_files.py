@@ -1,7 +1,6 @@
 """A document as a Word file. Its charts are Word's own, each with the workbook that lets a reader edit it."""
 
 import io
-import math
 from itertools import cycle
 from typing import Any
 from uuid import uuid4
@@ -41,7 +40,7 @@ _SIZES = {
 }
 _WIDTH = Cm(16)
 _CHART_FONT = {"name": "Calibri", "size": 9, "color": "#404040"}
-_MOST_LABELS = 11
+_MOST_LEVEL_LABELS, _MOST_ROWS_TOGETHER = 11, 12
 _LABEL_PARTS = ("LegendKey", "Val", "CatName", "SerName", "Percent", "BubbleSize")
 
 
@@ -116,13 +115,16 @@ def _add_table(file: Any, table: Table) -> None:
     for line, row in enumerate(table.rows):
         for place, (cell, span) in enumerate(zip(added.add_row().cells, row, strict=True)):
             [paragraph] = cell.paragraphs
-            paragraph.style = "Cell"
+            paragraph._p.style = "Cell"  # By its id; a name is sought anew for each cell.
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if place else None
-            paragraph.paragraph_format.keep_with_next = line < len(table.rows) - 1
+            paragraph.paragraph_format.keep_with_next = (
+                not line or line + 1 < len(table.rows) <= _MOST_ROWS_TOGETHER
+            )
             paragraph.add_run(span.text).bold = not line
             paragraph._p.getparent().get_or_add_tcPr().extend(
                 map(parse_xml, [rule] if line else [rule, wash])
             )
+    added.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # Again on each page.
 
 
 def _add_chart(file: Any, chart: Chart, number: int) -> None:
@@ -212,7 +214,8 @@ def _frame(drawn: Any, chart: Chart) -> None:
     elif chart.form == "over_time":
         is_low = max(max(values) for _, values in chart.series) < 6  # No half stories on the axis.
         scale = {"min": 0, "major_unit": 1 if is_low else None, "line": {"none": True}}
-        drawn.set_x_axis(plain | {"line": rule, "interval_unit": math.ceil(len(chart.labels) / _MOST_LABELS)})
+        slant = {"rotation": -45 * (len(chart.labels) > _MOST_LEVEL_LABELS)}
+        drawn.set_x_axis(plain | {"line": rule, "num_font": _CHART_FONT | slant})
         drawn.set_y_axis(plain | scale | {"major_gridlines": {"visible": True, "line": rule}})
 
 
