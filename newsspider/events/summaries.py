@@ -18,7 +18,7 @@ _OPENING, _SENTENCES_READ = 3, 10
 _TEXT_WEIGHED, _TEXT_READ = 400, 6000
 _MOST_SENTENCES = 2
 # Of the headline's words, beside the sentence that has the most.
-_LEAST_TIE = 0.3
+_LEAST_TIE, _LEAD_TIE = 0.3, 0.6
 # In columns, of which a Chinese character takes two.
 _SHORTEST, _LONGEST, _ROOM = 30, 360, 400
 _MOST_REPEATED = 0.5
@@ -48,7 +48,7 @@ _CONTACT = re.compile(
 )
 # It leans on the sentence before it.
 _LEANS = re.compile(
-    r"[\"']?(?:[他她它这那其该此而但也—]|双方|对此|不过|同时|另外|因此|所以|随后|(?:he|she|it|they|this|but|and)\b)"
+    r"[\"']?(?:[他她它这那其该此而但也—]|双方|对此|并且|比如|不过|同时|另外|因此|所以|随后|(?:he|she|it|they|this|but|and)\b)"
 )
 
 
@@ -116,7 +116,8 @@ def _fit_sentences(
             continue
         sentence = _Sentence(text, place, frozenset(words_in(fold(text))), has_topic)
         if tie >= max(_LEAST_TIE * max(ties), 1 if has_topic or place < _OPENING else 2):
-            (next_best if needs_topic and not has_topic else fit).append(sentence)
+            is_lead = not fit and place < _OPENING and tie >= _LEAD_TIE * max(ties)
+            (fit if has_topic or is_lead or not needs_topic else next_best).append(sentence)
         elif has_topic or not (terms or place):
             rest = fold("".join(read[:place] + read[place + 1 :]))
             is_of_the_text = not rest or sum(word in rest for word in own_words(text)) > 1
@@ -133,10 +134,12 @@ def _telling(left: list[_Sentence], weights: Counter[str]) -> list[str]:
         return news / math.sqrt(1 + sentence.place) * (_WITH_TOPIC if sentence.has_topic else 1)
 
     def stands(sentence: _Sentence) -> bool:
-        return not _LEANS.match(fold(sentence.text)) or any(one.place + 1 == sentence.place for one in chosen)
+        follows = sentence.place in (0, *(one.place + 1 for one in chosen))
+        return follows or not _LEANS.match(fold(sentence.text))
 
-    while len(chosen) < _MOST_SENTENCES and (free := list(filter(stands, left)) or (not chosen and left)):
-        chosen.append(best := max(free, key=worth))
+    while len(chosen) < _MOST_SENTENCES and (free := list(filter(stands, left))):
+        # News opens with what happened.
+        chosen.append(best := free[0] if not chosen and free[0].place < _OPENING else max(free, key=worth))
         said |= best.words
         room = _ROOM - sum(_width(sentence.text) for sentence in chosen)
         left = [

@@ -74,7 +74,8 @@ def highlights(
         texts, lead = _texts(connection, own), own.lead
         if all(map(is_advert, texts)) and not selection.starred:
             continue
-        is_about = bool(about(event) or (topic and emphasis(topic, Wordage(*texts[0])) >= _LEAST_EMPHASIS))
+        is_about = bool(about(event)) or bool(topic and mentions([topic], lead.title))
+        is_main = is_about or bool(topic and emphasis(topic, Wordage(*texts[0])) >= _LEAST_EMPHASIS)
         sentences = summary(texts, topic, _neighbours(connection, lead), is_about=is_about)
         says_nothing = topic and not (sentences or mentions([topic], lead.title) or least == 0)
         if says_nothing and len(weighed) - place > limit - len(main + passing):  # Another can take its place.
@@ -90,7 +91,7 @@ def highlights(
             _links(connection, event, lead),
             ranks,
         )
-        (main if is_about else passing).append(item)
+        (main if is_main else passing).append(item)
     return main, passing
 
 

@@ -7,6 +7,7 @@ import docx
 import pytest
 
 from newsspider.alerts.setup import add_channel
+from newsspider.library.alerts import messages
 from newsspider.library.analysis.topics import remove_topic, set_topic
 from tests.support.stocking import make_story
 
@@ -121,3 +122,13 @@ def test_a_topics_digest_ends_with_the_topic(desk, at_seven):
     remove_topic(desk.database, "交通")
     desk.wait(DAY)
     assert (list(map(titles, robot.taken)), list(desk.failing())) == ([["港口扩建"]], ["webhook"])
+
+
+def test_a_deleted_story_does_not_go_out_in_a_waiting_file(desk, at_seven):
+    robot = at_seven(desk).robot("wecom", weekly="Thu 06:00", quiet="05:00-09:00", timezone="Asia/Shanghai")
+    desk.find(gone := story("港口扩建工程", -2), story("湿地候鸟", -2))
+    desk.wait(1)
+    with desk.database.writing() as connection:
+        messages.withdraw(connection, [gone])
+    desk.wait(3 * HOUR)
+    assert not robot.files and "湿地候鸟" in "".join(robot.texts) and gone.title not in "".join(robot.texts)

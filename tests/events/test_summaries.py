@@ -59,6 +59,6 @@ def test_what_a_site_says_under_unrelated_headlines_is_not_taken():
     assert summary([story], None, [Text("新桥通车", story.body)]) == [slogan, OPENED]
 
 
-def test_under_a_headline_of_something_else_a_sentence_names_the_topic():
+def test_in_a_story_of_something_else_a_sentence_names_the_topic():
     buses = "通车后，青澜生产的十辆公交车率先驶过望鹭大桥。"
-    assert summary([Text(TITLE, OPENED + buses)], parse_topic("青澜")) == [buses]
+    assert summary([Text(TITLE, OPENED + buses)], parse_topic("青澜"), is_about=False) == [buses]
