@@ -102,7 +102,7 @@ def sentences_of(connection: Connection, event: Event) -> list[str]:
 def _topic_of(connection: Connection, selection: Selection) -> tuple[Topic | None, bool]:
     """Its words, and whether it takes only stories that are about it."""
     if row := connection.execute(select(topics).filter_by(name=selection.tag or "")).first():
-        return parse_stored(connection, row.query, row.name), row.match == "about"
+        return parse_stored(connection, row.query, row.name), row.match == "about" or bool(row.question)
     return selection.query, False
 
 
