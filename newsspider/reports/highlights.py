@@ -17,7 +17,7 @@ from newsspider.library.schema import stories, story_texts, story_topics
 from newsspider.library.stories.query import Selection
 from newsspider.reports.volumes import Figure
 from newsspider.text.words import Wordage
-from newsspider.topics.query import Topic, match_topics, mentions
+from newsspider.topics.query import TITLE_WEIGHT, Topic, match_topics, mentions
 from newsspider.topics.relevance import emphasis
 
 _REPORTS_READ, _NEIGHBOURS_READ = 6, 10
@@ -26,6 +26,8 @@ _MOST_LINKS = 4
 _LEAST_RELEVANCE = 0.3
 # One in the lead of a short text.
 _LEAST_EMPHASIS = 0.4
+# Among events of one reach, a word in the headline counts for less than a text that dwells on it.
+_HEADLINE_WORTH = 0.15
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ def highlights(
 
     def standing(event: Event) -> tuple[int, int, float]:
         own, best = about(event), max(relevance.get(report.number, 0) for report in event.reports)
+        if not is_judged and best >= TITLE_WEIGHT:
+            best -= TITLE_WEIGHT - _HEADLINE_WORTH
         return len({(report.site, report.outlet) for report in own}), len(own), best
 
     main: list[Item] = []

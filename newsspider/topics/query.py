@@ -13,7 +13,7 @@ from newsspider.text.translation import Phrase, Remark
 from newsspider.topics.syntax import NEEDS_DISTANCE, NO_NAMES, Named, Names, parse, tidy
 from newsspider.topics.terms import Alternatives, Group, Near, Part, Term, holds, outer_parts, regional_words
 
-_TITLE_WEIGHT = 0.5
+TITLE_WEIGHT = 0.5
 # The body earns half of its share of the relevance with this many mentions in 1,000 characters.
 _TYPICAL_MENTIONS = 3
 # A name is a key, and a key in PostgreSQL holds 2,700 bytes.
@@ -89,7 +89,7 @@ def _relevance(terms: set[Term], title: str, text: str) -> float:
     in_title = any(term.occurs(title, "") for term in terms)
     count = len({place for term in terms for place in term.places(text)})
     typical = _TYPICAL_MENTIONS * math.sqrt(max(len(text), 1000) / 1000)
-    return round(_TITLE_WEIGHT * in_title + (1 - _TITLE_WEIGHT) * count / (count + typical), 3)
+    return round(TITLE_WEIGHT * in_title + (1 - TITLE_WEIGHT) * count / (count + typical), 3)
 
 
 def _spelled(alternatives: Alternatives) -> str:

@@ -28,7 +28,7 @@ def at_seven(monkeypatch):
 
 def story(title, hours, **fields):
     published = (SEVEN + timedelta(hours=hours)).isoformat()
-    return make_story(title, f"{title}，有关部门今天发布了这个消息。" * 3, published=published, **fields)
+    return make_story(title, f"{title}。" * 9, published=published, **fields)
 
 
 def titles(body):
