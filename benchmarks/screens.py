@@ -49,6 +49,8 @@ def typed_addresses(language: Language, count: int) -> list[str]:
         f"/trends?q={rare}&by=month",
         *(f"/topic/teach?name={name}" for name in ("t0", "t1")),
         "/start",
+        "/sources?q=site1&state=active",
+        "/sources/suggestions?q=人明网",
     ]
 
 

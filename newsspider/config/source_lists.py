@@ -62,6 +62,7 @@ class _Word(NamedTuple):
     row: int
     text: str
     name: str = ""
+    may_be_a_heading: bool = False
 
 
 def by_name(word: str) -> list[Listed]:
@@ -100,8 +101,12 @@ def typed_list(text: str) -> SourceList:
 def _listed(words: Iterable[_Word], name: str, takes_names: bool, is_sheet: bool = False) -> SourceList:
     listed: list[Listed] = []
     problems: list[BadInput] = []
-    for row, text, label in words:
+    for row, text, label, may_be_a_heading in words:
         try:
+            if may_be_a_heading:
+                raise BadInput(
+                    "{text} may be a heading; to add all outlets of that kind, give it alone", text=repr(text)
+                )
             if takes_names and len(problems) >= _MOST_HINTS and not _is_known(text):
                 raise _unknown(text, [])
             found = by_name(text) if takes_names else [Listed(seed_of(text))]
@@ -238,11 +243,17 @@ def _in_lines(lines: Iterable[tuple[int, str]], takes_names: bool, is_typed: boo
     if not any(is_source):
         return words if takes_names else []
     first = is_source.index(True)
-    has_addresses = any(is_meant_as_address(word.text) for word in words)
+    if is_typed:
+        words = [
+            word._replace(
+                may_be_a_heading=bool(catalogue.kind_called(word.text)) and is_meant_as_address(below.text)
+            )
+            for word, below in zip(words, [*words[1:], _Word(0, "")], strict=True)
+        ]
 
     def is_heading(position: int, text: str) -> bool:
         if takes_names and catalogue.kind_called(text):
-            return not is_typed or (has_addresses and len(words) > 3)
+            return not is_typed
         if position >= first:
             return False
         if not takes_names or _TITLE.search(fold(text)) or _URL_HEADING.fullmatch(fold(text)):

@@ -293,8 +293,7 @@ class Layout:
         )
 
     def _byline(self, report: Report) -> str:
-        name = self.digest.names(report.site)
-        return f"{name} ({report.credit})" if report.credit not in (None, name) else name
+        return self.digest.names.byline(report.site, report.credit)
 
     def _time(self, report: Report) -> str:
         """In the library's zone, if its page says which it is in."""

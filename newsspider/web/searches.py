@@ -13,7 +13,7 @@ from newsspider.library.stories.query import Selection
 from newsspider.parsing.story import Story, searched_text
 from newsspider.search.snippets import Marked, mark, snippet
 from newsspider.topics.terms import Term
-from newsspider.web.context import argument, storage
+from newsspider.web.context import argument, names, storage
 from newsspider.web.language import t
 
 # Those that `choose` takes by the same name, and the others.
@@ -47,6 +47,7 @@ def selection(given: Mapping[str, str]) -> Selection:
 
 def subject(form: Mapping[str, str]) -> list[str]:
     """The words that say what a search is for."""
+    form = {**form, "site": names()(form["site"])}
     named = [form[name] for name in ("topic", "also", "q", "site", "section", "source") if form[name]]
     return named + [t("Starred")] * bool(form["starred"])
 

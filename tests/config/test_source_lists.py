@@ -103,6 +103,8 @@ def test_bad_rows_are_named_beside_the_good_ones():
 def test_a_kind_adds_its_outlets_and_every_name_is_one_outlets():
     financial = [outlet.url for outlet in catalogue.find("financial")]
     assert read_sources(["财经"]).urls == typed_list("financial media").urls == financial != []
+    pasted = typed_list(f"财经\n{A}")
+    assert (pasted.urls, "may be a heading" in str(*pasted.problems)) == ([A], True)
     for outlet in catalogue.outlets():
         assert outlet.kind in catalogue.KINDS and catalogue.at(outlet.url) == outlet
         assert all(read_sources([name]).urls == [outlet.url] for name in (outlet.name, *outlet.other_names))

@@ -144,6 +144,9 @@ def test_a_site_is_renamed_backed_up_and_deleted_from_on_its_page(storage, datab
     assert (text(counted, "#count h2"), text(page("/"), "h1")[:1]) == ("2 stories would be deleted", "6")
     submit(counted.css("#count form"))
     assert "Stories of 通讯社 deleted: 2" in finished("/sources")
+    assert "Stories that were deleted: 2." in texts(
+        page("/site", name="news.cn", month="2026-01"), "#whole li"
+    )
     assert [text(page("/", site=one), "h1")[:1] for one in ("news.cn", "b.example")] == ["1", "3"]
 
     (storage.folder.parent / "library-backup" / "backup-of.txt").write_text("another")

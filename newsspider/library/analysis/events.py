@@ -39,11 +39,6 @@ class Report:
     original: bool
     selected: bool = True
 
-    @property
-    def byline(self) -> str:
-        """Who published it, and whom they credit."""
-        return f"{self.site} ({self.credit})" if self.credit else self.site
-
 
 @dataclass(frozen=True)
 class Event:

@@ -18,6 +18,7 @@ from newsspider.library.deletion.schema import deletions
 from newsspider.library.files import disk
 from newsspider.library.migrations import all_tables
 from newsspider.library.schema import stories
+from newsspider.library.sites.wholeness import note_deleted
 from newsspider.library.storage import Storage
 from newsspider.library.stories import query, search_index
 from newsspider.library.stories.query import Selection
@@ -51,6 +52,7 @@ def delete(storage: Storage, selection: Selection) -> int:
             return 0
         for some in map(dict, chunks(stored, _STORIES_AT_ONCE)):
             with database.writing() as connection:
+                note_deleted(connection, list(some))
                 erased = rows.erase(connection, list(some)).items()
                 notes = [{"number": number, "choice": some[number], "remains": one} for number, one in erased]
                 replace_rows(connection, deletions, notes)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from newsspider.frontier.answers import Fate
 from newsspider.frontier.budget import RECHECK
@@ -115,9 +115,8 @@ def list_ends(connection: Connection, site: str, limit: int | None = 50) -> list
 def examples(connection: Connection, site: str) -> list[tuple[str, str, int, list[str]]]:
     """Outcome, reason, count and a few URLs, for the pages that gave no story or not a whole one."""
     urls: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-    for row in _unsettled(connection, site):
-        if row.outcome and row.reason:
-            urls[row.outcome, row.reason][row.url] = None
+    for row in _unsettled(connection, site, _row.outcome != "", _row.reason != ""):
+        urls[row.outcome, row.reason][row.url] = None
     found = [(*why, len(own), list(own)[:EXAMPLES_A_REASON]) for why, own in urls.items()]
     return sorted(found, key=lambda one: -one[2])
 
@@ -147,21 +146,21 @@ def _crawls(connection: Connection) -> list[int]:
     return list(connection.scalars(select(crawls.c.id).order_by(crawls.c.used_at.desc())))
 
 
-def _open(connection: Connection, site: str) -> Iterator[Any]:
+def _open(connection: Connection, site: str, *only: ColumnElement[bool]) -> Iterator[Any]:
     """Lists, and whatever failed; the latest crawl's first."""
     for crawl in _crawls(connection):
         query = _ROWS.add_columns(_row.number).where(
-            _row.crawl == crawl, _row.due_at.is_not(None), of_site(site)
+            _row.crawl == crawl, _row.due_at.is_not(None), of_site(site), *only
         )
         rows = connection.execute(query.limit(MOST_ROWS)).all()
         yield from sorted((row for row in rows if site_of(row.url) == site), key=lambda row: row.number)
 
 
-def _unsettled(connection: Connection, site: str) -> Iterator[Any]:
-    yield from _open(connection, site)
+def _unsettled(connection: Connection, site: str, *only: ColumnElement[bool]) -> Iterator[Any]:
+    yield from _open(connection, site, *only)
     for crawl in _crawls(connection):
         for state in _NOT_FETCHED:
-            query = _ROWS.where(_row.crawl == crawl, _row.state == state, of_site(site))
+            query = _ROWS.where(_row.crawl == crawl, _row.state == state, of_site(site), *only)
             yield from connection.execute(query.limit(MOST_ROWS))
 
 

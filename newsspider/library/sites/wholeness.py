@@ -1,5 +1,6 @@
 """Whether a site's month is whole: only if it was asked for and looked at, and nothing speaks against it."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
@@ -13,9 +14,10 @@ from newsspider.frontier.entries import Kind
 from newsspider.frontier.schedule import HOUR
 from newsspider.library.frontier.schema import frontier
 from newsspider.library.schema import run_counts, runs, stories
-from newsspider.library.sites.coverage import ListEnd, Missing
+from newsspider.library.sites.coverage import MOST_ROWS, ListEnd, Missing
 from newsspider.library.sites.gaps import all_gaps
 from newsspider.library.sites.health import health_of
+from newsspider.library.sites.knowledge import Remember, recall
 from newsspider.library.sources.sources import Source
 from newsspider.text.display import minute
 from newsspider.text.reasons import Reason, words_of
@@ -28,6 +30,10 @@ _SHORTEST_OUTAGE = 26 * HOUR
 # Longer than a long weekend, and with so many stories to expect that it is hardly chance.
 _FEWEST_EMPTY_DAYS, _FEWEST_EXPECTED = 4, 8
 _MOST_OF_A_KIND = 5
+# One may be a link in a footer.
+_FEWEST_TOO_OLD = 3
+# A site's count for each month.
+_DELETED = "deleted stories"
 
 
 class Verdict(NamedTuple):
@@ -56,6 +62,18 @@ def judge(connection: Connection, collected: Collected, first: date, now: dateti
     return Verdict(sum(month.days.values()), list(month.lacks()), list(month.doubts()), so_far)
 
 
+def note_deleted(connection: Connection, numbers: Sequence[int]) -> None:
+    """Before these stories go, since nothing else will tell of their months."""
+    months: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for site, day in connection.execute(
+        select(*stories.c["site", "day"]).where(stories.c.number.in_(numbers))
+    ):
+        months[site][(day or "")[:7]] += 1
+    for site, counts in months.items():
+        counts.update(recall(connection, site, _DELETED))
+        Remember(site, _DELETED, dict(counts)).apply(connection)
+
+
 class _Month:
     def __init__(self, connection: Connection, collected: Collected, first: date, now: datetime) -> None:
         self._connection, self._collected, self._site = connection, collected, collected.site
@@ -77,6 +95,8 @@ class _Month:
             yield Remark(Phrase("Stories of this month that are listed, but missing: {n:,}."), {"n": count})
         if parts := self._connection.scalar(select(func.count()).where(*self._own, ~stories.c.complete)):
             yield Remark(Phrase("Stories that are stored only in part: {n:,}."), {"n": parts})
+        if deleted := (recall(self._connection, self._site, _DELETED) or {}).get(f"{self._first:%Y-%m}"):
+            yield Remark(Phrase("Stories that were deleted: {n:,}."), {"n": deleted})
 
     def doubts(self) -> Iterator[Remark]:
         if not self.days:
@@ -93,6 +113,8 @@ class _Month:
             )
             yield self._span(words, start, end)
         yield from self._of_empty_days()
+        if self._collected.missing.total >= MOST_ROWS:
+            yield Remark(Phrase("More listed stories are missing than were counted."))
         if count := self._collected.missing.by_month[""]:
             yield Remark(Phrase("Stories of unknown date that are listed, but missing: {n:,}."), {"n": count})
 
@@ -121,6 +143,8 @@ class _Month:
             yield Remark(words, {"n": len(cut), "url": cut[0].url, "reason": words_of(cut[0].reason)})
         before = stories.c.day.between(str(self._first - 31 * _DAY), str(self._first - _DAY))
         has_earlier = self._connection.scalar(select(stories.c.day).where(self._own[0], before).limit(1))
+        too_old = select(func.sum(run_counts.c.count)).filter_by(site=self._site, reason=Reason.TOO_OLD)
+        has_earlier = has_earlier or (self._connection.scalar(too_old) or 0) >= _FEWEST_TOO_OLD
         if self.days and not (has_earlier or any(end.reason == Reason.PAST_SINCE for end in ends)):
             words = Phrase(
                 "Its lists did not reach back beyond {day}, so earlier stories cannot be ruled out."
@@ -145,12 +169,13 @@ class _Month:
                 yield Remark(Phrase("{url} is paused."), {"url": source.url})
 
     def _of_empty_days(self) -> Iterator[Remark]:
-        """They show what nothing else has noted, such as a pause that is over, or a deletion."""
+        """They show what nothing else has noted, such as a pause that is over."""
         after = datetime.fromtimestamp(self._end, self._zone).date()
         days = sorted({self._first - _DAY, *(day for day in self.days if day < after), after})
-        rate = sum(self.days.values()) / max((after - self._first).days, 1)
         for one, other in pairwise(days):
-            if (empty := (other - one).days - 1) >= _FEWEST_EMPTY_DAYS and empty * rate >= _FEWEST_EXPECTED:
+            empty = (other - one).days - 1
+            rate = sum(self.days.values()) / max((after - self._first).days - empty, 1)
+            if empty >= _FEWEST_EMPTY_DAYS and empty * rate >= _FEWEST_EXPECTED:
                 words = Phrase("There is no story from {start} to {end}, though it usually has some.")
                 yield Remark(words, {"start": one + _DAY, "end": other - _DAY})
 

@@ -34,7 +34,7 @@ def atom() -> Response:
         stories = load_stories(
             connection, searches.listed(connection, selection, form | {"sort": "newest"}, ENTRIES)
         )
-    subject = " · ".join(searches.subject({**form, "site": names()(form["site"])}))
+    subject = " · ".join(searches.subject(form))
     feed = _atom.feed(
         _atom.id(f"urn:newsspider:feed:{id_of(link('feeds.atom', form))}"),
         _atom.title(printable(f"{subject or t('Stories')} · newsspider")),

@@ -27,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 pages = Blueprint("upkeep", __name__)
 
+_SECONDS_SHOWN = 6 * 3600
+
 
 class Job(NamedTuple):
     doing: Remark
@@ -111,7 +113,8 @@ def _backup_folder() -> Path:
 
 
 def _last_job() -> Job | None:
-    return current_app.extensions.get("upkeep")
+    job = current_app.extensions.get("upkeep")
+    return job if job and (not job.result.done() or time() - job.started_at < _SECONDS_SHOWN) else None
 
 
 def _start(doing: Remark, work: Callable[[], Remark], back: str) -> Response:
