@@ -161,7 +161,7 @@ def _by_content(node: LexborNode, page: Document) -> Iterator[str]:
     texts = (one.text_content or "" for one in node.traverse(include_text=True) if one.is_text_node)
     first = next((text.strip() for text in texts if _BARE_LABEL.search(text)), "")
     openings = [found[0].strip() for found in (_OPENING.search(first), _LABEL.match(first)) if found]
-    steps = [_containing(node, opening) for opening in openings]
+    steps = [_containing(node, opening, at_any_depth=node.tag == "p") for opening in openings]
     if node.tag == "img" and (address := address_of(node, page.base_url)):
         given = ((key, value) for key, value in node.attributes.items() if value and _PLAIN.fullmatch(value))
         steps += [
@@ -181,9 +181,11 @@ def _by_count(node: LexborNode, page: Document) -> Iterator[str]:
     yield from filter(None, [position_of(node, page.tree)])
 
 
-def _containing(node: LexborNode, words: str) -> str:
-    """The selector sees only an element's own text."""
+def _containing(node: LexborNode, words: str, at_any_depth: bool = False) -> str:
+    """The selector sees only an element's own text, and editors wrap a paragraph's now and then."""
     test = f':lexbor-contains("{words}")'
+    if at_any_depth:
+        return f"{tag_of(node)}:is({test}, :has({test}))"
     return tag_of(node) + (test if words in node.text(deep=False) else f":has({test})")
 
 

@@ -94,7 +94,7 @@ def _read(read: Reading, fetched_at: datetime, mends: Sequence[Layout]) -> tuple
 def _left_out(document: Document, mends: Sequence[Layout]) -> Iterator[LexborNode]:
     """A part that is known by its words opens with them. A paragraph that only has them is the story's."""
     for position in (position for mend in mends for position in mend.remove):
-        opening = _words("".join(_WORDING.findall(position)))
+        opening = _words(found[1]) if (found := _WORDING.search(position)) else ""
         yield from (node for node in document.tree.css(position) if _words(node.text()).startswith(opening))
 
 

@@ -128,6 +128,7 @@ def test_a_body_wins_over_a_wordier_box_and_is_whole_on_request():
     [
         ("灯火", lambda n: f"<p>{PLUG}</p>"),
         ("灯火", lambda n: f'<p class="middle"><b>灯火</b>已有{n}位街坊来坐过，欢迎你也来。</p>'),
+        ("灯火", lambda n: f"<p><b>{PLUG}</b></p>" if n > 12 else f"<p>{PLUG}</p>"),
         ("值守", lambda n: f"<p>值守：{paragraphs(n + 50)[0]}</p>"),
         ("记者", lambda n: f'<div class="lamp"><p>{paragraphs(n + 50)[0]}</p></div>'),
         ("lamp", lambda n: '<p><img src="/blank.gif" data-src="/lamp.png"></p>'),
