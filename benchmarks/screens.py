@@ -48,6 +48,7 @@ def typed_addresses(language: Language, count: int) -> list[str]:
         f"/trends?q={rare}&q={common}&q={commonest}",
         f"/trends?q={rare}&by=month",
         *(f"/topic/teach?name={name}" for name in ("t0", "t1")),
+        "/site/delete?name=site1.example",
         "/start",
         "/sources?q=site1&state=active",
         "/sources/suggestions?q=人明网",
