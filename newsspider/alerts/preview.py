@@ -16,7 +16,7 @@ from newsspider.library.alerts import follow_ups
 from newsspider.library.alerts.channels import Channel
 from newsspider.library.alerts.follow_ups import Change
 from newsspider.library.alerts.messages import Paragraph
-from newsspider.library.analysis.events import Event, appeared_at
+from newsspider.library.analysis.events import Event, appeared_at, load_events
 from newsspider.library.analysis.schema import story_events
 from newsspider.library.database import Database, clock
 from newsspider.library.schema import stories, story_versions
@@ -78,9 +78,12 @@ def digest_example(database: Database, channel: Channel) -> list[str]:
     return ["\n\n".join([layout.title, *(one["text"] for one in paragraphs_of(layout.in_brief(_EXAMPLES)))])]
 
 
+def _topics(teller: Teller) -> Selection:
+    return Selection(any_of=tuple(Selection(tag=name) for name in teller.topics))
+
+
 def _chosen(teller: Teller, *columns: Any) -> Any:
-    topics = Selection(any_of=tuple(Selection(tag=name) for name in teller.topics))
-    return selected(teller.connection, topics, *columns)
+    return selected(teller.connection, _topics(teller), *columns)
 
 
 def _stories(teller: Teller, channel: Channel, since: float) -> Iterator[_News]:
@@ -109,11 +112,12 @@ def _spreads(teller: Teller, channel: Channel, since: float) -> Iterator[_News]:
     )
     wide = wide.group_by(story_events.c.event).having(func.count(stories.c.site.distinct()) >= channel.sites)
     ids = teller.connection.scalars(wide).all()
-    for event in filter(None, (follow_ups.event_for(teller.connection, one, channel) for one in ids)):
+    for event in load_events(teller.connection, ids, _topics(teller), whole=True):
         reports, told = sorted(event.reports, key=lambda report: report.appeared_at), 0
         for count, report in enumerate(reports, 1):
             if follow_ups.has_spread(reports[:count], [report.number], told, channel):
-                so_far = Event(event.id, [one for one in event.reports if one in reports[:count]])
+                known = {one.number for one in reports[:count]}
+                so_far = Event(event.id, [one for one in event.reports if one.number in known])
                 told = len(so_far.sites)
                 yield _News(report.appeared_at, "spread", partial(teller.spread, so_far))
 

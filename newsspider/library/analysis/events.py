@@ -100,10 +100,18 @@ def main_events(connection: Connection, selection: query.Selection, limit: int |
         tag = (story_topics.c.story == stories.c.number) & (story_topics.c.topic == selection.tag)
         reach.insert(2, func.max(select(story_topics.c.relevance).where(tag).scalar_subquery()))
     ranked = ranked.group_by(event).order_by(*(part.desc() for part in reach), event)
+    return load_events(connection, connection.scalars(ranked.limit(limit)).all(), selection)
+
+
+def load_events(
+    connection: Connection, every_id: Sequence[str], selection: query.Selection, *, whole: bool = False
+) -> list[Event]:
+    """With `whole`, every report counts as selected, as in `find_event`."""
     found = []
-    for ids in chunks(connection.scalars(ranked.limit(limit)).all()):
+    for ids in chunks(every_id):
         rows = _rows(connection, ids, selection)
-        chosen = query.among(connection, selection, [row.number for some in rows.values() for row in some])
+        numbers = [row.number for some in rows.values() for row in some]
+        chosen = query.among(connection, _ALL if whole else selection, numbers)
         found += [_event(id_, rows[id_], chosen) for id_ in ids if rows[id_]]
     return found
 

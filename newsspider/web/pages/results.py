@@ -3,7 +3,7 @@
 import tempfile
 from collections import Counter
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from flask import Blueprint, Response, abort, render_template
@@ -90,10 +90,11 @@ def _overview(connection: Connection, selection: Selection) -> dict[str, Any]:
     filtered = selection != Selection()
     few = lookups.days_and_groups(connection, selection, _MOST_STORIES_GROUPED)
     if filtered:
-        # By their pages' clocks, the stories of some hours may be of other days than those hours.
-        drawn = selection.days if selection.period.is_in_hours else selection.period
+        drawn = selection.period
         counts = query.count_by_day(connection, selection) if few is None else Counter(day for day, _ in few)
         total, undated = sum(counts.values()), counts.get(None, 0)
+        if drawn.is_in_hours and total:  # By their pages' clocks, its stories may be of other days.
+            drawn = Period(date.fromisoformat(min(filter(None, counts))), selection.days.until)
     else:
         total, undated = query.count(connection, selection), lookups.count_undated(connection)
         if not total:
