@@ -7,10 +7,13 @@ from zoneinfo import ZoneInfo
 import pytest
 from sqlalchemy import MetaData, Table
 
+from newsspider.config.arguments import StoryArguments
 from newsspider.config.periods import parse_period
+from newsspider.config.plan import make_plan
 from newsspider.library import time_zone
 from newsspider.library.alerts.channels import all_channels
 from newsspider.library.database import Database
+from newsspider.library.sites.rules import open_with_rules
 from newsspider.library.storage import Storage
 from newsspider.library.stories import query
 from tests.library.test_migrations import restore
@@ -106,3 +109,11 @@ def test_an_old_library_takes_the_zone_of_its_digests(tmp_path, database_url):
     moved = {"NEWS_DATABASE": database_url, "NEWS_TIMEZONE": "UTC"}
     with Storage(folder, moved) as storage, storage.database.reading() as connection:
         assert [channel.timezone for channel in all_channels(connection)] == ["UTC", WEST, "UTC", "UTC"]
+
+
+def test_a_crawls_today_is_the_librarys(tmp_path):
+    zone_in(tmp_path, NEWS_TIMEZONE=EAST)
+    arguments = StoryArguments.parse({"library": str(tmp_path), "since": "today"}, {})
+    plan = make_plan(arguments, {}, started := datetime.now(ZoneInfo(WEST)))
+    open_with_rules(plan, {}).close()
+    assert started.date() < plan.period.since <= plan.today()
