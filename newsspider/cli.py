@@ -8,6 +8,8 @@ import sys
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import TYPE_CHECKING
 
 import newsspider.console  # noqa: F401
@@ -15,14 +17,25 @@ import newsspider.console  # noqa: F401
 # isort: split
 from scrapy.commands import ScrapyCommand
 
+from newsspider import __version__
 from newsspider.errors import BadInput, NewsError
-from newsspider.text.terminal import printable
+from newsspider.text.terminal import printable, typed_program
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
     from sqlalchemy import Connection
 
     from newsspider.library.storage import Storage
+
+# The commands, as --help lists them.
+_TASKS = {
+    "Collect": ("demo", "watch", "sources", "crawl"),
+    "Read": ("serve", "search", "mcp"),
+    "Follow a subject": ("topics", "events", "trends", "alerts"),
+    "Hand in": ("digest", "export"),
+    "Check and mend": ("status", "explain", "rules", "reparse"),
+    "Keep the library": ("backup", "delete"),
+}
 
 
 class NewsCommand(ScrapyCommand):
@@ -93,10 +106,24 @@ def main() -> None:
     """`newsspider COMMAND` is `scrapy COMMAND` with this project's settings, from any folder."""
     os.environ["SCRAPY_SETTINGS_MODULE"] = "newsspider.settings"
     if sys.argv[1:] == ["help"] or all(word.startswith("-") for word in sys.argv[1:]):
-        from newsspider.commands._overview import overview
-
-        print(*overview(), sep="\n")
+        print(*_overview(), sep="\n")
         return
     from scrapy.cmdline import execute
 
     execute()
+
+
+def _overview() -> Iterator[str]:
+    ours, program = _names_in("newsspider.commands"), typed_program()
+    yield f"newsspider {__version__}\n\nUsage: {program} COMMAND [options]"
+    for task, names in _TASKS.items():
+        yield f"\n{task}"
+        for name in filter(ours.__contains__, names):
+            yield f"  {name:9} {import_module(f'newsspider.commands.{name}').Command.summary}"
+    yield f"\nScrapy's own\n  {', '.join(sorted(_names_in('scrapy.commands') - ours))}"
+    yield f"\n`{program} COMMAND --help` lists a command's options."
+
+
+def _names_in(package: str) -> set[str]:
+    modules = iter_modules(import_module(package).__path__)
+    return {module.name for module in modules if not module.name.startswith("_")}
