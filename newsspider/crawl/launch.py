@@ -56,7 +56,7 @@ def launch(spider: type[Spider], given: dict[str, Any], settings: Settings, **at
 def _spare_inspect_a_search() -> None:
     """Scrapy's HTTP client calls `inspect.stack()` as it loads, which would go through all modules for each
     frame of the import machinery."""
-    for name in ("importlib._bootstrap", "importlib._bootstrap_external"):
+    for name in ("importlib._bootstrap", "importlib._bootstrap_external", "runpy"):
         getattr(inspect, "modulesbyfile", {})[f"<frozen {name}>"] = name
 
 
