@@ -21,7 +21,7 @@ _MOST_SUMMED_UP_IN_FULL = 5
 
 def compose_messages(database: Database, timing: Timing) -> None:
     """Puts what has waited long enough into messages."""
-    release_overdue(database, max(timing.patience - timing.batch_seconds, timing.patience / 2))
+    release_overdue(database, timing.patience)
     with database.reading() as connection:
         if not any(_ripe(connection, timing)):
             return

@@ -13,7 +13,6 @@ from newsspider.text.times import WEEKDAYS
 
 # No wait is longer, so one that seems to be comes from a clock that was set back.
 LONGEST_WAIT = 3600
-_PATIENCE = 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +22,11 @@ class Timing:
     batch_seconds: float
     least: float
     most: float
-    patience: float = _PATIENCE  # of an alert that waits for a model's answer
 
     @classmethod
     def from_settings(cls, settings: Mapping[Any, Any]) -> Self:
         names = ("NEWS_ALERT_SECONDS", "NEWS_WATCH_MIN", "NEWS_WATCH_MAX")
-        patience = _seconds("NEWS_MODEL_PATIENCE", settings.get("NEWS_MODEL_PATIENCE", _PATIENCE))
-        batch_seconds, least, most = (_seconds(name, settings[name]) for name in names)
-        return cls(batch_seconds, least, most, patience)
+        return cls(*(_seconds(name, settings[name]) for name in names))
 
     @property
     def tick(self) -> float:
@@ -50,6 +46,12 @@ class Timing:
     def throttled(self) -> float:
         """A minute."""
         return self.least / 2
+
+    @property
+    def patience(self) -> float:
+        """With a model's answer: nine minutes, so that with its batch an alert waits ten."""
+        whole = min(max(5 * self.least, 30), 600)
+        return max(whole - self.batch_seconds, whole / 2)
 
     def retry(self, failures: int) -> float:
         """Ten seconds, doubling up to ten minutes."""

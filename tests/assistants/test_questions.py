@@ -12,13 +12,13 @@ from newsspider.assistants import asker
 from newsspider.commands._questions import ask_now
 from newsspider.config import model_service
 from newsspider.config.model_service import named_service
-from newsspider.library.analysis import answers, questions, topics
+from newsspider.library.analysis import analyser, answers, questions, topics
 from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.analysis.topic_names import rename_topic
 from newsspider.library.database import Database
 from newsspider.library.sources import sources
 from newsspider.library.stories import query
-from newsspider.library.stories.story_writer import Draft, store
+from newsspider.library.stories.story_writer import Draft, MarkGone, store
 from newsspider.reports.digest import make_digest
 from newsspider.reports.digest_formats import render_digest
 from tests.support.commands import command
@@ -240,6 +240,29 @@ def test_after_ten_minutes_an_alert_goes_out_unjudged_and_only_once(desk, model)
     assert tagged(desk.database) == {"青澜召回"}
     for [said] in (robot.texts, spread.texts):
         assert "Unjudged: the model has not answered for 负面" in said
+
+
+def test_the_take_down_of_a_story_that_went_out_unjudged_is_told(desk):
+    robot = desk.robot(topic="负面", tell=["stories", "changes"])
+    desk.find(recall := story("召回"))
+    desk.wait(660, step=60)
+    with desk.database.writing() as connection:
+        MarkGone(recall.id, desk.now).apply(connection)
+    catch_up(desk.database)
+    desk.wait()
+    assert ["Unjudged" in said for said in robot.texts] == [True, False]
+
+
+def test_news_is_not_asked_about_before_its_alert_has_begun_to_wait(desk, monkeypatch):
+    store(desk.database, [Draft(story(title), announce=True) for title in ("新车", "召回")])
+    topics.set_topic(desk.database, "负面", "青澜", question=QUESTION)
+    with monkeypatch.context() as patch:
+        patch.setattr(analyser, "_take_changes", lambda _: True)
+        while desk.read(topics.find_topic, "负面").retagging:
+            catch_up(desk.database, seconds=0)
+    assert (desk.read(answers.pending_counts), desk.read(questions.next_pending)) == ({"负面": 2}, None)
+    catch_up(desk.database)
+    assert desk.read(questions.next_pending).news_since
 
 
 def test_a_no_that_comes_before_the_message_is_made_stops_it(desk, model):

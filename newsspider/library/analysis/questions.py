@@ -9,7 +9,7 @@ from newsspider.library.analysis.answers import PENDING, Answer
 from newsspider.library.analysis.schema import pending_tags, topics
 from newsspider.library.analysis.tagger import announce, write_tags
 from newsspider.library.database import Database, chunks, clock
-from newsspider.library.schema import stories, ungrouped_stories
+from newsspider.library.schema import stories, story_changes, ungrouped_stories
 
 _p = pending_tags.c
 # A story that has failed this often is not tried early.
@@ -19,6 +19,8 @@ _WAITING = (
     .select_from(PENDING)
     # One that is still to be judged by an edited query may no longer fit it.
     .where(_p.story >= topics.c.retag_below, _p.story.not_in(select(ungrouped_stories.c.story)))
+    # A yes that came while its news was being analysed would be announced by neither.
+    .where(_p.story.not_in(select(story_changes.c.story).filter_by(announce=True)))
 )
 _IS_NEWS = _p.news_since.is_not(None) | _p.overdue
 

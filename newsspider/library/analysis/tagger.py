@@ -86,6 +86,8 @@ def judge(
     verdicts = Verdicts(set(tags), set(tags))
     for row in connection.execute(select(pending_tags).where(pending_tags.c.story.in_(numbers))):
         tags.setdefault((row.story, row.topic), tag_of(row) | {"pending": True})
+        if row.overdue:  # It was told unjudged, so its changes are told too.
+            verdicts.fitted_before.add((row.story, row.topic))
     marked = select(topic_marks).where(topic_marks.c.story_id.in_(ids))
     marks = {(row.story_id, row.topic): row.fits for row in connection.execute(marked)}
     for topic in topics:
