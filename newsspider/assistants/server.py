@@ -24,8 +24,19 @@ _INSTRUCTIONS = (
 )
 
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The SDK would ignore a misspelt filter, and answer for the whole library. A null is no filter."""
+        given = {key: value for key, value in arguments.items() if value is not None}
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := given.keys() - known):
+                raise ToolError(f"{name} has no argument {min(unknown)}; it takes {', '.join(known)}")
+        return await super().call_tool(name, given, context)
+
+
 def create_server(shelf: Shelf) -> MCPServer:
-    server = MCPServer("newsspider", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _Server("newsspider", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools, turn = Tools(shelf), threading.Lock()
     reads_only = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 

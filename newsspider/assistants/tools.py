@@ -1,6 +1,6 @@
 """What an assistant can ask of a library over MCP. The docstrings of the tools are what it reads."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -13,8 +13,8 @@ from newsspider.errors import BadInput
 from newsspider.library.analysis import analyser, answers, events, topics, trends
 from newsspider.library.database import Database
 from newsspider.library.sites.names import site_names
-from newsspider.library.stories import lookups, query
-from newsspider.library.stories.query import Selection, storable
+from newsspider.library.stories import lookups
+from newsspider.library.stories.query import Selection, best, best_of_each_group, choose, count, storable
 from newsspider.library.stories.story_reader import load_stories, load_story
 from newsspider.library.time_zone import now_of, zone_of
 from newsspider.parsing.story import Story, searched_text
@@ -66,7 +66,12 @@ class Tools:
         """Find news stories, each with a snippet. `total` counts reprints too. `read` gives a whole text."""
         database = self._shelf.analysed() if topic else self._shelf.database
         chosen = _choose(database, query, topic, site, section, source, since, until, starred)
-        return _search(database, chosen, reprints, sort == "newest", limit, page)
+        rank, start = best if reprints else best_of_each_group, (page - 1) * limit
+        with database.reading() as connection:
+            numbers = rank(connection, chosen, start + limit + 1, by_date=sort == "newest")[start:]
+            found = _Citer(connection, chosen).hits(numbers[:limit])
+            paging = _paging(page, len(numbers) > limit, count(connection, chosen))
+            return {"stories": found} | paging | _notes(connection, chosen)
 
     def read(self, id: Annotated[str, Field(description="a story's id")], page: Page = 1) -> Result:
         """One story's text, with its captions and attachments, its topics, and the sites that have a copy."""
@@ -106,15 +111,18 @@ class Tools:
         page: Page = 1,
     ) -> Result:
         """What happened, and who had it first: the stories grouped into events, the most widely published
-        first. `first` is an event's earliest report in this library, and `credits` its named source."""
+        first. `first` is an event's earliest report in this library, and `credits` its named source.
+        `earliest` has the first stories of all that fit; a snippet shows whether it is a passing mention."""
         database = self._shelf.analysed()
         chosen = _choose(database, query, topic, site, section, source, since, until, starred)
         with database.reading() as connection:
-            cite, start = _Citer(connection), (page - 1) * limit
+            cite, start = _Citer(connection, chosen), (page - 1) * limit
             if not id:
                 found = events.main_events(connection, chosen, start + limit)[start:]
                 total = events.count_events(connection, chosen)
-                listed = {"events": [cite.event(one, one.reports[1:_REPORTS_SHOWN]) for one in found]}
+                listed: Result = {"events": [cite.event(one, _telling_reports(one)) for one in found]}
+                if page == 1:
+                    listed["earliest"] = cite.hits(events.earliest(connection, chosen, _REPORTS_SHOWN))
             elif event := events.find_event(connection, id.strip(), chosen):
                 total, listed = len(event.reports), cite.event(event, event.reports[start : start + limit])
             else:
@@ -159,7 +167,7 @@ class Tools:
             return {
                 "now": now_of(connection).isoformat(timespec="minutes"),
                 "time_zone": zone_of(connection).key,
-                "stories": query.count(connection, Selection()),
+                "stories": count(connection, Selection()),
                 "first_day": lookups.first_day(connection),
                 "last_day": trends.last_day(connection),
                 "topics": [
@@ -176,8 +184,10 @@ class Tools:
 class _Citer:
     """Whatever a page has worded goes under `quoted`."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._names, self._zone = site_names(connection), zone_of(connection)
+    def __init__(self, connection: Connection, chosen: Selection | None = None) -> None:
+        self._connection, self._names, self._zone = connection, site_names(connection), zone_of(connection)
+        wanted = chosen.query.wanted if chosen and chosen.query else ()
+        self._terms = [term for term in wanted if not term.title_only]
 
     def time(self, published: str | None) -> str | None:
         """One that names no zone is left as its page gave it."""
@@ -200,10 +210,25 @@ class _Citer:
         names = [tag["name"] for tag in story.topics]
         return self.report(story, credits=story.source, **quoted) | {"event": story.event, "topics": names}
 
-    def event(self, event: events.Event, shown: Iterable[events.Report]) -> Result:
+    def snippet(self, story: Story) -> str:
+        return "".join(part for part, _ in snippet(searched_text(story), self._terms))
+
+    def hits(self, numbers: Sequence[int]) -> list[Result]:
+        found = load_stories(self._connection, numbers)
+        sizes = lookups.group_sizes(self._connection, {one.group for one in found})
+        return [
+            self.story(one, snippet=self.snippet(one)) | {"copies": sizes.get(one.group, 1) - 1 or None}
+            for one in found
+        ]
+
+    def event(self, event: events.Event, shown: Sequence[events.Report]) -> Result:
+        lead = load_story(self._connection, event.lead.id)
         return {
             "event": event.id,
-            "quoted": {"title": shortened(event.title, _LONGEST_HEADLINE)},
+            "quoted": {
+                "title": shortened(event.title, _LONGEST_HEADLINE),
+                "snippet": lead and self.snippet(lead),
+            },
             "stories": len(event.reports),
             "sites": len(event.sites),
             "first": self.report(event.first, credits=event.first.credit),
@@ -231,25 +256,13 @@ class _Citer:
 
 def _choose(database: Database, words: str, *filters: Any) -> Selection:
     names = ("topic", "site", "section", "source", "since", "until", "starred")
-    return query.choose(database, query=words, **dict(zip(names, filters, strict=True)))
+    return choose(database, query=words, **dict(zip(names, filters, strict=True)))
 
 
-def _search(
-    database: Database, chosen: Selection, reprints: bool, by_date: bool, limit: int, page: int
-) -> Result:
-    rank, start = query.best if reprints else query.best_of_each_group, (page - 1) * limit
-    terms = [term for term in chosen.query.wanted if not term.title_only] if chosen.query else []
-    with database.reading() as connection:
-        numbers = rank(connection, chosen, start + limit + 1, by_date=by_date)[start:]
-        cite, stories = _Citer(connection), load_stories(connection, numbers[:limit])
-        sizes = lookups.group_sizes(connection, {story.group for story in stories})
-        found = [
-            cite.story(story, snippet="".join(part for part, _ in snippet(searched_text(story), terms)))
-            | {"copies": sizes.get(story.group, 1) - 1 or None}
-            for story in stories
-        ]
-        paging = _paging(page, len(numbers) > limit, query.count(connection, chosen))
-        return {"stories": found} | paging | _notes(connection, chosen)
+def _telling_reports(event: events.Event) -> list[events.Report]:
+    """Beside its first: the next few, the one that gives it its title and snippet, and the latest."""
+    telling = (*event.reports[:_REPORTS_SHOWN], event.lead, event.reports[-1])
+    return [one for one in event.reports[1:] if one in telling]
 
 
 def _page_of(rows: list[Any], page: int) -> tuple[list[Any], Result]:
@@ -265,9 +278,9 @@ def _notes(connection: Connection, chosen: Selection, analysed: bool = False) ->
     notes = [f"Hint: {hint}" for hint in hints(chosen.query.query)] if chosen.query else []
     if (analysed or chosen.tags) and (left := analyser.waiting_stories(connection)):
         notes.append(f"About {left} stories are not yet in topics and events; `watch` or `events` sorts them")
-    for name, count in answers.pending_counts(connection).items():
+    for name, left in answers.pending_counts(connection).items():
         if name in chosen.tags:
             notes.append(
-                f"Left out of {name} until a model has answered: {counted(count, 'story', 'stories')}"
+                f"Left out of {name} until a model has answered: {counted(left, 'story', 'stories')}"
             )
     return {"notes": notes}

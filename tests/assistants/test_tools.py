@@ -10,6 +10,7 @@ import pytest
 from newsspider.alerts.setup import add_channel
 from newsspider.errors import LibraryError
 from newsspider.library import time_zone
+from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.analysis.topics import set_topic
 from newsspider.library.sites import names
 from newsspider.library.storage import Storage
@@ -77,6 +78,21 @@ def test_wrong_input_gets_the_usual_words(call, storage):
     assert "no story has the id" in call("read", id="x\0", fails=True)
     assert "no event has the id" in call("events", id="e99", fails=True)
     assert "limit" in call("search", limit=10_000, fails=True)
+    assert "no argument days; it takes query" in call("events", query="泊位", days=7, fails=True)
+    assert call("search", query="泊位", site=None)["total"] == 2
+
+
+def test_a_subject_whose_stories_stand_alone_has_its_headlines_first_and_its_earliest(call, storage):
+    stock(
+        storage.database,
+        make_story("云帆轮渡停航", "因大雾停航半日。", published="2026-12-05T09:00+08:00"),
+        make_story("菜价回落", "蔬菜由云帆轮渡运来。", published="2026-12-06T09:00+08:00"),
+        make_story("学校放假", "校车不再等云帆轮渡。", published="2026-12-05"),
+    )
+    catch_up(storage.database)
+    found = call("events", query="云帆轮渡")
+    assert found["events"][0]["quoted"] == {"title": "云帆轮渡停航", "snippet": "因大雾停航半日。"}
+    assert [one["quoted"]["title"] for one in found["earliest"]] == ["云帆轮渡停航", "学校放假", "菜价回落"]
 
 
 @on_sqlite

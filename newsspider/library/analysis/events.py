@@ -8,12 +8,12 @@ from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, case, func, select
 
 from newsspider.library.analysis.schema import event_id, event_number, events, story_events, topic_marks
 from newsspider.library.database import chunks
 from newsspider.library.schema import stories, story_topics
-from newsspider.library.stories import query
+from newsspider.library.stories import query, search_index
 from newsspider.library.stories.story_reader import utc_text
 from newsspider.text.characters import fold
 
@@ -84,7 +84,7 @@ def _pairs(title: str) -> tuple[str, ...]:
 
 
 def main_events(connection: Connection, selection: query.Selection, limit: int | None) -> list[Event]:
-    """By the outlets on each of their sites, and then their stories, among the selected.
+    """By their selected stories' outlets on each site, then those stories, and then how well they fit.
 
     Each comes whole, but for the stories that were struck from the selection's topics.
     """
@@ -99,6 +99,10 @@ def main_events(connection: Connection, selection: query.Selection, limit: int |
     if selection.tag:
         tag = (story_topics.c.story == stories.c.number) & (story_topics.c.topic == selection.tag)
         reach.insert(2, func.max(select(story_topics.c.relevance).where(tag).scalar_subquery()))
+    if selection.query and selection.query.wanted:
+        named = search_index.matches(connection, selection.query, in_headline=True)
+        numbers = select(named.number).select_from(search_index.story_index).where(named.condition)
+        reach.insert(2, func.max(case((stories.c.number.in_(numbers.correlate(None)), 1), else_=0)))
     ranked = ranked.group_by(event).order_by(*(part.desc() for part in reach), event)
     return load_events(connection, connection.scalars(ranked.limit(limit)).all(), selection)
 
@@ -114,6 +118,15 @@ def load_events(
         chosen = query.among(connection, _ALL if whole else selection, numbers)
         found += [_event(id_, rows[id_], chosen) for id_ in ids if rows[id_]]
     return found
+
+
+def earliest(connection: Connection, selection: query.Selection, limit: int) -> Sequence[int]:
+    """The numbers of its first dated stories, of whatever event, in the order of an event's reports."""
+    dated = query.selected(connection, selection, stories.c.number).where(stories.c.published.is_not(None))
+    moment = stories.c.moment + case((stories.c.published.like("%T%"), 0), else_=_DAY - 1)
+    return connection.scalars(
+        dated.order_by(moment, ~stories.c.original, stories.c.number).limit(limit)
+    ).all()
 
 
 def count_events(connection: Connection, selection: query.Selection) -> int:
