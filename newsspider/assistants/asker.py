@@ -1,14 +1,13 @@
 """Asks about a library's pending stories, one at a time and within the day's cap. Safe to kill."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import Connection, Row
 
 from newsspider.alerts.schedule import Timing
+from newsspider.assistants.failures import Blame, Unanswered
 from newsspider.config.model_service import ModelService, require
 from newsspider.library.analysis import answers, questions
 from newsspider.library.analysis.tagger import parse_stored
@@ -16,16 +15,9 @@ from newsspider.library.database import Database, clock
 from newsspider.library.sources.sources import all_sources
 from newsspider.library.stories.story_reader import load_stories
 from newsspider.library.time_zone import now_of
-from newsspider.text.reasons import Reason, code_of, words_of
-
-if TYPE_CHECKING:
-    from newsspider.assistants.chat import Unanswered
+from newsspider.text.reasons import Reason, words_of
 
 logger = logging.getLogger(__name__)
-
-# Failures in a row that show the service to be at fault, where each may be its story's, or most likely is.
-_UNCLEAR_FAILURES, _REFUSED_STORIES = 3, 10
-_HOUR, _MONTH = 3600, 30 * 86_400
 
 
 class Asker:
@@ -86,8 +78,8 @@ class Asker:
         story = chat.quoted_story(found[0], topic)
         try:
             answer = chat.ask(self._service, pending.question, story, with_options=self._with_options)
-        except chat.Unanswered as failure:
-            if not self._has_answered:
+        except Unanswered as failure:
+            if not self._has_answered:  # Until then, a request that is refused is tried once more, plainer.
                 self._with_options = not (self._with_options and failure.may_be_the_options)
                 if not self._with_options:
                     return 0
@@ -99,21 +91,16 @@ class Asker:
         return 0
 
     def _fail(self, pending: Row[Any], failure: Unanswered) -> float:
-        from newsspider.assistants.chat import Blame
-
-        is_story = failure.blame is Blame.STORY
-        is_old_news = is_story and pending.tries > 0
+        blame = failure.blame
         with self._database.writing() as connection:
-            if failure.blame is not Blame.SERVICE:
-                rest = max(self._timing.throttled, 1) * 2 ** min(pending.tries, 30)
-                questions.postpone(connection, pending, min(rest, _MONTH if is_story else _HOUR))
-            if not is_old_news:
-                _note(connection, failure.reason)
-        if is_old_news:
-            return 0
+            rest = max(self._timing.throttled, 1) * 2 ** min(pending.tries, 30)
+            if blame.longest_rest:
+                questions.postpone(connection, pending, min(rest, blame.longest_rest))
+            if blame is Blame.STORY and pending.tries:  # That it fails again says nothing of the service.
+                return 0
+            _note(connection, failure.reason)
         self._failures += 1
-        is_plain = failure.blame is Blame.SERVICE or code_of(failure.reason) == Reason.MODEL_SLOW
-        if not is_plain and self._failures < (_REFUSED_STORIES if is_story else _UNCLEAR_FAILURES):
+        if self._failures < blame.failures_borne:
             return 0
         self._pauses += 1
         return self._timing.retry(self._pauses)

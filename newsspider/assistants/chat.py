@@ -5,13 +5,13 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from enum import Enum, auto
 from time import monotonic
 from typing import Any
 
 import httpx2
 import openai
 
+from newsspider.assistants.failures import Blame, Unanswered, refusal
 from newsspider.config.model_service import MOST_SENT, ModelService
 from newsspider.library.analysis.answers import Answer
 from newsspider.parsing.story import Story, searched_text
@@ -52,20 +52,6 @@ for _name in ("openai", "httpx2", "httpcore2"):
     logging.getLogger(_name).setLevel(logging.WARNING)
 
 
-class Blame(Enum):
-    SERVICE = auto()
-    STORY = auto()
-    EITHER = auto()
-
-
-class Unanswered(Exception):
-    """It never has the service's own words, which may repeat the key in any form."""
-
-    def __init__(self, reason: str, blame: Blame, status: int = 0) -> None:
-        self.reason, self.blame = reason, blame
-        self.may_be_the_options = status in (400, 422, 500, 501)
-
-
 def quoted_story(story: Story, topic: Topic) -> str:
     """A long text's start, and the passage that fits the query. A `<` could begin one of a model's tokens."""
     text = searched_text(story)
@@ -81,11 +67,11 @@ def ask(service: ModelService, question: str, story: str, *, with_options: bool)
     try:
         body = _request(service, question, story, _OPTIONS if with_options else {})
     except openai.APIStatusError as error:
-        raise _refusal(error.status_code) from None
+        raise refusal(error.status_code) from None
     except (openai.APIError, httpx2.HTTPError, httpx2.InvalidURL, TimeoutError, ImportError) as error:
         cause = error.__cause__ if isinstance(error, openai.APIError) else error
         if isinstance(cause, (httpx2.ReadTimeout, TimeoutError)):
-            raise Unanswered(Reason.MODEL_SLOW.of(f"{service.timeout:g}"), Blame.EITHER) from None
+            raise Unanswered(Reason.MODEL_SLOW.of(f"{service.timeout:g}"), Blame.SILENCE) from None
         is_dropped = isinstance(cause, (httpx2.ReadError, httpx2.RemoteProtocolError))
         raise Unanswered(Reason.MODEL_AWAY, Blame.EITHER if is_dropped else Blame.SERVICE) from None
     with suppress(ValueError, LookupError, TypeError, RecursionError):
@@ -142,14 +128,3 @@ def _request(service: ModelService, question: str, story: str, options: dict[str
             if len(body := body + chunk) > _MOST_BYTES:
                 break
     return body
-
-
-def _refusal(status: int) -> Unanswered:
-    if status in (402, 429):
-        return Unanswered(Reason.MODEL_QUOTA.of(status), Blame.SERVICE)
-    if status in (401, 403):  # Some services forbid a story so.
-        return Unanswered(Reason.MODEL_KEY.of(status), Blame.SERVICE if status == 401 else Blame.EITHER)
-    if status < 400 or status in (404, 405):
-        return Unanswered(Reason.MODEL_ADDRESS.of(status), Blame.SERVICE)
-    blame = Blame.STORY if status < 500 else Blame.SERVICE if status in (502, 503) else Blame.EITHER
-    return Unanswered(Reason.MODEL_ERROR.of(status), blame, status)

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 from newsspider.commands._actions import note
 from newsspider.commands._analysis import catch_up, note_pending
+from newsspider.config.model_service import ModelService, named_service
 from newsspider.errors import NewsError
 
 if TYPE_CHECKING:
-    from newsspider.config.model_service import ModelService
     from newsspider.library.database import Database
 
 _SECONDS_BETWEEN_NOTES = 10
@@ -31,6 +31,7 @@ def ask_now(
     from newsspider.assistants.asker import Asker
     from newsspider.library.analysis.answers import pending_counts
 
+    catch_up(database, quiet=True)
     service = replace(service, timeout=min(service.timeout, seconds))
     asker, noted_at = Asker(database, service, Timing.from_settings(settings)), time.monotonic()
     deadline = noted_at + seconds
@@ -40,27 +41,24 @@ def ask_now(
             with database.reading() as connection:
                 left = sum(pending_counts(connection).values())
             note(f"Asking the model: {left:,} to go. After Ctrl-C, `topics judge` or `watch` goes on")
+    note_pending(database)
 
 
 def ask_after_crawl(folder: Path, settings: Mapping[Any, Any]) -> None:
     """Briefly. The crawl has done its job, whatever comes of this."""
-    from newsspider.config.model_service import named_service
+    from newsspider.library.analysis.topics import all_topics
     from newsspider.library.storage import Storage
 
     try:
         if not (service := named_service(settings)):
             return
-        from newsspider.library.analysis.topics import all_topics
-
         with Storage(folder, settings) as storage:
             with storage.database.reading() as connection:
                 if not any(topic.question for topic in all_topics(connection)):
                     return
             signal.signal(signal.SIGINT, signal.default_int_handler)  # Scrapy's have nothing left to stop.
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            catch_up(storage.database, quiet=True)
             ask_now(storage.database, service, settings, _SECONDS_AFTER_A_CRAWL)
-            note_pending(storage.database)
     except NewsError as error:
         note(f"The model was not asked: {error}")
 
@@ -69,7 +67,6 @@ def ask_in_background(folder: str, settings: Mapping[Any, Any]) -> None:
     """For as long as the process lives."""
     from newsspider.alerts.schedule import Timing
     from newsspider.assistants.asker import Asker
-    from newsspider.config.model_service import named_service
     from newsspider.library.storage import Storage
 
     def work(service: ModelService, timing: Timing) -> None:

@@ -4,6 +4,7 @@ import argparse
 from contextlib import closing
 
 from newsspider.cli import LibraryCommand
+from newsspider.config.model_service import require
 from newsspider.errors import BadInput
 
 
@@ -12,8 +13,6 @@ class Command(LibraryCommand):
     details = "The assistant's client starts it, and talks to it on standard input and output."
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from newsspider.config.model_service import require
-
         if args:
             raise BadInput(f"unexpected argument {args[0]}; write it like: scrapy mcp --library DIR")
         require("mcp")

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from newsspider.cli import LibraryCommand
 from newsspider.commands._actions import note, print_json_lines, print_rows, print_table, read_action
-from newsspider.commands._analysis import catch_up, note_hints, note_pending
+from newsspider.commands._analysis import catch_up, note_hints
 from newsspider.commands._questions import ask_now
+from newsspider.config.model_service import MOST_SENT, ModelService, named_service, require
 from newsspider.errors import BadInput, NewsError
 from newsspider.text.display import counted
 from newsspider.text.terminal import printable, typed_program
 
 if TYPE_CHECKING:
-    from newsspider.config.model_service import ModelService
     from newsspider.library.database import Database
 
 _OPTIONS = {
@@ -87,7 +87,6 @@ class Command(LibraryCommand):
             return act(storage.database, words, opts)
 
     def _set(self, name: str, query: str, opts: argparse.Namespace) -> None:
-        from newsspider.config.model_service import named_service, require
         from newsspider.library.analysis import topics
 
         match = opts.match or "mention"
@@ -107,25 +106,22 @@ class Command(LibraryCommand):
                         note("Without --ask it loses its question. The answers are kept")
             topics.set_topic(storage.database, name, query, match, question)
             note_hints(query)
-            catch_up(storage.database, quiet=True)
             if service:
                 ask_now(storage.database, service, self.settings)
-            note_pending(storage.database)
+            else:
+                catch_up(storage.database)
             with storage.database.reading() as connection:
                 count = topics.topic_counts(connection).get(name, 0)
         print(f"{name}: {counted(count, 'story', 'stories')}")
 
     def _judge(self, opts: argparse.Namespace) -> None:
-        from newsspider.config.model_service import named_service, require
         from newsspider.library.analysis.answers import standing
 
         require("openai")
         if not (service := named_service(self.settings)):
             raise BadInput("no service is named; set NEWS_MODEL_URL and NEWS_MODEL")
         with self.open_storage(opts) as storage:
-            catch_up(storage.database, quiet=True)
             ask_now(storage.database, service, self.settings)
-            note_pending(storage.database)
             with storage.database.reading() as connection:
                 found = standing(connection)
         print(f"Pending: {counted(sum(found.counts.values()), 'story', 'stories')}")
@@ -136,7 +132,6 @@ def _say_what_is_sent(
     database: Database, name: str, query: str, match: str, question: str, service: ModelService | None
 ) -> None:
     """Before the topic is stored, since a running `watch` then begins at once."""
-    from newsspider.config.model_service import MOST_SENT
     from newsspider.library.analysis.advice import preview
 
     found = preview(database, name, query, match, 0, question)
