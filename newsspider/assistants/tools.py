@@ -41,7 +41,7 @@ Page = Annotated[int, Field(ge=1, le=1000)]
 Limit = Annotated[int, Field(ge=1, le=50, description="results on a page")]
 
 _TEXT_A_PAGE, _ROWS_A_PAGE, _LONGEST_HEADLINE = 6000, 60, 200
-_REPORTS_SHOWN, _COPIES_SHOWN, _RISING_WORDS = 3, 10, 20
+_EARLIEST_SHOWN, _COPIES_SHOWN, _RISING_WORDS = 3, 10, 20
 
 
 class Tools:
@@ -122,7 +122,7 @@ class Tools:
                 total = events.count_events(connection, chosen)
                 listed: Result = {"events": [cite.event(one, _telling_reports(one)) for one in found]}
                 if page == 1:
-                    listed["earliest"] = cite.hits(events.earliest(connection, chosen, _REPORTS_SHOWN))
+                    listed["earliest"] = cite.hits(events.earliest(connection, chosen, _EARLIEST_SHOWN))
             elif event := events.find_event(connection, id.strip(), chosen):
                 total, listed = len(event.reports), cite.event(event, event.reports[start : start + limit])
             else:
@@ -260,8 +260,8 @@ def _choose(database: Database, words: str, *filters: Any) -> Selection:
 
 
 def _telling_reports(event: events.Event) -> list[events.Report]:
-    """Beside its first: the next few, the one that gives it its title and snippet, and the latest."""
-    telling = (*event.reports[:_REPORTS_SHOWN], event.lead, event.reports[-1])
+    """Beside its first: the next, the one that gives it its title and snippet, and the latest."""
+    telling = (*event.reports[:2], event.lead, event.reports[-1])
     return [one for one in event.reports[1:] if one in telling]
 
 

@@ -153,15 +153,15 @@ def test_a_failing_service_is_asked_ever_more_rarely_and_then_newest_first(desk,
 
 
 @pytest.mark.parametrize(
-    ("refusal", "most"), [(saying("I cannot help."), 10), (failing(400), 11), (failing(500), 25)]
+    ("refusal", "most"), [(saying("I cannot help."), 10), (failing(400), 11), (failing(500), 18)]
 )
 def test_a_story_that_never_gets_an_answer_holds_up_nothing(desk, model, refusal, most):
     desk.find(story("禁区", 9), story("召回"))
     one, model.before = asker_of(desk, model), lambda body, story: "禁区" in story["headline"] and refusal
     work(one)
     assert tagged(desk.database) == {"青澜召回"}
-    for _ in range(48):
-        desk.now += 1500
+    for _ in range(16):
+        desk.now += 4500
         work(one)
     assert 5 < model.headlines.count("青澜禁区") <= most + 1
     assert desk.read(answers.standing).counts == {"负面": 1}
