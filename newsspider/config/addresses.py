@@ -30,8 +30,10 @@ _WRAPPING = "\"'`<>“”‘’「」《》【】（）。,，、;；|\ufeff\u20
 _INSIDE_PATH = re.compile(r"[^:/]/|\?")
 # A name or a number with no space after it.
 _LABEL = re.compile(
-    r"^(?:[^/.]{0,60}?[^\x00-\x7f/]|\d{1,4}[.)]|[\w-]{1,60}:)(?=https?://)|^[^/.]{0,60}?[：（](?=[a-z][\w-]*\.)"
+    r"^(?:[^/.]{0,60}?[^\x00-\x7f/]|\d{1,4}[.)]|[\w-]{1,60}:)(?=https?://)|^[^/.]{0,60}?(?:[：（]|[^\x00-\x7f]:)(?=[a-z][\w-]*\.)"
 )
+# 甲报(a.example), or a link in Markdown.
+_BRACKETED = re.compile(r"^\[?([^/.()\[\]]{0,60})\]?\(([^\s.]+\.\S+)\)$")
 
 
 class Guessed(str):
@@ -69,7 +71,8 @@ def names_a_file(word: str) -> bool:
 
 
 def words_in(text: str) -> list[str]:
-    runs = (piece for run in re.split(r'[\s"]+', text) for piece in _LABEL.sub(r"\g<0> ", run).split())
+    parted = (_LABEL.sub(r"\g<0> ", _BRACKETED.sub(r"\1 \2", run)) for run in re.split(r'[\s"]+', text))
+    runs = (piece for run in parted for piece in run.split())
     words = (_unwrapped(word) for run in runs for word in _split_at_commas(run))
     return [word for word in words if word]
 

@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from newsspider.config import source_lists
+from newsspider.config import list_words, source_lists
 from newsspider.config.periods import Period
 from newsspider.config.seeds import read_seeds, shipped_seeds
 from newsspider.errors import BadInput
@@ -128,8 +128,8 @@ def test_the_shipped_seeds():
 
 
 def test_rows_that_look_like_headings_are_each_read_a_few_times(monkeypatch):
-    words, calls = source_lists.words_in, []
-    monkeypatch.setattr(source_lists, "words_in", lambda text: calls.append(text) or words(text))
+    words, calls = list_words.words_in, []
+    monkeypatch.setattr(list_words, "words_in", lambda text: calls.append(text) or words(text))
     table = "".join(f"site {number},link {number}\n" for number in range(300)) + "甲,乙,http://b.test/\n"
     assert source_lists.list_in_file(table.encode(), "a.csv", False).urls == ["http://b.test/"]
     assert len(calls) < 10 * 300

@@ -6,7 +6,7 @@ import pytest
 from xlsxwriter import Workbook
 
 from newsspider.config import catalogue
-from newsspider.config.seeds import read_sources
+from newsspider.config.seeds import read_seeds, read_sources
 from newsspider.config.source_lists import list_in_file, typed_list
 from newsspider.errors import BadInput
 
@@ -55,6 +55,10 @@ NAMED = {
     "semicolons, names last": f"sep=;\nURL;Name;Logo URL\n{A};甲报;c.example/1.png\n{B};Daily B;",
     "two tables side by side": f"名称\t网址\t名称\t网址\n甲报\t{A}\tDaily B\t{B}\n\t-\t\t",
     "numbered lines": f"中央媒体\n1. 甲报：{A}\n2、Daily B {B}",
+    "brackets": f"甲报({A})\nDaily B ({B})",
+    "a broken formula": f'序号,名称,网址\n#REF!,甲报,{A}\n#N/A,Daily B,"{B}"',
+    "a second table": f'名称,网址\n甲报,{A}\n\n类别,单位,网址\n地方,Daily B,"{B}"',
+    "domains beside addresses": f'名称,域名,网址\n甲报,a.example,{A}\nDaily B,b.example,"{B}"',
     "no header": f'青川,甲报,{A}\n2,Daily B,"{B}"',
     "opml": f'<opml><outline text="甲报" xmlUrl="{A}"/><outline title="Daily B" xmlUrl="{B}"/>',
     "links under 网址": workbook([["地区", "网址"], ["青川", ("甲报", A)], ["云岭", ("Daily B", B)]]),
@@ -77,6 +81,9 @@ def test_names_are_kept_and_a_command_reads_what_the_reader_does(tmp_path, kind)
     [
         "人民网\n新华社",
         "人民網、Xinhua",
+        f"人民网、{XINHUA}",
+        f"人民网\n{PEOPLE}\n新华网",
+        "中央媒体\n人民网\n新华网",
         "媒体名单\n1. 人民网\n2. 新华网",
         "序号,名称,类别\n1,人民日报,中央\n2,新华网,财经",
         f"名称,网址\n人民网,\n,{XINHUA}",
@@ -100,9 +107,25 @@ def test_bad_rows_are_named_beside_the_good_ones():
     assert str(typo).startswith("the list, line 1: '人明网'") and "人民网" in str(typo)
 
 
+@pytest.mark.parametrize("row", ["乙报,财经", ",,c.example", "青川日报,", "乙报,官网"])
+def test_a_row_that_gives_no_source_is_told(row):
+    found = list_in_file(f"名称,网址,备注\n甲报,{A}\n{row}".encode(), "a.csv")
+    assert (found.urls, [problem.values["line"] for problem in found.problems]) == ([A], [3])
+
+
+def test_seeds_take_no_names_and_say_so(tmp_path, caplog):
+    (tmp_path / "a.csv").write_text(f"名称,网址\n人民网,\n甲报,{A}\n青川日报,", "utf-8")
+    assert read_seeds(str(tmp_path / "a.csv")) == [A]
+    assert caplog.messages[0].endswith("left out: 2, 4")
+
+
 def test_a_kind_adds_its_outlets_and_every_name_is_one_outlets():
     financial = [outlet.url for outlet in catalogue.find("financial")]
     assert read_sources(["财经"]).urls == typed_list("financial media").urls == financial != []
+    for text in ("财经\n人民网", "人民网\n财经"):
+        assert (
+            {*typed_list(text).urls} == {*list_in_file(text.encode(), "a.txt").urls} == {*financial, PEOPLE}
+        )
     pasted = typed_list(f"财经\n{A}")
     assert (pasted.urls, "may be a heading" in str(*pasted.problems)) == ([A], True)
     for outlet in catalogue.outlets():
