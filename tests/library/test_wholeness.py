@@ -20,6 +20,7 @@ def at(month, day):
 
 
 ALL_ALONG = [(at(2, 1), at(5, 1))]
+LATE = {"added": (4, 9), "watched": [(at(4, 9), at(5, 1))]}
 
 
 def verdict(folder, added=(2, 1), since="2026-02-01", watched=ALL_ALONG, now=(5, 1), **odd):
@@ -29,6 +30,7 @@ def verdict(folder, added=(2, 1), since="2026-02-01", watched=ALL_ALONG, now=(5,
         database = storage.database
         stock(database, *(make_story(f"{n}", published=f"2026-03-{day:02}") for n, day in enumerate(days)))
         stock(database, make_story("单", **odd.get("story", {"published": "2026-02-27"})))
+        stock(database, *(make_story(f"四月{n}", published=f"2026-04-{n:02}") for n in odd.get("april", ())))
         stock_health(database, SITE, "ok")
         for start, end in watched:
             stock_run(database, [(SITE, "saved", "", 1)], command="watch", started_at=start, finished_at=end)
@@ -46,9 +48,8 @@ def verdict(folder, added=(2, 1), since="2026-02-01", watched=ALL_ALONG, now=(5,
                     gaps.insert().values(site=SITE, url=URL, start=start, end=end, found_at=end, marks=[])
                 )
             missing = Missing(0, [], [], Counter(odd.get("missing", ())))
-            collected = wholeness.Collected(
-                SITE, followed, missing, [ListEnd(URL, 3, odd.get("end", Reason.LAST_PAGE))]
-            )
+            ends = [ListEnd(URL, 3, end) for end in odd.get("ends", [Reason.LAST_PAGE])]
+            collected = wholeness.Collected(SITE, followed, missing, ends)
             return wholeness.judge(connection, collected, MARCH, datetime(2026, *now, tzinfo=UTC))
 
 
@@ -56,7 +57,7 @@ def verdict(folder, added=(2, 1), since="2026-02-01", watched=ALL_ALONG, now=(5,
     "case",
     [
         {},
-        {"added": (4, 20), "watched": [(at(4, 20), at(5, 1))]},
+        LATE,
         {"added": None, "crawl": {"since": "2026-02"}},
         {"now": (3, 20), "days": range(1, 20)},
         {
@@ -78,9 +79,12 @@ def test_a_whole_month(tmp_path, case):
         ({"story": {"published": "2026-03-03", "complete": False}}, "only in part: 1"),
         ({"missing": [""]}, "unknown date"),
         ({"days": []}, "No story of this month"),
-        ({"added": (4, 9), "since": "30d", "watched": []}, "only from 2026-03-10"),
-        ({"added": (4, 9), "watched": [], "end": Reason.CAPTCHA}, "not read to their end"),
-        ({"added": (4, 9), "watched": [], "story": {"published": "2019-01-01"}}, "beyond 2026-03-01"),
+        (LATE | {"since": "30d"}, "only from 2026-03-10"),
+        (LATE | {"ends": [Reason.CAPTCHA]}, "not read to their end"),
+        (LATE | {"ends": []}, "No list of its stories"),
+        (LATE | {"story": {"published": "2019-01-01"}}, "beyond 2026-03-01"),
+        (LATE | {"days": [2], "april": range(20, 30)}, "no story from 2026-03-03 to 2026-03-31"),
+        ({"watched": [(at(2, 1), at(3, 30))]}, "not been looked at"),
         ({"added": None, "crawl": {"topic": "芯片"}}, "no crawl of all"),
         ({"added": None, "crawl": {"until": "2026-03-20"}}, "no crawl of all"),
         ({"gaps": [(at(2, 28), at(3, 2))]}, "may have left a list"),

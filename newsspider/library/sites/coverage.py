@@ -112,6 +112,13 @@ def list_ends(connection: Connection, site: str, limit: int | None = 50) -> list
     return sorted(ends, key=lambda end: (end.reason == Reason.LAST_PAGE, -end.pages, end.url))[:limit]
 
 
+def unread_sections(connection: Connection, site: str) -> int:
+    """The pages that its sources link to, other than stories, which `watch` has yet to read."""
+    waiting = select(_row.trail).filter_by(state=State.QUEUED, depth=1, visited_at=None)
+    waiting = waiting.where(_row.crawl.in_(_crawls(connection)), _row.source.is_not(None), of_site(site))
+    return sum(not (trail or {}).get("promising") for trail in connection.scalars(waiting.limit(MOST_ROWS)))
+
+
 def examples(connection: Connection, site: str) -> list[tuple[str, str, int, list[str]]]:
     """Outcome, reason, count and a few URLs, for the pages that gave no story or not a whole one."""
     urls: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
