@@ -61,6 +61,10 @@ def called(name: str) -> Outlet | None:
     return _by_key().get(name_key(name))
 
 
+def is_named_in(text: str) -> bool:
+    return any(map(name_key(text).__contains__, _by_key()))
+
+
 def kind_called(name: str) -> str | None:
     return _kinds_by_key().get(name_key(name))
 

@@ -27,12 +27,16 @@ from newsspider.text.translation import Phrase
 STORIES = 5
 # It stops itself after the first, and is killed after the second.
 SECONDS, _MOST_SECONDS = 40, 90
-# Where a site's health would advise to wait, since it once worked.
+# A site's health knows more: that it once worked, or what a whole crawl gave.
 _ADVICE: dict[str, Phrase] = {
     Reason.NO_SUCH_HOST: Phrase("Check how the address is spelled, and that this machine is online."),
     Reason.TIMED_OUT: Phrase(
         "Try again. If the site opens in a browser, it may only be slow or ask for long pauses: add it, and"
         " see its page later."
+    ),
+    Reason.NO_STORIES: Phrase(
+        "Only its first pages were tried. Try the address of its news section or its feed, or write a"
+        " site rule."
     ),
     Reason.PRIVATE: Phrase(
         "It leads to an address in a private network. If you trust that, give it instead."

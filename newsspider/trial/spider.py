@@ -52,7 +52,6 @@ class TrialSpider(news.NewsSpider):
             library=self.trial["folder"],
             seeds=[self.trial["seed"]],
             order="best",
-            depth=2,
             limit=STORIES,
             images=False,
             archive=False,
@@ -78,8 +77,17 @@ class TrialSpider(news.NewsSpider):
 
     def _stop_if_done(self) -> None:
         counts = self.news_run.counts
-        if counts["pages"] >= _MOST_PAGES or (self._is_late and counts[Fate.SAVED]):
+        if counts["pages"] >= _MOST_PAGES or (self._is_late and counts[Fate.SAVED]) or _is_abandoned():
             self.news_run.stopper.stop("limit")
+
+
+def _is_abandoned() -> bool:
+    """Whoever asked for the trial was killed, so nobody reads its output."""
+    try:
+        os.write(sys.stdout.fileno(), b"\n")
+    except OSError:
+        return True
+    return False
 
 
 def main() -> None:
@@ -96,7 +104,6 @@ def main() -> None:
         launch(TrialSpider, {}, settings, trial=trial)
     except NewsError as error:
         print(error, file=sys.stderr)
-    try:
-        print(flush=True)
-    except BrokenPipeError:  # Whoever would have removed it is gone.
-        shutil.rmtree(trial["folder"], ignore_errors=True)
+    finally:
+        if _is_abandoned():
+            shutil.rmtree(trial["folder"], ignore_errors=True)

@@ -14,7 +14,7 @@ from newsspider.page.metadata import read_metadata
 def test_the_users_name_goes_before_the_catalogues_and_that_before_the_pages(storage):
     with storage.database.writing() as connection:
         for site in ("people.com.cn", "news.cn", "qingchuan.test", "renamed.test"):
-            Remember(site, names.DECLARED, ["财经", f"{site}网", f"{site}网"]).apply(connection)
+            Remember(site, names.DECLARED, ["财经", f"{site[:9]}网", f"{site[:9]}网"]).apply(connection)
         Remember("copy.test", names.DECLARED, ["新华社"]).apply(connection)
         names.give(connection, "news.cn", " 新华\x1b社 ")
         names.give(connection, "renamed.test", "青川日报")
@@ -29,12 +29,21 @@ def test_the_users_name_goes_before_the_catalogues_and_that_before_the_pages(sto
         "x.test",
     )
     assert list(map(name, sites)) == [
-        *("新华 社", "人民网", "中国政府网", "qingchuan.test网", "青川日报", "新华社 (copy.test)", "x.test")
+        *("新华 社", "人民网", "中国政府网", "qingchuan网", "青川日报", "新华社 (copy.test)", "x.test")
     ]
     typed = ("人民網", "人民日报", "青川日报", "新华社 (copy.test)", "www.x.test")
     assert [choose(storage.database, site=one).site for one in typed] == [
         *("people.com.cn", "people.com.cn", "renamed.test", "copy.test", "x.test")
     ]
+
+
+@pytest.mark.parametrize(
+    "claim", ["人民網", "人民网·时政", "人 民 网首页", "people．com.cn", "甲报 (a.test)"]
+)
+def test_a_page_cannot_pass_for_another_site(storage, claim):
+    with storage.database.writing() as connection:
+        names.Declare("copy.test", claim).apply(connection)
+        assert names.site_names(connection)("copy.test") == f"{claim} (copy.test)"
 
 
 def test_a_sections_name_is_its_sites_only_while_nothing_else_of_it_is_followed(storage):

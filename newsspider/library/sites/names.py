@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from sqlalchemy import Connection, select
 
@@ -11,6 +12,7 @@ from newsspider.config.catalogue import name_key
 from newsspider.library.sites.knowledge import Remember, recall
 from newsspider.library.sites.schema import site_knowledge
 from newsspider.library.sources.schema import sources
+from newsspider.text.characters import fold
 from newsspider.text.display import shortened
 from newsspider.text.terminal import printable
 from newsspider.urls import site_of
@@ -114,15 +116,21 @@ def _most_declared(votes: list[str]) -> str:
 
 
 def _told_apart(given: dict[str, str], declared: dict[str, str]) -> dict[str, str]:
-    """Any page may call itself 新华网, so a name that is another site's too is shown with the host."""
+    """Any page may call itself 新华网, so a name that could pass for another's is shown with the host."""
     names = given | declared
     uses, users_own = (Counter(map(name_key, some.values())) for some in (names, given))
 
     def is_shared(site: str, name: str) -> bool:
+        if site in declared:
+            return uses[name_key(name)] > 1 or _could_mislead(name)
         outlet = catalogue.called(name)
-        is_outlets = (
-            outlet and outlet != catalogue.of_site(site) and (site in declared or outlet.name == name)
-        )
-        return bool(is_outlets) or (users_own if site in given else uses)[name_key(name)] > 1
+        is_outlets = outlet and outlet.name == name and outlet != catalogue.of_site(site)
+        return bool(is_outlets) or users_own[name_key(name)] > 1
 
     return {site: f"{name} ({site})" if is_shared(site, name) else name for site, name in names.items()}
+
+
+@lru_cache(maxsize=4096)
+def _could_mislead(name: str) -> bool:
+    """As 人民网·时政 and people.com.cn could."""
+    return "." in fold(name) or catalogue.is_named_in(name)

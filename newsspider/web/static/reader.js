@@ -158,9 +158,14 @@ if (sourceBox) {
     if (next) event.preventDefault();
     next?.focus();
   });
-  const showTrying = (isShown) => (sourceBox.form.querySelector(".trying").hidden = !isShown);
-  sourceBox.form.addEventListener("submit", ({ submitter }) => showTrying(submitter?.name === "try"));
-  addEventListener("pageshow", () => showTrying(false));
+  const trying = sourceBox.form.querySelector(".trying");
+  sourceBox.form.addEventListener("submit", (event) => {
+    const isTrial = event.submitter?.name === "try";
+    // A second trial would be refused, and the first one's answer lost.
+    if (isTrial && !trying.hidden) event.preventDefault();
+    trying.hidden = !isTrial;
+  });
+  addEventListener("pageshow", () => (trying.hidden = true));
 }
 
 // "Choose all" ticks the rows that are shown, and holds only while all of them are ticked.
