@@ -7,10 +7,12 @@ import shutil
 import sys
 from collections.abc import AsyncIterator
 from datetime import datetime
+from heapq import nlargest
 from importlib import import_module
 from typing import Any
 
-from scrapy import signals
+from scrapy import Request, signals
+from scrapy.http import Response
 from scrapy.utils.project import get_project_settings
 
 from newsspider.config.arguments import NewsArguments, WatchArguments
@@ -22,7 +24,7 @@ from newsspider.frontier.answers import Fate
 from newsspider.rules.written import Written
 from newsspider.spiders import news
 from newsspider.trial.outcome import SECONDS, STORIES
-from newsspider.urls import site_of
+from newsspider.urls import day_range_in, site_of
 
 _MOST_PAGES = 12
 _SECONDS_FOR_MORE = 12
@@ -71,6 +73,17 @@ class TrialSpider(news.NewsSpider):
         for entry in self.follower.starts(seed, run.plan.today(), _SOURCE):
             yield run.requests.to_enqueue(entry)
 
+    async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
+        """A crawl asks all hosts at once, and a portal has a hundred."""
+        requests = []
+        async for one in super().parse(response):
+            if isinstance(one, Request):
+                requests.append(one)
+            else:
+                yield one
+        for request in nlargest(_MOST_PAGES, requests, key=_promise):
+            yield request
+
     def _hurry(self) -> None:
         self._is_late = True
         self._stop_if_done()
@@ -79,6 +92,12 @@ class TrialSpider(news.NewsSpider):
         counts = self.news_run.counts
         if counts["pages"] >= _MOST_PAGES or (self._is_late and counts[Fate.SAVED]) or _is_abandoned():
             self.news_run.stopper.stop("limit")
+
+
+def _promise(request: Request) -> tuple[object, ...]:
+    """Headlines first, and of those the latest."""
+    lead, days = request.meta["entry"].lead, day_range_in(request.url)
+    return lead.promising, bool(lead.label), lead.day or str(days[0] if days else ""), request.priority
 
 
 def _is_abandoned() -> bool:

@@ -42,7 +42,8 @@ def test_a_trial_shows_the_first_stories_politely_and_stores_nothing(site, tmp_p
 
 
 def test_the_reader_tries_with_the_librarys_rules(site, tmp_path):
-    site["/"] = pages.listing(*pages.add_stories(site, range(2)))
+    site["/"], site["/a/"] = pages.listing("/a/"), pages.listing("/a/b/")
+    site["/a/b/"] = pages.listing(*pages.add_stories(site, range(2)))
     (tmp_path / "r.toml").write_text('[[site]]\nmatch = "127.0.0.1"\nsource = "css:.nav a"')
     command("rules", "add", tmp_path / "r.toml", "--library", tmp_path / "library")
     with Storage(tmp_path / "library") as storage:

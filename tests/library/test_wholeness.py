@@ -3,9 +3,10 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from newsspider.library.frontier.schema import crawls, frontier
 from newsspider.library.schema import runs
 from newsspider.library.sites import wholeness
-from newsspider.library.sites.coverage import ListEnd, Missing
+from newsspider.library.sites.coverage import ListEnd, Missing, unread_sections
 from newsspider.library.sites.schema import gaps, site_health
 from newsspider.library.sources import sources
 from newsspider.library.storage import Storage
@@ -103,3 +104,23 @@ def test_a_whole_month(tmp_path, case):
 def test_what_speaks_against_it_is_named_and_nothing_else(tmp_path, case, words):
     found = verdict(tmp_path, **case)
     assert [words in str(remark) for remark in found.lacks + found.doubts] == [True], found
+
+
+def test_only_a_sources_unread_sections_are_counted(storage):
+    crawl = {
+        "id": 1,
+        "digest": "",
+        "seeds": [],
+        "round": 1,
+        "open": True,
+        "used_at": 0,
+        "round_started_at": 0,
+    }
+    section = dict.fromkeys(("crawl", "key", "depth", "hop", "priority", "shape", "found_round", "source"), 1)
+    section |= {"url": URL, "host": f"www.{SITE}", "state": "queued", "kind": "page"}
+    others = ({"trail": {"promising": True}}, {"visited_at": 1}, {"source": None}, {"host": "b.example"})
+    with storage.database.writing() as connection:
+        connection.execute(crawls.insert(), crawl)
+        for other in ({}, *others):
+            connection.execute(frontier.insert(), section | other)
+        assert unread_sections(connection, SITE) == 1

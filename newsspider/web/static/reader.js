@@ -165,7 +165,7 @@ if (sourceBox) {
     if (isTrial && !trying.hidden) event.preventDefault();
     trying.hidden = !isTrial;
   });
-  addEventListener("pageshow", () => (trying.hidden = true));
+  for (const name of ["pageshow", "input"]) addEventListener(name, () => (trying.hidden = true));
 }
 
 // "Choose all" ticks the rows that are shown, and holds only while all of them are ticked.
