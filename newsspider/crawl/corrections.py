@@ -19,9 +19,7 @@ from newsspider.frontier.entries import Entry, Lead
 from newsspider.frontier.keys import url_key
 from newsspider.library.frontier.history import lead_to
 from newsspider.library.stories import corrections
-from newsspider.library.stories.corrections import StaleStory
-from newsspider.page.model import Page
-from newsspider.parsing.assembly import assemble
+from newsspider.library.stories.originals import Original, archived_page
 from newsspider.parsing.capture import Capture
 from newsspider.parsing.parser import Parsed, Parser
 from newsspider.urls import site_of
@@ -111,21 +109,24 @@ class Corrector:
 
     async def _correct(self, story_id: str) -> None:
         storage = self._store.storage
-        if (stale := await self._batches.call(corrections.load_stale, storage, story_id)) is None:
+        if (original := await self._batches.call(Original.load, storage, story_id)) is None:
             return
-        story = stale.story
-        if (page := await self._read_again(stale)) is None:
+        story, page = original.story, None
+        with suppress(Refused):
+            page = await original.read_with(self._reading)
+        if page and original.is_as_read(page):
+            if await self._batches.call(corrections.correct, storage, story, page):
+                self._counts.note("corrected")
+            if not (self._plan.arguments.images and original.lacks_pictures_of(page)):
+                return
+        else:
             self._left.add(story_id)
             self._unqueued.add(story.url)
-        elif await self._batches.call(corrections.correct, storage, stale, page):
-            self._counts.note("corrected")
-        has_new_pictures = page and not {picture.url for picture in page.images} <= {*story.image_urls}
-        if page is None or (has_new_pictures and self._plan.arguments.images):
-            await self._batches.call(self._store.queue_again, [self._requests.key_for(story.url)])
+        await self._batches.call(self._store.queue_again, [self._requests.key_for(story.url)])
 
     async def _look_again(self, key: int) -> None:
         """At a page that gave no story. It is the crawl's to store, through its filters and pipelines."""
-        capture = await self._batches.call(corrections.archived_page, self._store.storage, key)
+        capture = await self._batches.call(archived_page, self._store.storage, key)
         with suppress(Refused):
             if capture is None or await self._reads_better(capture):
                 await self._batches.call(self._store.queue_again, [key])
@@ -149,20 +150,6 @@ class Corrector:
         if result.ballot and number is None:
             await self._polls.cast_again(capture.url, key, result.ballot)
         return result
-
-    async def _read_again(self, stale: StaleStory) -> Page | None:
-        """None unless the archive has all its pages, and the stored story is what they said."""
-
-        async def read_page(url: str, number: int | None) -> Parsed | None:
-            return await self._reading(stale.captures[url], number) if url in stale.captures else None
-
-        with suppress(Refused):
-            if (first := await read_page(stale.story.url, None)) and first.page:
-                joined = await assemble(stale.story.url, first, read_page)
-                is_whole = joined.urls == stale.story.page_urls and stale.captures.keys() >= {*joined.urls}
-                if is_whole and stale.is_as_read(joined.page):
-                    return joined.page
-        return None
 
 
 def _as_weighed(result: Parsed) -> object:

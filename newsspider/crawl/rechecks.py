@@ -13,7 +13,7 @@ from newsspider.frontier.answers import Fate, NoPage
 from newsspider.frontier.entries import Entry
 from newsspider.frontier.outcomes import SIGNS_OF_A_TAKE_DOWN
 from newsspider.library.storage import Storage
-from newsspider.library.stories.corrections import archived_pages
+from newsspider.library.stories.originals import archived_pages
 from newsspider.notices.judgement import LASTING
 from newsspider.page.model import Page
 from newsspider.parsing import edits

@@ -10,6 +10,7 @@ from itertools import islice, takewhile
 from selectolax.lexbor import LexborNode
 
 from newsspider.layouts.mends import value_at
+from newsspider.layouts.omissions import ENOUGH_LETTERS, parts_at, words_in
 from newsspider.layouts.pages import Reading
 from newsspider.layouts.positions import MAX_STEPS, names_of, number_of, position_of, tag_of
 from newsspider.page.body.pictures import absolute, address_of
@@ -25,7 +26,8 @@ CONFIRMED = 2
 _FIGURES = lazy_regex(r"\d+")
 _LABEL = lazy_regex(r"[^\W\d]{2,12}[:：]")
 _BARE_LABEL = lazy_regex(r"[^\W\d]{2,8}")
-_OPENING = lazy_regex(r'[^\w"\\]?[^\W\d][^\d"\\\x00-\x1f]{1,19}')
+# Figures differ from page to page, and a selector cannot hold the other characters.
+_WORDS = lazy_regex(r'[^\W\d_][^\d"\\\x00-\x1f]{0,19}')
 _PLAIN = lazy_regex(r'[^"\\\x00-\x1f]{1,300}')
 _PARAGRAPHS = frozenset({"p", "span", "font", "strong", "b", "em", "img", "td", "li", "h2", "h3", "h4"})
 
@@ -38,6 +40,8 @@ def position_for(
     """Any of `nodes` will do, and `others` are pages of the layout. Empty if nothing tells it apart."""
 
     def holds_on(position: str) -> int:
+        if field == "remove":
+            return sum(bool(parts_at(position, other)) for other in others)
         found = enumerate(other.tree.css_first(position) for other in others)
         values = [(number, value_at(field, node, fetched_at)) for number, node in found if node is not None]
         return len({value if field == "title" else number for number, value in values if value})
@@ -45,7 +49,7 @@ def position_for(
     # Only other pages can tell a headline's label from its own first words.
     by_label = field in ("published", "source") or (field == "title" and len(others) >= CONFIRMED)
     if field == "remove":
-        ranks = _to_remove(nodes, page)
+        ranks = _to_remove(nodes, page, others)
     else:
         named, labelled, counted = _to_find(nodes, page, by_label)
         ranks = [named + labelled, counted]
@@ -91,18 +95,24 @@ def _to_find(nodes: Sequence[LexborNode], page: Document, by_label: bool) -> Ran
     return ranks
 
 
-def _to_remove(nodes: Sequence[LexborNode], page: Document) -> Ranks:
+def _to_remove(nodes: Sequence[LexborNode], page: Document, others: Sequence[Document]) -> Ranks:
     """Never by counting or by its tag alone: on another page, that place holds a paragraph of the story."""
+    # Editors name a paragraph or a picture for its looks, and the story's own may have that name too.
+    may_be_looks = nodes[-1].tag in _PARAGRAPHS or nodes[-1].css_first("img") is not None
+
+    def is_the_sites(name: str) -> bool:
+        """As a template's part is: one on a page, and on most pages."""
+        counts = [len({one.html for one in other.tree.css(name)}) for other in others]
+        return max(counts, default=0) <= 1 and (not may_be_looks or 2 * sum(counts) >= len(others))
+
     named, worded = list[str](), list[str]()
     for node in nodes[::-1][:MOST_ELEMENTS]:
 
         def is_only_it(position: str, node: LexborNode = node) -> bool:
-            found = page.tree.css(position)
-            return node.mem_id in {one.mem_id for one in found} and all(one == node for one in found)
+            return {one.html for one in parts_at(position, page)} == {node.html}
 
-        named += filter(is_only_it, _by_names(node, page) if _names(node, page) else ())
+        named += filter(is_the_sites, filter(is_only_it, _by_names(node, page) if _names(node, page) else ()))
         worded += filter(is_only_it, _by_content(node, page))
-    # Editors give a paragraph a name for its looks, and the story's own lines may have it too.
     return [worded, named] if nodes[-1].tag in _PARAGRAPHS else [named, worded]
 
 
@@ -158,10 +168,9 @@ def _by_label(node: LexborNode, page: Document) -> Iterator[str]:
 
 def _by_content(node: LexborNode, page: Document) -> Iterator[str]:
     """By its opening words, or its picture."""
-    texts = (one.text_content or "" for one in node.traverse(include_text=True) if one.is_text_node)
-    first = next((text.strip() for text in texts if _BARE_LABEL.search(text)), "")
-    openings = [found[0].strip() for found in (_OPENING.search(first), _LABEL.match(first)) if found]
-    steps = [_containing(node, opening, at_any_depth=node.tag == "p") for opening in openings]
+    runs = _opening_words(node)
+    label = [found[0]] if runs and (found := _LABEL.match(runs[0])) else []
+    steps = [_containing(node, *words, at_any_depth=node.tag == "p") for words in (runs, label) if words]
     if node.tag == "img" and (address := address_of(node, page.base_url)):
         given = ((key, value) for key, value in node.attributes.items() if value and _PLAIN.fullmatch(value))
         steps += [
@@ -181,12 +190,27 @@ def _by_count(node: LexborNode, page: Document) -> Iterator[str]:
     yield from filter(None, [position_of(node, page.tree)])
 
 
-def _containing(node: LexborNode, words: str, at_any_depth: bool = False) -> str:
+def _opening_words(node: LexborNode) -> list[str]:
+    """Enough of them to be no other paragraph's, in runs that figures and tags part."""
+    texts = (one.text_content or "" for one in node.traverse(include_text=True) if one.is_text_node)
+    runs: list[str] = []
+    for run in (run.strip() for text in texts for run in _WORDS.findall(text)):
+        if len(words_in("".join(runs))) >= ENOUGH_LETTERS:
+            break
+        runs += [run] * (run not in runs)
+    return runs
+
+
+def _containing(node: LexborNode, *wording: str, at_any_depth: bool = False) -> str:
     """The selector sees only an element's own text, and editors wrap a paragraph's now and then."""
-    test = f':lexbor-contains("{words}")'
-    if at_any_depth:
-        return f"{tag_of(node)}:is({test}, :has({test}))"
-    return tag_of(node) + (test if words in node.text(deep=False) else f":has({test})")
+    step = tag_of(node)
+    for words in wording:
+        test = f':lexbor-contains("{words}")'
+        if at_any_depth:
+            step += f":is({test}, :has({test}))"
+        else:
+            step += test if words in node.text(deep=False) else f":has({test})"
+    return step
 
 
 def _earlier(node: LexborNode) -> Iterator[LexborNode]:

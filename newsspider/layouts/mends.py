@@ -1,6 +1,6 @@
 """A page read with a user's mends. Its ballot is that of the reading without them, so they can be undone."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from datetime import date, datetime
 from itertools import islice
@@ -9,26 +9,20 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from newsspider.layouts.model import Layout
+from newsspider.layouts.omissions import left_out, without_parts
 from newsspider.layouts.pages import Reading, without_repeats
 from newsspider.page.body.guide import Guide
 from newsspider.page.dates import mentions, parse_date
-from newsspider.page.document import Document, ancestors
+from newsspider.page.document import ancestors
 from newsspider.page.fields.source import source_in
 from newsspider.page.findings import MAX_FIELD_LINES, Findings, Hints, find_fields
-from newsspider.page.lazy_regex import lazy_regex
 from newsspider.page.likeness import letters
 from newsspider.page.lines import read_element
 from newsspider.page.model import Page
 from newsspider.page.reader import page_of
 
 LONGEST = {"title": 300, "source": 60, "section": 60}
-_WORDING = lazy_regex(r':lexbor-contains\("([^"]*)"\)')
-_NOT_WORDS = lazy_regex(r"[\W\d_]+")
 _BORDERS = " |｜丨·/-—,，;；"
-
-
-def fits(mend: Layout, document: Document) -> bool:
-    return all(document.tree.css_first(position) is not None for position in mend.where)
 
 
 def value_at(field: str, node: LexborNode, fetched_at: datetime, unseen: Set[int] = frozenset()) -> Any:
@@ -51,26 +45,16 @@ def value_at(field: str, node: LexborNode, fetched_at: datetime, unseen: Set[int
 def read_mended(read: Reading, fetched_at: datetime, mends: Sequence[Layout]) -> tuple[Page, frozenset[str]]:
     """With the fields that they gave. The first mend that finds a value for a field gives it."""
     document = read.findings.document
-    if not (mends := [mend for mend in mends if fits(mend, document)]):
-        return read.page, frozenset()
+    mends = [mend for mend in mends if mend.fits(document)]
     found = _read(read, fetched_at, mends)
     if not _has_body(found[0]) and found[1] & {"text", "remove"}:  # Keeping wins.
         return _read(read, fetched_at, [replace(mend, text="", remove=()) for mend in mends])
     return found
 
 
-def html_without(document: Document, mends: Sequence[Layout]) -> str:
-    """For a rule's own selectors, which read the page's source."""
-    copy = replace(document, tree=document.tree.clone())
-    found = {node.mem_id: node for node in _left_out(copy, [one for one in mends if fits(one, document)])}
-    for node in [one for one in found.values() if found.keys().isdisjoint(_ids_around(one.parent))]:
-        node.decompose()
-    return copy.tree.html or ""
-
-
 def _read(read: Reading, fetched_at: datetime, mends: Sequence[Layout]) -> tuple[Page, frozenset[str]]:
-    document = read.findings.document
-    unseen = frozenset(node.mem_id for node in _left_out(document, mends))
+    findings, document = read.findings, read.findings.document
+    unseen = left_out(document, mends).keys()
     nodes: dict[str, LexborNode] = {}
     values: dict[str, Any] = {}
     givers: dict[str, Layout] = {}
@@ -82,8 +66,11 @@ def _read(read: Reading, fetched_at: datetime, mends: Sequence[Layout]) -> tuple
     if not (nodes or unseen):
         return read.page, frozenset()
     whole = {field for field, mend in givers.items() if field in mend.whole}
-    findings = find_fields(document, fetched_at, _hints(read.findings.hints, nodes, unseen, "text" in whole))
-    if "title" not in whole and _trims(findings, values.get("title", "")):
+    if nodes:
+        findings = find_fields(document, fetched_at, _hints(findings.hints, nodes, "text" in whole))
+    if unseen:
+        findings = without_parts(findings, unseen)
+    if "title" in values and "title" not in whole and _trims(findings, values["title"]):
         del values["title"]
     origins = {field: f"the mend {mend.name}" for field, mend in givers.items()}
     page = page_of(_with_values(findings, values, origins), fills_layout=read.page.is_news)
@@ -91,27 +78,16 @@ def _read(read: Reading, fetched_at: datetime, mends: Sequence[Layout]) -> tuple
     return page, frozenset([*nodes, *["remove"] * bool(unseen)])
 
 
-def _left_out(document: Document, mends: Sequence[Layout]) -> Iterator[LexborNode]:
-    """A part that is known by its words opens with them. A paragraph that only has them is the story's."""
-    for position in (position for mend in mends for position in mend.remove):
-        opening = _words(found[1]) if (found := _WORDING.search(position)) else ""
-        yield from (node for node in document.tree.css(position) if _words(node.text()).startswith(opening))
-
-
-def _words(text: str) -> str:
-    return _NOT_WORDS.sub("", text)
-
-
-def _hints(known: Hints, nodes: dict[str, LexborNode], unseen: frozenset[int], is_whole: bool) -> Hints:
+def _hints(known: Hints, nodes: dict[str, LexborNode], is_whole: bool) -> Hints:
     """What was learned of the site holds, except where it would hide what the user chose."""
-    around = {above for node in nodes.values() for above in _ids_around(node)}
+    around = {above.mem_id for node in nodes.values() for above in ancestors(node)}
     guide = Guide() if is_whole else replace(known.guide, furniture=known.guide.furniture - around)
     if "text" in nodes:
         guide = replace(guide, container=nodes["text"], is_chosen=True, is_whole=is_whole)
     places = {**known.places, **nodes}
     if "title" in nodes:
         places["title"] = _with_its_line(nodes["title"])
-    return Hints(known.listed, places, guide, (known.unseen - around) | unseen)
+    return Hints(known.listed, places, guide, known.unseen - around)
 
 
 def _with_its_line(node: LexborNode) -> LexborNode:
@@ -159,10 +135,6 @@ def _beside_dates(text: str, fetched_at: datetime) -> str:
         before, after = text[: stamp.start].strip(_BORDERS), text[stamp.end :].strip(_BORDERS)
         text = before if before and not before.endswith((":", "：")) else after
     return text.strip(_BORDERS)
-
-
-def _ids_around(node: LexborNode | None) -> set[int]:
-    return {above.mem_id for above in ancestors(node)}
 
 
 def _has_body(page: Page) -> bool:

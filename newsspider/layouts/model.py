@@ -3,9 +3,12 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from newsspider.text.ids import id_of
+
+if TYPE_CHECKING:
+    from newsspider.page.document import Document
 
 # In a site's memory.
 SUBJECT = "layouts"
@@ -46,6 +49,10 @@ class Layout:
     def choices(self) -> list[tuple[str, str]]:
         """Each field with its position, and each position in `remove`."""
         return [*self.positions.items(), *(("remove", position) for position in self.remove)]
+
+    def fits(self, page: "Document") -> bool:
+        """Of a mend."""
+        return all(page.tree.css_first(position) is not None for position in self.where)
 
     def with_choice(self, field: str, position: str, is_whole: bool = False) -> Self:
         chosen: dict[str, Any] = {field: (*self.remove, position) if field == "remove" else position}

@@ -209,7 +209,7 @@ class Parser:
             assert page is not None
             html = own.html
             if rule.text and "remove" in reading.mended:
-                from newsspider.layouts.mends import html_without
+                from newsspider.layouts.omissions import html_without
 
                 html = html_without(own, self.rules.mends_for(own.url))
             misses = rule.apply(page, html, document.base_url, fetched_at, but=reading.mended)

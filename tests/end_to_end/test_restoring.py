@@ -13,6 +13,7 @@ from newsspider.library.database import Database
 from newsspider.library.schema import stale_stories, story_changes, story_texts, story_versions
 from newsspider.library.storage import Storage
 from newsspider.library.stories import corrections, upgrade
+from newsspider.library.stories.story_reader import load_story
 from newsspider.page.model import Page
 from tests.support import bulletins
 from tests.support.forks import die, fork
@@ -100,11 +101,10 @@ def migrate_and_die(collector):
 def correct_and_die(collector, step):
     with storage_of(collector) as storage:
         with storage.database.reading() as connection:
-            stale = corrections.load_stale(storage, corrections.stale_ids(connection)[0])
+            story = load_story(connection, corrections.stale_ids(connection)[0])
         work = corrections.store
         corrections.store = lambda *arguments: (step == "after" and work(*arguments), die())
-        title = stale.story.title
-        corrections.correct(storage, stale, Page(stale.story.url, title, WHOLE[title]))
+        corrections.correct(storage, story, Page(story.url, story.title, WHOLE[story.title]))
 
 
 @pytest.mark.parametrize("step", ["before", "after"])

@@ -8,7 +8,6 @@ import pytest
 from newsspider.config.periods import Period
 from newsspider.layouts.candidates import marks_of, position_for
 from newsspider.layouts.clicks import Click
-from newsspider.layouts.mends import fits
 from newsspider.layouts.model import Layout
 from newsspider.layouts.pages import read_by_layout
 from newsspider.library.mends.changes import Choice, mends_of, with_choice
@@ -38,7 +37,7 @@ def click(field, words, page_of, written=(), numbers=NUMBERS, **options):
     page, *others = (parse(page_of(number), url_of(number)) for number in numbers)
     node = [one for one in page.tree.css("body *") if words in one.text(deep=False) + str(one.attributes)][-1]
     clicked, where = Click(field, node, NOW), marks_of(read_by_layout(page, NOW, []), others)
-    alike = [other for other in others if fits(Layout("", where=where), other)]
+    alike = [other for other in others if Layout("", where=where).fits(other)]
     position = position_for(field, clicked.equals(clicked.likeliest), page, alike, NOW)
     return with_choice(written, [SITE], Choice(field, position, where, **options), "1")
 
@@ -146,6 +145,40 @@ def test_a_part_is_left_out_where_it_is_and_nothing_else_where_it_is_not(words, 
 
     assert kept([])[0] != (3, 1)
     assert kept(click("remove", words, page_of)) == [(3, 1), (4, 1)]
+
+
+@pytest.mark.parametrize(
+    ("part", "own"),
+    [
+        ("<p>截至3日，灯火小站已有九位街坊来坐过。</p>", "<p>截至5日，全县已有九处码头恢复使用。</p>"),
+        ("<p>灯火</p>", "<p>灯火通明的码头上，工人们还在忙碌。</p>"),
+        (f'<p class="middle">{PLUG}</p>', '<p class="middle">码头的工人们还在忙碌。</p>'),
+        ('<div class="frame"><img src="/灯火.png"></div>', '<div class="frame"><img src="/1.png"></div>'),
+        (
+            f'<div class="part">{PLUG}</div>',
+            '<div class="part">码头很忙。</div><div class="part">船也多。</div>',
+        ),
+    ],
+)
+def test_a_part_that_stands_once_takes_nothing_from_stories_that_have_its_like(part, own):
+    def page_of(n):
+        return misread(n, body=body_of(n) + {10: part, 11: own}.get(n, "") + body_of(n + 50))
+
+    def kept(written):
+        return [(page.text, page.images) for page in read(written, page_of, [10, 11])]
+
+    before, after = kept([]), kept(click("remove", "灯火", page_of))
+    assert after[0] != before[0] and after[1] == before[1]
+
+
+def test_the_lines_and_pictures_around_a_part_stay_as_they_were_read():
+    def page_of(n):
+        opening = f"<p>原题：{paragraphs(n + 50)[0]}</p><p>作者：林晓</p><p><img src=/{n}.png></p>"
+        return misread(n, body=opening + body_of(n))
+
+    [before], [after] = (read(one, page_of, [20]) for one in ([], click("remove", "原题", page_of)))
+    assert after.text.splitlines() == ["作者：林晓", *paragraphs(20)] == before.text.splitlines()[1:]
+    assert [one.line for one in (*before.images, *after.images)] == [2, 1]
 
 
 def test_another_layout_is_left_alone_though_it_has_that_position():

@@ -126,6 +126,24 @@ def test_undoing_restores_a_missing_date_and_words_within_a_line(storage, page, 
 
 
 @only_sqlite
+def test_the_greatest_losses_are_shown_and_no_other_story_is_read_again(storage, click, submit, monkeypatch):
+    monkeypatch.setattr("newsspider.library.mends.trials.MOST_OPENED", 2)
+    notes = {0: "按语：12345。", 1: "按语：这一段很长，说的是码头的来历。", 2: "按语：请看下文。"}
+
+    def page_of(n):
+        return misread(n, body="".join(f"<p>{line}</p>" for line in [notes.get(n, ""), *paragraphs(n)]))
+
+    first, *_ = stock_pages(storage, *pages_of([0, 3, 4, 2, 1, 5], page_of))
+    with storage.database.writing() as connection:  # As another layout once read it.
+        connection.execute(story_texts.update().filter_by(story=2).values(text=f"首页\n{paragraphs(3)[0]}"))
+    before, tried = stored(storage), click(first, "Leave out", "按语")
+    assert texts(tried, "#value del, #others del") == list(notes.values())
+    save(submit, tried)
+    catch_up(storage)
+    assert stored(storage)[1] == before[1] and not any("按语" in one.text for one in stored(storage))
+
+
+@only_sqlite
 def test_a_choice_can_be_widened_and_narrowed(storage, page, click):
     [only] = stock_pages(storage, *pages_of([0], lambda n: misread(n, "<b>青澜</b><i>日报</i>")))
     narrow = click(only, "Source", "青澜")

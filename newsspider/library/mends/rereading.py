@@ -14,15 +14,14 @@ from newsspider.errors import NewsError
 from newsspider.library.database import clock
 from newsspider.library.frontier import wakeups
 from newsspider.library.frontier.rounds import Crawl
-from newsspider.library.mends.originals import Original
-from newsspider.library.schema import runs, stale_stories, stories
+from newsspider.library.mends.effects import Change
+from newsspider.library.schema import runs, stories
 from newsspider.library.sites import rules
 from newsspider.library.sites.knowledge import Remember, recall
 from newsspider.library.sites.schema import site_knowledge
 from newsspider.library.storage import Storage
 from newsspider.library.stories import corrections
-from newsspider.page.model import Page
-from newsspider.rules import Rules
+from newsspider.library.stories.originals import Original
 from newsspider.rules.written import Written
 
 logger = logging.getLogger(__name__)
@@ -62,40 +61,6 @@ class Result(Enum):
     SAME = auto()
     CHANGED = auto()
     LEFT = auto()  # Its pages are not archived, or a pipeline has reworded it.
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    now: Rules
-    earlier: list[Rules]
-    # The mends that are not in all of them.
-    differing: Rules
-
-    @classmethod
-    def to(cls, written: Sequence[Written], site: str, earlier: Sequence[Sequence[Written]]) -> "Change":
-        mends = [rule for rule in written if rule.is_mend and rule.concerns(site)]
-        rest, sets = [rule for rule in written if rule not in mends], [mends, *earlier]
-        differing = [rule for one in sets for rule in one if not all(rule in other for other in sets)]
-        return cls(Rules.of(written), [Rules.of([*one, *rest]) for one in earlier], Rules.of(differing))
-
-    def concerns(self, original: Original) -> bool:
-        from newsspider.layouts.mends import fits  # Slow to load.
-
-        pages = (original.parser(self.now).open(capture).own for capture in original.captures.values())
-        return any(fits(mend, page) for page in pages for mend in self.differing.mends_for(page.url))
-
-    def read(self, original: Original) -> tuple[Page, bool] | None:
-        """With whether its stored date stands where the page gives none. None if it has to be left alone."""
-        if (page := original.read(self.now)) is None:
-            return None
-        page.title = page.title or page.window_title
-        is_as_read = original.is_as_read(page)
-        if is_as_read and (page.published or not original.story.published):
-            return page, True
-        before = list(filter(None, map(original.read, self.earlier)))
-        dates = {one.published.isoformat() for one in before if one.published}
-        is_as_read = is_as_read or any(map(original.is_as_read, before))
-        return (page, original.story.published not in dates) if is_as_read else None
 
 
 def begin(connection: Connection, site: str, before: Sequence[Written] | None) -> None:
@@ -186,38 +151,21 @@ def _unaware_until(connection: Connection, job: Job) -> float:
 
 def _read_again(storage: Storage, change: Change, story_id: str) -> Result:
     with _ONE_STORY:
-        return _read_alone(storage, change, story_id)
-
-
-def _read_alone(storage: Storage, change: Change, story_id: str) -> Result:
-    if (original := Original.load(storage, story_id)) is None:
-        return Result.SAME
-    try:
-        if original.captures and not change.concerns(original):
+        if (original := Original.load(storage, story_id)) is None:
             return Result.SAME
-        if (found := change.read(original)) is None:
+        try:
+            if original.is_archived and not change.concerns(original):
+                return Result.SAME
+            if (found := change.read(original)) is None:
+                return Result.LEFT
+        except Exception:  # One page must not hold up the rest.
+            logger.exception("Could not read %s again", original.story.url)
             return Result.LEFT
-    except Exception:  # One page must not hold up the rest.
-        logger.exception("Could not read %s again", original.story.url)
-        return Result.LEFT
-    return Result.CHANGED if _correct(storage, original, *found) else Result.SAME
-
-
-def _correct(storage: Storage, original: Original, page: Page, keeps_date: bool) -> bool:
-    """The story is marked stale meanwhile, which is how its old file is found after a kill."""
-    story = original.story
-    with storage.database.reading() as connection:
-        old_path = connection.scalar(select(stale_stories.c.text_path).filter_by(id=story.id))
-    if old_path is None and corrections.corrected(story, page, keeps_date) == story:
-        return False
-    with storage.database.writing(alone=False) as connection:
-        corrections.mark_stale(connection, story)
-    stale = corrections.StaleStory(story, old_path or story.text_path, original.captures)
-    has_changed = corrections.correct(storage, stale, page, keeps_date)
-    if original.crawl_id and not {picture.url for picture in page.images} <= {*story.image_urls}:
+        has_changed = corrections.correct(storage, original.story, *found)
+    if original.crawl_id and original.lacks_pictures_of(found[0]):
         with storage.database.writing(alone=False) as connection:
-            wakeups.these_stories(connection, Crawl(original.crawl_id, 0), [story.id])
-    return has_changed
+            wakeups.these_stories(connection, Crawl(original.crawl_id, 0), [story_id])
+    return Result.CHANGED if has_changed else Result.SAME
 
 
 def _change(site: str, job: Job, written: Sequence[Written]) -> Change:

@@ -1,6 +1,6 @@
 """A click tried before it is kept: its position, and what it does to this story and to others of its site."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,17 +10,18 @@ from sqlalchemy import select
 
 from newsspider.layouts.candidates import marks_of, position_for
 from newsspider.layouts.clicks import Click
-from newsspider.layouts.mends import fits
 from newsspider.layouts.model import Layout
+from newsspider.layouts.omissions import parts_at, wording_of
 from newsspider.layouts.pages import Reading, read_by_layout
 from newsspider.library.mends.changes import Choice, with_choice
-from newsspider.library.mends.originals import Original
-from newsspider.library.mends.rereading import Change
-from newsspider.library.schema import stories
+from newsspider.library.mends.effects import Change
+from newsspider.library.schema import stories, story_texts
 from newsspider.library.sites import moves, rules
 from newsspider.library.storage import Storage
 from newsspider.library.stories.corrections import corrected
+from newsspider.library.stories.originals import Original
 from newsspider.page.document import Document
+from newsspider.page.likeness import letters
 from newsspider.parsing.parser import Opened, Parsed
 from newsspider.parsing.story import Story
 from newsspider.rules import Rules
@@ -32,6 +33,9 @@ from newsspider.urls.shapes import shape_of
 NEIGHBOURS, MOST_OPENED, MOST_BYTES, MOST_PAGES = 200, 16, 2_500_000, 3
 # So many of them are read in full.
 MOST_SHOWN, MOST_BYTES_SHOWN = 6, 1_000_000
+
+# Stories with the page that answers to the clicked one, by id.
+Others = dict[str, tuple[Original, Document]]
 
 
 class Comparison(NamedTuple):
@@ -80,17 +84,23 @@ class Trial:
                 dict.fromkeys([story.site, *map(site_of, moves.stored(connection).former(story.url))])
             )
 
+    @property
+    def is_one_web_page(self) -> bool:
+        """As opposed to data, or a list whose rows are stories."""
+        result = self.on_this_page()
+        return bool(result.page and result.links and not result.items)
+
     def number_of(self, node: LexborNode) -> int:
         return next((number for number, one in enumerate(self.elements) if one.mem_id == node.mem_id), 0)
 
     def fitting(self, mends: Sequence[Layout]) -> list[Layout]:
         pages = [self.original.parser(self.rules).open(one).own for one in self.original.captures.values()]
-        return [mend for mend in mends if any(fits(mend, page) for page in pages)]
+        return [mend for mend in mends if any(mend.fits(page) for page in pages)]
 
     def choose(self, click: Click, extent: int) -> Choice | None:
         """None if nothing tells that element from the rest of the page."""
-        where = marks_of(self.reading, [page for _, page in self._others])
-        alike = [page for _, page in self._having(where)]
+        where = marks_of(self.reading, [page for _, page in self._others.values()])
+        alike = [page for _, page in _having(where, self._others).values()]
         position = position_for(click.field, click.equals(extent), self.page.own, alike, click.fetched_at)
         return Choice(click.field, position, where or (position,)) if position else None
 
@@ -103,56 +113,77 @@ class Trial:
         return _compare(self.original, self._change(choice))
 
     def on_other_stories(self, choice: Choice) -> list[Comparison]:
-        """Of its layout. Those where the position finds something come first."""
-        alike = sorted(self._having(choice.where), key=lambda one: not one[1].tree.css(choice.position))
-        change, shown = (
-            self._change(choice),
-            _within(MOST_BYTES_SHOWN, (one for one, _ in alike[:MOST_SHOWN])),
-        )
-        return list(filter(None, (_compare(original, change) for original in shown)))
+        """Of its layout. Those that it takes the most from come first."""
+        found = self._others
+        if choice.field == "remove" and (wording := wording_of(choice.position)):
+            found = self._opened(self._neighbours(wording[0])[:MOST_SHOWN]) | found
+        alike = _having(choice.where, found).values()
+        ranked = [one for one, _ in sorted(alike, key=lambda one: _taken(choice, *one), reverse=True)]
+        change, shown = self._change(choice), _within(MOST_BYTES_SHOWN, ranked[:MOST_SHOWN])
+        compared = [one for original in shown if (one := _compare(original, change))]
+        return sorted(compared, key=lambda one: min(len(one.after.text) - len(one.before.text), 0))
 
     def _change(self, choice: Choice) -> Change:
         now = Rules.of(with_choice(self.written, self.sites, choice, self.original.story.id))
-        return Change(now, [self.rules], Rules())
-
-    def _having(self, where: tuple[str, ...]) -> list[tuple[Original, Document]]:
-        return [one for one in self._others if all(one[1].tree.css_first(mark) is not None for mark in where)]
+        return Change(now, [self.rules])
 
     @cached_property
-    def _others(self) -> list[tuple[Original, Document]]:
-        loaded = (Original.load(self.storage, story_id) for story_id in self._neighbours())
-        archived = (one for one in loaded if one and one.is_archived)
-        return [(one, self._open(one).own) for one in _within(MOST_BYTES, archived)]
+    def _others(self) -> Others:
+        return self._opened(self._neighbours()[:MOST_OPENED])
 
-    def _neighbours(self) -> list[str]:
+    def _opened(self, ids: Sequence[str]) -> Others:
+        loaded = (Original.load(self.storage, story_id) for story_id in ids)
+        archived = (one for one in loaded if one and one.is_archived)
+        return {one.story.id: (one, self._open(one).own) for one in _within(MOST_BYTES, archived)}
+
+    def _neighbours(self, words: str = "") -> list[str]:
+        """Those with the likest addresses first; with `words`, only those whose text has them."""
         story, moment = self.original.story, stories.c.moment
-        own = (
-            select(*stories.c["id", "url", "page_urls"]).where(stories.c.site == story.site).limit(NEIGHBOURS)
-        )
+        own = select(*stories.c["id", "number", "url", "page_urls"]).filter_by(site=story.site)
         with self.storage.database.reading() as connection:
             then = connection.scalar(select(moment).where(stories.c.id == story.id)) or 0
-            sides = (
-                own.where(moment <= then).order_by(moment.desc()),
-                own.where(moment > then).order_by(moment),
-            )
-            rows = [row for side in sides for row in connection.execute(side)]
+            earlier = own.where(moment <= then, stories.c.id != story.id).order_by(moment.desc())
+            sides = earlier, own.where(moment > then).order_by(moment)
+            rows = [row for side in sides for row in connection.execute(side.limit(NEIGHBOURS))]
+            if words:
+                near = story_texts.c.story.in_([row.number for row in rows])
+                having = select(story_texts.c.story).where(
+                    near, story_texts.c.text.contains(words, autoescape=True)
+                )
+                numbers = set(connection.scalars(having))
+                rows = [row for row in rows if row.number in numbers]
         shape, host = shape_of(story.url), host_of(story.url)
         rows.sort(key=lambda row: (shape_of(row.url) != shape, host_of(row.url) != host))
-        return [row.id for row in rows if row.id != story.id and len(row.page_urls) <= MOST_PAGES][
-            :MOST_OPENED
-        ]
+        return [row.id for row in rows if len(row.page_urls) <= MOST_PAGES]
 
     def _open(self, original: Original) -> Opened:
         captures = list(original.captures.values())
         return original.parser(self.rules).open(captures[min(self.part, len(captures) - 1)])
 
 
+def _having(where: tuple[str, ...], others: Others) -> Others:
+    return {key: one for key, one in others.items() if Layout("", where=where).fits(one[1])}
+
+
+def _taken(choice: Choice, original: Original, page: Document) -> tuple[bool, int]:
+    """Whether it finds something there, and about how much of the stored text that would take away."""
+    found = (
+        parts_at(choice.position, page) if choice.field == "remove" else page.tree.css(choice.position)[:1]
+    )
+    held = letters("".join(node.text() for node in found))
+    lines = [letters(line) for line in original.story.text.splitlines()]
+    inside = sum(len(line) for line in lines if line in held)
+    return bool(found), {"remove": inside, "text": sum(map(len, lines)) - inside}.get(choice.field, 0)
+
+
 def _compare(original: Original, change: Change) -> Comparison | None:
+    if not change.concerns(original):
+        return Comparison(original.story, original.story)
     found = change.read(original)
     return found and Comparison(original.story, corrected(original.story, *found))
 
 
-def _within(most_bytes: int, originals: Iterator[Original]) -> Iterator[Original]:
+def _within(most_bytes: int, originals: Iterable[Original]) -> Iterator[Original]:
     for original in originals:
         yield original
         if (most_bytes := most_bytes - sum(len(one.body) for one in original.captures.values())) <= 0:

@@ -66,6 +66,8 @@ class Body:
     # The numbers of the lines that make the text, and what else the container holds.
     kept: list[int] = field(default_factory=list)
     removed: list[Removal] = field(default_factory=list)
+    # Those that `kept` counts, without the site's links and furniture within them.
+    lines: Lines = field(default_factory=Lines)
 
 
 def find_body(
@@ -157,7 +159,7 @@ def _text_in(container: Block, weights: Weights, metadata: Metadata, guide: Guid
     pictures = story_pictures(boxes, kept, base_url, guide.repeated)
     body = assemble(lines, lead + kept, [replace(each, line=each.line + len(lead)) for each in pictures])
     body.start, body.end = (lead or kept)[0], kept[-1] + 1
-    body.kept, body.removed = lead + kept, removed
+    body.kept, body.removed, body.lines = lead + kept, removed, lines
     body.node, body.origin = container.node, describe(container.node)
     body.weight = sum(weights.of[index] for index in kept)
     top = body.start if headline is None else min(headline, body.start)

@@ -12,8 +12,8 @@ from werkzeug import Response
 from newsspider.layouts.model import Layout
 from newsspider.library.mends import changes, rereading
 from newsspider.library.mends.changes import Choice
-from newsspider.library.mends.originals import Original, is_one_web_page
 from newsspider.library.sites import rules
+from newsspider.library.stories.originals import Original
 from newsspider.library.stories.query import storable
 from newsspider.library.stories.story_reader import load_story
 from newsspider.parsing.story import Story
@@ -76,7 +76,7 @@ def _offer_mends(state: BlueprintSetupState) -> None:
 def show(id: str) -> Response:
     trial, name = _trial(id), _field_name(argument("field") or "title")
     original, clicked = trial.original, request.args.get("at", type=int)
-    is_shown = original.is_archived and (clicked is not None or is_one_web_page(trial.on_this_page()))
+    is_shown = original.is_archived and (clicked is not None or trial.is_one_web_page)
     response = make_response(
         render_template(
             "mend.html",
