@@ -14,20 +14,25 @@ from newsspider.layouts.omissions import ENOUGH_LETTERS, parts_at, words_in
 from newsspider.layouts.pages import Reading
 from newsspider.layouts.positions import MAX_STEPS, names_of, number_of, position_of, tag_of
 from newsspider.page.body.pictures import absolute, address_of
+from newsspider.page.body.wording import is_detail
 from newsspider.page.document import Document, ancestors
 from newsspider.page.lazy_regex import lazy_regex
+from newsspider.page.likeness import width
 
 MOST_NAMES, MOST_ANCHORS, MOST_ELEMENTS = 3, 2, 6
 # A rank is passed over if it holds on less than this share of the pages where a later one does.
 ENOUGH, ENOUGH_IF_OPTIONAL = 0.8, 0.4
 # On so many other pages, a position is not just this page's.
 CONFIRMED = 2
+# A Chinese character counts twice.
+HEADLINE_WIDTH = 30
 
 _FIGURES = lazy_regex(r"\d+")
 _LABEL = lazy_regex(r"[^\W\d]{2,12}[:：]")
 _BARE_LABEL = lazy_regex(r"[^\W\d]{2,8}")
 # Figures differ from page to page, and a selector cannot hold the other characters.
 _WORDS = lazy_regex(r'[^\W\d_][^\d"\\\x00-\x1f]{0,19}')
+_CLOSING = lazy_regex(r'[^\s\d"\\\x00-\x1f]{6,10}$')
 _PLAIN = lazy_regex(r'[^"\\\x00-\x1f]{1,300}')
 _PARAGRAPHS = frozenset({"p", "span", "font", "strong", "b", "em", "img", "td", "li", "h2", "h3", "h4"})
 
@@ -39,12 +44,14 @@ def position_for(
 ) -> str:
     """Any of `nodes` will do, and `others` are pages of the layout. Empty if nothing tells it apart."""
 
-    def holds_on(position: str) -> int:
+    def holds_on(position: str) -> float:
         if field == "remove":
             return sum(bool(parts_at(position, other)) for other in others)
-        found = enumerate(other.tree.css_first(position) for other in others)
-        values = [(number, value_at(field, node, fetched_at)) for number, node in found if node is not None]
-        return len({value if field == "title" else number for number, value in values if value})
+        found = (other.tree.css_first(position) for other in others)
+        values = [
+            value for node in found if node is not None and (value := value_at(field, node, fetched_at))
+        ]
+        return sum(map(_as_a_headline, set(values))) if field == "title" else len(values)
 
     # Only other pages can tell a headline's label from its own first words.
     by_label = field in ("published", "source") or (field == "title" and len(others) >= CONFIRMED)
@@ -75,10 +82,15 @@ def _mark(node: LexborNode, page: Document, others: Sequence[Document]) -> str:
     return next(iter(named), "")
 
 
-def _best(ranks: Ranks, holds_on: Callable[[str], int], enough: float) -> str:
+def _best(ranks: Ranks, holds_on: Callable[[str], float], enough: float) -> str:
     counts = {position: holds_on(position) for rank in ranks for position in rank}
     winners = [max(rank, key=counts.__getitem__) for rank in ranks if rank]
     return next((one for one in winners if counts[one] >= enough * max(counts.values())), "")
+
+
+def _as_a_headline(text: str) -> float:
+    """A line that only some pages have puts a label or the date into the headline's place."""
+    return min(width(text) / HEADLINE_WIDTH, 0.5 if is_detail(text) else 1)
 
 
 def _to_find(nodes: Sequence[LexborNode], page: Document, by_label: bool) -> Ranks:
@@ -167,10 +179,8 @@ def _by_label(node: LexborNode, page: Document) -> Iterator[str]:
 
 
 def _by_content(node: LexborNode, page: Document) -> Iterator[str]:
-    """By its opening words, or its picture."""
-    runs = _opening_words(node)
-    label = [found[0]] if runs and (found := _LABEL.match(runs[0])) else []
-    steps = [_containing(node, *words, at_any_depth=node.tag == "p") for words in (runs, label) if words]
+    """By its words, or its picture."""
+    steps = [_containing(node, *words, at_any_depth=node.tag == "p") for words in _wordings(node)]
     if node.tag == "img" and (address := address_of(node, page.base_url)):
         given = ((key, value) for key, value in node.attributes.items() if value and _PLAIN.fullmatch(value))
         steps += [
@@ -190,15 +200,18 @@ def _by_count(node: LexborNode, page: Document) -> Iterator[str]:
     yield from filter(None, [position_of(node, page.tree)])
 
 
-def _opening_words(node: LexborNode) -> list[str]:
-    """Enough of them to be no other paragraph's, in runs that figures and tags part."""
-    texts = (one.text_content or "" for one in node.traverse(include_text=True) if one.is_text_node)
-    runs: list[str] = []
-    for run in (run.strip() for text in texts for run in _WORDS.findall(text)):
-        if len(words_in("".join(runs))) >= ENOUGH_LETTERS:
-            break
-        runs += [run] * (run not in runs)
-    return runs
+def _wordings(node: LexborNode) -> Iterator[list[str]]:
+    """The strictest first. Each is runs of its words, which figures and tags part."""
+    texts = [text for one in node.traverse(include_text=True) if (text := (one.text_content or "").strip())]
+    opening: list[str] = []
+    for run in dict.fromkeys(run.strip() for text in texts for run in _WORDS.findall(text)):
+        if len(words_in("".join(opening))) < ENOUGH_LETTERS:
+            opening.append(run)
+    if opening:
+        yield opening
+        if closing := _CLOSING.search(texts[-1]):  # A site fills in something else between them.
+            yield [opening[0][:ENOUGH_LETTERS], closing[0]]
+        yield [label[0] if (label := _LABEL.match(opening[0])) else opening[0]]
 
 
 def _containing(node: LexborNode, *wording: str, at_any_depth: bool = False) -> str:

@@ -17,10 +17,10 @@ from newsspider.page.body.videos import videos_of
 from newsspider.page.document import Document, ancestors
 from newsspider.page.findings import Findings
 from newsspider.page.lazy_regex import lazy_regex
-from newsspider.page.lines import Lines
+from newsspider.page.lines import Lines, read_element
 from newsspider.page.model import Removal
 
-# With fewer letters than this, a part's words may open a paragraph of any story.
+# With fewer letters than this, a part's words may open any paragraph, so they must be all of its first line.
 ENOUGH_LETTERS = 8
 
 _WORDING = lazy_regex(r':lexbor-contains\("([^"]*)"\)')
@@ -41,9 +41,13 @@ def parts_at(position: str, document: Document) -> list[LexborNode]:
     if not (wording := wording_of(position)):
         return found
     opening, words = words_in(wording[0]), words_in("".join(wording))
-    may_go_on = len(words) >= ENOUGH_LETTERS or wording[0].endswith((":", "："))
-    texts = ((node, words_in(node.text())) for node in found)
-    return [node for node, text in texts if text.startswith(opening) and (may_go_on or {*text} <= {*words})]
+    found = [node for node in found if words_in(node.text()).startswith(opening)]
+    if len(words) < ENOUGH_LETTERS and not wording[0].endswith((":", "：")):
+        first_lines = ((node, line.text) for node in found for line in read_element(node)[:1])
+        found = [node for node, text in first_lines if {*words_in(text)} <= {*words}]
+    # What stands around a part opens with its words too.
+    around = {above.mem_id for node in found for above in ancestors(node.parent)}
+    return [node for node in found if node.mem_id not in around]
 
 
 def left_out(document: Document, mends: Sequence[Layout]) -> dict[int, LexborNode]:

@@ -18,7 +18,7 @@ from newsspider.parsing.parser import Parser
 from newsspider.rules import Rules
 from newsspider.rules.files import checked
 from tests.support.misread import FETCHED, misread, slogan
-from tests.support.pages import headline, paragraphs, story
+from tests.support.pages import headline, links, paragraphs, story
 
 NOW, SITE, NUMBERS = datetime.fromtimestamp(FETCHED, UTC), "a.example", range(10, 16)
 PLUG = "灯火小站每天傍晚与你相约，记得常来坐坐。"
@@ -60,6 +60,7 @@ def read(written, page_of, numbers=range(20, 26)):
         ),
         lambda n: "<div>本网讯</div>" * (n % 3) + f'<div class="k"><b>{headline(n)}</b></div>',
         lambda n: "<div>本网讯</div>" * (n % 3) + f"<center><div>副题</div><div>{headline(n)}</div></center>",
+        lambda n: "<div>特别策划</div>" * (n % 5 == 1) + f"<div>{headline(n)}</div>",
         lambda n: f'<div class="k">{headline(n)}<div>字号：大 中 小</div></div>',
         lambda n: f"<div><span>要闻</span> <i>{headline(n)}</i></div>",
     ],
@@ -122,12 +123,24 @@ def test_a_body_wins_over_a_wordier_box_and_is_whole_on_request():
     assert reading(click("text", "泊位今天", page_of), without).page.text.splitlines() == paragraphs(20)
 
 
+def test_a_body_that_was_cut_short_gains_its_prose_but_no_furniture():
+    def page_of(n):
+        rest = f"<aside class=more>{paragraphs(n + 50)[0]}<br>免责声明：{PLUG}</aside>"
+        return story(n).replace("</p></div>", f"</p>{links(*['/'] * 4)}{rest}</div>")
+
+    before, after = (read(one, page_of, [20])[0] for one in ([], click("text", paragraphs(10)[0], page_of)))
+    assert before.text.splitlines() == paragraphs(20)
+    assert after.text.splitlines() == [*paragraphs(20), paragraphs(70)[0]]
+
+
 @pytest.mark.parametrize(
     ("words", "part"),
     [
         ("灯火", lambda n: f"<p>{PLUG}</p>"),
         ("灯火", lambda n: f'<p class="middle"><b>灯火</b>已有{n}位街坊来坐过，欢迎你也来。</p>'),
         ("灯火", lambda n: f"<p><b>{PLUG}</b></p>" if n > 12 else f"<p>{PLUG}</p>"),
+        ("灯火", lambda n: f"<p>灯火第{n}期有{headline(n)}，{PLUG}</p>"),
+        ("灯火", lambda n: f"<div>灯火<p>{paragraphs(n + 50)[0]}</p></div>"),
         ("值守", lambda n: f"<p>值守：{paragraphs(n + 50)[0]}</p>"),
         ("记者", lambda n: f'<div class="lamp"><p>{paragraphs(n + 50)[0]}</p></div>'),
         ("lamp", lambda n: '<p><img src="/blank.gif" data-src="/lamp.png"></p>'),

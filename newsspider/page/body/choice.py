@@ -28,7 +28,7 @@ from newsspider.page.body.pictures import (
     pictures_among,
     story_pictures,
 )
-from newsspider.page.body.removals import prune
+from newsspider.page.body.removals import prune, with_boxed_prose
 from newsspider.page.body.rows import joined
 from newsspider.page.body.weights import MAX_DISTANCE, Weights
 from newsspider.page.document import Document
@@ -149,6 +149,8 @@ def _text_in(container: Block, weights: Weights, metadata: Metadata, guide: Guid
     if guide.is_whole:
         lines, removed = weights.lines, []
         kept = [index for index in range(container.start, container.end) if index != headline]
+    elif guide.is_chosen:
+        kept, removed = with_boxed_prose(boxes, kept, removed, guide.repeated)
     # A flash has no text but its headline. With pictures, they are the story.
     is_flash = headline is not None and [lines[index].text for index in kept[:2]] == [lines[headline].text]
     if is_flash and bare_pictures(weights, base_url):

@@ -44,6 +44,21 @@ def prune(
     return boxes, kept, removed
 
 
+def with_boxed_prose(
+    boxes: Boxes, kept: list[int], removed: list[Removal], repeated: Callable[[str], bool]
+) -> tuple[list[int], list[Removal]]:
+    """In a body that a user has chosen, it is no sign against a paragraph that it stands in a box."""
+    lines, boxed = boxes.lines, {one.text for one in removed if one.signs == (PLACE, MARKUP)}
+    boxed -= {lines[index].text for index in kept}
+    prose: dict[str, int] = {}
+    for index in range(_start(boxes), min(boxes.container.end, boxes.weights.extent.stop)):
+        text = lines[index].text
+        is_prose = text in boxed and _is_paragraph(boxes, index) and wording.ends_sentence(text)
+        if is_prose and not (lines[index].link_length or wording.is_furniture(text) or repeated(text)):
+            prose.setdefault(text, index)
+    return sorted([*kept, *prose.values()]), [one for one in removed if one.text not in prose]
+
+
 def _signs(boxes: Boxes, repeated: Callable[[str], bool]) -> Signs:
     """For each line of the container, by its number."""
     weights, lines, container = boxes.weights, boxes.lines, boxes.container
