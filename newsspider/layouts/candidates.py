@@ -46,7 +46,8 @@ def position_for(
 
     def holds_on(position: str) -> float:
         if field == "remove":
-            return sum(bool(parts_at(position, other)) for other in others)
+            count = sum(bool(parts_at(position, other)) for other in others)
+            return count if count >= min(CONFIRMED, len(others)) else 0
         found = (other.tree.css_first(position) for other in others)
         values = [
             value for node in found if node is not None and (value := value_at(field, node, fetched_at))
@@ -208,9 +209,10 @@ def _wordings(node: LexborNode) -> Iterator[list[str]]:
         if len(words_in("".join(opening))) < ENOUGH_LETTERS:
             opening.append(run)
     if opening:
+        if closing := _CLOSING.search(texts[-1]):
+            yield [*opening, closing[0]]
+            yield [opening[0][:ENOUGH_LETTERS], closing[0]]  # A site fills in something else between them.
         yield opening
-        if closing := _CLOSING.search(texts[-1]):  # A site fills in something else between them.
-            yield [opening[0][:ENOUGH_LETTERS], closing[0]]
         yield [label[0] if (label := _LABEL.match(opening[0])) else opening[0]]
 
 

@@ -164,6 +164,7 @@ def test_a_part_is_left_out_where_it_is_and_nothing_else_where_it_is_not(words, 
     ("part", "own"),
     [
         ("<p>截至3日，灯火小站已有九位街坊来坐过。</p>", "<p>截至5日，全县已有九处码头恢复使用。</p>"),
+        (f"<p>{PLUG}欢迎大家都来看看。</p>", f"<p>{PLUG}这是码头上新挂的标语。</p>"),
         ("<p>灯火</p>", "<p>灯火通明的码头上，工人们还在忙碌。</p>"),
         (f'<p class="middle">{PLUG}</p>', '<p class="middle">码头的工人们还在忙碌。</p>'),
         ('<div class="frame"><img src="/灯火.png"></div>', '<div class="frame"><img src="/1.png"></div>'),
