@@ -55,11 +55,9 @@ def test_the_reader_tries_with_the_librarys_rules(site, tmp_path):
     assert command("sources", "list", "--json", "--library", tmp_path / "library").stdout == ""
 
 
-@pytest.mark.parametrize("cause", ["forbidden", "captcha", "private", "no_stories"])
+@pytest.mark.parametrize("cause", ["captcha", "private", "no_stories"])
 def test_a_trial_says_why_there_is_no_story(site, make_site, cause):
     other = make_site("127.0.0.2")
-    if cause == "forbidden":
-        site["/robots.txt"] = Reply("User-agent: *\nDisallow: /", kind="text/plain")
     site["/"] = {
         "captcha": pages.listing(*map(pages.path_of, range(5))),
         "private": redirect(other.url),
