@@ -34,7 +34,7 @@ def test_bad_input_stays_in_the_form_and_adds_nothing(database, page, submit):
     many = "\n".join(f"s{number}.example" for number in range(MOST_ADDRESSES + 1))
     for typed, cause in (
         ({"url": "ftp://b.example"}, "line 1"),
-        ({"url": ""}, "give an outlet's name"),
+        ({"url": ""}, "give the address"),
         ({"url": "a.example b.example", "try": "yes"}, "one address"),
         ({"url": many}, "at most 1,000"),
         ({"url": "a.example", "file": (io.BytesIO(b" " * (MOST_BYTES + 1)), "big.txt")}, "larger than 2 MB"),

@@ -88,7 +88,7 @@ def check(
     _first_day(since, now)
     boards = Rules.of(rules).boards
     if not (seeds or boards):
-        raise BadInput("give an outlet's name, or the address of a site, a section or a feed")
+        raise BadInput("give the address of a site, a section or a feed, or an outlet's name")
     return list(dict.fromkeys(seeds or (board.url for board in boards)))
 
 
