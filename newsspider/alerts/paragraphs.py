@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import quote
 
@@ -18,6 +18,7 @@ from newsspider.library.analysis.schema import named_queries
 from newsspider.library.analysis.tagger import parse_stored
 from newsspider.library.sites.names import SiteNames, site_names
 from newsspider.library.stories.story_reader import load_stories
+from newsspider.library.time_zone import chosen_zone
 from newsspider.parsing.story import Story, searched_text
 from newsspider.search.snippets import quotation
 from newsspider.text.differences import lost_and_gained
@@ -69,9 +70,13 @@ class Teller:
     def _name(self) -> SiteNames:
         return site_names(self.connection)
 
+    @cached_property
+    def _time(self) -> Callable[[str | None], str]:
+        return partial(wall_clock, chosen=chosen_zone(self.connection))
+
     def story(self, story: Story, reprints: Sequence[Story] = (), *, brief: bool = False) -> Paragraph:
         names = (topic["name"] for topic in story.topics)
-        facts = _facts(wall_clock(story.published), story.source or self._name(story.site), *names)
+        facts = _facts(self._time(story.published), story.source or self._name(story.site), *names)
         quoted = self._quotation([story, *reprints])
         lines = [] if brief else [facts, quoted and f"“{quoted}”"]
         unjudged = self._unjudged([story, *reprints])
@@ -103,7 +108,7 @@ class Teller:
             words.t(
                 "First: {site}, {time}",
                 site=self._name(first.site),
-                time=wall_clock(first.published) or words.t("undated"),
+                time=self._time(first.published) or words.t("undated"),
             ),
             credits
             and words.t("Credited: {names}", names=_listed((f"{name} ×{n}" for name, n in credits), _FEW)),
@@ -126,7 +131,7 @@ class Teller:
             _facts(
                 words.t("Edited") if earlier else words.t("Taken down"),
                 self._name(story.site),
-                wall_clock(story.published),
+                self._time(story.published),
             )
         ]
         if earlier:

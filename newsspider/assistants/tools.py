@@ -16,11 +16,11 @@ from newsspider.library.sites.names import site_names
 from newsspider.library.stories import lookups
 from newsspider.library.stories.query import Selection, best, best_of_each_group, choose, count, storable
 from newsspider.library.stories.story_reader import load_stories, load_story
-from newsspider.library.time_zone import now_of, zone_of
+from newsspider.library.time_zone import chosen_zone, now_of, zone_of
 from newsspider.parsing.story import Story, searched_text
 from newsspider.reports import status
 from newsspider.search.snippets import snippet
-from newsspider.text.display import counted, shortened
+from newsspider.text.display import counted, in_zone, shortened
 from newsspider.topics.query import hints
 from newsspider.urls import without_login
 
@@ -188,11 +188,11 @@ class _Citer:
         self._connection, self._names, self._zone = connection, site_names(connection), zone_of(connection)
         wanted = chosen.query.wanted if chosen and chosen.query else ()
         self._terms = [term for term in wanted if not term.title_only]
+        self._chosen_zone = chosen_zone(connection)
 
     def time(self, published: str | None) -> str | None:
-        """One that names no zone is left as its page gave it."""
-        if published and (moment := datetime.fromisoformat(published)).tzinfo:
-            return moment.astimezone(self._zone).isoformat(timespec="minutes")
+        if published and (moment := datetime.fromisoformat(in_zone(published, self._chosen_zone))).tzinfo:
+            return moment.isoformat(timespec="minutes")
         return published and published[:16]
 
     def report(self, one: Story | events.Report, **quoted: Any) -> Result:

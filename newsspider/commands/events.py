@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import re
+from datetime import tzinfo
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
@@ -36,6 +37,7 @@ class Command(LibraryCommand):
         from newsspider.library.analysis.events import find_event, main_events
         from newsspider.library.sites.names import site_names
         from newsspider.library.stories.query import choose
+        from newsspider.library.time_zone import chosen_zone
 
         if len(args) > 1 or (args and args[0].startswith("-")):
             raise BadInput(f"unexpected argument {args[-1]}")
@@ -44,7 +46,7 @@ class Command(LibraryCommand):
             selection = choose(storage.database, **read_filters(opts))
             catch_up(storage.database)
             with storage.database.reading() as connection:
-                names = site_names(connection)
+                names, zone = site_names(connection), chosen_zone(connection)
                 if not args:
                     found = main_events(connection, selection, limit)
                 elif event := find_event(connection, args[0], selection):
@@ -52,11 +54,15 @@ class Command(LibraryCommand):
                 else:
                     raise BadInput(f"no event has the id {args[0]}; --topic chooses events by their words")
         if args and not opts.json:
-            _print_timeline(found[0], names)
+            _print_timeline(found[0], names, zone)
         else:
             headings = ("Event", "Started", "Sites", "Outlets", "Stories", "First", "Headline")
             print_rows(
-                opts, map(_record, found), headings, (_row(one, names) for one in found), "No story matches"
+                opts,
+                map(_record, found),
+                headings,
+                (_row(one, names, zone) for one in found),
+                "No story matches",
             )
         note_hints_for(selection)
 
@@ -85,8 +91,8 @@ def _record(event: Event) -> dict[str, object]:
     }
 
 
-def _row(event: Event, names: SiteNames) -> tuple[object, ...]:
-    started = wall_clock(event.started) or "undated"
+def _row(event: Event, names: SiteNames, zone: tzinfo | None) -> tuple[object, ...]:
+    started = wall_clock(event.started, zone) or "undated"
     return (
         event.id,
         started,
@@ -98,11 +104,11 @@ def _row(event: Event, names: SiteNames) -> tuple[object, ...]:
     )
 
 
-def _print_timeline(event: Event, name: SiteNames) -> None:
+def _print_timeline(event: Event, name: SiteNames, zone: tzinfo | None) -> None:
     print(printable(f"{event.id}  {event.title}"), end="\n\n")
     rows = (
         (
-            wall_clock(r.published) or "undated",
+            wall_clock(r.published, zone) or "undated",
             name(r.site),
             r.credit or "",
             r.title + " (reprint)" * (not r.original),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from datetime import tzinfo
 from typing import TYPE_CHECKING
 
 from newsspider.cli import LibraryCommand
@@ -38,6 +39,7 @@ class Command(LibraryCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from newsspider.library.sites.names import site_names
         from newsspider.library.stories import query
+        from newsspider.library.time_zone import chosen_zone
 
         words = " ".join(args)
         if not (opts.topic or words.strip()):
@@ -49,12 +51,13 @@ class Command(LibraryCommand):
                 catch_up(storage.database)
             with storage.database.reading() as connection:
                 numbers, names = query.best(connection, selection, limit), site_names(connection)
+                zone = chosen_zone(connection)
                 total = query.count(connection, selection) if len(numbers) == opts.limit else len(numbers)
             stories = query.load_lazily(storage.database, numbers)
             if opts.json:
                 print_json_lines(map(vars, stories))
             else:
-                _print_results(stories, names, selection.query.wanted if selection.query else ())
+                _print_results(stories, names, zone, selection.query.wanted if selection.query else ())
         note(_summary(len(numbers), total))
         note_hints_for(selection)
 
@@ -65,7 +68,9 @@ def _summary(shown: int, total: int) -> str:
     return counted(total, "story", "stories") if total else "No story matches"
 
 
-def _print_results(stories: Iterable[Story], name: SiteNames, terms: Sequence[Term]) -> None:
+def _print_results(
+    stories: Iterable[Story], name: SiteNames, zone: tzinfo | None, terms: Sequence[Term]
+) -> None:
     from rich.console import Console
     from rich.text import Text
 
@@ -82,7 +87,7 @@ def _print_results(stories: Iterable[Story], name: SiteNames, terms: Sequence[Te
 
     in_body = [term for term in terms if not term.title_only]
     for story in stories:
-        day, reprint = wall_clock(story.published) or "undated", None if story.original else "reprint"
+        day, reprint = wall_clock(story.published, zone) or "undated", None if story.original else "reprint"
         facts = (day, name(story.site), story.section, story.source, reprint, story.url)
         console.print(highlighted(mark(story.title, terms), "bold"))
         console.print(Text(printable("  " + " · ".join(filter(None, facts))), "dim"))

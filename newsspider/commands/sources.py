@@ -154,7 +154,7 @@ def _print_trial(trial: Trial, opts: argparse.Namespace) -> None:
         fields = ("title", "published", "source", "url", "site")
         records = ({name: getattr(story, name) for name in fields} for story in trial.stories)
         rows = (
-            (wall_clock(one.published) or "undated", one.source or "", one.title, one.url)
+            (wall_clock(one.published, None) or "undated", one.source or "", one.title, one.url)
             for one in trial.stories
         )
         print_rows(opts, records, ("Time", "Source", "Headline", "Address"), rows)

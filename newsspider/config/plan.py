@@ -52,6 +52,7 @@ class Plan:
     refresh: timedelta | None = None
     # The library's, once that is open.
     zone: tzinfo = UTC
+    chosen_zone: tzinfo | None = None
     # `until` is relative, so a story that is too new now may be wanted later.
     until_moves: bool = False
     # Pages come from an archive, and what they say now replaces what is stored.
@@ -87,8 +88,9 @@ class Plan:
         """Until then, an @NAME in them stands for nothing."""
         self.topics = load_topics(self.arguments.topic or "", named) if self.topics else []
 
-    def take_time(self, now: datetime) -> None:
+    def take_time(self, now: datetime, chosen_zone: tzinfo | None = None) -> None:
         """The library's, by which `today` and `7d` are read."""
+        self.chosen_zone = chosen_zone
         self.zone, self.period = (
             now.tzinfo or UTC,
             parse_period(self.arguments.since, self.arguments.until, now),

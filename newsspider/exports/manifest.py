@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
 from time import time
 from typing import Any
@@ -58,16 +59,15 @@ class Contents:
     sites: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
     def of(self, records: Records) -> Records:
-        self.kind = records.name
-        return replace(records, rows=map(self._counted, records.rows))
+        self.kind, day_of = records.name, records.dates.get("published_date") or records.dates["date"]
+        return replace(records, rows=(self._counted(row, day_of(row)) for row in records.rows))
 
-    def _counted(self, row: Record) -> Record:
-        is_story = self.kind == "stories"
-        day = row["published"] and row["published"][:10] if is_story else row["day"]
+    def _counted(self, row: Record, its_day: date | None) -> Record:
+        day = its_day.isoformat() if its_day else None
         self.rows += 1
         self.days[day] += 1
         self.sites[row["portal" if self.kind == "boards" else "site"]][day[:7] if day else "undated"] += 1
-        if is_story:
+        if self.kind == "stories":
             self.originals += row["original"]
             self.topics.update(tag["name"] for tag in row["topics"])
         elif self.kind == "daily" and row["topic"]:

@@ -14,7 +14,9 @@ from newsspider.library.schema import stories, story_topics
 from newsspider.library.stories import query
 from newsspider.library.stories.query import Selection
 from newsspider.library.stories.story_reader import utc_text
+from newsspider.library.time_zone import chosen_zone
 from newsspider.parsing.story import Story
+from newsspider.text.display import story_day
 
 Record = dict[str, Any]
 
@@ -61,8 +63,10 @@ class Records:
 
 
 def story_records(database: Database, selection: Selection) -> Records:
+    with database.reading() as connection:
+        zone = chosen_zone(connection)
     dates = {
-        "published_date": lambda story: _day(story["published"]),
+        "published_date": lambda story: _day(story_day(story["published"], zone)),
         "published_local": lambda story: _wall_clock(story["published"]),
         "published_utc": lambda story: _utc(story["published"]),
         "fetched_utc": lambda story: _utc(story["fetched_at"]),
@@ -86,7 +90,7 @@ def daily_records(database: Database, selection: Selection) -> Records:
 
 
 def _day(written: str | None) -> date | None:
-    return date.fromisoformat(written[:10]) if written else None
+    return date.fromisoformat(written) if written else None
 
 
 def _wall_clock(written: str | None) -> datetime | None:

@@ -201,11 +201,13 @@ def is_fault_of_data(error: BaseException) -> bool:
     return too_large or isinstance(cause, (DataError, IntegrityError))
 
 
-def lock(connection: Connection, names: Iterable[str]) -> bool:
+def lock(connection: Connection, names: Iterable[str], *, shared: bool = False) -> bool:
     """Take these names' locks until the transaction ends. False if none was needed, as on SQLite."""
     keys = [] if connection.dialect.name == "sqlite" else sorted(map(key_of, names))
     if keys:
-        statement = "SELECT pg_advisory_xact_lock(key) FROM unnest(CAST(%s AS bigint[])) AS key"
+        statement = (
+            f"SELECT pg_advisory_xact_lock{'_shared' * shared}(key) FROM unnest(CAST(%s AS bigint[])) AS key"
+        )
         connection.exec_driver_sql(statement, (keys,))
     return bool(keys)
 

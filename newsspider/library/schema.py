@@ -90,7 +90,7 @@ stories = Table(
     Column("number", Key, primary_key=True),  # internal; other tables refer to it
     Column("id", Text, nullable=False, unique=True),
     *(_column_for(field) for field in fields(Story) if field.name not in _STORED_OTHERWISE),
-    Column("day", Text),  # the first ten characters of `published`
+    Column("day", Text),  # see `story_day`
     Column("moment", Double, nullable=False),  # for ordering: publication, or else the fetch
     Column("group_id", Text, nullable=False),  # shared with its reprints
     Column("twin_key", BigInteger, nullable=False),  # site and headline: finds it at another URL

@@ -1,8 +1,10 @@
 """The library's one time zone: that of `today`, of schedules and of shown times.
 
-A story's own day and time stay as its page gave them.
+Stories' days and times follow it only once it is chosen, since a server that merely keeps UTC must not move
+Chinese mornings to the day before.
 """
 
+from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cache
@@ -12,8 +14,9 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection, select
 
 from newsspider.errors import BadInput
-from newsspider.library.database import Database, insert_missing, replace_rows
-from newsspider.library.schema import properties
+from newsspider.library.database import Database, chunks, insert_missing, lock, replace_rows
+from newsspider.library.schema import properties, stories
+from newsspider.text.display import story_day
 from newsspider.text.durations import tidy
 
 SETTING = "NEWS_TIMEZONE"
@@ -33,8 +36,16 @@ def now_of(connection: Connection) -> datetime:
     return datetime.now(zone_of(connection))
 
 
-def is_chosen(connection: Connection) -> bool:
-    return any(row.name == SETTING for row in connection.execute(_STORED).all())
+def chosen_zone(connection: Connection) -> ZoneInfo | None:
+    """That of the stored days."""
+    stored = {row.name: row.value for row in connection.execute(_STORED)}
+    return ZoneInfo(stored[SETTING]) if SETTING in stored else None
+
+
+def hold_zone(connection: Connection) -> ZoneInfo | None:
+    """For a writer of stories: no other is chosen until its transaction ends."""
+    lock(connection, [SETTING], shared=True)
+    return chosen_zone(connection)
 
 
 def start(connection: Connection, name: str | None = None) -> None:
@@ -43,15 +54,27 @@ def start(connection: Connection, name: str | None = None) -> None:
 
 
 def choose(database: Database, zone: ZoneInfo) -> None:
-    """In a library that cannot be changed, it holds until the library is closed."""
+    """In a library that cannot be changed, it holds until the library is closed, and moves no story."""
     if database.read_only:
         database.engine.update_execution_options(**{SETTING: zone.key})
         return
     with database.reading() as connection:
-        if is_chosen(connection) and zone_of(connection).key == zone.key:
+        if str(chosen_zone(connection)) == zone.key:
             return
     with database.writing() as connection:
+        lock(connection, [SETTING])
         replace_rows(connection, properties, [{"name": SETTING, "value": zone.key}])
+        _set_days(connection, zone)
+
+
+def _set_days(connection: Connection, zone: ZoneInfo) -> None:
+    moved = defaultdict(list)
+    for number, published, stored in connection.execute(select(*stories.c["number", "published", "day"])):
+        if (day := story_day(published, zone)) != stored:
+            moved[day].append(number)
+    for day, numbers in moved.items():
+        for some in chunks(numbers):
+            connection.execute(stories.update().where(stories.c.number.in_(some)).values(day=day))
 
 
 def named(typed: str) -> ZoneInfo:

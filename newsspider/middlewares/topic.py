@@ -12,6 +12,7 @@ from newsspider.config.periods import Period
 from newsspider.crawl.run import run_of
 from newsspider.frontier.answers import Cause, Fate, Receipt
 from newsspider.items import is_story, story_of
+from newsspider.text.display import in_zone
 from newsspider.text.reasons import Reason
 from newsspider.urls import site_of
 
@@ -50,5 +51,6 @@ class TopicFilter(BaseSpiderMiddleware):
             return None
         if published is None:
             return None if self._plan.arguments.undated else Reason.UNDATED
+        published = in_zone(published, self._plan.chosen_zone)
         moment = datetime.fromisoformat(published) if "T" in published else date.fromisoformat(published)
         return {-1: Reason.TOO_OLD, 0: None, 1: Reason.TOO_NEW}[period.place(moment)]

@@ -18,7 +18,7 @@ from newsspider.library.sites.health import Health, all_health
 from newsspider.library.sites.names import SiteNames, site_names
 from newsspider.library.stories import lookups, query
 from newsspider.library.stories.query import Selection
-from newsspider.library.time_zone import zone_of
+from newsspider.library.time_zone import chosen_zone, zone_of
 from newsspider.reports.blocks import COLOURS
 from newsspider.reports.highlights import Item, highlights
 from newsspider.reports.volumes import (
@@ -50,6 +50,7 @@ class Section:
 class Digest:
     language: str
     zone: tzinfo
+    chosen_zone: tzinfo | None
     period: Period  # with both of its ends
     earlier: Earlier
     stories: Figure  # of any topic that was asked for, or else of all
@@ -116,13 +117,14 @@ def make_digest(
         return Digest(
             language,
             zone,
+            chosen_zone(connection),
             whole,
             earlier,
             total,
             before,
             not (chosen.topics or starred) and bool(trends.narrowing_topics(connection, chosen)),
             sections,
-            volumes(connection, selections, whole, now) if is_report else None,
+            volumes(connection, selections, whole) if is_report else None,
             weeks,
             [(Figure(one.count, chosen, one.word), Figure(one.before, weeks.of, one.word)) for one in rising],
             [] if starred else board_history.standings(connection, period, _BOARD_ROWS),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from functools import cached_property
 
 from newsspider.config.periods import Period
@@ -166,6 +166,8 @@ class Layout:
                 self._number(digest.stories),
             ),
         )
+        if not digest.chosen_zone:
+            yield Piece("note", t("A story counts under the day that its page gives."))
         yield from self._shares()
         sites = [(digest.names(site), row) for site, row in volumes.sites]
         counts = [(whole, [row[-1].count for _, row in sites])]
@@ -296,10 +298,9 @@ class Layout:
         return self.digest.names.byline(report.site, report.credit)
 
     def _time(self, report: Report) -> str:
-        """In the library's zone, if its page says which it is in."""
-        if report.published and datetime.fromisoformat(report.published).tzinfo:
-            return minute(report.moment, self.digest.zone)
-        return wall_clock(report.published) or self.words.t("undated")
+        return wall_clock(report.published, self.digest.chosen_zone, self.digest.zone) or self.words.t(
+            "undated"
+        )
 
     def _span(self, period: Period) -> str:
         ends = (period.exact_since, period.since), (period.exact_until, period.until)

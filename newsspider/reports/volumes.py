@@ -1,11 +1,12 @@
 """A digest's figures. Each is counted as the reader counts its list, and knows which list that is."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, func
+from sqlalchemy import Column, Connection, func
 
 from newsspider.config.periods import Period
 from newsspider.library.schema import stories
@@ -29,7 +30,7 @@ class Figure:
     @property
     def filters(self) -> dict[str, Any]:
         """As the reader takes them."""
-        period = self.of.period
+        period, days = self.of.period, self.of.days
         since, until = (
             instant.isoformat(timespec="seconds") if instant else day and str(day)
             for instant, day in ((period.exact_since, period.since), (period.exact_until, period.until))
@@ -41,7 +42,8 @@ class Figure:
             "event": self.of.event,
             "since": since,
             "until": until,
-            "hours": "exact" if period.exact_since or period.exact_until else None,
+            "hours": "exact" if period.is_in_hours else None,
+            "days": f"{days.since}..{days.until or ''}" if days else None,
             "starred": "yes" if self.of.starred else None,
         }
 
@@ -68,29 +70,32 @@ def figure(connection: Connection, selection: Selection) -> Figure:
     return Figure(query.count(connection, selection), selection)
 
 
-def volumes(connection: Connection, selections: Sequence[Selection], whole: Period, now: datetime) -> Volumes:
+def volumes(connection: Connection, selections: Sequence[Selection], whole: Period) -> Volumes:
     """The last of the selections takes in the others. `whole` is their period, with both of its ends."""
+    by_day = [_counts(connection, selection, stories.c.day) for selection in selections]
+    by_site = [_counts(connection, selection, stories.c.site) for selection in selections]
 
-    def row(period: Period) -> list[Figure]:
-        return [figure(connection, replace(selection, period=period)) for selection in selections]
+    def of_days(first: date, last: date | None) -> Iterator[Figure]:
+        for of, counts in zip(selections, by_day, strict=True):
+            count = sum(n for day, n in counts.items() if str(first) <= day <= str(last or date.max))
+            days = Period(first, last)
+            yield Figure(count, replace(of, days=days) if whole.is_in_hours else replace(of, period=days))
 
+    def of_site(site: str) -> Iterator[Figure]:
+        for of, counts in zip(selections, by_site, strict=True):
+            yield Figure(counts[site], replace(of, site=site))
+
+    # Hours take in stories whose pages keep another zone, and so give a day just outside of them.
     assert whole.since and whole.until
-    unit, slots = fitting_slots(whole.since, whole.until, _UNITS, _MOST_SLOTS)
-    slots = [(max(first, whole.since), min(last, whole.until)) for first, last in slots]
-    parts = _parts(selections[-1].period, slots, now)
-    by_site = [_by_site(connection, selection) for selection in selections]
-    sites = [
-        (
-            site,
-            [
-                Figure(some.get(site, 0), replace(of, site=site))
-                for of, some in zip(selections, by_site, strict=True)
-            ],
-        )
-        for site in sorted(by_site[-1], key=lambda site: (-by_site[-1][site], site))[:_LEADING_SITES]
-    ]
-    rows = [(*slot, row(part)) for slot, part in zip(slots, parts, strict=True)]
-    return Volumes(unit, rows, sites)
+    near = [day for day in map(date.fromisoformat, by_day[-1]) if day - whole.until <= _DAY]
+    since, until = min([whole.since, *near]), max([whole.until, *near])
+    unit, slots = fitting_slots(since, until, _UNITS, _MOST_SLOTS)
+    slots = [(max(first, since), min(last, until)) for first, last in slots]
+    # One that is dated further ahead is in an open period too, and counts in its last slot.
+    end = until if len(near) == len(by_day[-1]) else None
+    rows = [(first, last, list(of_days(first, end if last == until else last))) for first, last in slots]
+    leading = sorted(by_site[-1], key=lambda site: (-by_site[-1][site], site))[:_LEADING_SITES]
+    return Volumes(unit, rows, [(site, list(of_site(site))) for site in leading])
 
 
 def earlier_than(connection: Connection, whole: Period, now: datetime) -> Earlier:
@@ -113,7 +118,7 @@ def _period_before(whole: Period, now: datetime) -> Period:
     """As long, or as many months of the calendar."""
     assert whole.since and whole.until
     length, last = length_of(whole, now), whole.since - _DAY
-    if whole.exact_since or whole.exact_until:
+    if whole.is_in_hours:
         start = _ends(whole, now)[0]
         first = start - min(length, start.date() - date(1000, 1, 1))
         return Period(first.date(), (start - _SECOND).date(), first, start - _SECOND)
@@ -132,18 +137,8 @@ def _ends(period: Period, now: datetime) -> tuple[datetime, datetime]:
     )
 
 
-def _parts(period: Period, slots: Sequence[tuple[date, date]], now: datetime) -> list[Period]:
-    """Each story of the period is in just one. So they go by the hour if it does, and end as it does."""
-    parts = [Period(*slot) for slot in slots]
-    if period.exact_since or period.exact_until:
-        parts = [Period(part.since, part.until, *_ends(part, now)) for part in parts]
-    parts[0] = replace(parts[0], exact_since=period.exact_since)
-    parts[-1] = replace(parts[-1], until=period.until, exact_until=period.exact_until)
-    return parts
-
-
-def _by_site(connection: Connection, selection: Selection) -> dict[str, int]:
-    # Grouping by the column itself would lead SQLite through every story, by the index of sites.
-    site = stories.c.site.concat("").label("its_site")
-    rows = connection.execute(query.selected(connection, selection, site, func.count()).group_by(site))
-    return {row[0]: row[1] for row in rows}
+def _counts(connection: Connection, selection: Selection, column: Column[str]) -> Counter[str]:
+    # Grouping by the column itself would lead SQLite through every story, by that column's index.
+    value = column.concat("").label("its_value")
+    rows = connection.execute(query.selected(connection, selection, value, func.count()).group_by(value))
+    return Counter({row[0]: row[1] for row in rows})

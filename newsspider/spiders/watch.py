@@ -20,7 +20,7 @@ from newsspider.library.boards import snapshots
 from newsspider.library.runs.pulse import Part
 from newsspider.library.sites import moves
 from newsspider.library.sources import sources
-from newsspider.library.time_zone import zone_of
+from newsspider.library.time_zone import chosen_zone, zone_of
 from newsspider.parsing.parser import Parser
 from newsspider.spiders import news
 from newsspider.urls import host_of
@@ -73,6 +73,7 @@ class WatchSpider(news.NewsSpider):
         run = self.news_run
         await run.tagger.follow_stored()
         run.plan.zone = await run.batches.read(zone_of)
+        run.plan.chosen_zone = await run.batches.read(chosen_zone)
         # A seed or a rule with {date} has a new address each day.
         if self._version == (await run.batches.read(sources.version), today := run.plan.today()):
             return []

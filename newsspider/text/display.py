@@ -12,9 +12,23 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"
 
 
-def wall_clock(published: str | None) -> str:
-    """A story's day or minute as its page gave it; empty if it gave none."""
-    return (published or "")[:16].replace("T", " ")
+def in_zone(published: str, chosen: tzinfo | None) -> str:
+    """A story's time in its library's chosen zone. Without that, or without an offset, it is its page's."""
+    moment = datetime.fromisoformat(published)
+    return moment.astimezone(chosen).isoformat() if chosen and moment.tzinfo else published
+
+
+def story_day(published: str | None, chosen: tzinfo | None) -> str | None:
+    return in_zone(published, chosen)[:10] if published else None
+
+
+def wall_clock(published: str | None, chosen: tzinfo | None, usual: tzinfo | None = None) -> str:
+    """A story's day or minute; empty for none. It names an offset that is not that of the `usual` zone."""
+    if not published:
+        return ""
+    moment = datetime.fromisoformat(shown := in_zone(published, chosen))
+    is_elsewhere = usual and moment.tzinfo and moment.utcoffset() != moment.astimezone(usual).utcoffset()
+    return shown[:16].replace("T", " ") + f" {moment:%Z}" * bool(is_elsewhere)
 
 
 def minute(instant: float | None, zone: tzinfo) -> str:

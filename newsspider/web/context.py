@@ -13,7 +13,7 @@ from newsspider.errors import NewsError
 from newsspider.library.sites.names import SiteNames, site_names
 from newsspider.library.storage import Storage
 from newsspider.library.stories.query import storable
-from newsspider.library.time_zone import now_of, zone_of
+from newsspider.library.time_zone import chosen_zone, now_of, zone_of
 from newsspider.text.terminal import printable, quoted
 from newsspider.web.options import Reader
 
@@ -51,6 +51,13 @@ def zone() -> ZoneInfo:
         with storage().database.reading() as connection:
             g.zone = zone_of(connection)
     return g.zone
+
+
+def stories_zone() -> ZoneInfo | None:
+    if "stories_zone" not in g:
+        with storage().database.reading() as connection:
+            g.stories_zone = chosen_zone(connection)
+    return g.stories_zone
 
 
 def today() -> date:

@@ -15,7 +15,7 @@ from newsspider.text import display
 from newsspider.text.display import file_size
 from newsspider.text.translation import Phrase, Remark
 from newsspider.urls import without_login
-from newsspider.web.context import names, zone
+from newsspider.web.context import names, stories_zone, zone
 from newsspider.web.language import t, translator
 
 # A run's command, state and outcomes. The last are words already, but a board counts its rows.
@@ -50,10 +50,7 @@ _HEALTH_WORDS = {
 
 
 def wall_clock(published: str | None) -> str:
-    """With its offset, where that is not the library's."""
-    moment = datetime.fromisoformat(published) if published else None
-    is_elsewhere = moment and moment.tzinfo and moment.utcoffset() != moment.astimezone(zone()).utcoffset()
-    return f"{moment:%Y-%m-%d %H:%M %Z}" if is_elsewhere else display.wall_clock(published) or t("undated")
+    return display.wall_clock(published, stories_zone(), zone()) or t("undated")
 
 
 def span(period: Period) -> str:

@@ -1,21 +1,27 @@
 import json
+import re
 import time
 from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from sqlalchemy import MetaData, Table
+from sqlalchemy import MetaData, Table, select
 
 from newsspider.config.arguments import StoryArguments
 from newsspider.config.periods import parse_period
 from newsspider.config.plan import make_plan
+from newsspider.exports.records import story_records
 from newsspider.library import time_zone
 from newsspider.library.alerts.channels import all_channels
+from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.database import Database
+from newsspider.library.schema import stories
 from newsspider.library.sites.rules import open_with_rules
 from newsspider.library.storage import Storage
-from newsspider.library.stories import query
+from newsspider.library.stories import identity, query
+from newsspider.reports.digest import make_digest
+from newsspider.reports.digest_formats import render_digest
 from tests.library.test_migrations import restore
 from tests.support.commands import command
 from tests.support.stocking import make_story, stock, stock_health
@@ -61,17 +67,39 @@ def test_a_wrong_name_is_refused_before_a_library_is_made(tmp_path, name):
     assert not (tmp_path / "new").exists()
 
 
-def test_today_is_the_librarys_and_a_storys_day_is_its_pages(database):
-    stock(database, make_story("Early", published="2026-12-03T00:30:00+08:00"))
+def test_today_is_the_librarys(database):
     for name in (EAST, WEST):
         time_zone.choose(database, ZoneInfo(name))
-        before, today = (
-            datetime.now(ZoneInfo(name)).date(),
-            query.choose(database, since="today").period.since,
-        )
+        before = datetime.now(ZoneInfo(name)).date()
+        today = query.choose(database, since="today").period.since
         assert before <= today <= datetime.now(ZoneInfo(name)).date()
-        day = query.choose(database, since="2026-12-03", until="2026-12-03")
-        assert [story.title for story in query.stream(database, day)] == ["Early"]
+
+
+def days_in(database):
+    with database.reading() as connection:
+        return dict(connection.execute(select(stories.c.title, stories.c.day)).all())
+
+
+def test_a_storys_day_is_that_of_a_chosen_zone_if_its_time_has_an_offset(tmp_path, database_url):
+    times = {"Utc": "2026-12-02T20:00:00Z", "Local": "2026-12-02T23:00:00", "Bare": "2026-12-02", "No": None}
+    with Storage(tmp_path, {"NEWS_DATABASE": database_url}, create=True) as storage:
+        database = storage.database
+        stock(database, *(make_story(title, published=time) for title, time in times.items()))
+        pages = {title: time and time[:10] for title, time in times.items()}
+        assert days_in(database) == pages
+        time_zone.choose(database, ZoneInfo("Asia/Shanghai"))
+        stock(database, make_story("Later", published="2026-12-03T11:30:00-05:00"))
+        assert days_in(database) == pages | {"Utc": "2026-12-03", "Later": "2026-12-04"}
+        rows = story_records(database, query.choose(database, since="2026-12-03")).with_dates().rows
+        assert [(row["published"][:10], row["published_date"].day) for row in rows] == [
+            ("2026-12-02", 3),
+            ("2026-12-03", 4),
+        ]
+        with database.reading() as connection:
+            twin = make_story("Utc", published=times["Utc"], url="http://a.example/elsewhere.html")
+            assert identity.find(connection, twin, None)
+        time_zone.choose(database, ZoneInfo(WEST))
+        assert days_in(database) == pages | {"Later": "2026-12-03"}
 
 
 def test_hours_are_those_that_passed_when_clocks_change():
@@ -117,3 +145,20 @@ def test_a_crawls_today_is_the_librarys(tmp_path):
     plan = make_plan(arguments, {}, started := datetime.now(ZoneInfo(WEST)))
     open_with_rules(plan, {}).close()
     assert started.date() < plan.period.since <= plan.today()
+
+
+@pytest.mark.parametrize("chosen", [None, "America/Denver"])
+@pytest.mark.parametrize("since", ["2026-11-28", "144h"])
+def test_a_report_counts_a_story_under_the_day_that_it_shows(tmp_path, machine_in, chosen, since):
+    machine_in("UTC")
+    times = ("2026-11-30T04:00:00+08:00", "2026-12-02T04:00:00", "2026-12-04T01:00:00+08:00")
+    with Storage(tmp_path, {"NEWS_TIMEZONE": chosen}, create=True) as storage:
+        told = zip(("港口扩建", "湿地候鸟", "茶园丰收"), times, strict=True)
+        stock(storage.database, *(make_story(title, text=title, published=time) for title, time in told))
+        catch_up(storage.database)
+        now = datetime(2026, 12, 3, 20, tzinfo=UTC)
+        text = render_digest(
+            make_digest(storage.database, since=since, language="en", now=now), "txt"
+        ).decode()
+    days = ["11-29", "12-02", "12-03"] if chosen else ["11-30", "12-02", "12-04"]
+    assert sorted(re.findall(r"First: \S+ 2026-(\S+)", text)) == re.findall(r"2026-(\S+) \| 1", text) == days

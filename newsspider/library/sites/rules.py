@@ -19,7 +19,7 @@ from newsspider.library.database import replace_rows
 from newsspider.library.schema import properties
 from newsspider.library.sites.knowledge import Remember, recall
 from newsspider.library.storage import Storage
-from newsspider.library.time_zone import now_of
+from newsspider.library.time_zone import chosen_zone, now_of
 from newsspider.library.vault import seal, unseal
 from newsspider.rules import Rules
 from newsspider.rules.written import HIDDEN, Written
@@ -94,7 +94,7 @@ def open_with_rules(plan: Plan, settings: Mapping[Any, Any]) -> Storage:
         with storage.database.writing() if plan.given_rules else storage.database.reading() as connection:
             plan.take_rules(Rules.of(add(connection, plan.given_rules)))
             plan.take_topics(named_queries(connection))
-            plan.take_time(now_of(connection))
+            plan.take_time(now_of(connection), chosen_zone(connection))
     except BaseException:
         storage.close()
         raise

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import CompoundSelect, Connection, Row, bindparam, exists, or_, select, union_all
+from sqlalchemy import CompoundSelect, Connection, Row, bindparam, exists, func, or_, select, union_all
 
 from newsspider.library.schema import stale_stories, stories, story_texts
 from newsspider.library.stories.story_reader import load_stories
@@ -13,19 +13,19 @@ from newsspider.text import reprints
 # A daily column has the same headline for years; only its newest are compared.
 MAX_TWINS = 20
 
+_PAGES_DAY = func.substr(stories.c.published, 1, 10)
 _COLUMNS = (
     stories.c.number,
     stories.c.id,
     stories.c.url,
     stories.c.canonical_url,
-    stories.c.day,
     stories.c.run_id,
     exists().where(stale_stories.c.id == stories.c.id).label("is_stale"),
 )
 _BY_HEADLINE = (
     select(*_COLUMNS)
     .where(stories.c.twin_key == bindparam("twin_key"))
-    .where(or_(stories.c.day == bindparam("day"), stories.c.day.is_(None), bindparam("undated")))
+    .where(or_(bindparam("day") == _PAGES_DAY, stories.c.published.is_(None), bindparam("undated")))
     .order_by(stories.c.number.desc())
     .limit(MAX_TWINS)
 )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -29,12 +29,14 @@ from newsspider.library.schema import (
 )
 from newsspider.library.stories import groups, search_index
 from newsspider.library.stories.story_reader import NUMBER_OF_ID, STORY_COLUMNS
+from newsspider.library.time_zone import hold_zone
 from newsspider.library.values import clean
 from newsspider.page.model import Picture
 from newsspider.parsing.story import Story, side_texts, with_errors
 from newsspider.search.index_keys import IndexKeys, index_keys_of
 from newsspider.search.tokens import side_tokens
 from newsspider.text.characters import fold
+from newsspider.text.display import story_day
 from newsspider.text.ids import key_of
 from newsspider.text.outlets import outlet_of
 from newsspider.text.reasons import stored_form
@@ -176,7 +178,8 @@ def _write(connection: Connection, drafts: Sequence[Draft], run_id: int | None) 
         connection, (key_of(draft.story.id) for draft in drafts)
     )  # While they were on their way.
     drafts = [draft for draft in drafts if key_of(draft.story.id) not in deleted]
-    rows = [_row(draft.story) for draft in drafts]
+    zone = hold_zone(connection)
+    rows = [_row(draft.story, zone) for draft in drafts]
     inserted = insert_missing(connection, stories, [row | {"run_id": run_id} for row in rows], "id", "number")
     new = {row.id: row.number for row in inserted}
     texts, picture_rows, topic_rows, changes, sketches, tokens = [], [], [], [], {}, {}
@@ -264,11 +267,11 @@ def _topic_rows(number: int, topics: list[dict[str, Any]]) -> list[dict[str, Any
     ]
 
 
-def _row(story: Story) -> dict[str, Any]:
+def _row(story: Story, zone: tzinfo | None) -> dict[str, Any]:
     fetched_at = datetime.fromisoformat(story.fetched_at).timestamp()
     return {name: getattr(story, name) for name in STORY_COLUMNS} | {
         "incomplete_reason": story.incomplete_reason and stored_form(story.incomplete_reason),
-        "day": story.published and story.published[:10],
+        "day": story_day(story.published, zone),
         # One that is dated ahead must not stay above those that come after it.
         "moment": min(
             moment_of(story.published, story.language) if story.published else math.inf, fetched_at

@@ -41,7 +41,7 @@ def take_the_browsers() -> None:
         return
     with storage().database.reading() as connection:
         if (
-            time_zone.is_chosen(connection)
+            time_zone.chosen_zone(connection)
             or lookups.after(connection, 0, 1)
             or sources.all_sources(connection)
         ):
