@@ -48,6 +48,24 @@ def add_channel(
         return channels.save(connection, was=was, **values)
 
 
+def change_channel(database: Database, name: str, kind: str | None, **options: Any) -> None:
+    """What is None stays as it is, and what is empty is cleared."""
+    with database.reading() as connection:
+        old = next((one for one in channels.all_channels(connection) if one.name == name.strip()), None)
+        zone = time_zone.zone_of(connection).key
+    if old is None:
+        raise BadInput("an alert needs an address")
+    given = {option: value for option, value in options.items() if value is not None}
+    kept = {option: getattr(old, option) for option in ("tell", "quiet", "daily", "weekly", "language")}
+    choices: dict[str, Any] = kept | {"topic": old.topics} | given
+    # These two groups are refused without what they go with.
+    if "spread" in tidy(str(choices["tell"])):
+        choices = {"sites": old.sites, "within": f"{old.within:.0f}s"} | choices
+    if old.timezone != zone and (choices["quiet"] or choices["daily"] or choices["weekly"]):
+        choices = {"timezone": old.timezone} | choices
+    add_channel(database, name, kind, "", **choices)
+
+
 def stored_topics(connection: Connection, names: Sequence[str]) -> list[str]:
     topics = [find_topic(connection, name) for name in names]
     if crawled := [topic.name for topic in topics if topic.from_crawl]:

@@ -32,7 +32,7 @@ _ACTIONS = {
 
 class Command(LibraryCommand):
     summary = "Choose where watch sends new stories, their spread and changes, and digests"
-    usage = "add NAME --url URL | list | test NAME | remove NAME | history [NAME] [options]"
+    usage = "add NAME [--url URL] | list | test NAME | remove NAME | history [NAME] [options]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -73,16 +73,20 @@ class Command(LibraryCommand):
         getattr(self, f"_{action}")(opts, *names)
 
     def _add(self, opts: argparse.Namespace, name: str) -> None:
-        from newsspider.alerts.setup import add_channel, check_channel
+        from newsspider.alerts.setup import add_channel, change_channel, check_channel
 
         for hidden in ("url", "secret"):
             if getattr(opts, hidden) == "-":
                 setattr(opts, hidden, _ask(hidden))
         choices = {choice: getattr(opts, choice) for choice in _CHOICES}
-        if opts.url:  # Before a library is made.
-            check_channel(name, opts.kind, opts.url, **choices)
-        with self.open_storage(opts, create=bool(opts.url)) as storage:
-            is_new = add_channel(storage.database, name, opts.kind, opts.url or "", **choices)
+        if opts.url is None:
+            with self.open_storage(opts) as storage:
+                change_channel(storage.database, name, opts.kind, **choices)
+            is_new = False
+        else:
+            check_channel(name, opts.kind, opts.url, **choices)  # Before a library is made.
+            with self.open_storage(opts, create=True) as storage:
+                is_new = add_channel(storage.database, name, opts.kind, opts.url, **choices)
         print(f"{'Added' if is_new else 'Changed'} the alert {name}; `alerts test` tries it")
 
     def _test(self, opts: argparse.Namespace, name: str) -> None:

@@ -35,6 +35,11 @@ def test_alerts_from_first_to_last(tmp_path):
     listed = json.loads(alerts("list", "--json"))
     assert (listed["name"], listed["daily"], listed["last_sent_at"] is None) == ("值班", "08:05", False)
     assert [line.split()[-1] == "sent" for line in alerts("history").splitlines()[1:]] == [True, False]
+    alerts("add", "值班", "--tell", "Spread", "--within", "90m", "--quiet", "22:00-7:00", "--timezone", "GB")
+    alerts("add", "值班", "--quiet=", "--sites", "4")
+    changed = {"tell": ["spread"], "sites": 4, "within": 5400, "timezone": "GB"}
+    assert json.loads(alerts("list", "--json")) == listed | changed
+    alerts("add", "别的", "--sites", "4", status=2)
     alerts("remove", "值班")
     assert alerts("list") == ""
     assert not any(secret in text for secret in (KEY, SECRET, "127.0.0.1") for text in shown)
