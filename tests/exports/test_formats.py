@@ -159,3 +159,5 @@ def test_board_rows_and_their_filters(database, stories):
     assert titles() == ["泊位", "天气", "球赛"]
     assert titles(site="b.example") == titles(since="2026-12-02") == titles(topic="球") == ["球赛"]
     assert titles(topic="经济", until="2026-12-01") == ["泊位"]
+    stock_board(database, "2026-12-03", "08:00", [("又是泊位", f"{stories[0].url}?band_rank=1&from=hot", 9)])
+    assert titles(topic=["经济", "球"]) == ["泊位", "球赛", "又是泊位"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, false, func, literal, null, or_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, func, literal, null, or_, select, tuple_
 
 from newsspider.config.periods import Period
 from newsspider.library.boards.entries import entry_of, idle_parameters, split_link
@@ -126,26 +126,28 @@ def stream_rows(database: Database, selection: Selection) -> Iterator[Row]:
     """A query looks at a row's title, a stored topic at its story, and a site at its portal."""
     chosen = select(_snapshot.number).where(*snapshot_conditions(selection))
     rows = _ROWS.order_by(_snapshot.number, board_rows.c.rank)
-    tagged = select(stories.c.url).join(story_topics).where(story_topics.c.topic.in_(selection.tags))
-    is_tagged = board_rows.c.url.in_(tagged) if selection.tags else false()
+    urls = select(stories.c.url).join(story_topics).where(story_topics.c.topic.in_(selection.tags))
+    with database.reading() as connection:
+        tagged = set(connection.scalars(urls))
     queries = [topic.query for topic in selection.any_of if topic.query]
-    if selection.tags and not queries:
-        rows = rows.where(is_tagged)
+
+    def fits(row: Row) -> bool:
+        if selection.query and not match_topics([selection.query], row.title or "", ""):
+            return False
+        if not (selection.tags or queries) or match_topics(queries, row.title or "", ""):
+            return True
+        return bool(row.url) and (row.url in tagged or not tagged.isdisjoint(_spellings(normalise(row.url))))
+
     last = 0
     while True:
         with database.reading() as connection:
             following = chosen.where(_snapshot.number > last).order_by(_snapshot.number)
             numbers = connection.scalars(following.limit(_SNAPSHOTS_AT_ONCE)).all()
-            its_rows = rows.where(_snapshot.number.in_(numbers))
-            batch = connection.execute(its_rows).all()
-            of_tags = {row.url for row in connection.execute(its_rows.where(is_tagged))} if queries else set()
+            batch = connection.execute(rows.where(_snapshot.number.in_(numbers))).all()
         if not numbers:
             return
         last = numbers[-1]
-        for row in batch:
-            is_of_any = not queries or row.url in of_tags or match_topics(queries, row.title or "", "")
-            if is_of_any and (not selection.query or match_topics([selection.query], row.title or "", "")):
-                yield row
+        yield from filter(fits, batch)
 
 
 def snapshot_conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
@@ -227,13 +229,14 @@ def stored_story(connection: Connection, row: Row) -> str | None:
 
 
 def _spellings(url: str) -> Iterator[str]:
-    """As it is, without any one of its parameters, and without them all."""
+    """As it is, without any one of its parameters, and without ever more of the last."""
     yield url
     address, _, query = url.partition("?")
     parameters = query.split("&")
     for left_out in range(min(len(parameters), _MOST_PARAMETERS)):
         yield f"{address}?{'&'.join(parameters[:left_out] + parameters[left_out + 1 :])}".removesuffix("?")
-    yield address
+    for kept in reversed(range(min(len(parameters) - 1, _MOST_PARAMETERS))):
+        yield f"{address}?{'&'.join(parameters[:kept])}".removesuffix("?")
 
 
 def _by_headline(connection: Connection, row: Row) -> str | None:
