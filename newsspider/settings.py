@@ -6,6 +6,9 @@ from scrapy.settings import default_settings
 
 from newsspider import __version__
 
+# Before NumPy is loaded. On our small matrices its threads only spin, and triple the time of learning.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 BOT_NAME = "newsspider"
 SPIDER_MODULES = ["newsspider.spiders"]
 COMMANDS_MODULE = "newsspider.commands"

@@ -21,7 +21,7 @@ from newsspider.text.words import Wordage
 from newsspider.topics.query import Topic, match_folded
 from newsspider.topics.relevance import THRESHOLD, UNKNOWN, TopicJudge, emphasis
 
-PREVIEWED_STORIES = 2000
+PREVIEWED_STORIES = 1000
 # One answer teaches about both of two stories that share this much of their words.
 _ALIKE = 0.5
 # Finding a story's words is slow, so a rough measure picks about so many to be scored.
