@@ -31,7 +31,6 @@ logger = logging.getLogger(__name__)
 _HOUR = 3600
 _MOST_PARTS = 2
 _LONGEST_TITLE = 80
-_READER_HERE = "http://127.0.0.1:8000"
 
 
 def queue_digests(database: Database, public_url: str = "") -> None:
@@ -98,8 +97,12 @@ def _forms(layout: Layout, service: Service | None, public_url: str) -> Iterator
         yield whole
     filters = Figure(digest.stories.count, replace(digest.stories.of, period=digest.period)).filters
     asked = urlencode({name: filters[name] for name in ("topic", "since", "until")}, doseq=True)
-    address = defused_url(f"{(public_url or _READER_HERE).rstrip('/')}/digest?{asked}")
-    rest = Paragraph(text=f"{layout.words.t('The whole digest is in the reader:')}\n{address}", stories=[])
+    if public_url:
+        address = defused_url(f"{public_url.rstrip('/')}/digest?{asked}")
+        way = f"{layout.words.t('The whole digest is in the reader:')}\n{address}"
+    else:  # A link to this machine's reader would open on no phone.
+        way = layout.words.t("Whoever runs newsspider can download the whole digest.")
+    rest = Paragraph(text=way, stories=[])
     if has_file:
         content = b64encode(render_digest(digest, "docx")).decode()
         rest["file"] = File(name=f"{digest.file_stem}.docx", content=content)

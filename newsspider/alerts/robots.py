@@ -153,7 +153,7 @@ class WeCom(_Robot):
                 url.geturl(), body, {"Content-Type": f"multipart/form-data; boundary={boundary}"}
             )
         except Failure as failure:
-            logger.warning("Alert %s: a link goes in place of the file: %s", self.channel.name, failure)
+            logger.warning("Alert %s: the digest goes without its file: %s", self.channel.name, failure)
             return None
         return answer.get("media_id")
 

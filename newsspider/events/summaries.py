@@ -39,7 +39,7 @@ _NOT_PROSE = re.compile(
 _QUOTATION = re.compile(r'“[^”]*”?|「[^」]*」?|《[^》]*》|"[^"]*"')
 # The first and second persons, an exclamation or a question.
 _SPEAKS = re.compile(
-    r"(?<!迷)你|您|咱|我(?![国國省市县縣区區校院军軍方])|小[编編]|本文|[！!？?]|\b(?:[Yy]ou|[Yy]our|[Ww]e|[Oo]ur|us|I)\b"
+    r"(?<!迷)你|您|咱|(?<![一学儒])大家(?![庭族电])|我(?![国國省市县縣区區校院军軍方])|小[编編]|本文|[！!？?]|\b(?:[Yy]ou|[Yy]our|[Ww]e|[Oo]ur|us|I)\b"
 )
 # A web or mail address, a telephone number, or an account's name after a colon.
 _CONTACT = re.compile(
@@ -48,7 +48,8 @@ _CONTACT = re.compile(
 )
 # It leans on the sentence before it.
 _LEANS = re.compile(
-    r"[\"']?(?:[他她它这那其该此而但也—]|双方|对此|并且|比如|不过|同时|另外|因此|所以|随后|(?:he|she|it|they|this|but|and)\b)"
+    r"[\"']?(?:[他她它这那其该此而但也—]|双方|对此|并且|比如|不过|同时|另外|因此|所以|随后|再者|其次|于是|然而"
+    r"|(?:he|she|it|they|this|but|and)\b)"
 )
 
 

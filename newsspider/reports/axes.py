@@ -44,6 +44,17 @@ def slot_label(unit: str, first: date, last: date) -> str:
     return first.isoformat()[: {"day": 10, "month": 7, "year": 4}[unit]]
 
 
+def percentages(counts: Sequence[int]) -> list[float]:
+    """To one decimal. They add up to 100, unless equal counts would have to differ for that."""
+    total = sum(counts)
+    tenths = [1000 * count // total for count in counts]
+    by_remainder = sorted(range(len(counts)), key=lambda place: -(1000 * counts[place] % total))
+    for place in by_remainder[: 1000 - sum(tenths)]:
+        tenths[place] += 1
+    is_fair = len(set(zip(counts, tenths, strict=True))) == len(set(counts))
+    return [one / 10 for one in tenths] if is_fair else [round(100 * count / total, 1) for count in counts]
+
+
 def round_up(value: float) -> float:
     """Whole from 1 up."""
     scale = 10 ** floor(log10(value))

@@ -56,6 +56,7 @@ class Chart:
     """Of figures that a table gives too, so that a format without pictures loses nothing.
 
     One `over_time` has a column or a point for each label; a `ranking` has a bar, and `shares` a slice.
+    The values of `shares` are percentages.
     """
 
     kind = "chart"
@@ -65,7 +66,7 @@ class Chart:
         form: Literal["over_time", "ranking", "shares"],
         title: str,
         labels: Sequence[str],
-        series: Sequence[tuple[str, Sequence[int]]],
+        series: Sequence[tuple[str, Sequence[float]]],
     ) -> None:
         self.form, self.title, self.labels = form, printable(title), list(map(printable, labels))
         self.series = [(printable(name), values) for name, values in series]

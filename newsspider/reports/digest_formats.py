@@ -10,7 +10,7 @@ from newsspider.config.periods import Period
 from newsspider.library.analysis.events import Report
 from newsspider.library.analysis.trends import WEEKS_BEFORE
 from newsspider.library.boards.board_history import BoardTop
-from newsspider.reports.axes import slot_label
+from newsspider.reports.axes import percentages, slot_label
 from newsspider.reports.blocks import Block, Chart, Paper, Piece, Span, Table
 from newsspider.reports.digest import Digest, Section
 from newsspider.reports.documents import FORMATS
@@ -178,18 +178,21 @@ class Layout:
 
     def _shares(self) -> Iterator[Block]:
         digest, t = self.digest, self.words.t
-        voices = sum(section.stories.count for section in digest.topics)
-        if len(digest.topics) < 2 or not voices:
+        counts = [section.stories.count for section in digest.topics]
+        if len(counts) < 2 or not any(counts):
             return
         yield Piece("section", title := t("Share of voice"))
         names = [shortened(section.name or "", _LONGEST_LABEL) for section in digest.topics]
-        counts = [(t("Story count"), [section.stories.count for section in digest.topics])]
-        yield Chart("shares" if digest.topics == digest.charted else "ranking", title, names, counts)
+        shares = percentages(counts)
+        if digest.topics == digest.charted:
+            yield Chart("shares", title, names, [(title, shares)])
+        else:
+            yield Chart("ranking", title, names, [(t("Story count"), counts)])
         rows: list[Parts] = [(t("Topic"), t("Story count"), title, t("Period before"), t("Rise or fall"))]
-        for section in digest.topics:
+        for section, share in zip(digest.topics, shares, strict=True):
             now, before = section.stories, section.before
             then = self._number(before), self._change(now, before) or "–"
-            rows.append((section.name or "", self._number(now), f"{now.count / voices:.1%}", *then))
+            rows.append((section.name or "", self._number(now), f"{share}%", *then))
         yield Table(*(row if digest.earlier.is_covered else row[:3] for row in rows))
         yield Piece(
             "note",
@@ -197,6 +200,7 @@ class Layout:
                 "A share is of the topics' counts added up. A story of several topics counts for each "
                 "of them, but once in a total."
             ),
+            t(" Being rounded, the shares do not add up to 100%.") * (round(sum(shares), 1) != 100),
         )
 
     def _section(self, section: Section) -> Iterator[Piece]:

@@ -25,6 +25,7 @@ h3 {{ margin: 1.4rem 0 .1rem; font-size: 1.05rem; line-height: 1.5; break-after:
 p, ul {{ margin: .35rem 0 }}
 ul {{ padding-left: 1.2rem; font-size: .9rem }}
 aside {{ color: #{GREY}; font-size: .85rem }}
+h2 + aside {{ break-after: avoid }}
 a {{ color: #{BLUE}; text-decoration: none }}
 a:hover {{ text-decoration: underline }}
 figure {{ margin: .8rem 0; break-inside: avoid }}

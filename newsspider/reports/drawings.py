@@ -72,15 +72,15 @@ def _ranking(chart: Chart) -> tuple[int, list[str]]:
 
 
 def _shares(chart: Chart) -> tuple[int, list[str]]:
-    """Each slice is a dash of a circle's outline, which is measured in stories."""
+    """Each slice is a dash of a circle's outline, which is measured as they are."""
     [(_, values)], marks = chart.series, []
-    total, ring = sum(values), {"cx": 190, "cy": 100, "r": 68, "transform": "rotate(-90 190 100)"}
+    total, ring = float(sum(values)), {"cx": 190, "cy": 100, "r": 68, "transform": "rotate(-90 190 100)"}
     slices = zip(chart.labels, values, accumulate(values, initial=0), _colours(), strict=False)
     for place, (label, value, start, colour) in enumerate(slices):
         dash = {"pathLength": total, "stroke_dasharray": f"{value} {total}", "stroke_dashoffset": -start}
         marks.append(_mark("circle", **ring, **dash, fill="none", stroke=colour, stroke_width=44))
         y = 116 + _ROW * (place - len(values) / 2)
-        marks.append(_key(330, y, f"{label} {value / total:.1%}", colour))
+        marks.append(_key(330, y, f"{label} {value}%", colour))
     return 200, marks
 
 

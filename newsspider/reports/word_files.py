@@ -59,7 +59,11 @@ def word_file(document: Paper) -> bytes:
         elif isinstance(block, Table):
             _add_table(file, block)
         else:
-            _write(file.add_paragraph(style=_STYLES.get(block.kind)), *block.parts)
+            _write(paragraph := file.add_paragraph(style=_STYLES.get(block.kind)), *block.parts)
+            # No page ends with a heading and its note, or begins with the source of the last page's text.
+            kinds = [one.kind for one in document.blocks[max(number - 2, 0) : number + 1]]
+            if kinds[:2] == ["section", "note"] or kinds[1:] == ["text", "note"]:
+                paragraph.paragraph_format.keep_with_next = True
     if font := font_for(document.text):
         _carry(file, font)
     written = io.BytesIO()
@@ -192,7 +196,7 @@ def _workbook(chart: Chart) -> bytes:
 
 def _look(chart: Chart, colour: str) -> dict[str, Any]:
     if chart.form == "shares":
-        labels = {"percentage": True, "num_format": "0.0%", "position": "outside_end", "font": _CHART_FONT}
+        labels = {"value": True, "num_format": '0.0"%"', "position": "outside_end", "font": _CHART_FONT}
         slices = [{"fill": {"color": f"#{one}"}, "border": {"color": "#FFFFFF"}} for one in COLOURS]
         return {"points": slices[: len(chart.labels)], "data_labels": labels}
     if chart.has_lines:

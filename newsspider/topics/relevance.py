@@ -1,10 +1,13 @@
 """Whether a story fits a topic: by mentioning its terms, or by being about their subject."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
-from newsspider.text.words import Wordage
+from newsspider.text.words import Vocabulary, Wordage
 from newsspider.topics.query import Topic, match_folded
 from newsspider.topics.terms import Alternatives, Near, Part, Term
 
@@ -20,6 +23,7 @@ _SHORTEST_TEXT = 500
 # A story that dwells on the terms scores at least its emphasis less this, however unlike the others it is.
 _MOST_DOUBT = 0.3
 _WORDS_SHOWN = 4
+FEWEST_KIN, _KIN_LENGTH = 8, 1000
 
 Tag = dict[str, Any]
 
@@ -94,6 +98,28 @@ def emphasis(topic: Topic, story: Wordage) -> float:
     """From 0 to 1: how much a story dwells on the terms that a topic asks for."""
     mentions = _mentions(topic.alternatives, story)
     return mentions / (mentions + _TYPICAL_MENTIONS)
+
+
+def kinship(topic: Topic, stories: Sequence[Wordage], vocabulary: Vocabulary) -> list[float]:
+    """From 0 to 1: each story's other words that the rest have too, where 1 is usual for the topic.
+
+    It is much quicker than learning a subject. Among a few stories it cannot tell, and gives 1.
+    """
+    vectors, weights, centre = [], [emphasis(topic, story) ** 2 for story in stories], Counter[str]()
+    for story, weight in zip(stories, weights, strict=True):
+        opening = Wordage(story.title, story.text[:_KIN_LENGTH]).weights
+        known = {w: n * vocabulary.surprise(w) for w, n in opening.items() if w in vocabulary.counts}
+        length = math.hypot(*known.values())
+        vectors.append(
+            {w: n / length for w, n in known.items() if all(w not in t.text for t in topic.wanted)}
+        )
+        centre.update({word: weight * share for word, share in vectors[-1].items()})
+    shared = [
+        sum(share * max(centre[word] - weight * share, 0) for word, share in vector.items())
+        for vector, weight in zip(vectors, weights, strict=True)
+    ]
+    usual = fmean(shared, weights) if len(stories) >= FEWEST_KIN and any(weights) else 0
+    return [min(one / usual, 1) if usual else 1 for one in shared]
 
 
 def _mentions(alternatives: Alternatives, story: Wordage) -> float:

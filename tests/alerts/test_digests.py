@@ -80,8 +80,10 @@ def test_a_long_digest_takes_two_messages_with_the_way_to_the_rest_and_stays_tex
     if rest == "file":
         whole = docx.Document(io.BytesIO(robot.files[robot.taken[1]["file"]["media_id"]]))
         assert all(any(name * 20 in paragraph.text for paragraph in whole.paragraphs) for name in names)
+    elif rest == "relay":
+        assert "can download the whole digest" in text and "/digest" not in text
     else:
-        assert f"{desk.public_url or 'http://127.0.0.1:8000/'}digest?since=2026-12-0" in text
+        assert f"{desk.public_url}digest?since=2026-12-0" in text
 
 
 def test_once_a_week_and_late_rather_than_never(any_desk, at_seven):

@@ -17,12 +17,13 @@ from newsspider.library import time_zone
 from newsspider.library.analysis.analyser import catch_up
 from newsspider.library.analysis.topics import mark, set_topic
 from newsspider.library.sites.schema import site_health
+from newsspider.reports.axes import percentages
 from newsspider.reports.blocks import Chart, Paper, Piece, Span, Table
 from newsspider.reports.digest import make_digest
 from newsspider.reports.digest_formats import Layout, render_digest
 from newsspider.reports.documents import FORMATS
 from newsspider.text.reasons import Reason
-from tests.support.newsroom import BRIDGE, RECALL, mixed_library, reports
+from tests.support.newsroom import BRIDGE, RECALL, mixed_library, reports, story_on
 from tests.support.stocking import make_story, stock, stock_board
 
 NOW = datetime.fromisoformat("2026-12-04T07:00:00+08:00")
@@ -166,7 +167,30 @@ def test_word_and_html_have_the_charts_and_every_letter_of_them(database, storie
         key = UUID(re.search(r'fontKey="(.*?)"', word.read("word/fontTable.xml").decode())[1]).bytes[::-1]
         masked = word.read("word/fonts/font1.odttf")
     values = [chart.xpath("//*[local-name()='v']/text()") for chart in charts]
-    assert values[1] == ["报道量", "青澜", "大桥", "5", "2"] and len(values) == 3
+    assert values[1][:3] == ["声量占比", "青澜", "大桥"] and len(values) == 3
+    assert list(map(float, values[1][3:])) == [71.4, 28.6]
     in_word = bytes(byte ^ key[place % 16] for place, byte in enumerate(masked[:32])) + masked[32:]
     for font in (in_word, b64decode(re.search(rb"base64,(.*?)\)", html)[1])):
         assert set(map(ord, page.body.text_content())) - set(uharfbuzz.Face(font).unicodes) == {ord("\n")}
+
+
+def test_a_story_that_only_names_the_topic_is_no_main_event_however_wide_its_reach(database):
+    cars = [story_on("cars", n, "汽车", 4, True, published=f"2026-{n:02}-01") for n in range(1, 9)]
+    others = [story_on(subject, n) for subject in ("schools", "farms") for n in range(8)]
+    theft = story_on("schools", 50, "汽车", 0, True)
+    round_up = story_on("cars", 51, "汽车", 4)
+    stock(database, *cars, *others, *reports([(theft.title, theft.text)] * 3))
+    stock(database, make_story("早报：汽车降价；球队换帅；水稻丰收", round_up.text, published="2026-10-01"))
+    set_topic(database, "车", "汽车")
+    for topic in ("车", "汽车"):
+        [section] = digest_of(database, topic=topic, since="2026").sections
+        assert {item.lead.id for item in section.items} == {story.id for story in cars}
+        assert len(section.mentions) == 2
+
+
+@pytest.mark.parametrize(
+    ("counts", "shares"),
+    [([25, 47, 62], [18.6, 35.1, 46.3]), ([5, 5, 5], [33.3] * 3), ([0, 7], [0, 100])],
+)
+def test_shares_add_up_unless_equal_counts_would_differ(counts, shares):
+    assert percentages(counts) == shares
