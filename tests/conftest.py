@@ -108,6 +108,12 @@ def collector(tmp_path):
 
 
 @pytest.fixture
+def pg_collector(tmp_path, postgres):
+    """For work that is the same on both databases. PostgreSQL is the stricter, and most tests use SQLite."""
+    return Collector(tmp_path / "library", postgres.new_database())
+
+
+@pytest.fixture
 def any_collector(tmp_path, database_url):
     """On each kind of database."""
     return Collector(tmp_path / "library", database_url)

@@ -110,16 +110,16 @@ def test_every_kind_of_pager_is_walked_past_the_depth_limit(site, collector):
     assert site.repeated() == []
 
 
-def test_a_second_run_pages_only_as_far_as_there_is_news(site, any_collector):
+def test_a_second_run_pages_only_as_far_as_there_is_news(site, pg_collector):
     def publish(count):
         rows = add_stories(site, range(count))[::-1]
         add_archive(site, "all", [rows[start : start + 3] for start in range(0, count, 3)])
 
     publish(45)
-    any_collector.crawl(site, "/all/index.html", depth=1)
+    pg_collector.crawl(site, "/all/index.html", depth=1)
     publish(50)
     site.log.clear()
-    assert "5 new, 45 already stored" in any_collector.crawl(site, "/all/index.html", depth=1).stdout
+    assert "5 new, 45 already stored" in pg_collector.crawl(site, "/all/index.html", depth=1).stdout
     assert [path for path in site.paths if path.startswith("/all/")] == [
         f"/all/{name_of(n)}" for n in range(3)
     ]
@@ -206,34 +206,34 @@ def test_a_story_of_three_pages_is_one_file_whichever_is_met(site, collector, me
     assert "1 new, 0 already" in result.stdout
 
 
-def test_a_missing_page_leaves_the_story_incomplete_until_it_is_back(site, any_collector):
+def test_a_missing_page_leaves_the_story_incomplete_until_it_is_back(site, pg_collector):
     paths = add_paged_story(site)
     site["/"] = listing(paths[0])
     page, site[paths[1]] = site[paths[1]], Reply(status=500)
-    any_collector.crawl(site, depth=1)
-    [saved] = any_collector.stories()
+    pg_collector.crawl(site, depth=1)
+    [saved] = pg_collector.stories()
     assert (saved.text.splitlines(), saved.complete) == (paragraphs(10) + paragraphs(12), False)
-    assert b"Incomplete:" in any_collector.files("stories")[saved.text_path]
+    assert b"Incomplete:" in pg_collector.files("stories")[saved.text_path]
 
     site[paths[1]] = page
     site.log.clear()
-    any_collector.crawl(site, depth=1)
-    [saved] = any_collector.stories()
+    pg_collector.crawl(site, depth=1)
+    [saved] = pg_collector.stories()
     assert (len(saved.text.splitlines()), saved.complete) == (9, True)
     assert site.paths == ["/", paths[1], "/1.png"]
 
 
-def test_reprints_share_a_group_and_one_sites_copies_are_stored_once(site, make_site, any_collector):
+def test_reprints_share_a_group_and_one_sites_copies_are_stored_once(site, make_site, pg_collector):
     other, text = make_site("127.0.0.2"), paragraphs(1, 6)
     canonical = '<link rel="canonical" href="/">'
     site["/"] = listing(path_of(1), "/print/1", path_of(2), path_of(3))
     site[path_of(1)] = site["/print/1"] = story(1, text=text)
     add_stories(site, [2, 3], head=canonical)
     other["/"] = story(7, text=["据示例日报消息。", *text[:-1]], day="2026-03-06")
-    any_collector.crawl(other)
-    any_collector.crawl(site)
-    found = {saved.title: saved for saved in any_collector.stories()}
-    assert any_collector.titles() == titles([1, 2, 3, 7])
+    pg_collector.crawl(other)
+    pg_collector.crawl(site)
+    found = {saved.title: saved for saved in pg_collector.stories()}
+    assert pg_collector.titles() == titles([1, 2, 3, 7])
     assert found[headline(1)].group == found[headline(7)].group != found[headline(2)].group
     assert (found[headline(1)].original, found[headline(7)].original) == (True, False)
 

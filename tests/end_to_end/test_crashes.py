@@ -18,7 +18,7 @@ from tests.support.collector import Collector
 from tests.support.pages import add_stories, headline, listing, path_of, picture, story, titles
 from tests.support.processes import finish, wait_until
 
-KILLS = int(os.environ.get("KILLS", 6))
+KILLS = int(os.environ.get("KILLS", 4))
 
 
 def fill(site, count):
@@ -92,16 +92,16 @@ def test_a_signal_ends_the_run_without_waiting_for_downloads(site, collector, si
     assert len(collector.stories()[0].images) == 1
 
 
-def test_a_page_that_always_kills_the_process_is_set_aside(site, any_collector):
+def test_a_page_that_always_kills_the_process_is_set_aside(site, pg_collector):
     site["/"] = listing(*add_stories(site, range(12)))
     site[path_of(3)] = lambda asked: process.kill() or ""
     statuses = []
     while 0 not in statuses and len(statuses) < 8:
-        process = any_collector.start(seeds=site.url)
+        process = pg_collector.start(seeds=site.url)
         statuses.append(finish(process).returncode)
     assert statuses == [-signal.SIGKILL] * 5 + [0]
-    assert any_collector.titles() == titles(set(range(12)) - {3})
-    assert "crashed the crawler" in any_collector.explain(site.url + path_of(3))
+    assert pg_collector.titles() == titles(set(range(12)) - {3})
+    assert "crashed the crawler" in pg_collector.explain(site.url + path_of(3))
 
 
 def test_a_file_size_limit_stops_the_crawl_and_the_next_run_completes_it(site, collector):

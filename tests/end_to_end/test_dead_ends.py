@@ -23,13 +23,13 @@ def test_endless_spaces_end_without_a_depth_limit(site, collector, onward):
     assert "URL pattern that gives no stories" in result.stdout
 
 
-def test_many_lists_before_the_first_story_are_not_given_up(site, any_collector):
+def test_many_lists_before_the_first_story_are_not_given_up(site, pg_collector):
     site["/"] = listing("/section/")
     site["/section/"] = listing(*(f"/section/{number}/" for number in range(120)))
     for number in range(120):
         site[f"/section/{number}/"] = listing(*add_stories(site, [number]))
-    assert "give" not in any_collector.crawl(site).stdout.lower()
-    assert any_collector.titles() == titles(range(120))
+    assert "give" not in pg_collector.crawl(site).stdout.lower()
+    assert pg_collector.titles() == titles(range(120))
 
 
 def test_a_site_without_news_is_given_up(site, collector):

@@ -47,8 +47,8 @@ def versions(collector):
         return connection.scalar(select(func.count()).select_from(story_versions))
 
 
-def test_every_story_is_clean_and_later_runs_remember(site, any_collector):
-    collector = any_collector
+def test_every_story_is_clean_and_later_runs_remember(site, pg_collector):
+    collector = pg_collector
     publish(site, range(14))
     assert "corrected" in collector.crawl(site, NEWS_READERS=2).stdout
     assert found(collector) == clean(range(14))

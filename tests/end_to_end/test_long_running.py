@@ -28,15 +28,15 @@ def test_robots_txt_by_our_product_token_and_a_sitemap_on_another_site(site, mak
     assert collector.titles() == titles([2, 3])
 
 
-def test_a_picture_whose_host_refuses_a_referer_a_deleted_picture_and_a_nul_in_an_etag(site, any_collector):
+def test_a_picture_whose_host_refuses_a_referer_a_deleted_picture_and_a_nul_in_an_etag(site, pg_collector):
     site["/"] = Reply(listing(*add_stories(site, [1], pictures=["/a.png"])), headers={"ETag": '"a\0b"'})
     site["/a.png"] = lambda asked: Reply(status=403) if "Referer" in asked.headers else picture()
-    any_collector.crawl(site)
-    pictures = any_collector.files("images")
+    pg_collector.crawl(site)
+    pictures = pg_collector.files("images")
     [path] = pictures
-    (any_collector.folder / path).unlink()
-    any_collector.crawl(site)
-    assert any_collector.files("images") == pictures
+    (pg_collector.folder / path).unlink()
+    pg_collector.crawl(site)
+    assert pg_collector.files("images") == pictures
     assert site.paths.count(path_of(1)) == 1
 
 

@@ -99,12 +99,12 @@ def test_depth_is_kept_and_no_story_comes_with_a_reason(tree, collector, limit):
     assert "No new story: none of the pages read is a story" in result.stdout
 
 
-def test_a_shorter_way_found_later_frees_what_was_too_deep(site, any_collector):
+def test_a_shorter_way_found_later_frees_what_was_too_deep(site, pg_collector):
     site["/"] = listing("/long/", "/short/")
     site["/long/"] = listing("/long/way/")
     site["/long/way/"] = site["/short/"] = listing("/hub/")
     site["/hub/"] = listing(*add_stories(site, [1]))
-    any_collector.crawl(site, order="depth", **ONE_AT_A_TIME)
+    pg_collector.crawl(site, order="depth", **ONE_AT_A_TIME)
     assert site.paths == ["/", "/long/", "/long/way/", "/hub/", "/short/", path_of(1)]
 
 

@@ -178,13 +178,11 @@ def test_one_board_by_css_regex_and_json_over_two_periods(site, collector, write
     assert collector.stories() == []
 
 
-def test_boards_can_collect_their_stories(site, any_collector, write_rules):
+def test_boards_can_collect_their_stories(site, pg_collector, write_rules):
     rules = write_rules(BOARDS.format(url=site.url))
     add_stories(site, [1, 2, 3], after=listing("/elsewhere"))
     for numbers in ([1, 2], [2, 3]):
         publish_ranking(site, numbers)
-        any_collector.run("crawl", "boards", rules=rules, stories="yes")
-    assert [saved.text.splitlines() for saved in any_collector.stories()] == [
-        paragraphs(n) for n in (1, 2, 3)
-    ]
+        pg_collector.run("crawl", "boards", rules=rules, stories="yes")
+    assert [saved.text.splitlines() for saved in pg_collector.stories()] == [paragraphs(n) for n in (1, 2, 3)]
     assert sorted(path for path in site.paths if "rank" not in path) == [path_of(n) for n in (1, 2, 3)]

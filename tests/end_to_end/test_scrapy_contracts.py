@@ -38,7 +38,7 @@ def test_pipelines_may_hand_on_a_copy_or_a_dict_and_name_the_pictures(site, coll
     assert all(text.decode().startswith("Title: 改：") for text in collector.files("stories").values())
 
 
-def test_a_request_is_sent_as_it_was_made_also_after_a_crash(site, any_collector, tmp_path):
+def test_a_request_is_sent_as_it_was_made_also_after_a_crash(site, pg_collector, tmp_path):
     released = threading.Event()
     site["/"] = listing()
     site["/api"] = lambda asked: (
@@ -48,29 +48,29 @@ def test_a_request_is_sent_as_it_was_made_also_after_a_crash(site, any_collector
     add_stories(site, [1])
     middlewares = json.dumps(settings.SPIDER_MIDDLEWARES | {f"{OWN}.SetsHeader": 700})
     given = WITH_SPIDERS | {"seeds": site.url, "SPIDER_MIDDLEWARES": middlewares, "NEWS_READERS": 0}
-    process = any_collector.start("crawl", "poster", "-o", tmp_path / "first.jsonl", **given)
+    process = pg_collector.start("crawl", "poster", "-o", tmp_path / "first.jsonl", **given)
     wait_until(
         lambda: (
             {"/api", "/lambda", "/nothing", "/once"} <= set(site.paths) and site.paths.count("/twice") == 2
         )
     )
-    wait_until(lambda: "handled by a callback" in any_collector.explain(f"{site.url}/once"))
+    wait_until(lambda: "handled by a callback" in pg_collector.explain(f"{site.url}/once"))
     process.kill()
     assert "cannot be stored" in finish(process).stderr
     released.set()
     before = len(site.log)
 
-    any_collector.run("crawl", "poster", "-O", tmp_path / "items.jsonl", **given)
+    pg_collector.run("crawl", "poster", "-O", tmp_path / "items.jsonl", **given)
 
     [again] = (asked for asked in site.log[before:] if asked.path == "/api")
     assert (again.method, json.loads(again.body), again.headers["X-Own"]) == ("POST", {"page": 1}, "1")
     got = "('JsonRequest', datetime.date(2026, 3, 5), (1, b'\\xff'), {1: '一'})"
     assert {"got": got} in items_in(tmp_path / "items.jsonl")
-    assert any_collector.titles() == titles([1])
+    assert pg_collector.titles() == titles([1])
     assert (site.paths.count("/twice"), site.paths.count("/once")) == (2, 1)
     assert all(asked.headers.get("X-Middleware") for asked in site.log if asked.path != "/robots.txt")
 
-    any_collector.run("crawl", "poster", "-O", tmp_path / "items.jsonl", **given)
+    pg_collector.run("crawl", "poster", "-O", tmp_path / "items.jsonl", **given)
     assert all(item in items_in(tmp_path / "items.jsonl") for item in ({"missed": 404}, {"lambda": 200}))
     assert site.paths.count("/twice") == 4
 

@@ -42,20 +42,20 @@ def test_a_second_run_fetches_lists_and_failures_but_no_stored_story(site, any_c
     assert sorted(site.paths) == ["/", "/section/"]
 
 
-def test_refresh_keeps_the_earlier_text_of_changed_and_vanished_stories(site, any_collector):
+def test_refresh_keeps_the_earlier_text_of_changed_and_vanished_stories(site, pg_collector):
     site["/"] = listing(*add_stories(site, [1, 2, 3]))
-    any_collector.crawl(site)
-    before = any_collector.files("stories")
+    pg_collector.crawl(site)
+    before = pg_collector.files("stories")
     site[path_of(1)] = story(1, title="更正：青川县道路改造尚未完成", text=paragraphs(11))
     del site.pages[path_of(2)]
 
-    assert "0 new, 3 already stored, 1 updated" in any_collector.crawl(site, refresh="2d").stdout
+    assert "0 new, 3 already stored, 1 updated" in pg_collector.crawl(site, refresh="2d").stdout
 
-    changed, gone, same = any_collector.stories()
+    changed, gone, same = pg_collector.stories()
     assert changed.text.splitlines() == paragraphs(11)
     assert (gone.text.splitlines(), bool(gone.gone_at), same.gone_at) == (paragraphs(2), True, None)
-    assert any_collector.files("stories").keys() == {changed.text_path, gone.text_path, same.text_path}
-    assert list(any_collector.files("versions").values()) == [
+    assert pg_collector.files("stories").keys() == {changed.text_path, gone.text_path, same.text_path}
+    assert list(pg_collector.files("versions").values()) == [
         text for path, text in before.items() if headline(1) in path
     ]
 
@@ -115,19 +115,19 @@ def test_reparse_adds_what_a_crawl_left_out_only_when_asked(site, collector, tmp
     assert "2 new" in collector.run("reparse", "--add-left-out").stdout
 
 
-def test_reparse_deletes_only_when_asked(site, any_collector):
+def test_reparse_deletes_only_when_asked(site, pg_collector):
     site["/"] = listing(*add_stories(site, [1, 2, 3]))
-    any_collector.crawl(site, topic="第1号,第2号")
-    shutil.rmtree(any_collector.folder / "stories")
-    any_collector.run("reparse", "--stored-only", topic="第2号,第3号")
-    assert any_collector.titles() == titles([1, 2])
-    assert len(any_collector.files("stories")) == 2
+    pg_collector.crawl(site, topic="第1号,第2号")
+    shutil.rmtree(pg_collector.folder / "stories")
+    pg_collector.run("reparse", "--stored-only", topic="第2号,第3号")
+    assert pg_collector.titles() == titles([1, 2])
+    assert len(pg_collector.files("stories")) == 2
     assert (
         "1 new, 2 already stored, 1 deleted"
-        in any_collector.run("reparse", "--prune", topic="第2号,第3号").stdout
+        in pg_collector.run("reparse", "--prune", topic="第2号,第3号").stdout
     )
-    assert any_collector.titles() == titles([2, 3])
-    assert len(any_collector.files("stories")) == 2
+    assert pg_collector.titles() == titles([2, 3])
+    assert len(pg_collector.files("stories")) == 2
 
 
 def test_reparse_takes_other_warc_files_and_saved_pages(collector, tmp_path):

@@ -7,7 +7,7 @@ from tests.support.site import Reply
 PLAINLY = {"render": "no", "RETRY_TIMES": 0}
 
 
-def test_each_trouble_is_told_apart_and_lasts_until_the_site_recovers(make_site, any_collector):
+def test_each_trouble_is_told_apart_and_lasts_until_the_site_recovers(make_site, pg_collector):
     states = ["ok", "quiet", "blocked", "captcha", "shell", "no_stories"]
     sites = {state: make_site(f"127.0.0.{number + 2}") for number, state in enumerate(states)}
     ok, _, blocked, captcha, shell, barren = sites.values()
@@ -19,21 +19,21 @@ def test_each_trouble_is_told_apart_and_lasts_until_the_site_recovers(make_site,
         return [path_of(number) for number in range(start, start + count)]
 
     def told():
-        return {row["site"]: row for row in any_collector.status()}
+        return {row["site"]: row for row in pg_collector.status()}
 
     for site in sites.values():
         publish(site, 3)
     barren["/"] = listing("/about.html", title="首页")
-    assert "In trouble: 127.0.0.7: no story was found" in any_collector.run(**given).stdout
+    assert "In trouble: 127.0.0.7: no story was found" in pg_collector.run(**given).stdout
 
     blocked["/"], shell["/"] = Reply(status=403), bad_answers.shell()
     captcha.pages |= dict.fromkeys(publish(captcha, 5)[3:], bad_answers.captcha)
     first = None
-    for run in range(6 if any_collector.database is None else 2):
+    for run in range(6):
         publish(ok, 4 + run)
-        summary = any_collector.run(**given).stdout
+        summary = pg_collector.run(**given).stdout
         first = first or told()
-    any_collector.run(seeds=ok.url, limit=1, topic="别的", **PLAINLY)
+    pg_collector.run(seeds=ok.url, limit=1, topic="别的", **PLAINLY)
 
     rows = told()
     assert [rows[f"127.0.0.{number + 2}"]["state"] for number in range(1, 6)] == states[1:]
@@ -43,16 +43,16 @@ def test_each_trouble_is_told_apart_and_lasts_until_the_site_recovers(make_site,
     assert (trouble["reason"], trouble["example"]) == ("HTTP 403", f"{blocked.url}/")
     assert (trouble["since"], bool(trouble["last_story_at"])) == (first["127.0.0.4"]["since"], True)
     assert rows["127.0.0.5"]["example"].startswith(f"{captcha.url}/news/")
-    assert "Ask it less often" in any_collector.command("status", "--check", status=1)
+    assert "Ask it less often" in pg_collector.command("status", "--check", status=1)
 
     for site in (blocked, captcha, shell, barren):
         publish(site, 5)
-    assert "In trouble" not in any_collector.run(**given).stdout
-    assert "ok" in any_collector.command("status", "--check")
-    assert sum(one.site == "127.0.0.5" for one in any_collector.stories()) == 5
+    assert "In trouble" not in pg_collector.run(**given).stdout
+    assert "ok" in pg_collector.command("status", "--check")
+    assert sum(one.site == "127.0.0.5" for one in pg_collector.stories()) == 5
 
 
-def test_a_sites_months_what_is_missing_and_why_each_list_ended(site, any_collector):
+def test_a_sites_months_what_is_missing_and_why_each_list_ended(site, pg_collector):
     def more(path):
         return f'<a href="{path}">下一页</a>'
 
@@ -63,16 +63,16 @@ def test_a_sites_months_what_is_missing_and_why_each_list_ended(site, any_collec
         *add_stories(site, [5]), (path_of(6), headline(6)), after=more("/cut/index_2.html")
     )
     site["/cut/index_2.html"] = bad_answers.captcha()
-    any_collector.crawl(site, **PLAINLY)
+    pg_collector.crawl(site, **PLAINLY)
 
-    [row] = any_collector.status(site.url)
+    [row] = pg_collector.status(site.url)
     assert row["months"] == {"2026-02": 2, "2026-03": 2, "undated": 1}
     assert row["missing"] == [{"url": site.url + path_of(6), "title": headline(6), "reason": "HTTP 404"}]
     assert row["lists"] == [
         {"url": f"{site.url}/cut/", "pages": 1, "ended": "a captcha"},
         {"url": f"{site.url}/whole/", "pages": 2, "ended": "its last page names no further one"},
     ]
-    assert f"{site.url}/cut/  1 page; ended: a captcha" in any_collector.command("status", "127.0.0.1")
+    assert f"{site.url}/cut/  1 page; ended: a captcha" in pg_collector.command("status", "127.0.0.1")
 
 
 def test_a_board_without_rows_is_named(site, collector, tmp_path):

@@ -4,6 +4,7 @@ import json
 import re
 
 from newsspider import open_library
+from tests.support.commands import command
 from tests.support.processes import finish, start_scrapy
 
 QUICK = {
@@ -44,7 +45,7 @@ class Collector:
     def command(self, *words, status=0):
         """What a command other than a crawl prints."""
         database = ("-s", f"NEWS_DATABASE={self.database or ''}")
-        result = finish(start_scrapy(*words, "--library", self.folder, *database))
+        result = command(*words, "--library", self.folder, *database)
         assert (result.returncode, result.stderr) == (status, "")
         return result.stdout
 

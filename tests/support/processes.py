@@ -54,11 +54,14 @@ def free_port():
 
 
 def wait_until(condition, seconds=60):
+    """A costly condition is tested less often, to leave the processor to what is waited for."""
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
+    while True:
+        before = time.thread_time()
+        if result := condition():
+            return result
         assert time.monotonic() < deadline, f"waited {seconds} s in vain"
-        time.sleep(0.02)
-    return result
+        time.sleep(min(max(0.02, 10 * (time.thread_time() - before)), 1))
 
 
 def is_listening(port):
