@@ -54,6 +54,6 @@ class Command(LibraryCommand):
             file.write(render_digest(digest, kind))
         note(f"{counted(len(digest.story_ids), 'event')} written to {path}")
         if opts.starred and not digest.stories.count:
-            note("No starred story is of this period; for a week's, add --since 7d")
+            note("No starred story is of this period; a longer --since, such as 30d, may have some")
         elif latest and not digest.stories.count and digest.period.since and latest < digest.period.since:
             note(f"No story is of this period; for the library's last day, add --since {latest}")

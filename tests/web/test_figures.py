@@ -56,6 +56,7 @@ def length(page, link):
 def test_every_figure_is_the_length_of_its_list(page):
     screens = ["/today", "/today?since=3d", "/topics", "/topic?name=港口", "/site?name=a.example"]
     screens += ["/trends?q=晴&topic=港口&by=month&since=20d&until=2d", "/trends?q=晴&since=3d&site=a.example"]
+    screens += ["/digest?since=100h"]
     screens += [
         f"/?{search}&reprints=show" for search in ("since=24h&hours=exact", "since=200h&until=9h&q=晴")
     ]
