@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import signal
 from contextlib import closing
 from dataclasses import replace
@@ -21,6 +22,7 @@ from newsspider.library.storage import Storage
 from newsspider.library.stories import query, search_index, story_writer, upgrade
 from newsspider.text.translation import Translator
 from newsspider.topics.query import parse_topic
+from tests.support.commands import command
 from tests.support.forks import countdown, die, fork
 from tests.support.stocking import make_story, stock
 
@@ -55,7 +57,7 @@ def layout(folder, database_url):
         }
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", [1, 2, 3])
 def test_a_released_library_opens_with_todays_tables(number, tmp_path, database_url, request):
     restore(number, tmp_path / "library", database_url)
     with open_library(tmp_path / "library", database_url) as library:
@@ -65,6 +67,27 @@ def test_a_released_library_opens_with_todays_tables(number, tmp_path, database_
         assert len(list(library.stories(topic="title:第2号 记者获悉"))) == 1
     empty_url = database_url and request.getfixturevalue("postgres").new_database()
     assert layout(tmp_path / "library", database_url) == layout(tmp_path / "new", empty_url)
+
+
+def test_a_users_decisions_of_format_3_hold(tmp_path, database_url):
+    restore(3, tmp_path / "library", database_url)
+
+    def printed(*words):
+        given = "--library", tmp_path / "library", "-s", f"NEWS_DATABASE={database_url or ''}"
+        return command(*words, *given).stdout
+
+    def rows(*words):
+        return list(map(json.loads, printed(*words, "--json").splitlines()))
+
+    assert [event["sites"] for event in rows("events")] == [["news.example"], ["daily.example"]]
+    [topic], [alert], [source] = (rows(subject, "list") for subject in ("topics", "alerts", "sources"))
+    assert (topic["question"], topic["stories"], topic["marks"]) == ("这是好消息吗？", 2, 1)
+    assert (alert["weekly"], alert["timezone"], source["name"]) == ("Mon 08:00", "Asia/Shanghai", "示例新闻")
+    assert 'title = "css:h1"' in printed("rules", "show", "news.example")
+    with open_library(tmp_path / "library", database_url) as library:
+        assert {tag["reason"] for story in library for tag in story.topics} == {"有新的进展"}
+    printed("digest", "--starred", "--since", "2026-03", "-O", picks := tmp_path / "picks.md")
+    assert re.findall("第(.)号", picks.read_text("utf-8"))[0] == "1"
 
 
 def test_a_story_field_that_the_library_lacks_is_added_with_its_default(storage, database_url):
