@@ -113,6 +113,8 @@ def make_digest(
         total, before = _pair(connection, chosen, earlier.period)
         selections = [*(section.stories.of for section in _charted(sections, chosen)), chosen]
         is_report = total.count and length_of(whole, now) > _LONGEST_WITHOUT_CHARTS
+        if is_report and not starred:  # It is handed to someone who wants only what is on the topic.
+            sections = [replace(one, mentions=[]) if one.items else one for one in sections]
         weeks = figure(connection, replace(chosen, period=trends.weeks_before(whole.since or now.date())))
         return Digest(
             language,

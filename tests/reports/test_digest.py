@@ -185,7 +185,7 @@ def test_a_story_that_only_names_the_topic_is_no_main_event_however_wide_its_rea
     for topic in ("车", "汽车"):
         [section] = digest_of(database, topic=topic, since="2026").sections
         assert {item.lead.id for item in section.items} == {story.id for story in cars}
-        assert len(section.mentions) == 2
+        assert section.mentions == []  # A report leaves them out.
 
 
 @pytest.mark.parametrize(
