@@ -152,5 +152,5 @@ def test_a_site_is_renamed_backed_up_and_deleted_from_on_its_page(storage, datab
     (storage.folder.parent / "library-backup" / "backup-of.txt").write_text("another")
     submit(site.css("[action$=backup]"))
     finished("/sources")
-    assert "是另一个新闻库的备份" in text(page("/sources", "zh"), "#job.bad")
+    assert "是另一个资料库的备份" in text(page("/sources", "zh"), "#job.bad")
     assert client.get("/site?name=news.cn&month=2999-01").status_code == 400
