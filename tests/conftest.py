@@ -51,7 +51,7 @@ def postgres():
     server.remove()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # Even idle, it keeps a processor a little busy.
 def s3_server(tmp_path_factory):
     if not shutil.which("weed"):
         pytest.skip("SeaweedFS is not installed (conda-forge has seaweedfs)")

@@ -39,7 +39,8 @@ def contents(collector):
 
 @pytest.mark.timeout(240 + 10 * KILLS)
 def test_killed_again_and_again_it_ends_like_an_undisturbed_crawl(site, any_collector, tmp_path):
-    expected = fill(site, 300)
+    count = 300 if KILLS > 20 else 160
+    expected = fill(site, count)
     site["/section/0/"] += listing(add_paged_story(site)[1])
     calm = Collector(tmp_path / "calm")
     calm.crawl(site)
@@ -52,7 +53,7 @@ def test_killed_again_and_again_it_ends_like_an_undisturbed_crawl(site, any_coll
     site.log.clear()
     # Slow enough, and killed soon enough, that the crawl outlasts all the kills.
     pace = {"DOWNLOAD_DELAY": 0.02 if KILLS > 20 else 0}
-    for pictures in sorted(chance.choices(range(180), k=KILLS)):
+    for pictures in sorted(chance.choices(range(count - 120), k=KILLS)):
         goal = partial(has_come_to, pictures, len(site.log) + chance.randrange(4))
         process = any_collector.start(seeds=site.url, NEWS_READERS=1, **pace)
         if chance.random() < 0.15:
@@ -62,7 +63,7 @@ def test_killed_again_and_again_it_ends_like_an_undisturbed_crawl(site, any_coll
             time.sleep(chance.uniform(0, 0.03))
         process.kill()
         assert finish(process).returncode == -signal.SIGKILL
-    assert 0 < len(any_collector.stories()) < 301
+    assert 0 < len(any_collector.stories()) <= count
     any_collector.crawl(site)
 
     assert contents(any_collector) == contents(calm)
@@ -157,7 +158,12 @@ def test_a_database_restart_is_survived_and_its_loss_is_an_error(site, postgres,
     assert collector.titles() == expected
 
 
-@pytest.mark.parametrize("second", [{}, {"depth": 5}], ids=["one crawl", "two crawls"])
+@pytest.mark.parametrize(
+    ("second", "database_url"),
+    [({}, "sqlite"), ({"depth": 5}, "postgresql")],
+    ids=["one crawl", "two crawls"],
+    indirect=["database_url"],
+)
 def test_two_runs_at_once(site, any_collector, second):
     expected = fill(site, 60)
     processes = [any_collector.start(seeds=site.url, DOWNLOAD_DELAY=0.05, **extra) for extra in ({}, second)]

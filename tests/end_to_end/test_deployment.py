@@ -17,7 +17,7 @@ from newsspider.library.analysis.topics import set_topic
 from newsspider.library.schema import runs, story_changes
 from newsspider.library.storage import Storage
 from tests.end_to_end.test_crashes import fill
-from tests.support.collector import QUICK, Collector
+from tests.support.collector import QUICK, WORKER, Collector
 from tests.support.live_site import LiveSite
 from tests.support.model import KEY, Model
 from tests.support.pages import add_stories, listing, picture, titles
@@ -39,12 +39,11 @@ def project(tmp_path):
 
 
 @pytest.fixture
-def make_node(tmp_path, python, project):
+def make_node(tmp_path):
     nodes = []
 
-    def make():
+    def make(python=None):
         nodes.append(Scrapyd(tmp_path / f"node{len(nodes)}", python))
-        nodes[-1].deploy(project)
         return nodes[-1]
 
     yield make
@@ -122,15 +121,16 @@ async def ask_what_happened(subject, **server):
     return event, json.loads(read.content[0].text)
 
 
-def test_scrapyd_schedules_cancels_and_resumes(make_node, site, collector):
-    node, expected = make_node(), fill(site, 40)
+def test_scrapyd_schedules_cancels_and_resumes(make_node, python, project, site, collector):
+    node, expected = make_node(python), fill(site, 40)
+    node.deploy(project)
     arguments = QUICK | {"seeds": site.url, "library": collector.folder}
     job = node.schedule(**arguments | {"DOWNLOAD_DELAY": 0.2})
     wait_until(lambda: len(site.log) > 8)
     node.call("cancel.json", [("job", job)])
     assert "the same command goes on from here" in node.log_when_finished(job)
     assert len(collector.stories()) < 40
-    assert "Finished" in node.log_when_finished(node.schedule(**arguments))
+    assert "Finished" in node.log_when_finished(node.schedule(**arguments | WORKER))
     assert collector.titles() == expected
     assert "did you mean depth?" in node.log_when_finished(node.schedule(**arguments, deph=2))
 

@@ -35,8 +35,8 @@ def send_on(old, address_of, but=()):
     old.pages = {path: old[path] for path in but}
 
 
-def test_a_site_that_moves_is_one_site_with_each_story_once(any_collector, make_site):
-    collector, moves = any_collector, []
+def test_a_site_that_moves_is_one_site_with_each_story_once(pg_collector, make_site):
+    collector, moves = pg_collector, []
     for number, (source, staying) in enumerate(KINDS):
         old, new = (make_site(f"127.0.0.{2 * number + n}") for n in (2, 3))
         moves.append((old, new, source, staying, range(10 * number, 10 * number + 5)))

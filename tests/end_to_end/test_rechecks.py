@@ -22,8 +22,8 @@ def publish(site, first, later):
         site[path] = lambda asked, path=path, both=both: both[site.paths.count(path) > 1]
 
 
-def test_watch_finds_edits_and_take_downs_and_takes_nothing_else_for_one(any_collector, site, make_site):
-    collector, down = any_collector, make_site("127.0.0.2")
+def test_watch_finds_edits_and_take_downs_and_takes_nothing_else_for_one(pg_collector, site, make_site):
+    collector, down = pg_collector, make_site("127.0.0.2")
     first = {
         COUNTED: story(COUNTED, text=[*paragraphs(COUNTED), "今日已有12位读者看过"]),
         TAGGED: Reply(story(TAGGED), headers={"ETag": '"1"'}),

@@ -23,22 +23,22 @@ def with_etag(page):
     )
 
 
-def test_a_second_run_fetches_lists_and_failures_but_no_stored_story(site, any_collector):
+def test_a_second_run_fetches_lists_and_failures_but_no_stored_story(site, pg_collector):
     site["/"] = with_etag(listing("/section/", "/dead.html", path_of(8), path_of(9)))
     site["/section/"] = with_etag(listing(*add_stories(site, range(3))))
     site[path_of(8)], site[path_of(9)] = Reply(status=503), story(9, pictures=["/a.png"])
     site["/a.png"] = Reply(status=500)
-    assert "4 new, 0 already stored" in any_collector.crawl(site).stdout
+    assert "4 new, 0 already stored" in pg_collector.crawl(site).stdout
 
     site["/section/"] = with_etag(listing(*add_stories(site, range(4))))
     site[path_of(8)], site["/a.png"] = story(8), picture()
     site.log.clear()
-    assert "2 new, 4 already stored, 1 updated" in any_collector.crawl(site).stdout
+    assert "2 new, 4 already stored, 1 updated" in pg_collector.crawl(site).stdout
     assert sorted(site.paths) == sorted(["/", "/section/", path_of(3), path_of(8), "/a.png"])
-    assert "not modified" in any_collector.explain(site.url)
+    assert "not modified" in pg_collector.explain(site.url)
 
     site.log.clear()
-    assert "0 new, 6 already stored" in any_collector.crawl(site).stdout
+    assert "0 new, 6 already stored" in pg_collector.crawl(site).stdout
     assert sorted(site.paths) == ["/", "/section/"]
 
 

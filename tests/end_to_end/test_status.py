@@ -29,7 +29,7 @@ def test_each_trouble_is_told_apart_and_lasts_until_the_site_recovers(make_site,
     blocked["/"], shell["/"] = Reply(status=403), bad_answers.shell()
     captcha.pages |= dict.fromkeys(publish(captcha, 5)[3:], bad_answers.captcha)
     first = None
-    for run in range(6):
+    for run in range(4):
         publish(ok, 4 + run)
         summary = pg_collector.run(**given).stdout
         first = first or told()

@@ -33,14 +33,21 @@ def copy_project(folder):
 
 
 class Scrapyd:
-    def __init__(self, folder, python):
+    def __init__(self, folder, python=None):
+        """Without a Python of its own it runs the installed project, which starts quicker than an egg."""
         self.folder, self.port = folder, free_port()
         self.url = f"http://127.0.0.1:{self.port}/"
         folder.mkdir()
-        (folder / "scrapyd.conf").write_text(f"[scrapyd]\nhttp_port = {self.port}\npoll_interval = 0.1\n")
+        options = f"[scrapyd]\nhttp_port = {self.port}\npoll_interval = 0.1\n"
+        installed = "" if python else "[settings]\nnewsspider = newsspider.settings\n"
+        (folder / "scrapy.cfg").write_text(options + installed)
         with (folder / "daemon.log").open("w") as log:
             self._process = subprocess.Popen(
-                [python, "-m", "scrapyd"], cwd=folder, env=environment(), stdout=log, stderr=log
+                [python or sys.executable, "-m", "scrapyd"],
+                cwd=folder,
+                env=environment(),
+                stdout=log,
+                stderr=log,
             )
         wait_until(lambda: is_listening(self.port))
 

@@ -1,5 +1,6 @@
 """Loaded by every Python process that the tests start: nothing but loopback can be reached."""
 
+import gc
 import ipaddress
 import os
 import sys
@@ -37,6 +38,7 @@ def _resolve_test_names():
     socket.getaddrinfo = lambda host, *rest, **named: address_info(names.get(host, host), *rest, **named)
 
 
+gc.set_threshold(20_000)  # As `newsspider` does, which `scrapy` loads only after its own imports.
 sys.addaudithook(refuse_other_hosts)
 if os.environ.get("TEST_HOSTS"):
     _resolve_test_names()
