@@ -44,6 +44,7 @@ def typed_addresses(language: Language, count: int) -> list[str]:
         f"/story/{count - 1}",
         f"/story/{count - 1}/mend?field=text&at=4",
         *(f"/{page}?since=7d" for page in ("today", "events", "digest")),
+        "/digest?topic=t0&topic=t1&topic=t2&since=7d",
         "/today/new?after=0",
         f"/trends?q={rare}&q={common}&q={commonest}",
         f"/trends?q={rare}&by=month",

@@ -35,13 +35,14 @@ EVENTS_A_TOPIC, EVENTS_OF_ALL, MOST_PICKS = 6, 10, 100
 _LONGEST_WITHOUT_CHARTS = timedelta(days=2)
 _RISING_WORDS = 10
 _BOARD_ROWS = 5
+TOPICS_ON_SCREEN, _BUSY_PERIOD, _MANY_TOPICS = 2, 300, 8
 
 
 @dataclass(frozen=True)
 class Section:
     name: str | None  # None for the main events of all stories
     stories: Figure
-    before: Figure
+    before: Figure  # counted only where the report compares
     items: list[Item]
     mentions: list[Item]
 
@@ -64,6 +65,7 @@ class Digest:
     troubles: list[Health]
     names: SiteNames
     pending: int  # its topics' stories that wait for a model's answer
+    is_abridged: bool
 
     @property
     def topics(self) -> list[Section]:
@@ -93,11 +95,12 @@ def make_digest(
     starred: bool = False,
     language: str = "zh",
     now: datetime | None = None,
-    most_topics: int | None = None,
+    on_screen: bool = False,
 ) -> Digest:
     """Each `topic` is the name of a stored topic, or else a query. Catch up first.
 
-    Without a `topic`, only the busiest `most_topics` get their events, and the others just their figures.
+    One that is `on_screen` must open quickly, so it may leave the events of lesser topics to their own pages,
+    and the rising words and boards of a busy period to the files.
     """
     chosen = query.choose(database, topic=topic, starred=starred)
     with database.reading() as connection:
@@ -107,12 +110,15 @@ def make_digest(
         chosen = replace(chosen, period=period, to_the_hour=True)
         whole = _with_an_end(connection, period, now)
         earlier = earlier_than(connection, whole, now)
-    rising = [] if starred else trends.rising_words(database, chosen, _RISING_WORDS)
+        total, before = (figure(connection, replace(chosen, period=one)) for one in (period, earlier.period))
+        is_busy = total.count > _BUSY_PERIOD or len(chosen.topics or all_topics(connection)) > _MANY_TOPICS
+    is_report = total.count and length_of(whole, now) > _LONGEST_WITHOUT_CHARTS
+    is_abridged = on_screen and is_busy and not starred
+    rising = [] if starred or is_abridged else trends.rising_words(database, chosen, _RISING_WORDS)
     with database.reading() as connection:
-        sections = _sections(connection, chosen, earlier.period, most_topics)
-        total, before = _pair(connection, chosen, earlier.period)
+        compared = earlier.period if is_report and earlier.is_covered else None
+        sections = _sections(connection, chosen, compared, TOPICS_ON_SCREEN if is_abridged else None)
         selections = [*(section.stories.of for section in _charted(sections, chosen)), chosen]
-        is_report = total.count and length_of(whole, now) > _LONGEST_WITHOUT_CHARTS
         if is_report and not starred:  # It is handed to someone who wants only what is on the topic.
             sections = [replace(one, mentions=[]) if one.items else one for one in sections]
         weeks = figure(connection, replace(chosen, period=trends.weeks_before(whole.since or now.date())))
@@ -129,10 +135,11 @@ def make_digest(
             volumes(connection, selections, whole) if is_report else None,
             weeks,
             [(Figure(one.count, chosen, one.word), Figure(one.before, weeks.of, one.word)) for one in rising],
-            [] if starred else board_history.standings(connection, period, _BOARD_ROWS),
+            [] if starred or is_abridged else board_history.standings(connection, period, _BOARD_ROWS),
             [health for health in all_health(connection) if not health.healthy],
             site_names(connection),
             answers.count_pending(connection, chosen),
+            is_abridged,
         )
 
 
@@ -148,9 +155,12 @@ def _with_an_end(connection: Connection, period: Period, now: datetime) -> Perio
     return replace(period, until=last if has_ended else today)
 
 
-def _sections(connection: Connection, chosen: Selection, earlier: Period, most: int | None) -> list[Section]:
+def _sections(
+    connection: Connection, chosen: Selection, earlier: Period | None, most: int | None
+) -> list[Section]:
     def counted(selection: Selection) -> Section:
-        return Section(selection.topic_name or None, *_pair(connection, selection, earlier), [], [])
+        before = figure(connection, replace(selection, period=earlier)) if earlier else Figure(0, selection)
+        return Section(selection.topic_name or None, figure(connection, selection), before, [], [])
 
     def with_events(section: Section, limit: int, told: Collection[str] = ()) -> Section:
         limit = MOST_PICKS if chosen.starred else limit
@@ -181,7 +191,3 @@ def _charted(sections: list[Section], chosen: Selection) -> list[Section]:
     topics = [section for section in sections if section.name and section.stories.of != chosen]
     largest = sorted(topics, key=lambda section: -section.stories.count)[: len(COLOURS)]
     return [section for section in topics if section in largest]
-
-
-def _pair(connection: Connection, selection: Selection, earlier: Period) -> tuple[Figure, Figure]:
-    return figure(connection, selection), figure(connection, replace(selection, period=earlier))

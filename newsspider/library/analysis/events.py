@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, case, func, select
 
@@ -24,8 +24,7 @@ _DAY = 86_400
 _ALL = query.Selection()
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     number: int
     id: str
     title: str

@@ -294,18 +294,13 @@ def _statement(
 def _conditions(
     connection: Connection, selection: Selection, among_few: bool = False
 ) -> Iterator[ColumnElement[bool]]:
+    is_narrow = bool(among_few or selection.period or selection.query or selection.starred)
     if selection.tag:
-        tagged = select(_TAGS.c.story).where(_TAGS.c.topic == selection.tag)
-        # SQLite reads all of a topic's tags for IN, which pays only if nothing else narrows the search.
-        if among_few or selection.period or selection.query or selection.starred:
-            yield tagged.where(_TAGS.c.story == stories.c.number).correlate(stories).exists()
-        else:
-            yield stories.c.number.in_(tagged)
+        yield _has_tag([selection.tag], is_narrow)
     if selection.any_of:
-        numbers = (
-            selected(connection, topic, stories.c.number).correlate(None) for topic in selection.any_of
-        )
-        yield or_(*map(stories.c.number.in_, numbers))
+        searched = [selected(connection, one, stories.c.number) for one in selection.any_of if not one.tag]
+        tagged = [_has_tag(selection.tags, is_narrow)] if selection.tags else []
+        yield or_(*tagged, *(stories.c.number.in_(numbers.correlate(None)) for numbers in searched))
     if selection.site:
         yield stories.c.site == selection.site
     if selection.source:
@@ -322,6 +317,14 @@ def _conditions(
         yield stories.c.original | _is_first_copy(selection) if selection.period else stories.c.original
     yield from _in_period(selection, stories)
     yield from _in_period(Selection(period=selection.days), stories)
+
+
+def _has_tag(names: list[str], is_narrow: bool) -> ColumnElement[bool]:
+    """SQLite reads all of a topic's tags for IN, which pays only if nothing else narrows the search."""
+    tagged = select(_TAGS.c.story).where(_TAGS.c.topic.in_(names))
+    if is_narrow:
+        return tagged.where(_TAGS.c.story == stories.c.number).correlate(stories).exists()
+    return stories.c.number.in_(tagged)
 
 
 def _is_first_copy(selection: Selection) -> ColumnElement[bool]:

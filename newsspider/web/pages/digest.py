@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from newsspider.library.stories import lookups
 from newsspider.library.stories.query import storable
-from newsspider.reports.digest import Digest, make_digest
+from newsspider.reports.digest import TOPICS_ON_SCREEN, Digest, make_digest
 from newsspider.reports.digest_formats import Layout, render_digest
 from newsspider.reports.documents import html_of
 from newsspider.web import freshness
@@ -17,23 +17,21 @@ from newsspider.web.language import chosen
 
 pages = Blueprint("digest", __name__)
 
-# On the page of all topics, so that it opens quickly however many there are.
-_TOPICS_WITH_EVENTS = 3
-
 
 @pages.get("/digest")
 def index() -> str:
     backlog, dates = freshness.catch_up(), freshness.recent_dates()
     with storage().database.reading() as connection:
         names = lookups.topic_names(connection)
-    most = None if any(_choices().values()) else _TOPICS_WITH_EVENTS
-    digest = _digest(dates, most)
+    digest = _digest(dates, on_screen=True)
+    is_partial = digest.is_abridged and not digest.stories.of.topics
     layout = Layout(digest, lambda figure: link("results.index", figure.filters, reprints="show"))
     return render_template(
         "digest.html",
         body=Markup(html_of(layout.in_full())),
         period=digest.period,
-        further=[one.name for one in digest.topics[most:] if most and one.stories.count],
+        is_abridged=digest.is_abridged,
+        further=[one.name for one in digest.topics[TOPICS_ON_SCREEN:] if is_partial and one.stories.count],
         choices=_choices(),
         topics=names,
         dates=dates,
@@ -54,8 +52,8 @@ def _choices() -> dict[str, Any]:
     return {"topic": list(filter(None, topics)), "starred": argument("starred")}
 
 
-def _digest(dates: dict[str, str], most_topics: int | None = None) -> Digest:
+def _digest(dates: dict[str, str], on_screen: bool = False) -> Digest:
     since, until = dates["since"], dates["until"]
     return make_digest(
-        storage().database, since=since, until=until, language=chosen(), most_topics=most_topics, **_choices()
+        storage().database, since=since, until=until, language=chosen(), on_screen=on_screen, **_choices()
     )
