@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
@@ -170,7 +171,7 @@ def _sections(
     if chosen.topics:
         limit = EVENTS_A_TOPIC if chosen.any_of else EVENTS_OF_ALL
         return [with_events(counted(chosen.of_topic(topic)), limit) for topic in chosen.topics]
-    found = sorted(map(counted, _every_topic(connection, chosen)), key=lambda one: -one.stories.count)
+    found = sorted(_every_topic(connection, chosen, earlier), key=lambda one: -one.stories.count)
     found[:most] = [with_events(section, EVENTS_A_TOPIC) for section in found[:most]]
     told = {
         item.event.id for one in found for item in (one.items + one.mentions if chosen.starred else one.items)
@@ -178,12 +179,16 @@ def _sections(
     return [*found, with_events(counted(chosen), EVENTS_OF_ALL, told)]
 
 
-def _every_topic(connection: Connection, chosen: Selection) -> Iterator[Selection]:
+def _every_topic(connection: Connection, chosen: Selection, earlier: Period | None) -> Iterator[Section]:
     """A stored one also on a day without stories."""
     stored = {topic.name for topic in all_topics(connection) if not topic.from_crawl and not chosen.starred}
+    counts = query.count_by_tag(connection, chosen)
+    before = query.count_by_tag(connection, replace(chosen, period=earlier)) if earlier else Counter()
     for name in lookups.topic_names(connection):
-        if name in stored or query.count(connection, replace(chosen, tag=name)):
-            yield replace(chosen, tag=name)
+        if name in stored or counts[name]:
+            its = replace(chosen, tag=name)
+            then = Figure(before[name], replace(its, period=earlier or its.period))
+            yield Section(name, Figure(counts[name], its), then, [], [])
 
 
 def _charted(sections: list[Section], chosen: Selection) -> list[Section]:

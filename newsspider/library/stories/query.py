@@ -1,6 +1,7 @@
 """Choosing stories: one `Selection`, read as a stream, as counts, or best first."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
@@ -167,6 +168,15 @@ def count_by_day(connection: Connection, selection: Selection) -> dict[str | Non
     """Undated stories are under None."""
     statement = selected(connection, selection, stories.c.day, func.count()).group_by(stories.c.day)
     return {row[0]: row[1] for row in connection.execute(statement)}
+
+
+def count_by_tag(connection: Connection, selection: Selection) -> Counter[str]:
+    """For all topics at once."""
+    # With the columns themselves, SQLite would read all tags and not just those of the selected stories.
+    name = story_topics.c.topic.concat("").label("its_topic")
+    statement = selected(connection, selection, name, func.count()).group_by(name)
+    rows = connection.execute(statement.join(story_topics, story_topics.c.story == stories.c.number + 0))
+    return Counter({row[0]: row[1] for row in rows})
 
 
 def among(connection: Connection, selection: Selection, numbers: Sequence[int]) -> set[int]:

@@ -70,8 +70,8 @@ def index() -> Response:
         visit = Visit.now(latest)
         by_topic = {topic.name: replace(recent, tag=topic.name) for topic in topics.all_topics(connection)}
         limit = _EVENTS_A_TOPIC if by_topic else _EVENTS_WITHOUT_TOPICS
-        counts = {name: query.count(connection, chosen) for name, chosen in by_topic.items()}
-        busiest = sorted(counts, key=lambda name: -counts[name])
+        counts = query.count_by_tag(connection, recent)
+        busiest = sorted(by_topic, key=lambda name: -counts[name])
         sections = [
             (name, counts[name], events.main_events(connection, by_topic[name], limit))
             for name in busiest[:_TOPICS_WITH_EVENTS]
