@@ -18,7 +18,7 @@ from tests.support.collector import Collector
 from tests.support.pages import add_stories, headline, listing, path_of, picture, story, titles
 from tests.support.processes import finish, wait_until
 
-KILLS = int(os.environ.get("KILLS", 4))
+KILLS = int(os.environ.get("KILLS", 6))
 
 
 def fill(site, count):
@@ -39,8 +39,7 @@ def contents(collector):
 
 @pytest.mark.timeout(240 + 10 * KILLS)
 def test_killed_again_and_again_it_ends_like_an_undisturbed_crawl(site, any_collector, tmp_path):
-    count = 300 if KILLS > 20 else 160
-    expected = fill(site, count)
+    expected = fill(site, 300)
     site["/section/0/"] += listing(add_paged_story(site)[1])
     calm = Collector(tmp_path / "calm")
     calm.crawl(site)
@@ -53,7 +52,7 @@ def test_killed_again_and_again_it_ends_like_an_undisturbed_crawl(site, any_coll
     site.log.clear()
     # Slow enough, and killed soon enough, that the crawl outlasts all the kills.
     pace = {"DOWNLOAD_DELAY": 0.02 if KILLS > 20 else 0}
-    for pictures in sorted(chance.choices(range(count - 120), k=KILLS)):
+    for pictures in sorted(chance.choices(range(180), k=KILLS)):
         goal = partial(has_come_to, pictures, len(site.log) + chance.randrange(4))
         process = any_collector.start(seeds=site.url, NEWS_READERS=1, **pace)
         if chance.random() < 0.15:
@@ -63,7 +62,7 @@ def test_killed_again_and_again_it_ends_like_an_undisturbed_crawl(site, any_coll
             time.sleep(chance.uniform(0, 0.03))
         process.kill()
         assert finish(process).returncode == -signal.SIGKILL
-    assert 0 < len(any_collector.stories()) <= count
+    assert 0 < len(any_collector.stories()) < 301
     any_collector.crawl(site)
 
     assert contents(any_collector) == contents(calm)
