@@ -1,6 +1,7 @@
 """What the frontier does otherwise under `watch`."""
 
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -10,7 +11,9 @@ from newsspider.config.periods import Period
 from newsspider.config.plan import Source, make_plan
 from newsspider.frontier import budget
 from newsspider.frontier.entries import Entry, Kind, State
+from newsspider.frontier.keys import url_key
 from newsspider.frontier.schedule import Pace
+from newsspider.library.frontier import wakeups
 from newsspider.library.frontier.schema import frontier
 from newsspider.library.runs import batches
 from newsspider.library.runs.batches import Batch, BatchStore
@@ -59,6 +62,18 @@ def start(storage):
     yield start
     for record in records:
         record.unlock()
+
+
+@pytest.mark.parametrize("state", [State.DONE, State.QUEUED, State.LEASED])
+def test_a_mended_story_is_fetched_in_place_of_its_recheck_or_after_it(start, database, state):
+    run, follow = start()
+    follow()
+    page = replace(entry("a"), key=url_key(HOME + "a"))
+    run.exchange(Batch(entries=[page]))
+    with database.writing() as connection:
+        connection.execute(frontier.update().values(state=state, priority=budget.RECHECK))
+        assert wakeups.this_story(connection, run.crawl, "its id", page.url) == (state != State.LEASED)
+    assert [one.is_recheck for one in take(run)] == [False] * (state != State.LEASED)
 
 
 def test_suspects_wait_for_the_sources_but_not_for_an_idle_moment(start, database):

@@ -147,8 +147,22 @@ def these_pages(connection: Connection, crawl: Crawl, keys: Collection[int]) -> 
 
 def these_stories(connection: Connection, crawl: Crawl, story_ids: Collection[str]) -> None:
     for some in chunks(story_ids):
-        priority = case((_row.priority == RECHECK, -_row.depth), else_=_row.priority)
-        _queue(connection, crawl, _row.key.in_(_pages_of(some)), priority=priority)
+        _fetch_afresh(connection, crawl, connection.scalars(_pages_of(some)).all())
+
+
+def this_story(connection: Connection, crawl: Crawl, story_id: str, url: str) -> bool:
+    """False if a run has its page in hand, which will then be done whatever is asked now."""
+    _fetch_afresh(connection, crawl, keys := {url_key(url), *connection.scalars(_pages_of([story_id]))})
+    missed = _row.key.in_(keys), _row.state.concat("").in_([State.LEASED, State.DONE])
+    return not connection.execute(select(_row.number).where(_row.crawl == crawl.id, *missed)).first()
+
+
+def _fetch_afresh(connection: Connection, crawl: Crawl, keys: Collection[int]) -> None:
+    """Not as a recheck, which would find nothing changed, even where one is waiting already."""
+    these_pages(connection, crawl, keys)
+    waiting = _row.crawl == crawl.id, _row.key.in_(keys), _row.state.concat("") == State.QUEUED
+    rechecks = frontier.update().where(*waiting, _row.priority + 0 == RECHECK)
+    connection.execute(rechecks.values(priority=-_row.depth))
 
 
 def follow_sources(connection: Connection, crawl: Crawl, known: Collection[int]) -> set[str]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from enum import Enum, auto
 from threading import Event, Lock, Thread
+from time import sleep
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
@@ -22,6 +23,7 @@ from newsspider.library.sites.schema import site_knowledge
 from newsspider.library.storage import Storage
 from newsspider.library.stories import corrections
 from newsspider.library.stories.originals import Original
+from newsspider.parsing.story import Story
 from newsspider.rules.written import Written
 
 logger = logging.getLogger(__name__)
@@ -31,6 +33,8 @@ AT_ONCE = 20
 # A story that was read by the earlier mends may take so long to be stored, as with slow pictures.
 LATEST_ARRIVAL = 900
 IDLE_SECONDS, SECONDS_AFTER_A_FAILURE, SECONDS_TO_END = 1, 10, 5
+# As long as a recheck of a story may take, or a dead run's lease may last.
+SECONDS_IN_HAND = 60
 
 # A request and the background may want the same one.
 _ONE_STORY = Lock()
@@ -163,9 +167,16 @@ def _read_again(storage: Storage, change: Change, story_id: str) -> Result:
             return Result.LEFT
         has_changed = corrections.correct(storage, original.story, *found)
     if original.crawl_id and original.lacks_pictures_of(found[0]):
-        with storage.database.writing(alone=False) as connection:
-            wakeups.these_stories(connection, Crawl(original.crawl_id, 0), [story_id])
+        _ask_for_pictures(storage, Crawl(original.crawl_id, 0), original.story)
     return Result.CHANGED if has_changed else Result.SAME
+
+
+def _ask_for_pictures(storage: Storage, crawl: Crawl, story: Story) -> None:
+    for _ in range(SECONDS_IN_HAND):
+        with storage.database.writing(alone=False) as connection:
+            if wakeups.this_story(connection, crawl, story.id, story.url):
+                return
+        sleep(1)
 
 
 def _change(site: str, job: Job, written: Sequence[Written]) -> Change:
