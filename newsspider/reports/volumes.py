@@ -1,12 +1,11 @@
 """A digest's figures. Each is counted as the reader counts its list, and knows which list that is."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from sqlalchemy import Column, Connection, func
+from sqlalchemy import Connection
 
 from newsspider.config.periods import Period
 from newsspider.library.schema import stories
@@ -72,8 +71,8 @@ def figure(connection: Connection, selection: Selection) -> Figure:
 
 def volumes(connection: Connection, selections: Sequence[Selection], whole: Period) -> Volumes:
     """The last of the selections takes in the others. `whole` is their period, with both of its ends."""
-    by_day = [_counts(connection, selection, stories.c.day) for selection in selections]
-    by_site = [_counts(connection, selection, stories.c.site) for selection in selections]
+    by_day = [query.count_by(connection, selection, stories.c.day) for selection in selections]
+    by_site = [query.count_by(connection, selection, stories.c.site) for selection in selections]
 
     def of_days(first: date, last: date | None) -> Iterator[Figure]:
         for of, counts in zip(selections, by_day, strict=True):
@@ -135,10 +134,3 @@ def _ends(period: Period, now: datetime) -> tuple[datetime, datetime]:
         period.exact_since or datetime.combine(period.since, time(), now.tzinfo),
         period.exact_until or datetime.combine(period.until, time(23, 59, 59), now.tzinfo),
     )
-
-
-def _counts(connection: Connection, selection: Selection, column: Column[str]) -> Counter[str]:
-    # Grouping by the column itself would lead SQLite through every story, by that column's index.
-    value = column.concat("").label("its_value")
-    rows = connection.execute(query.selected(connection, selection, value, func.count()).group_by(value))
-    return Counter({row[0]: row[1] for row in rows})

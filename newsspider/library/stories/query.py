@@ -170,13 +170,24 @@ def count_by_day(connection: Connection, selection: Selection) -> dict[str | Non
     return {row[0]: row[1] for row in connection.execute(statement)}
 
 
+def count_by(connection: Connection, selection: Selection, column: ColumnElement[str]) -> Counter[str]:
+    """By a column of the stories."""
+    return _counted(connection, selected(connection, selection, func.count()), column)
+
+
 def count_by_tag(connection: Connection, selection: Selection) -> Counter[str]:
     """For all topics at once."""
-    # With the columns themselves, SQLite would read all tags and not just those of the selected stories.
-    name = story_topics.c.topic.concat("").label("its_topic")
-    statement = selected(connection, selection, name, func.count()).group_by(name)
-    rows = connection.execute(statement.join(story_topics, story_topics.c.story == stories.c.number + 0))
-    return Counter({row[0]: row[1] for row in rows})
+    # The sum keeps SQLite from reading all tags, and not just those of the selected stories.
+    its_tags = story_topics.c.story == stories.c.number + 0
+    tagged = selected(connection, selection, func.count()).join(story_topics, its_tags)
+    return _counted(connection, tagged, story_topics.c.topic)
+
+
+def _counted(connection: Connection, counting: Select, column: ColumnElement[str]) -> Counter[str]:
+    # Grouping by the column itself would lead SQLite through every row, by that column's index.
+    value = column.concat("").label("its_value")
+    rows = connection.execute(counting.add_columns(value).group_by(value))
+    return Counter({row[1]: row[0] for row in rows})
 
 
 def among(connection: Connection, selection: Selection, numbers: Sequence[int]) -> set[int]:
